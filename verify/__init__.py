@@ -1,0 +1,46 @@
+"""Prove, refute and measure statements about private mechanisms, with exact certificates."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from verify.errors import InputError
+
+__version__ = "0.1.0"
+
+# Each public name is loaded on first use, so that a command pays only for what it needs.
+_HOMES = {
+    "THEOREMS": "verify.theorems.catalogue",
+    "Mechanism": "verify.channel.mechanism",
+    "check": "verify.engine.api",
+    "exp_below": "verify.channel.entries",
+    "fraction": "verify.channel.entries",
+    "recheck": "verify.rechecking",
+    "run_theorems": "verify.theorems.run",
+    "sweep": "verify.engine.sweeps",
+    "worst_case": "verify.engine.api",
+}
+
+__all__ = ["InputError", *_HOMES]  # noqa: PLE0604
+
+if TYPE_CHECKING:
+    from verify.channel.entries import exp_below as exp_below
+    from verify.channel.entries import fraction as fraction
+    from verify.channel.mechanism import Mechanism as Mechanism
+    from verify.engine.api import check as check
+    from verify.engine.api import worst_case as worst_case
+    from verify.engine.sweeps import sweep as sweep
+    from verify.rechecking import recheck as recheck
+    from verify.theorems.catalogue import THEOREMS as THEOREMS
+    from verify.theorems.run import run_theorems as run_theorems
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'verify' has no attribute '{name}'")
+    home = import_module(_HOMES[name])
+    globals()[name] = home if home.__name__ == f"verify.{name}" else getattr(home, name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,44 @@
+"""Numbers. One set of functions serves floats, exact numbers, intervals and symbols."""
+
+from verify.arithmetic.functions import (
+    Number,
+    absolute,
+    ceiling,
+    exp,
+    is_infinite,
+    log,
+    maximum,
+    minimum,
+    power,
+    sqrt,
+    total,
+)
+from verify.arithmetic.infinity import INF, Infinity
+from verify.arithmetic.notation import to_text
+from verify.arithmetic.real import Real
+from verify.arithmetic.rounding import above, below, float_above, float_below, rational
+from verify.arithmetic.span import Span
+
+__all__ = [
+    "INF",
+    "Infinity",
+    "Number",
+    "Real",
+    "Span",
+    "above",
+    "absolute",
+    "below",
+    "ceiling",
+    "exp",
+    "float_above",
+    "float_below",
+    "is_infinite",
+    "log",
+    "maximum",
+    "minimum",
+    "power",
+    "rational",
+    "sqrt",
+    "to_text",
+    "total",
+]

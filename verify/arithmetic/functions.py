@@ -1,0 +1,114 @@
+"""The elementary functions, on every kind of number.
+
+Floats and exact numbers are handled here. Any other kind (a ball, a span, a solver's term)
+brings methods of the same names.
+"""
+
+import math
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+from verify.arithmetic.infinity import Infinity
+from verify.arithmetic.real import Real, exact_exp, exact_log, exact_max, exact_power
+from verify.errors import TooLarge, Undecidable, Undefined
+
+Number: TypeAlias = Any
+_EXACT = (fmpq, Real)
+
+
+def _lifted(x: Number) -> Number:
+    return fmpq(x) if type(x) is int else x
+
+
+def exp(x: Number) -> Number:
+    if isinstance(x, float):
+        return math.exp(x) if x < 709 else math.inf
+    x = _lifted(x)
+    return exact_exp(x) if type(x) in _EXACT else x.exp()
+
+
+def log(x: Number) -> Number:
+    if isinstance(x, float):
+        if x < 0:
+            raise Undefined("the logarithm of a negative number")
+        return math.log(x) if x else -math.inf
+    x = _lifted(x)
+    return exact_log(x) if type(x) in _EXACT else x.log()
+
+
+def power(base: Number, exponent: Number) -> Number:
+    if isinstance(base, float):
+        if base < 0 and not float(exponent).is_integer():
+            raise Undefined("a fractional power of a negative number")
+        return base ** float(exponent)
+    base, exponent = _lifted(base), _lifted(exponent)
+    if type(exponent) not in _EXACT:
+        if base > 0:
+            return exp(exponent * log(base))
+        if base == 0 and exponent >= 0:
+            return fmpq(0 if exponent > 0 else 1)
+        raise Undecidable("a varying power of a number that may not be positive")
+    if type(base) in _EXACT:
+        return exact_power(base, exponent)
+    return base.power(exponent) if hasattr(base, "power") else base**exponent
+
+
+def sqrt(x: Number) -> Number:
+    return power(x, fmpq(1, 2))
+
+
+def _larger(left: Number, right: Number) -> Number:
+    if isinstance(left, float) or isinstance(right, float):
+        return float(max(left, right))
+    left, right = _lifted(left), _lifted(right)
+    if type(left) is fmpq and type(right) is fmpq:
+        return max(left, right)
+    if hasattr(left, "max") or hasattr(right, "max"):
+        return left.max(right) if hasattr(left, "max") else right.max(left)
+    return max(left, right) if Infinity in (type(left), type(right)) else exact_max(left, right)
+
+
+def _smaller(left: Number, right: Number) -> Number:
+    if type(left) is fmpq and type(right) is fmpq:
+        return min(left, right)
+    negated = -left, -right
+    result = _larger(*negated)
+    # Hand back the argument itself where it is known, so that its text stays short.
+    return left if result is negated[0] else right if result is negated[1] else -result
+
+
+def maximum(*values: Number) -> Number:
+    return reduce(_larger, values)
+
+
+def minimum(*values: Number) -> Number:
+    return reduce(_smaller, values)
+
+
+def absolute(x: Number) -> Number:
+    return maximum(x, -x)
+
+
+def ceiling(x: Number) -> Number:
+    if isinstance(x, float):
+        return float(math.ceil(x))
+    if isinstance(x, Infinity):
+        return x
+    if type(x) is Real:
+        nearest = fmpq(x.enclosure(200).mid().fmpq().round())
+        if not nearest - 1 < x <= nearest + 1:
+            raise TooLarge("ceil takes numbers of up to 200 binary digits")
+        return nearest if x <= nearest else nearest + 1
+    return fmpq(x.ceil()) if type(x) is fmpq else x.ceil()
+
+
+def total(values: Iterable[Number]) -> Number:
+    """A sum that is never a bare int, whose quotients would be floats."""
+    return _lifted(sum(values))
+
+
+def is_infinite(x: Number) -> bool:
+    return isinstance(x, Infinity) or (isinstance(x, float) and math.isinf(x))

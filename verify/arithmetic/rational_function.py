@@ -1,0 +1,79 @@
+"""Quotients of polynomials with rational coefficients, kept in lowest terms."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+
+class RationalFunction:
+    """A field element, so programs and their duals can be built on it unchanged."""
+
+    __slots__ = ("denominator", "numerator")
+
+    def __init__(self, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> None:
+        if denominator.is_zero():
+            raise ZeroDivisionError("a rational function with denominator 0")
+        common = numerator.gcd(denominator) * denominator.leading_coefficient()
+        self.numerator = numerator / common
+        self.denominator = denominator / common
+
+    @staticmethod
+    def generators(names: Sequence[str]) -> list["RationalFunction"]:
+        context = fmpq_mpoly_ctx.get(tuple(names), "degrevlex")
+        return [RationalFunction(g, context.constant(1)) for g in context.gens()]
+
+    def constant(self, value: fmpq | int) -> "RationalFunction":
+        """A constant of the same field."""
+        context = self.numerator.context()
+        return RationalFunction(context.constant(value), context.constant(1))
+
+    def is_zero(self) -> bool:
+        return bool(self.numerator.is_zero())
+
+    def __repr__(self) -> str:
+        return f"({self.numerator})/({self.denominator})"
+
+    def _coerce(self, other: Any) -> "RationalFunction | None":
+        if isinstance(other, RationalFunction):
+            return other
+        return self.constant(other) if isinstance(other, int | fmpq) else None
+
+    def __add__(self, other: Any) -> Any:
+        if (term := self._coerce(other)) is None:
+            return NotImplemented
+        return RationalFunction(
+            self.numerator * term.denominator + term.numerator * self.denominator,
+            self.denominator * term.denominator,
+        )
+
+    def __mul__(self, other: Any) -> Any:
+        if (factor := self._coerce(other)) is None:
+            return NotImplemented
+        return RationalFunction(
+            self.numerator * factor.numerator, self.denominator * factor.denominator
+        )
+
+    def __neg__(self) -> "RationalFunction":
+        return RationalFunction(-self.numerator, self.denominator)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __truediv__(self, other: Any) -> Any:
+        divisor = self._coerce(other)
+        return NotImplemented if divisor is None else self * divisor**-1
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return self**-1 * other
+
+    def __pow__(self, exponent: int) -> "RationalFunction":
+        if exponent < 0:
+            return RationalFunction(self.denominator**-exponent, self.numerator**-exponent)
+        return RationalFunction(self.numerator**exponent, self.denominator**exponent)
+
+    __radd__ = __add__
+    __rmul__ = __mul__

@@ -1,0 +1,69 @@
+"""Between exact numbers, rationals and floats, always in a stated direction."""
+
+import math
+import numbers
+import sys
+from decimal import Decimal
+from functools import reduce
+from typing import Any
+
+from flint import ctx, fmpq
+
+from verify.arithmetic.functions import Number
+from verify.arithmetic.infinity import Infinity
+from verify.arithmetic.real import Real
+from verify.arithmetic.span import Span
+
+BITS = 240
+
+
+def rational(value: Any) -> fmpq:
+    """A Python or NumPy number as a rational. A float is the decimal that it prints as."""
+    if isinstance(value, fmpq):
+        return value
+    if isinstance(value, numbers.Rational):
+        return fmpq(int(value.numerator), int(value.denominator))
+    return fmpq(*Decimal(str(value)).as_integer_ratio())
+
+
+def below(value: Number, bits: int = BITS) -> Number:
+    """A rational (or infinity) that is at most `value`, and equal to it if that is one."""
+    if isinstance(value, Span):
+        return below(value.low, bits)
+    if isinstance(value, Real):
+        ball = value.enclosure(bits)
+        with ctx.workprec(bits):
+            return ball.lower().fmpq()
+    return value if isinstance(value, Infinity) else fmpq(value)
+
+
+def above(value: Number, bits: int = BITS) -> Number:
+    """A rational (or infinity) that is at least `value`, and equal to it if that is one."""
+    return -below(-value, bits)
+
+
+def simplest_between(low: fmpq, high: fmpq) -> fmpq:
+    """The rational of least denominator in [low, high], by continued fractions."""
+    if low <= 0:
+        return fmpq(0) if high >= 0 else -simplest_between(-high, -low)
+    terms = []
+    while low.ceil() > high:
+        terms.append(whole := low.floor())
+        low, high = 1 / (high - whole), 1 / (low - whole)
+    return reduce(lambda tail, term: term + 1 / tail, reversed(terms), fmpq(low.ceil()))
+
+
+def float_below(value: Number) -> float:
+    """The largest float that is at most `value`, to within one unit in the last place."""
+    bound = below(value)
+    if isinstance(bound, Infinity):
+        return float(bound)
+    if abs(bound) > int(sys.float_info.max):
+        return sys.float_info.max if bound > 0 else -math.inf
+    nearest = int(bound.p) / int(bound.q)
+    too_high = fmpq(*nearest.as_integer_ratio()) > bound
+    return math.nextafter(nearest, -math.inf) if too_high else nearest
+
+
+def float_above(value: Number) -> float:
+    return 0.0 - float_below(-value)

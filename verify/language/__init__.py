@@ -1,0 +1,1 @@
+"""The claim language: text to a Statement, and one evaluator for every kind of number."""

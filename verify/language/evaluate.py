@@ -1,0 +1,111 @@
+"""The one evaluator. It computes in whatever kind of number it is given."""
+
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from flint import fmpq
+
+from verify.arithmetic import INF, Number, Span
+from verify.errors import Undecidable, Undefined
+from verify.language.syntax import Node
+from verify.language.vocabulary import FUNCTIONS, OPERATORS, QUANTITIES
+from verify.model.instance import Instance
+
+COMPARISONS = {
+    "<=": operator.le,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "<": operator.lt,
+    ">": operator.gt,
+}
+_OPERATIONS = {**OPERATORS, **FUNCTIONS}
+_NOTHING = Instance()
+
+
+class Scope:
+    """Values for names, and objects for quantities.
+
+    `values` is keyed by canonical text, so it can also give a value to a whole subformula such as
+    "TV(P, Q)". `lift` turns the formula's constants into the arithmetic in use, `float` for one.
+    """
+
+    def __init__(
+        self,
+        values: Mapping[str, Number],
+        instance: Instance = _NOTHING,
+        lift: Callable[[fmpq], Number] | None = None,
+    ) -> None:
+        self.values, self.instance, self.lift = values, instance, lift
+        self._known = dict(values)
+
+    def __call__(self, node: Node) -> Number:
+        """The value of an expression. Raises Undefined where it has none."""
+        value = self._known.get(node.text)
+        if value is None:
+            try:
+                value = self._known[node.text] = self._compute(node)
+            except (ZeroDivisionError, OverflowError) as error:
+                raise Undefined(f"{node.text} has no value") from error
+        return value
+
+    def _compute(self, node: Node) -> Number:
+        op = node.op
+        if op in ("number", "inf"):
+            constant = INF if op == "inf" else node.value
+            return self.lift(constant) if self.lift else constant
+        if op in _OPERATIONS:
+            return _OPERATIONS[op](*map(self, node.args))
+        if op == "list":
+            return tuple(map(self, node.args))
+        if op == "name":
+            if not node.objects:
+                raise LookupError(f"{node.text} has no value")
+            return (
+                self.instance.require("K") if node.text == "K" else self.instance.masses(node.text)
+            )
+        quantity = QUANTITIES[op]
+        return quantity.define(*map(self.argument, quantity.kinds, node.args))
+
+    def argument(self, kind: str, node: Node) -> Any:
+        """An argument of a quantity, in the form that its kind asks for."""
+        if kind == "function":
+            return lambda x: Scope({**self.values, "x": x}, lift=self.lift)(node)
+        if kind == "letters" and node.op == "name":
+            return self.instance.letters(node.text)
+        if kind == "counted mechanism":
+            counts = self.instance.multiplicities if node.op == "name" else (1,) * len(node.args)
+            return self(node), counts
+        if kind == "stages":
+            return self.instance.stages or (self(node),)
+        return self(node)
+
+    def truth(self, relation: Node) -> Any:
+        """Whether a relation holds. Raises Undefined or Undecidable rather than guess."""
+        return _compare(relation.op, *map(self, relation.args))
+
+    def satisfies(self, relation: Node) -> bool:
+        """Whether a relation is defined and true. Raises Undecidable rather than guess."""
+        try:
+            self.require_defined(relation.args)
+            return bool(self.truth(relation))
+        except Undefined:
+            return False
+
+    def require_defined(self, formulas: Iterable[Node]) -> None:
+        """An enclosure speaks only for the values that exist, so it cannot show that one does."""
+        for formula in formulas:
+            if isinstance(value := self(formula), Span) and value.partial:
+                raise Undecidable(f"whether {formula.text} is defined")
+
+
+def _compare(op: str, left: Any, right: Any) -> Any:
+    if isinstance(left, tuple | list):
+        pairs = zip(left, right, strict=False)
+        return len(left) == len(right) and all(_compare(op, x, y) for x, y in pairs)
+    return COMPARISONS[op](left, right)
+
+
+def constant(node: Node) -> Number:
+    """The exact value of a formula with no names in it."""
+    return Scope({})(node)

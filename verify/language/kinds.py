@@ -1,0 +1,155 @@
+"""Check that each part of a formula is the kind of thing that its place needs.
+
+The check also collects the natural domains: the relations that those places impose.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verify.arithmetic import total
+from verify.arithmetic.notation import RELATIONS
+from verify.errors import InputError
+from verify.language.parser import parse
+from verify.language.syntax import OBJECTS, ONE, ZERO, Node, apply, name, number
+from verify.language.vocabulary import CLASSES, DOMAINS, QUANTITIES, quantities
+
+_MECHANISMS = ("mechanism", "counted mechanism", "stages")
+_ALPHABETS = {"P": "inputs", "Q": "inputs", "KP": "outputs", "KQ": "outputs", "K": "inputs"}
+
+
+class Condition(NamedTuple):
+    """A relation, and what to tell a user whose constants break it."""
+
+    relation: Node
+    complaint: str
+
+
+def domain(role: str, value: Node, label: str = "") -> Iterator[Condition]:
+    rule = DOMAINS[role].format(label or (role if role.isidentifier() else "it"))
+    subject = f"{label or role} = {value.text}" if label or role.isidentifier() else value.text
+    complaint = f"{subject} is outside the domain of {role}: {rule}. Choose a value in that range."
+    for relation in parse(DOMAINS[role].format("it")):
+        yield Condition(relation.substitute({"it": value}), complaint)
+
+
+def conditions(formula: Node) -> Iterator[Condition]:
+    """The natural domains of a relation, a class or an expression."""
+    if formula.op in CLASSES:
+        yield from _arguments(formula, CLASSES[formula.op].kinds)
+    elif formula.op == "==" and any(_is_object(side) for side in formula.args):
+        first, second = sorted(formula.args, key=lambda side: side.op != "name")
+        kind = "mechanism" if first.text == "K" else "distribution"
+        yield from _arguments(apply("==", first, second), (kind, kind))
+    else:
+        for side in formula.args if formula.op in RELATIONS else (formula,):
+            yield from _scalar(side, formula)
+
+
+def _is_object(node: Node) -> bool:
+    return node.op == "list" or node.text in OBJECTS
+
+
+def _scalar(node: Node, whole: Node) -> Iterator[Condition]:
+    if _is_object(node) or node.op in CLASSES:
+        raise InputError(
+            f"'{_short(node)}' stands where a number is needed, in '{_short(whole)}'. Use a "
+            "quantity such as TV(P, Q) or eta_TV(K), and give each class as its own hypothesis."
+        )
+    if node.op in QUANTITIES:
+        yield from _arguments(node, QUANTITIES[node.op].kinds)
+    else:
+        for arg in node.args:
+            yield from _scalar(arg, node)
+
+
+def _arguments(call: Node, kinds: tuple[str, ...]) -> Iterator[Condition]:
+    arguments = list(zip(kinds, call.args, strict=False))
+    for kind, arg in arguments:
+        if inner := quantities(arg):
+            raise InputError(
+                f"'{inner[0].text}' is used inside '{_short(call)}', whose arguments may only "
+                "hold parameters. Bound it by a parameter in a hypothesis, and use that."
+            )
+        if kind in DOMAINS or kind == "function":
+            yield from _scalar(arg, call)
+            yield from domain(kind, arg) if kind in DOMAINS else ()
+        elif arg.op == "list":
+            yield from _literal(kind, arg, call)
+        else:
+            _check_object_name(kind, arg, call)
+    yield from _same_alphabet(call, [(k, a) for k, a in arguments if _is_object(a)])
+
+
+def _check_object_name(kind: str, arg: Node, call: Node) -> None:
+    allowed = ("K",) if kind in _MECHANISMS else () if kind == "matrix" else OBJECTS[1:]
+    if arg.text not in allowed:
+        what = "mechanism" if kind in _MECHANISMS else "matrix" if not allowed else "distribution"
+        choices = "".join(f"{choice}, " for choice in allowed)
+        raise InputError(
+            f"'{_short(arg)}' in '{_short(call)}' must be a {what}. "
+            f"Write {choices}a list in square brackets, or a name that is set to one."
+        )
+
+
+def _literal(kind: str, literal: Node, call: Node) -> Iterator[Condition]:
+    is_table = kind in (*_MECHANISMS, "matrix")
+    rows = literal.args if is_table else (literal,)
+    for index, row in enumerate(rows, start=1):
+        label = f"Row {index} of the matrix" if is_table else f"The distribution {_short(row)}"
+        if row.op != "list" or len(row.args) != len(rows[0].args):
+            raise InputError(
+                f"{label} {_short(literal)} is {_short(row)}, but every row must be a list of the "
+                "same length. Write one row for each input, as in [[3/4, 1/4], [1/4, 3/4]]."
+            )
+        for entry in row.args:
+            yield from _scalar(entry, call)
+        if kind != "matrix":
+            yield from _probabilities(label, row)
+
+
+def _probabilities(label: str, row: Node) -> Iterator[Condition]:
+    for entry in row.args:
+        if entry.op != "number" or entry.value < 0:
+            complaint = (
+                f"{label} has the negative entry {entry.text}. Probabilities are at least 0."
+            )
+            yield Condition(apply("<=", ZERO, entry), complaint)
+    mass = number(total(entry.value for entry in row.args if entry.op == "number"))
+    for entry in row.args:
+        if entry.op != "number":
+            mass = entry if mass == ZERO else apply("+", mass, entry)
+    complaint = (
+        f"{label} sums to {_short(mass)}, so it is not stochastic: each distribution and each row "
+        "must sum to exactly 1. Rows are inputs; write thirds and the like as fractions."
+    )
+    yield Condition(apply("==", mass, ONE), complaint)
+
+
+def _same_alphabet(call: Node, objects: list[tuple[str, Node]]) -> Iterator[Condition]:
+    """The objects of one call share their first axis, and its matrices their second too."""
+    first = [_length(arg) for _, arg in objects]
+    second = [
+        name("outputs") if arg.op == "name" else _length(arg.args[0])
+        for kind, arg in objects
+        if kind in (*_MECHANISMS, "matrix")
+    ]
+    for sizes in (first, second):
+        if {"inputs", "outputs"} <= {size.text for size in sizes}:
+            raise InputError(
+                f"'{_short(call)}' mixes the input alphabet with the output alphabet. "
+                "Compare P with Q, or KP with KQ."
+            )
+        for size in sizes:
+            if size.op == "number":
+                yield from domain("inputs", size, "the number of letters")
+            if size != sizes[0]:
+                complaint = f"The sizes in '{_short(call)}' disagree. Make the alphabets match."
+                yield Condition(apply("==", sizes[0], size), complaint)
+
+
+def _length(arg: Node) -> Node:
+    return number(len(arg.args)) if arg.op == "list" else name(_ALPHABETS[arg.text])
+
+
+def _short(node: Node) -> str:
+    return node.text if len(node.text) <= 80 else node.text[:77] + "..."

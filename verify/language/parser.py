@@ -1,0 +1,168 @@
+"""Text to a formula. Nothing in the text is ever executed."""
+
+import difflib
+from functools import lru_cache
+from itertools import pairwise
+from typing import NoReturn
+
+from verify.arithmetic.notation import RELATIONS
+from verify.errors import InputError
+from verify.language.syntax import INFINITY, MAX_DEPTH, ONE, ZERO, Node, apply, name, number
+from verify.language.tokens import MAX_DECIMAL_EXPONENT, Token, decimal_value, tokenize
+from verify.language.vocabulary import CLASSES, FUNCTIONS, QUANTITIES, VARIADIC
+
+MAX_LENGTH = 20_000
+_STRENGTH = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
+_SIGN_STRENGTH = 3
+_CONSTANTS = {"e": apply("exp", ONE), "inf": INFINITY}
+_WORDS = [word for word in (*FUNCTIONS, *QUANTITIES, *CLASSES) if word.isidentifier()]
+_CONTEXT = 60
+
+
+@lru_cache(maxsize=1024)
+def parse(source: str, role: str = "formula") -> tuple[Node, ...]:
+    """An expression or a class alone, or one relation for each link of a chain like a <= b < c."""
+    if len(source) > MAX_LENGTH:
+        raise InputError(
+            f"The {role} has {len(source)} characters, and the limit is {MAX_LENGTH}. "
+            "Shorten it, or give a large matrix as a file or an array."
+        )
+    return _Parser(source, role).chain()
+
+
+def parse_expression(source: str, role: str = "formula") -> Node:
+    first = parse(source, role)[0]
+    if first.op in RELATIONS or first.op in CLASSES:
+        raise InputError(
+            f"The {role} '{source}' is a statement, and an expression is needed here. "
+            "Give one side of it, such as 'TV(KP, KQ)' or 'log(3)'."
+        )
+    return first
+
+
+def parse_relations(source: str, role: str) -> tuple[Node, ...]:
+    parts = parse(source, role)
+    if parts[0].op not in RELATIONS and parts[0].op not in CLASSES:
+        raise InputError(
+            f"The {role} '{source}' states nothing: it must be a relation or a privacy class. "
+            "Write, for example, 'TV(P, Q) <= 1/4' or 'ldp(eps, delta)'."
+        )
+    return parts
+
+
+class _Parser:
+    def __init__(self, source: str, role: str) -> None:
+        self.source, self.role = source, role
+        self.tokens = list(tokenize(source))
+        self.position = self.depth = 0
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.position]
+
+    def take(self) -> Token:
+        token = self.next
+        self.position = min(self.position + 1, len(self.tokens) - 1)
+        return token
+
+    def fail(self, token: Token, problem: str, fix: str) -> NoReturn:
+        start = max(token.start - _CONTEXT, 0)
+        shown = "".join(c if c.isprintable() else " " for c in self.source[start:])
+        marks = " " * (token.start - start) + "^" * min(token.end - token.start, _CONTEXT)
+        excerpt = shown[: len(marks) + _CONTEXT]
+        raise InputError(f"{problem} in the {self.role}:\n    {excerpt}\n    {marks}\n{fix}")
+
+    def unexpected(self, fix: str) -> NoReturn:
+        token = self.next
+        if token.kind == "end":
+            self.fail(token, "Something is missing at the end", fix)
+        if token.text in ("and", "or", "if"):
+            fix = "Give each hypothesis on its own, and check one claim at a time."
+        self.fail(token, f"Unexpected '{self.source[token.start : token.end][:_CONTEXT]}'", fix)
+
+    def chain(self) -> tuple[Node, ...]:
+        sides, relations = [self.expression(0)], []
+        while self.next.text in (*RELATIONS, "="):
+            relations.append(self.take().text)
+            sides.append(self.expression(0))
+        if self.next.kind != "end":
+            self.unexpected("The operators are + - * / ^ and <= >= == < >. Write a product with *.")
+        links = zip(relations, pairwise(sides), strict=True)
+        return tuple(apply("==" if op == "=" else op, *pair) for op, pair in links) or (sides[0],)
+
+    def expression(self, weaker: int) -> Node:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            self.fail(self.next, f"Nesting deeper than {MAX_DEPTH}", "Simplify the formula.")
+        left = self.operand()
+        while _STRENGTH.get(self.next.text, 0) > weaker:
+            op = self.take().text
+            left = apply(op, left, self.expression(_SIGN_STRENGTH if op == "^" else _STRENGTH[op]))
+        self.depth -= 1
+        return left
+
+    def operand(self) -> Node:
+        if self.next.kind not in ("number", "name") and self.next.text not in ("-", "+", "(", "["):
+            self.unexpected("A number, a name or a bracket should stand here.")
+        token = self.take()
+        if token.kind == "number":
+            if (value := decimal_value(token.text)) is None:
+                limit = f"A decimal exponent may be at most {MAX_DECIMAL_EXPONENT} in size."
+                self.fail(token, "An exponent is too large", limit)
+            return number(value)
+        if token.kind == "name":
+            return self.call(token) if self.next.text == "(" else self.name(token)
+        if token.text == "(":
+            inside = self.expression(0)
+            self.close(")")
+            return inside
+        if token.text == "[":
+            return apply("list", *self.items("]"))
+        signed = self.expression(_SIGN_STRENGTH)
+        return apply("neg", signed) if token.text == "-" else signed
+
+    def name(self, token: Token) -> Node:
+        if token.text in _WORDS and token.text not in ("eta", "F", "E"):
+            fix = f"Write {token.text}(...), or give the parameter another name."
+            self.fail(token, f"'{token.text}' has no arguments", fix)
+        return _CONSTANTS.get(token.text) or name(token.text)
+
+    def close(self, bracket: str) -> None:
+        if self.next.text != bracket:
+            self.unexpected(f"Close the bracket with '{bracket}', or add the missing operator.")
+        self.take()
+
+    def items(self, bracket: str, keywords: tuple[str, ...] = ()) -> list[Node]:
+        items: list[Node] = []
+        while not items or (self.next.text == "," and self.take()):
+            if self.next.kind == "name" and self.tokens[self.position + 1].text == "=":
+                keyword, _ = self.take(), self.take()
+                if keyword.text == "steps" and "steps" in keywords and len(items) == 1:
+                    items.append(ZERO)
+                if keywords[len(items) : len(items) + 1] != (keyword.text,):
+                    fix = "Give the arguments in order, as in ldp(eps, delta, steps=n)."
+                    self.fail(keyword, f"The keyword '{keyword.text}' is out of place", fix)
+            items.append(self.expression(0))
+        self.close(bracket)
+        return items
+
+    def call(self, token: Token) -> Node:
+        word = token.text
+        if word not in _WORDS:
+            self.fail(token, f"Unknown function '{word[:_CONTEXT]}'", _suggestion(word))
+        self.take()
+        args = self.items(")", CLASSES[word].arguments if word in CLASSES else ())
+        if word not in VARIADIC:
+            signature = QUANTITIES.get(word) or CLASSES.get(word)
+            kinds = signature.kinds if signature else ("a number",)
+            if not len(kinds) - (signature.optional if signature else 0) <= len(args) <= len(kinds):
+                fix = f"It takes ({', '.join(kinds)})."
+                self.fail(token, f"'{word}' is given {len(args)} argument(s)", fix)
+        return apply(word, *args)
+
+
+def _suggestion(word: str) -> str:
+    spellings = {known.lower(): known for known in _WORDS}
+    if close := difflib.get_close_matches(word.lower(), spellings, n=1):
+        return f"Did you mean '{spellings[close[0]]}'?"
+    return f"Write a product with *. The functions are {', '.join(_WORDS)}."

@@ -1,0 +1,233 @@
+"""Build a Statement from what the user typed, and refuse what cannot be meant."""
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
+
+from verify.arithmetic import Number, is_infinite
+from verify.errors import InputError, Undecidable, Undefined
+from verify.language.evaluate import Scope
+from verify.language.kinds import Condition, conditions, domain
+from verify.language.parser import parse_expression, parse_relations
+from verify.language.statement import Setting, Statement
+from verify.language.syntax import OBJECTS, SIZES, Node, apply, name
+from verify.language.tokens import spell
+from verify.language.vocabulary import CLASSES, DOMAINS, MAX_STEPS, QUANTITIES, quantities
+
+MAX_HYPOTHESES = 100
+MAX_PARAMETERS = 30
+MAX_LETTERS = 10**12
+_FIXABLE = ("K", "P", "Q")
+
+
+def read_claim(text: str, given: Sequence[str], settings: Mapping[str, Setting]) -> Statement:
+    return _read(text, parse_relations(text, "claim"), given, settings, is_claim=True)
+
+
+def read_objective(text: str, given: Sequence[str], settings: Mapping[str, Setting]) -> Statement:
+    return _read(text, (parse_expression(text, "objective"),), given, settings, is_claim=False)
+
+
+def read_constant(text: str, role: str) -> Number:
+    """The exact value of a formula with no names in it."""
+    formula = parse_expression(text, role)
+    if not _is_constant(formula) or quantities(formula) or any(conditions(formula)):
+        raise InputError(
+            f"The {role} is '{text[:60]}', which is not a constant. Write a number, or a formula "
+            "such as 1/3 or log(6)."
+        )
+    return _value(formula, Scope({}))
+
+
+def _read(
+    text: str,
+    goals: Sequence[Node],
+    given: Sequence[str],
+    settings: Mapping[str, Setting],
+    is_claim: bool,
+) -> Statement:
+    _limit(len(given) + len(settings), MAX_HYPOTHESES, "hypotheses and settings")
+    stated = [
+        Condition(relation, _contradiction(source))
+        for source in given
+        for relation in parse_relations(source, "hypothesis")
+    ]
+    stated = _equations(settings, [*goals, *(c.relation for c in stated)]) + stated
+    written = [*goals, *(c.relation for c in stated)]
+    _check_bound_variable(written)
+
+    # A name inside a quantity stays a parameter, and an objective keeps every bound's name.
+    arguments = {n for f in written for call in _calls(f) for n in call.names}
+    measured = {n for f in written for n in f.names} - arguments if is_claim else set()
+    definitions = _definitions([c.relation for c in stated], measured, {})
+    natural = [c for formula in written for c in conditions(formula.substitute(definitions))]
+    mentioned = dict.fromkeys(n for f in written for n in f.names if n in DOMAINS)
+    if "c" in definitions:  # a constant that happens to be called c is no floor
+        mentioned.pop("c")
+    natural += [c for n in mentioned for c in domain(n, definitions.get(n, name(n)))]
+    natural += [c for n in SIZES if _mentions(natural, n) for c in domain(n, name(n))]
+    definitions = _definitions([c.relation for c in natural], set(), definitions)
+
+    def resolved(formula: Node) -> Node:
+        expanded = CLASSES[formula.op].expand(*formula.args) if formula.op in CLASSES else formula
+        return expanded.substitute(definitions)
+
+    def open_relations(group: Iterable[Condition]) -> dict[Node, None]:
+        checked = (Condition(resolved(c.relation), c.complaint) for c in group)
+        return dict.fromkeys(c.relation for c in checked if not _is_settled(c))
+
+    _check_constants([*definitions.values(), *(f.substitute(definitions) for f in written)])
+    _check_constants(resolved(formula) for formula in written if formula.op in CLASSES)
+    domains, hypotheses = open_relations(natural), open_relations(stated)
+    statement = Statement(
+        text,
+        tuple(given),
+        dict(settings),
+        goals=tuple(map(resolved, goals)),
+        hypotheses=tuple(hypotheses | domains),
+        domains=tuple(relation for relation in domains if relation not in hypotheses),
+        definitions={n: value for n, value in definitions.items() if value.op != "list"},
+        objects=_fixed_objects(hypotheses),
+        is_claim=is_claim,
+    )
+    _check_counts(statement)
+    return statement
+
+
+def _contradiction(source: str) -> str:
+    return (
+        f"The hypothesis '{source}' is false for the values given, so nothing satisfies the "
+        "hypotheses. Change the values, or drop one of the contradictory hypotheses."
+    )
+
+
+def _limit(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise InputError(f"There are {count} {what}, and the limit is {most}. Use fewer.")
+
+
+def _mentions(group: Iterable[Condition], size: str) -> bool:
+    return any(size in c.relation.names for c in group)
+
+
+def _equations(settings: Mapping[str, Setting], formulas: list[Node]) -> list[Condition]:
+    """Each setting as the hypothesis name == value."""
+    values = {spell(key): _setting(value, f"value of {key}") for key, value in settings.items()}
+    known = [n for f in (*formulas, *values.values()) for n in f.names] + [*_FIXABLE, *SIZES]
+    for key in values.keys() - known:
+        close = difflib.get_close_matches(key, known, n=1)
+        raise InputError(
+            f"'{key}' is set, but no such name appears in the statement. "
+            + (f"Did you mean '{close[0]}'?" if close else "Remove the setting.")
+        )
+    return [
+        Condition(apply("==", name(key), value), _contradiction(f"{key} == {value.text[:80]}"))
+        for key, value in values.items()
+    ]
+
+
+def _setting(value: Setting, role: str, depth: int = 0) -> Node:
+    if isinstance(value, str):
+        return parse_expression(value, role)
+    if not isinstance(value, list | tuple) or not value or depth == 2:
+        raise InputError(f"The {role} must be a number, a formula, a vector or a matrix.")
+    return apply("list", *(_setting(item, role, depth + 1) for item in value))
+
+
+def _check_bound_variable(formulas: list[Node]) -> None:
+    binds = any("function" in QUANTITIES[q.op].kinds for f in formulas for q in quantities(f))
+    if binds and any("x" in formula.names for formula in formulas):
+        raise InputError("'x' is the variable of f, and also a parameter. Rename the parameter.")
+
+
+def _definitions(
+    relations: Iterable[Node], measured: set[str], known: Mapping[str, Node]
+) -> dict[str, Node]:
+    """The names that an equation defines.
+
+    A size is only defined by a constant, and only the `measured` names by a quantity.
+    """
+    found = dict(known)
+    for relation in relations:
+        if relation.op != "==":
+            continue
+        sides = relation.substitute(found).args
+        for target, value in (sides, sides[::-1]):
+            if target.op != "name" or target.text in (*OBJECTS, *value.names):
+                continue
+            if value.text in OBJECTS or (quantities(value) and target.text not in measured):
+                continue
+            if target.text in SIZES and value.op != "number":
+                continue
+            found = {n: old.substitute({target.text: value}) for n, old in found.items()}
+            found[target.text] = value
+            break
+    return found
+
+
+def _calls(formula: Node) -> list[Node]:
+    return [node for node in formula.walk() if node.op in QUANTITIES or node.op in CLASSES]
+
+
+def _fixed_objects(hypotheses: Iterable[Node]) -> dict[str, Node]:
+    return {
+        target.text: value
+        for relation in hypotheses
+        if relation.op == "=="
+        for target, value in (relation.args, relation.args[::-1])
+        if target.text in _FIXABLE and value.op == "list"
+    }
+
+
+def _is_constant(node: Node) -> bool:
+    return not node.names and not node.objects
+
+
+def _is_settled(condition: Condition) -> bool:
+    """Whether the relation is true whatever the parameters. A false constant one is refused."""
+    relation = condition.relation
+    if not _is_constant(relation):
+        return relation.op == "==" and relation.args[0] == relation.args[1]
+    try:
+        if not Scope({}).satisfies(relation):
+            raise InputError(condition.complaint)
+    except Undecidable:
+        return False
+    return True
+
+
+def _check_constants(formulas: Iterable[Node]) -> None:
+    scope = Scope({})
+    for formula in formulas:
+        for node in formula.walk():
+            if node.op in ("number", "list", "==", "<=", ">=", "<", ">") or node.op in CLASSES:
+                continue
+            if _is_constant(node) and not quantities(node):
+                _value(node, scope)
+
+
+def _value(node: Node, scope: Scope) -> Number:
+    try:
+        return scope(node)
+    except Undefined as error:
+        raise InputError(f"'{node.text[:80]}' has no value. Change it.") from error
+    except Undecidable as error:
+        message = f"'{node.text[:80]}' is past the limits: {error}. Use smaller numbers."
+        raise InputError(message) from error
+
+
+def _check_counts(statement: Statement) -> None:
+    _limit(len(statement.parameters), MAX_PARAMETERS, "free parameters")
+    for key, value in statement.definitions.items():
+        if _is_constant(value) and is_infinite(_value(value, Scope({}))):
+            raise InputError(f"{key} = {value.text} is infinite. Give it a finite value.")
+    counts = [(n, statement.definitions.get(n), MAX_LETTERS) for n in SIZES]
+    stages = [q for q in statement.quantities if q.op == "eta of stages"]
+    counts += [("steps", q.args[1], MAX_STEPS) for q in stages if q.args[1].op != "name"]
+    for label, count, most in counts:
+        if count and not (count.op == "number" and count.value.q == 1 and count.value <= most):
+            raise InputError(
+                f"{label} = {count.text} must be a whole number up to {most}, or a single name. "
+                "Change its value."
+            )
+    if any(q in stages for goal in statement.goals for q in quantities(goal)):
+        raise InputError("A cascade can be a hypothesis, but not the claim. Drop 'steps'.")

@@ -1,0 +1,125 @@
+"""Formulas as trees. Two formulas are the same when their canonical texts are."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from flint import fmpq
+
+from verify.arithmetic import power
+from verify.arithmetic.identity import FIELD_OPERATIONS
+from verify.arithmetic.notation import render
+from verify.errors import InputError
+
+MAX_DEPTH = 150
+MAX_NODES = 20_000
+MAX_BITS = 100_000
+OBJECTS = ("K", "P", "Q", "KP", "KQ")
+SIZES = ("inputs", "outputs")
+_AT_GAMMA_ONE = {"E": "TV", "eta": "eta_TV"}
+_SYMMETRIC = ("TV", "H2", "JS")
+_BINDERS = ("Df", "eta_f")  # their first argument is a function of x
+
+
+class Node:
+    """`op` is "number", "name", "list", an operator, a relation or a word of the vocabulary."""
+
+    def __init__(self, op: str, args: tuple["Node", ...], text: str, value: Any = None) -> None:
+        self.op, self.args, self.text, self.value = op, args, text, value
+        self.depth: int = 1 + max((arg.depth for arg in args), default=0)
+        sizes = [arg.size for arg in args]
+        self.size: int = max(sizes, default=1) if op == "list" else 1 + sum(sizes)
+        if self.depth > MAX_DEPTH or self.size > MAX_NODES:
+            raise InputError(
+                f"The formula {text[:40]}... is too large: the limits are {MAX_DEPTH} operations "
+                f"deep and {MAX_NODES} in all, with its definitions written out. Simplify it."
+            )
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and self.text == other.text
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def walk(self) -> Iterator["Node"]:
+        """Every subformula, from left to right, each before its arguments."""
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack += reversed(node.args)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The parameters and sizes in the formula, in order of appearance."""
+        if self.op == "name":
+            return () if self.text in OBJECTS else (self.text,)
+        found = dict.fromkeys(name for arg in self.args for name in arg.names)
+        return tuple(name for name in found if not (name == "x" and self.op in _BINDERS))
+
+    @cached_property
+    def objects(self) -> frozenset[str]:
+        """Which of K, P and Q the formula depends on."""
+        if self.op == "name":
+            return frozenset(self.text if self.text in OBJECTS else "")
+        return frozenset().union(*(arg.objects for arg in self.args))
+
+    def rewrite(self, replace: Callable[["Node"], "Node | None"]) -> "Node":
+        """The formula with each outermost subformula that `replace` answers for replaced."""
+        if (replacement := replace(self)) is not None:
+            return replacement
+        args = [arg.rewrite(replace) for arg in self.args]
+        unchanged = all(new is old for new, old in zip(args, self.args, strict=True))
+        return self if unchanged else apply(self.op, *args)
+
+    def substitute(self, replacements: Mapping[str, "Node"]) -> "Node":
+        return self.rewrite(lambda node: replacements.get(node.text))
+
+
+def number(value: fmpq | int) -> Node:
+    value = fmpq(value)
+    if value.height_bits() > MAX_BITS:
+        raise InputError(
+            f"A constant has {value.height_bits()} binary digits, and the limit is {MAX_BITS}. "
+            "Use a smaller exponent."
+        )
+    return Node("number", (), str(value), value)
+
+
+def name(text: str) -> Node:
+    return Node("name", (), text)
+
+
+def apply(op: str, *args: Node) -> Node:
+    """An operation in canonical form: rational constants are folded, and E(1, ..) is TV."""
+    if (folded := _fold(op, args)) is not None:
+        return number(folded)
+    if op == "^" and args[0].text == "exp(1)":
+        op, args = "exp", args[1:]
+    if op in _AT_GAMMA_ONE and args[0] == ONE:
+        op, args = _AT_GAMMA_ONE[op], args[1:]
+    if op in _SYMMETRIC:
+        args = tuple(sorted(args, key=lambda arg: arg.text))
+    return Node(op, args, render(op, args))
+
+
+def _fold(op: str, args: tuple[Node, ...]) -> fmpq | None:
+    if any(arg.op != "number" for arg in args):
+        return None
+    values = [arg.value for arg in args]
+    if op == "neg":
+        return fmpq(-values[0])
+    if op in FIELD_OPERATIONS and not (op == "/" and values[1] == 0):
+        return fmpq(FIELD_OPERATIONS[op](*values))
+    if op == "^" and values[0] != 0 and values[1].q == 1:
+        small = abs(values[1]) * values[0].height_bits() <= MAX_BITS
+        return fmpq(power(*values)) if small else None
+    return None
+
+
+ZERO, ONE = number(0), number(1)
+INFINITY = Node("inf", (), "inf")
+K, P, Q, KP, KQ = map(name, OBJECTS)

@@ -1,0 +1,152 @@
+"""Every word of the language: what it takes, what it means, and the range of its values."""
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from flint import fmpq
+
+from verify import arithmetic
+from verify.arithmetic import INF, Number, exp, log, maximum, minimum
+from verify.errors import Undefined
+from verify.language.syntax import ONE, ZERO, K, Node, apply
+from verify.model import channels, divergences
+from verify.model.divergences import Matrix, Term
+
+
+def _tanh(x: Number) -> Number:
+    return 1 - 2 / (exp(2 * x) + 1)
+
+
+OPERATORS: dict[str, Callable[..., Number]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "neg": operator.neg,
+    "^": arithmetic.power,
+}
+FUNCTIONS: dict[str, Any] = {
+    "exp": exp,
+    "log": log,
+    "sqrt": arithmetic.sqrt,
+    "tanh": _tanh,
+    "cosh": lambda x: (exp(x) + exp(-x)) / 2,
+    "sinh": lambda x: (exp(x) - exp(-x)) / 2,
+    "abs": arithmetic.absolute,
+    "ceil": arithmetic.ceiling,
+    "floor": lambda x: -arithmetic.ceiling(-x),
+    "min": minimum,
+    "max": maximum,
+}
+VARIADIC = ("min", "max")
+
+MAX_STEPS = 100
+# What a number must satisfy in each role. A parameter with one of these names has that role.
+DOMAINS = {
+    "eps": "0 <= {}",
+    "delta": "0 <= {} <= 1",
+    "gamma": "1 <= {}",
+    "c": "0 < {} <= 1/inputs",
+    "inputs": "2 <= {}",
+    "outputs": "2 <= {}",
+    "a floor on the prior": "0 <= {} <= 1/inputs",
+    "an order": "0 < {}",
+    "a divergence": "0 <= {} <= 1",
+    "a number of steps": "1 <= {}",
+}
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number that depends on the mechanism or on the inputs.
+
+    Each argument has a kind: a role in DOMAINS, "distribution", "letters" (a distribution whose
+    equal letters are not merged), "mechanism", "counted mechanism" (passed with the number of
+    inputs that each row stands for), "stages", "matrix" or "function" (of x).
+    """
+
+    kinds: tuple[str, ...]
+    define: Callable[..., Number]
+    low: Number = ZERO.value
+    high: Number = INF
+    optional: int = 0
+    term: Term | None = None  # for an f-divergence with no further argument
+
+
+_PAIR = ("distribution", "distribution")
+_UNIT = fmpq(1)
+
+
+def _f_divergence(term: Term, high: Number = INF) -> Quantity:
+    return Quantity(_PAIR, partial(divergences.summed, term), high=high, term=term)
+
+
+def _worst_stage(gamma: Number, steps: Number, stages: Sequence[Matrix]) -> Number:
+    if steps != len(stages):
+        raise Undefined("a cascade with another number of stages")
+    return maximum(*(channels.contraction(gamma, stage) for stage in stages))
+
+
+QUANTITIES = {
+    "TV": _f_divergence(partial(divergences.hockey_stick_term, 1), _UNIT),
+    "E": Quantity(("gamma", *_PAIR), divergences.hockey_stick, high=_UNIT),
+    "KL": _f_divergence(divergences.kl_term),
+    "chi2": _f_divergence(divergences.chi2_term),
+    "H2": _f_divergence(divergences.hellinger_term, fmpq(2)),
+    "JS": _f_divergence(divergences.jensen_shannon_term, log(2)),
+    "Renyi": Quantity(("an order", *_PAIR), divergences.renyi),
+    "Dmax": Quantity((*_PAIR, "delta"), divergences.max_divergence, low=-INF, optional=1),
+    "minp": Quantity(("letters",), lambda masses: minimum(*masses), high=fmpq(1, 2)),
+    "eta_TV": Quantity(("mechanism",), partial(channels.contraction, 1), high=_UNIT),
+    "eta": Quantity(("gamma", "mechanism"), channels.contraction, high=_UNIT),
+    "F": Quantity(("gamma", "a divergence", "mechanism"), channels.curve, high=_UNIT),
+    "PML": Quantity(
+        ("a floor on the prior", "counted mechanism"),
+        lambda c, counted: channels.pointwise_leakage(c, *counted),
+    ),
+    "leakage": Quantity(("mechanism",), channels.maximal_leakage),
+    "doeblin": Quantity(("mechanism",), channels.doeblin, high=_UNIT),
+    "MI": Quantity(("distribution", "mechanism"), channels.mutual_information),
+    "loss": Quantity(("distribution", "mechanism", "matrix"), channels.expected_loss, low=-INF),
+    # Only `ldp(.., steps=n)` writes this: the largest eta_gamma among the stages of K.
+    "eta of stages": Quantity(("gamma", "a number of steps", "stages"), _worst_stage, high=_UNIT),
+}
+
+
+@dataclass(frozen=True)
+class PrivacyClass:
+    """A class is an upper bound on a quantity of K; `expand` writes it as that relation."""
+
+    arguments: tuple[str, ...]
+    kinds: tuple[str, ...]
+    expand: Callable[..., Node]
+    optional: int = 0
+
+
+def _ldp(eps: Node, delta: Node = ZERO, steps: Node = ONE) -> Node:
+    a = apply("exp", eps)
+    level = apply("eta", a, K) if steps == ONE else apply("eta of stages", a, steps, K)
+    return apply("<=", level, delta)
+
+
+CLASSES = {
+    "ldp": PrivacyClass(("eps", "delta", "steps"), ("eps", "delta", "a number of steps"), _ldp, 2),
+    "pml": PrivacyClass(
+        ("eps", "c"), ("eps", "c"), lambda eps, c: apply("<=", apply("PML", c, K), eps)
+    ),
+}
+
+
+def natural_range(quantity: Node) -> tuple[Number, Number]:
+    """The least and the largest value that a quantity can have, whatever the hypotheses."""
+    word = QUANTITIES[quantity.op]
+    unsmoothed = quantity.op == "Dmax" and len(quantity.args) == 2
+    return (fmpq(0) if unsmoothed else word.low), word.high
+
+
+def quantities(formula: Node) -> list[Node]:
+    """The distinct quantities in a formula, in order of appearance."""
+    return list(dict.fromkeys(node for node in formula.walk() if node.op in QUANTITIES))

@@ -1,0 +1,1 @@
+"""The definitions, each written once: divergences, privacy classes and the objects they read."""

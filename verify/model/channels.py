@@ -1,0 +1,102 @@
+"""Quantities of a mechanism, given as a matrix with one row for each input."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from flint import fmpq
+
+from verify.arithmetic import Number, log, maximum, minimum, total
+from verify.model.divergences import Matrix, Vector, hockey_stick, kl_term, summed
+
+
+def columns(matrix: Matrix) -> Iterator[Vector]:
+    return zip(*matrix, strict=True)
+
+
+def dot(first: Vector, second: Vector) -> Number:
+    return total(x * y for x, y in zip(first, second, strict=True))
+
+
+def push(distribution: Vector, matrix: Matrix) -> tuple[Number, ...]:
+    """The distribution of the output."""
+    return tuple(dot(distribution, column) for column in columns(matrix))
+
+
+def cascade(stages: Sequence[Matrix]) -> Matrix:
+    """The mechanism that applies the stages in turn."""
+    result = stages[0]
+    for stage in stages[1:]:
+        result = tuple(push(row, stage) for row in result)
+    return result
+
+
+def mix(weight: Number, first: Vector, second: Vector) -> tuple[Number, ...]:
+    return tuple(weight * x + (1 - weight) * y for x, y in zip(first, second, strict=True))
+
+
+def row_pairs(matrix: Matrix) -> Iterator[tuple[Vector, Vector]]:
+    """Every ordered pair of rows, with plain repeats of a row left out."""
+    if len(matrix) > 4:
+        keys = (tuple(x if type(x) is fmpq else id(x) for x in row) for row in matrix)
+        matrix = list(dict(zip(keys, matrix, strict=True)).values())
+    return permutations(matrix, 2) if len(matrix) > 1 else iter([(matrix[0], matrix[0])])
+
+
+def contraction(gamma: Number, matrix: Matrix) -> Number:
+    """eta_gamma(K): the largest E_gamma between two rows.
+
+    That this is the least factor by which K contracts E_gamma is the two-point theorem, which
+    the catalogue verifies. K is (eps, delta)-LDP when it is at most delta for gamma = e^eps.
+    """
+    return maximum(*(hockey_stick(gamma, p, q) for p, q in row_pairs(matrix)))
+
+
+def curve(gamma: Number, t: Number, matrix: Matrix) -> Number:
+    """F_gamma(t): the largest E_gamma(KP || KQ) over inputs with E_gamma(P || Q) <= t <= 1.
+
+    Fix an output event, and let M and m be its largest and least probability over the rows.
+    Then KP and KQ give it m + (M - m) y and m + (M - m) x, for a test of the input that has
+    y - gamma x <= t. The event shows (M - m)(y - gamma x) - (gamma - 1) m, which is largest at
+    (x, y) = (0, t). Inputs on the two extreme rows realise that test.
+    """
+    return maximum(*(hockey_stick(gamma, mix(t, p, q), q) for p, q in row_pairs(matrix)))
+
+
+def least_output_mass(c: Number, inputs: Number, mean: Number, least: Number) -> Number:
+    """The least probability of an output over all priors with every mass at least c.
+
+    `mean` and `least` are those of the output's column. The worst prior puts c on every input
+    and all that is left on the least entry.
+    """
+    return c * inputs * mean + (1 - c * inputs) * least
+
+
+def pointwise_leakage(c: Number, matrix: Matrix, counts: Sequence[int]) -> Number:
+    """The least eps for which K is (eps, c)-PML. Row i stands for counts[i] inputs."""
+    inputs = sum(counts)
+    ratios = (
+        maximum(*column)
+        / least_output_mass(c, inputs, dot(counts, column) / inputs, minimum(*column))
+        for column in columns(matrix)
+        if any(entry != 0 for entry in column)
+    )
+    return log(maximum(*ratios))
+
+
+def maximal_leakage(matrix: Matrix) -> Number:
+    return log(total(maximum(*column) for column in columns(matrix)))
+
+
+def doeblin(matrix: Matrix) -> Number:
+    return total(minimum(*column) for column in columns(matrix))
+
+
+def mutual_information(prior: Vector, matrix: Matrix) -> Number:
+    output = push(prior, matrix)
+    rows = zip(prior, matrix, strict=True)
+    return total(summed(kl_term, [w * k for k in row], [w * y for y in output]) for w, row in rows)
+
+
+def expected_loss(prior: Vector, matrix: Matrix, costs: Matrix) -> Number:
+    """The mean of costs[x][y] when x is drawn from the prior and y from row x."""
+    return dot(prior, [dot(row, cost) for row, cost in zip(matrix, costs, strict=True)])
