@@ -1,0 +1,162 @@
+"""Certificates: versioned JSON that holds a statement as it was typed, and the evidence for it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from verify.arithmetic import Span, above, below, to_text
+from verify.checker.case import Case
+from verify.checker.exact_text import Decoder, encode, encode_instance, expect
+from verify.checker.points import Finding, PointEvidence
+from verify.errors import InputError, Rejected, Undecidable
+from verify.language.evaluate import Scope
+from verify.language.reader import read_claim, read_objective
+from verify.model.instance import Instance
+
+FORMAT = "privacy-verify certificate"
+VERSION = 1
+MAX_POINTS = 5_000
+_MAX_DEFINITION = 200  # characters; a longer value is left for the reader to compute
+
+
+def described(case: Case, scope: Scope) -> Instance:
+    """An admitted instance, with the value of every name in the statement."""
+    values = {key: scope(formula) for key, formula in case.statement.definitions.items()}
+    shown = {
+        key: value
+        for key, value in values.items()
+        if not isinstance(value, Span) and len(to_text(value)) <= _MAX_DEFINITION
+    }
+    return replace(scope.instance, parameters={**shown, **scope.values})
+
+
+def write(case: Case) -> dict[str, Any]:
+    statement, witness = case.statement, case.counterexample or case.example
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "question": "claim" if statement.is_claim else "worst case",
+        "statement": statement.text,
+        "given": list(statement.given),
+        "set": dict(statement.settings),
+        **_conclusion(case),
+        "lemmas": sorted(case.lemmas),
+        "witness": witness and encode_instance(described(case, witness)),
+    }
+    if case.counterexample:
+        return document
+    proofs = [{"goal": goal, **proof.document} for goal, proof in case.proofs.items()]
+    return document | {"points": list(map(_write_point, _needed(case))), "proofs": proofs}
+
+
+def _conclusion(case: Case) -> dict[str, Any]:
+    if case.statement.is_claim:
+        return {"verdict": case.verdict, "tight": case.tight}
+    lower, upper = case.lower, case.upper
+    return {
+        "lower": None if lower is None else to_text(below(lower)),
+        "upper": None if upper is None else to_text(above(upper)),
+    }
+
+
+def _needed(case: Case) -> list[Finding]:
+    """A goal with a proof needs no point but that of its widest gap."""
+    gaps = [f for f in case.findings if f.gap is not None] if case.proofs else []
+    widest = max(gaps, key=lambda finding: finding.gap or 0, default=None)
+    if case.verdict != "proved" and case.tight:
+        return case.findings
+    return [f for f in case.findings if f.evidence.goal not in case.proofs or f is widest]
+
+
+def _write_point(finding: Finding) -> dict[str, Any]:
+    evidence = finding.evidence
+    return {
+        "goal": evidence.goal,
+        "at": encode(evidence.point),
+        "multipliers": encode(evidence.multipliers),
+        "witness": finding.witnessed and encode_instance(finding.witnessed.instance),
+    }
+
+
+def read_statement(document: Mapping[str, Any]) -> Case:
+    """An empty case for the statement that a certificate is about."""
+    if document.get("format") != FORMAT:
+        raise InputError(
+            f"This is not a certificate: its 'format' must be '{FORMAT}'. "
+            "Write one with `verify claim ... --certificate FILE`."
+        )
+    if document.get("version") != VERSION:
+        raise InputError(
+            f"The certificate has version {str(document.get('version'))[:20]}, and this release "
+            f"reads version {VERSION}. Upgrade privacy-verify."
+        )
+    question = expect(document.get("question"), str, "the question")
+    if question not in ("claim", "worst case"):
+        raise InputError(f"The question is '{question[:40]}', not 'claim' or 'worst case'.")
+    given = expect(document.get("given"), list, "the hypotheses")
+    return Case(
+        (read_claim if question == "claim" else read_objective)(
+            expect(document.get("statement"), str, "the statement"),
+            [expect(hypothesis, str, "a hypothesis") for hypothesis in given],
+            expect(document.get("set", {}), dict, "the settings"),
+        )
+    )
+
+
+def replay(case: Case, document: Mapping[str, Any]) -> None:
+    """Put the evidence to the case. Raises Rejected unless it yields the stated conclusion."""
+    decoder = Decoder()
+    points = expect(document.get("points", []), list, "the points")
+    if len(points) > MAX_POINTS:
+        raise InputError(f"The certificate has {len(points)} points; the limit is {MAX_POINTS}.")
+    if document.get("witness") is not None:
+        case.consider(decoder.instance(document["witness"]))
+    for point in points:
+        _replay_point(case, expect(point, dict, "a point"), decoder)
+    for proof in expect(document.get("proofs", []), list, "the proofs"):
+        goal = expect(expect(proof, dict, "a proof").get("goal"), int, "a proof's goal")
+        case.prove(goal, {key: value for key, value in proof.items() if key != "goal"})
+    if case.statement.is_claim:
+        _check_verdict(case, document)
+    else:
+        _check_bounds(case, document, decoder)
+    if missing := [name for name in case.lemmas if name not in _lemma_names(document)]:
+        raise Rejected(f"it rests on lemmas that it does not name: {', '.join(missing)}")
+
+
+def _lemma_names(document: Mapping[str, Any]) -> list[Any]:
+    return expect(document.get("lemmas"), list, "the lemmas")
+
+
+def _replay_point(case: Case, document: Mapping[str, Any], decoder: Decoder) -> None:
+    multipliers = {
+        target: [decoder.named(table) for table in expect(tables, list, "a target's multipliers")]
+        for target, tables in expect(document.get("multipliers"), dict, "the multipliers").items()
+    }
+    offered = document.get("witness")
+    witnessed = None if offered is None else case.consider(decoder.instance(offered))
+    goal = expect(document.get("goal"), int, "a point's goal")
+    case.examine(PointEvidence(goal, decoder.named(document.get("at")), multipliers), witnessed)
+
+
+def _check_verdict(case: Case, document: Mapping[str, Any]) -> None:
+    stated = expect(document.get("verdict"), str, "the verdict")
+    if case.verdict == "undecided":
+        raise Rejected("its evidence establishes nothing")
+    if stated != case.verdict:
+        raise Rejected(f"it says '{stated[:20]}', and its evidence gives '{case.verdict}'")
+    if document.get("tight") is not None and document["tight"] is not case.tight:
+        raise Rejected("its evidence does not establish what it says about tightness")
+
+
+def _check_bounds(case: Case, document: Mapping[str, Any], decoder: Decoder) -> None:
+    if document.get("lower") is None and document.get("upper") is None:
+        raise Rejected("it states no bound")
+    for side, found, sign in (("lower", case.lower, -1), ("upper", case.upper, 1)):
+        if document.get(side) is not None:
+            stated = decoder.number(document[side], infinite=True)
+            with suppress(Undecidable):
+                if found is not None and sign * found <= sign * stated:
+                    continue
+            raise Rejected(f"its evidence does not establish its {side} bound")

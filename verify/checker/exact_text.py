@@ -1,0 +1,89 @@
+"""Exact numbers, points and instances, to and from JSON values."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from flint import fmpq, fmpz
+
+from verify.arithmetic import Number, is_infinite, to_text
+from verify.errors import InputError
+from verify.language.reader import read_constant
+from verify.model.instance import Instance
+
+MAX_DIGITS = 100_000
+MAX_TOTAL_BITS = 100_000_000
+MAX_EXPANDED_INPUTS = 1024
+_RATIONAL = re.compile(r"(-?[0-9]+)(?:/([0-9]*[1-9][0-9]*))?", re.ASCII)
+
+T = TypeVar("T")
+
+
+def encode(value: Any) -> Any:
+    """Exact strings for a number, or for nested sequences and mappings of numbers."""
+    if isinstance(value, Mapping):
+        return {key: encode(item) for key, item in value.items()}
+    return list(map(encode, value)) if isinstance(value, list | tuple) else to_text(value)
+
+
+def written_out(instance: Instance) -> Instance:
+    """With every input listed, unless there are very many."""
+    small = instance.counts and sum(instance.counts) <= MAX_EXPANDED_INPUTS
+    return instance.expanded() if small else instance
+
+
+def encode_instance(instance: Instance) -> dict[str, Any]:
+    instance = written_out(instance)
+    parts = {"K": instance.K, "P": instance.P, "Q": instance.Q, "stages": instance.stages}
+    found = {key: encode(part) for key, part in parts.items() if part}
+    counts = {"counts": list(instance.counts)} if instance.counts else {}
+    return {"parameters": encode(instance.parameters), **found, **counts}
+
+
+def expect(value: Any, kind: type[T], what: str) -> T:
+    if type(value) is not kind:
+        names = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}
+        raise InputError(
+            f"In the certificate, {what} is {str(value)[:60]!r}, and it must be {names[kind]}. "
+            "Write the certificate again with --certificate."
+        )
+    return value
+
+
+class Decoder:
+    """Reads the numbers of one certificate, within a limit on their total size."""
+
+    def __init__(self) -> None:
+        self.bits = 0
+
+    def number(self, text: Any, infinite: bool = False) -> Number:
+        text = expect(text, str, "a number")
+        match = _RATIONAL.fullmatch(text) if len(text) <= MAX_DIGITS else None
+        value = (
+            fmpq(fmpz(match[1]), fmpz(match[2] or "1")) if match else read_constant(text, "number")
+        )
+        self.bits += value.height_bits() if isinstance(value, fmpq) else 1000 * len(text)
+        if self.bits > MAX_TOTAL_BITS:
+            raise InputError(
+                f"The certificate's numbers have more than {MAX_TOTAL_BITS} binary digits in all, "
+                "which is the limit. Check a smaller statement."
+            )
+        if is_infinite(value) and not infinite:
+            raise InputError(f"The certificate has '{text}' where a finite number is needed.")
+        return value
+
+    def nested(self, value: Any, depth: int) -> Any:
+        if depth == 0:
+            return self.number(value)
+        return tuple(self.nested(item, depth - 1) for item in expect(value, list, "an array"))
+
+    def named(self, value: Any) -> dict[str, Number]:
+        return {key: self.number(text) for key, text in expect(value, dict, "a table").items()}
+
+    def instance(self, document: Any) -> Instance:
+        document = expect(document, dict, "a witness")
+        depths = {"K": 2, "P": 1, "Q": 1, "stages": 3}
+        parts = {key: self.nested(document[key], depths[key]) for key in depths.keys() & document}
+        counts = expect(document.get("counts", []), list, "the counts")
+        counts = [expect(count, int, "a count") for count in counts]
+        return Instance(self.named(document.get("parameters", {})), counts=counts or None, **parts)

@@ -1,0 +1,169 @@
+"""What the evidence at one point of the coordinates establishes, over all mechanisms."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from flint import fmpq
+
+from verify.arithmetic import INF, Number, Span, above, below, is_infinite, maximum, minimum
+from verify.checker.duality import dual_bound
+from verify.errors import Rejected, Undecidable, Undefined
+from verify.language.evaluate import Scope
+from verify.language.statement import Point
+from verify.language.syntax import Node
+from verify.language.vocabulary import natural_range
+from verify.reductions.program import Multipliers, Program
+from verify.reductions.question import Question, Target
+
+# Irrational bounds that differ by less are taken to agree. This never decides a proof.
+TOLERANCE = fmpq(1, 10**40)
+
+
+@dataclass(frozen=True, eq=False)
+class PointEvidence:
+    goal: int  # which of the statement's inequalities
+    point: Point
+    multipliers: Mapping[str, Sequence[Multipliers]]  # by target, for each of its programs
+
+
+class Dual(NamedTuple):
+    program: Program
+    multipliers: Multipliers
+    bound: Number
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    evidence: PointEvidence
+    question: Question
+    upper: Number  # no instance at this point has a larger smaller side
+    bound: Number | None  # nor a smaller larger side
+    witnessed: Scope | None  # the witness, if it was admitted
+    duals: Sequence[Dual]  # in the order in which they were used
+
+    @cached_property
+    def reached(self) -> Number | None:
+        return self.witnessed and self.witnessed(self.question.smaller)
+
+    @cached_property
+    def excess(self) -> Number:
+        """A rational or infinity that is at least upper - bound."""
+        return _excess(self.upper, self.bound)
+
+    @property
+    def holds(self) -> bool:
+        """The inequality is established at this point."""
+        if self.question.strict and is_infinite(self.upper) and is_infinite(self.bound):
+            return bool(self.upper < self.bound)
+        return bool(self.excess < 0 if self.question.strict else self.excess <= 0)
+
+    @property
+    def agrees(self) -> bool:
+        return self.holds or (not self.question.strict and self._is_negligible(self.excess))
+
+    def _is_negligible(self, difference: Number) -> bool:
+        size = 0 if is_infinite(self.bound) else abs(below(self.bound, 8))
+        return bool(difference <= TOLERANCE * (size + TOLERANCE.sqrt()))
+
+    @cached_property
+    def is_within_budgets(self) -> bool:
+        scope = self.question.statement.scope(self.evidence.point)
+        with suppress(Undecidable):
+            return all(map(scope.satisfies, self.question.budgets))
+        return False
+
+    @cached_property
+    def is_attained(self) -> bool:
+        """The witness reaches the bound."""
+        if self.witnessed is None or self.question.larger is None:
+            return False
+        bounds = (self.bound, self.witnessed(self.question.larger))
+        return all(self._is_negligible(_excess(bound, self.reached)) for bound in bounds)
+
+    @cached_property
+    def gap(self) -> Number | None:
+        """How far the worst case certainly stays below the bound, at a point that is feasible."""
+        if self.witnessed is None or not self.is_within_budgets or is_infinite(self.bound):
+            return None
+        point, witnessed = self.evidence.point, self.witnessed
+        with suppress(Undecidable, Undefined):
+            pairs = [(witnessed.values[p], point[p]) for p in self.question.statement.parameters]
+            pairs += [(witnessed(level), point[level.text]) for level in self.question.levels]
+            if not self._is_negligible(-self.excess) and all(x == y for x, y in pairs):
+                return -self.excess
+        return None
+
+
+def _excess(first: Number, second: Number) -> Number:
+    first, second = Span.of(first).high, Span.of(second).low
+    if is_infinite(first) and is_infinite(second) and first == second:
+        return fmpq(0)
+    try:
+        return above(first - second)
+    except Undecidable:
+        return INF
+
+
+def examine(question: Question, evidence: PointEvidence, witnessed: Scope | None) -> Finding:
+    statement, point = question.statement, evidence.point
+    if point.keys() != set(question.coordinates):
+        raise Rejected(f"a point must give exactly these: {', '.join(question.coordinates)}")
+    try:
+        scope = statement.scope(point)
+        whole = all(point[n].q == 1 for n in statement.integers if isinstance(point[n], fmpq))
+        if not whole or not all(map(scope.satisfies, question.filters)):
+            raise Rejected("a point breaks the hypotheses")
+        duals: list[Dual] = []
+        spans = {
+            target.formula.text: _enclosure(question, target, scope, evidence, duals)
+            for target in question.targets
+        }
+        scope = statement.scope({**point, **spans})
+        bound = question.larger and Span.of(scope(question.larger)).low
+        upper = Span.of(scope(question.smaller)).high
+        return Finding(evidence, question, upper, bound, witnessed, duals)
+    except (Undefined, Undecidable) as error:
+        raise Rejected(f"a point cannot be evaluated: {error}") from error
+
+
+def _natural_enclosure(question: Question, formula: Node, scope: Scope) -> Span:
+    ranges = {}
+    for quantity in question.statement.unknowns(formula):
+        low, high = natural_range(quantity)
+        lows = [scope(bound) for q, bound in question.facts.lower if q == quantity]
+        highs = [scope(bound) for q, bound in question.facts.upper if q == quantity]
+        ranges[quantity.text] = Span(
+            maximum(low, *(Span.of(x).low for x in lows)),
+            minimum(high, *(Span.of(x).high for x in highs)),
+        )
+    if formula.text in ranges:
+        return ranges[formula.text]
+    return Span.of(question.statement.scope({**scope.values, **ranges})(formula))
+
+
+def _enclosure(
+    question: Question, target: Target, scope: Scope, evidence: PointEvidence, duals: list[Dual]
+) -> Span:
+    natural = _natural_enclosure(question, target.formula, scope)
+    remaining = list(evidence.multipliers.get(target.formula.text, ()))
+
+    def maximise(program: Program) -> Number:
+        if not remaining:
+            raise Undecidable("a program has no multipliers")
+        multipliers = remaining.pop(0)
+        duals.append(Dual(program, multipliers, dual_bound(program, multipliers)))
+        return duals[-1].bound
+
+    if target.reduction is None:
+        return natural
+    try:
+        bound = target.reduction.bound(target.maximised, question.facts, scope, maximise)
+    except (Undecidable, Undefined, ZeroDivisionError):
+        return natural
+    bound = Span.of(bound).high
+    if target.negated:
+        return Span(maximum(natural.low, -bound), natural.high)
+    return Span(natural.low, minimum(natural.high, bound))

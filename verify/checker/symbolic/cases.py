@@ -1,0 +1,150 @@
+"""Split a proof into cases, by running it once for each way that its branches can go."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from flint import fmpq
+
+from verify.arithmetic import INF, Number, is_infinite, log
+from verify.arithmetic.rational_function import RationalFunction
+from verify.checker.symbolic import smt
+from verify.checker.symbolic.field import Field, Meaning
+from verify.checker.symbolic.logic import FALSE, TRUE, Logic, negation
+from verify.checker.symbolic.term import Condition, Term, as_logic
+from verify.errors import Undecidable, Undefined
+from verify.language.syntax import Node
+from verify.language.vocabulary import QUANTITIES, natural_range
+
+T = TypeVar("T")
+_LOGARITHMS = ("Dmax", "PML", "leakage")
+
+
+class EmptyCase(Exception):
+    """No instance of the hypotheses falls under the case being followed."""
+
+
+class Branch:
+    """One case. Everything that it assumes is true of every instance that falls under it."""
+
+    def __init__(self, path: list[Any], pending: list[list[Any]], deadline: float) -> None:
+        self.field, self.deadline = Field(), deadline
+        self.assumptions: list[Logic] = []
+        self.integers: set[int] = set()
+        self._path, self._pending, self._depth = path, pending, 0
+        self._reading = False
+
+    def choose(self, options: Callable[[], Sequence[T]]) -> T:
+        """Follow the first of some exhaustive options, and queue the others.
+
+        A queued case repeats the same steps up to this one, so the options are computed once.
+        """
+        if self._depth == len(self._path):
+            found = options()
+            if not found:
+                raise EmptyCase
+            self._pending += [[*self._path, option] for option in reversed(found[1:])]
+            self._path.append(found[0])
+        self._depth += 1
+        chosen: T = self._path[self._depth - 1]
+        return chosen
+
+    def decide(self, condition: Logic) -> bool:
+        if condition in (TRUE, FALSE):
+            return condition == TRUE
+        outcomes = {True: condition, False: negation(condition)}
+        if known := [truth for truth, text in outcomes.items() if text in self.assumptions]:
+            return known[0]
+
+        def possible() -> list[bool]:
+            if self.find(condition) is None:
+                return [False]
+            return [True] if self.find(outcomes[False]) is None else [True, False]
+
+        outcome = self.choose(possible)
+        self.assumptions.append(outcomes[outcome])
+        return outcome
+
+    def assume(self, truth: Condition | bool | Logic) -> None:
+        condition = truth if isinstance(truth, str) else as_logic(truth)
+        if condition == FALSE:
+            raise EmptyCase
+        self.assumptions.append(condition)
+
+    def need(self, condition: Logic) -> None:
+        if self._reading:
+            self.assume(condition)
+        elif not self.decide(condition):
+            raise Undefined("a reduction divides by 0")
+
+    @contextmanager
+    def reading_the_statement(self) -> Iterator[None]:
+        """A statement speaks only of points where its own formulas are defined."""
+        self._reading = True
+        try:
+            yield
+        except Undefined as error:
+            raise EmptyCase from error
+        finally:
+            self._reading = False
+
+    def symbol(self, text: str, whole: bool = False) -> Term:
+        index = self.field.index(Meaning("name", text))
+        self.integers |= {index} if whole else set()
+        return Term.of(self, self.field.generator(index))
+
+    def unknown(self, formula: Node) -> Number:
+        """Any value that a quantity can have, or that a formula in quantities can."""
+        low, high = natural_range(formula) if formula.op in QUANTITIES else (-INF, INF)
+        ends = [end for end in (low, high) if is_infinite(end)]
+        if ends and (end := self.choose(lambda: [None, *ends])) is not None:
+            return end
+        value = self.symbol(formula.text)
+        if formula.op in _LOGARITHMS:
+            value.exp()
+        self.assume(value >= low)
+        self.assume(value <= high)
+        return value
+
+    def element(self, value: Number) -> RationalFunction:
+        """A finite number as one rational function."""
+        if is_infinite(value):
+            raise Undecidable("a program with an infinite entry")
+        return Term.of(self, value).resolved()
+
+    def find(self, *conditions: Logic) -> smt.Model | None:
+        """A solution of the assumptions and these conditions. None proves that there is none."""
+        query = [*self.field.axioms, *self.assumptions, *conditions]
+        linked: set[int] = set()
+        while new := (smt.variables(" ".join(query)) & self.field.links.keys()) - linked:
+            query += [link for index in sorted(new) for link in self.field.links[index]]
+            linked |= new
+        return smt.satisfy(list(dict.fromkeys(query)), self.integers, self.deadline)
+
+    def readings(self, model: smt.Model) -> list[dict[str, Number]]:
+        """A solution as values for names. An exponent is read from its power, and then as it is."""
+        names = {i: m.argument for i, m in enumerate(self.field.meanings) if m.kind == "name"}
+        plain = {text: model.get(i, fmpq(0)) for i, text in names.items()}
+        powers = {}
+        for i in names.keys() & self.field.images.keys():
+            with suppress(ZeroDivisionError, Undefined):
+                powers[names[i]] = log(value_at(self.field.images[i], model))
+        both = powers and any(i in model for i in names.keys() & self.field.images.keys())
+        return [plain | powers, *([plain] if both else [])]
+
+
+def value_at(x: RationalFunction, model: smt.Model) -> fmpq:
+    point = [model.get(i, fmpq(1)) for i in range(x.numerator.context().nvars())]
+    return fmpq(x.numerator(*point) / x.denominator(*point))
+
+
+def each_case(run: Callable[[Branch], T], seconds: float) -> Iterator[T]:
+    """The result of `run` in every case that is not empty. `run` must be deterministic."""
+    deadline = time.monotonic() + seconds
+    pending: list[list[Any]] = [[]]
+    while pending:
+        if time.monotonic() > deadline:
+            raise Undecidable("the time limit passed")
+        with suppress(EmptyCase):
+            yield run(Branch(pending.pop(), pending, deadline))

@@ -1,0 +1,221 @@
+"""A symbolic number: rational functions, combined by max, min and if-then-else."""
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any, Protocol
+
+from flint import fmpq
+
+from verify import arithmetic
+from verify.arithmetic import INF, Infinity, Number, Real
+from verify.arithmetic.identity import FIELD_OPERATIONS
+from verify.arithmetic.rational_function import RationalFunction
+from verify.checker.symbolic.field import Field, Meaning, as_rational, constant
+from verify.checker.symbolic.logic import FALSE, TRUE, Logic, all_of, any_of, either, negation
+from verify.errors import Undecidable
+
+_MAX_LEAVES = 3_000
+_SPLIT_ABOVE = 15  # pieces; past that, cases are cheaper than one large condition
+_OPPOSITE = {"max": "min", "min": "max"}
+_REAL_OPERATIONS: dict[str, Callable[..., Number]] = {
+    **FIELD_OPERATIONS,
+    "exp": arithmetic.exp,
+    "log": arithmetic.log,
+    "max": arithmetic.maximum,
+}
+
+
+class Context(Protocol):
+    field: Field
+    integers: set[int]
+
+    def decide(self, condition: Logic) -> bool:
+        """Follow one outcome now, and the other later."""
+
+    def need(self, condition: Logic) -> None:
+        """The operation at hand is undefined unless this holds."""
+
+
+class Condition:
+    """The result of comparing terms. Branching on it splits the proof into two cases."""
+
+    def __init__(self, context: Context, logic: Logic) -> None:
+        self.context, self.logic = context, logic
+
+    def __bool__(self) -> bool:
+        return self.context.decide(self.logic)
+
+
+def as_logic(truth: "Condition | bool") -> Logic:
+    return truth.logic if isinstance(truth, Condition) else TRUE if truth else FALSE
+
+
+def _binary(finite: Callable[["Term", "Term"], Any], exact: Callable[[Any, Any], Any]) -> Any:
+    """An operator on a term and any number. Beside infinity, only the term's sign can matter."""
+
+    def method(self: "Term", other: Any) -> Any:
+        if isinstance(other, Infinity):
+            signed = exact in (operator.mul, _divided_into)
+            return exact(fmpq(1 if not signed or self > 0 else -1 if self < 0 else 0), other)
+        if not isinstance(other, Term | Real | fmpq | int):
+            return NotImplemented
+        pair = [self, Term.of(self.context, other)]
+        if pair[0].leaves * pair[1].leaves > _SPLIT_ABOVE and min(x.leaves for x in pair) > 1:
+            simpler = pair[0].leaves > pair[1].leaves
+            pair[simpler] = Term.of(self.context, pair[simpler].resolved())
+        return finite(*pair)
+
+    return method
+
+
+def _divided_into(left: Any, right: Any) -> Any:
+    return right / left
+
+
+class Term:
+    """`kind` is "leaf", "max", "min" or "if". The branch of an "if" not taken may be undefined."""
+
+    def __init__(
+        self, context: Context, kind: str, parts: tuple["Term", ...], content: Any = None
+    ) -> None:
+        self.context, self.kind, self.parts, self.content = context, kind, parts, content
+        self.leaves: int = sum(part.leaves for part in parts) or 1
+        if self.leaves > _MAX_LEAVES:
+            raise Undecidable("a formula with too many pieces")
+
+    @staticmethod
+    def of(context: Context, value: Any) -> "Term":
+        if isinstance(value, Term):
+            return value
+        if isinstance(value, Real):
+            first, *rest = value.args
+            operation = Term.power if value.op == "^" else _REAL_OPERATIONS[value.op]
+            return Term.of(context, operation(Term.of(context, first), *rest))
+        leaf = value if isinstance(value, RationalFunction) else constant(value)
+        return Term(context, "leaf", (), leaf)
+
+    def _leaf(self, value: Any) -> "Term":
+        return Term.of(self.context, value)
+
+    def _extreme(self, kind: str, parts: Iterable["Term"]) -> "Term":
+        flat = [x for part in parts for x in (part.parts if part.kind == kind else (part,))]
+        distinct = {repr(x.content) if x.kind == "leaf" else id(x): x for x in flat}
+        first, *rest = distinct.values()
+        return Term(self.context, kind, (first, *rest)) if rest else first
+
+    def _choice(self, condition: Logic, then: "Term", otherwise: "Term") -> "Term":
+        if condition in (TRUE, FALSE):
+            return then if condition == TRUE else otherwise
+        return Term(self.context, "if", (then, otherwise), condition)
+
+    def _monotone(self, function: Callable[[RationalFunction], Any], rising: bool = True) -> "Term":
+        if self.kind == "leaf":
+            return self._leaf(function(self.content))
+        parts = [part._monotone(function, rising) for part in self.parts]
+        if self.kind == "if":
+            return self._choice(self.content, *parts)
+        return self._extreme(self.kind if rising else _OPPOSITE[self.kind], parts)
+
+    def _piecewise(self, function: Callable[[RationalFunction], Any]) -> "Term":
+        """Apply any function, to each piece where that piece is the term's value."""
+        if self.kind == "leaf":
+            return self._leaf(function(self.content))
+        if self.kind == "if":
+            return self._choice(self.content, *(part._piecewise(function) for part in self.parts))
+        first, rest = self.parts[0], self._extreme(self.kind, self.parts[1:])
+        wins = (first - rest if self.kind == "max" else rest - first).sign(strict=False)
+        return self._choice(wins, first._piecewise(function), rest._piecewise(function))
+
+    def sign(self, strict: bool) -> Logic:
+        """self > 0, or self >= 0."""
+        if self.kind == "leaf":
+            return self.context.field.sign(self.content, strict)
+        signs = [part.sign(strict) for part in self.parts]
+        if self.kind == "if":
+            return either(self.content, *signs)
+        return any_of(signs) if self.kind == "max" else all_of(signs)
+
+    def _is_zero(self) -> Logic:
+        return all_of([self.sign(strict=False), negation(self.sign(strict=True))])
+
+    def _plus(self, other: "Term") -> "Term":
+        return self._monotone(lambda x: other._monotone(lambda y: x + y))
+
+    def _scaled(self, factor: RationalFunction) -> "Term":
+        rising = TRUE if self.kind == "leaf" else self.context.field.sign(factor, strict=False)
+        return self._choice(rising, *(self._monotone(factor.__mul__, up) for up in (True, False)))
+
+    def _times(self, other: "Term") -> "Term":
+        smaller, larger = sorted((self, other), key=lambda term: term.leaves)
+        return smaller._piecewise(larger._scaled)
+
+    def _over(self, other: "Term") -> "Term":
+        self.context.need(negation(other._is_zero()))
+        return self._times(other._piecewise(lambda y: y if y.is_zero() else y**-1))
+
+    def _at_least(self, other: "Term", strict: bool) -> Condition:
+        return Condition(self.context, (self - other).sign(strict))
+
+    def __neg__(self) -> "Term":
+        return self._monotone(operator.neg, rising=False)
+
+    __add__ = __radd__ = _binary(_plus, operator.add)
+    __sub__ = _binary(lambda x, y: x._plus(-y), operator.sub)
+    __rsub__ = _binary(lambda x, y: y._plus(-x), lambda x, y: y - x)
+    __mul__ = __rmul__ = _binary(_times, operator.mul)
+    __truediv__ = _binary(_over, operator.truediv)
+    __rtruediv__ = _binary(lambda x, y: y._over(x), _divided_into)
+    __ge__ = _binary(lambda x, y: x._at_least(y, False), operator.ge)
+    __gt__ = _binary(lambda x, y: x._at_least(y, True), operator.gt)
+    __le__ = _binary(lambda x, y: y._at_least(x, False), operator.le)
+    __lt__ = _binary(lambda x, y: y._at_least(x, True), operator.lt)
+    __eq__ = _binary(lambda x, y: Condition(x.context, (x - y)._is_zero()), operator.eq)
+    __ne__ = _binary(lambda x, y: Condition(x.context, negation((x - y)._is_zero())), operator.ne)
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    def max(self, other: Number) -> Number:
+        if isinstance(other, Infinity):
+            return other if other.sign > 0 else self
+        return self._extreme("max", (self, self._leaf(other)))
+
+    def exp(self) -> "Term":
+        return self._monotone(self.context.field.exp)
+
+    def log(self) -> Number:
+        self.context.need(self.sign(strict=False))
+        return -INF if self == 0 else self._piecewise(self.context.field.log)
+
+    def power(self, exponent: Number) -> Number:
+        if not isinstance(exponent, fmpq):
+            return arithmetic.power(self, self._leaf(exponent))
+        if exponent == 0:
+            return fmpq(1)
+        if exponent < 0:
+            return 1 / self.power(-exponent)
+        if exponent.q != 1:
+            self.context.need(self.sign(strict=False))
+        return self._piecewise(lambda x: self.context.field.power(x, exponent))
+
+    def ceil(self) -> "Term":
+        field = self.context.field
+
+        def rounded(x: RationalFunction) -> RationalFunction:
+            if (value := as_rational(x)) is not None:
+                return constant(fmpq(value.ceil()))
+            index = field.index(Meaning("ceil", x))
+            whole = field.generator(index)
+            between = [field.plain_sign(whole - x, False), field.plain_sign(x + 1 - whole, True)]
+            field.axioms.append(any_of([negation(field.is_defined(x)), all_of(between)]))
+            self.context.integers.add(index)
+            return whole
+
+        return self._monotone(rounded)
+
+    def resolved(self) -> RationalFunction:
+        """The one piece that is the term's value, in the case being followed."""
+        term = self._piecewise(lambda x: x)
+        while term.kind == "if":
+            term = term.parts[0 if self.context.decide(term.content) else 1]
+        return term.content

@@ -1,0 +1,67 @@
+"""Hockey-stick objectives after a cascade of LDP mechanisms.
+
+The output pair of one stage is the input pair of the next. So one event bounds E_h after
+the first stage, and that bound limits the input of the second, and so on. The chain loses
+nothing: a binary stage (M, m) takes p - h q to (M - m)(p - h q) - (h - 1) m, which depends on its
+input only through p - h q, so the optimal stages can be applied one after another.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from verify.arithmetic import Number, Real, above
+from verify.errors import Undecidable
+from verify.language.syntax import Node
+from verify.language.vocabulary import MAX_STEPS
+from verify.model.channels import cascade
+from verify.model.instance import Instance
+from verify.reductions import event
+from verify.reductions.facts import Facts
+from verify.reductions.hockey_stick import HOCKEY_STICK, as_objective, objective_of
+from verify.reductions.program import Solution
+from verify.reductions.reduction import Maximise, Reduction, Value
+
+LEMMAS = event.LEMMAS | {
+    "stage-by-stage": "A bound on the hockey-stick divergence after one stage of a cascade is a "
+    "limit on the input of the next stage."
+}
+
+
+def _applies(target: Node, facts: Facts) -> bool:
+    objective = as_objective(target)
+    return bool(facts.cascades and objective and objective.is_on_outputs)
+
+
+def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    objective = objective_of(target)
+    a, delta, steps = map(value, facts.cascades[0])
+    if getattr(steps, "q", None) != 1 or not 1 <= steps <= MAX_STEPS:
+        raise Undecidable(f"a cascade is bounded for a given number of steps up to {MAX_STEPS}")
+    linear, privacy = objective.linear(value), event.ldp_constraints(a, delta, "LDP")
+    gamma = event.rounded_up(value, objective.gamma)
+    limits = facts.limits if objective.own_limits is None else objective.own_limits
+    limit = event.input_constraints(limits, value)
+    for _ in range(int(steps)):
+        bound = maximise(event.program(linear, [*privacy, *limit]))
+        t = above(bound) if isinstance(bound, Real) else bound
+        limit = event.limit_constraints(gamma, t, objective.first, "input divergence")
+    return bound
+
+
+def _witnesses(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    events = [event.solved(solution.values) for solution in solutions[1:]]
+    later = [event.binary_rows(e.top, e.bottom) for e in events]
+    unfloored = Facts(facts.statement, facts.upper, ())
+    for first in HOCKEY_STICK.witnesses(target, unfloored, value, solutions[:1]):
+        stages = (first.require("K"), *later)
+        yield replace(first, K=cascade(stages), stages=stages)
+
+
+def _is_exact(target: Node, facts: Facts) -> bool:
+    alone = len(facts.cascades) == 1 and len(facts.upper) == 1 + len(facts.limits)
+    return alone and facts.only_budgets and not facts.statement.objects
+
+
+CASCADE = Reduction("cascade", LEMMAS, _applies, _bound, _witnesses, _is_exact)

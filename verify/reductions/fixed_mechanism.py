@@ -1,0 +1,67 @@
+"""The worst input pair for a hockey-stick objective and one given mechanism.
+
+Fix the output event, with largest and least probabilities M and m on two rows. KP and KQ give
+it m + (M - m) y and m + (M - m) x for a test (x, y) that the limits allow, and inputs on those
+two rows realise every such test. The objective is linear in (x, y), so it is largest at a corner
+of the testing region. Swapping the rows covers the corners below the diagonal.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from flint import fmpq
+
+from verify.arithmetic import Number, below, maximum
+from verify.language.syntax import KP, KQ, Node
+from verify.model.channels import mix
+from verify.model.divergences import hockey_stick
+from verify.model.instance import Instance
+from verify.reductions.facts import Facts, as_hockey_stick
+from verify.reductions.program import Solution
+from verify.reductions.reduction import Maximise, Reduction, Value
+from verify.reductions.testing_region import corners
+
+LEMMAS = {
+    "two-rows": "For a given mechanism, a hockey-stick divergence is largest for inputs on two "
+    "rows, at a corner of the region of tests that the limits on the inputs allow."
+}
+
+
+def _applies(target: Node, facts: Facts) -> bool:
+    parts = as_hockey_stick(target)
+    return parts is not None and set(parts[1:]) == {KP, KQ} and "K" in facts.statement.objects
+
+
+def _candidates(
+    target: Node, facts: Facts, value: Value
+) -> Iterator[tuple[Number, int, int, Number, Number]]:
+    parts = as_hockey_stick(target)
+    assert parts
+    gamma, order = value(parts[0]), 1 if parts[1] == KP else -1
+    rows = [[value(entry) for entry in row.args] for row in facts.statement.objects["K"].args]
+    tests = corners(facts.limits, value)[1:-1] or [(fmpq(0), fmpq(0))]
+    for i, j in permutations(range(len(rows)), 2):
+        for x, y in tests:
+            outputs = mix(y, rows[i], rows[j]), mix(x, rows[i], rows[j])
+            yield hockey_stick(gamma, *outputs[::order]), i, j, x, y
+
+
+def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    return maximum(*(candidate[0] for candidate in _candidates(target, facts, value)))
+
+
+def _witnesses(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    _, i, j, x, y = max(_candidates(target, facts, value), key=lambda found: below(found[0]))
+    inputs = range(len(facts.statement.objects["K"].args))
+    p, q = (tuple({i: w, j: 1 - w}.get(k, fmpq(0)) for k in inputs) for w in (y, x))
+    yield Instance(P=p, Q=q)
+
+
+def _is_exact(target: Node, facts: Facts) -> bool:
+    only_k = facts.statement.objects.keys() == {"K"}
+    return only_k and facts.only_budgets and len(facts.limits) == len(facts.upper)
+
+
+FIXED_MECHANISM = Reduction("fixed mechanism", LEMMAS, _applies, _bound, _witnesses, _is_exact)

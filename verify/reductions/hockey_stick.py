@@ -1,0 +1,76 @@
+"""E_h, TV, eta_gamma and F_gamma(t), over every mechanism of a class.
+
+E_h(KP || KQ) is the largest p - h q over events, so the constraints on one event bound it, and
+their converse attains it with two outputs. eta_h is the same with no limit on the inputs, by the
+choice of point masses, and F_h(t) with the one limit E_h(P || Q) <= t.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from verify.arithmetic import Number
+from verify.language.syntax import KP, KQ, K, Node, P, Q
+from verify.model.instance import Instance
+from verify.reductions import event
+from verify.reductions.event import B
+from verify.reductions.facts import Facts, Limit, as_contraction, as_hockey_stick
+from verify.reductions.program import Linear, Solution
+from verify.reductions.reduction import Maximise, Reduction, Value
+
+
+class Objective(NamedTuple):
+    """E_gamma(first || second). eta and F choose their own inputs, within `own_limits`."""
+
+    gamma: Node
+    first: Node
+    second: Node
+    own_limits: Sequence[Limit] | None = None
+
+    @property
+    def is_on_outputs(self) -> bool:
+        return self.first in (KP, KQ)
+
+    def linear(self, value: Value) -> Linear:
+        gamma = event.rounded_up(value, self.gamma)
+        return B.mass(self.first) - B.mass(self.second) * gamma
+
+
+def as_objective(target: Node) -> Objective | None:
+    if gamma := as_contraction(target):
+        return Objective(gamma, KP, KQ, [])
+    if target.op == "F" and target.args[2] == K:
+        gamma, t, _ = target.args
+        return Objective(gamma, KP, KQ, [Limit(gamma, t, P, Q)])
+    parts = as_hockey_stick(target)
+    return Objective(*parts) if parts and set(parts[1:]) in ({KP, KQ}, {P, Q}) else None
+
+
+def objective_of(target: Node) -> Objective:
+    objective = as_objective(target)
+    assert objective, "the reduction applies"
+    return objective
+
+
+def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    objective = objective_of(target)
+    own = event.input_constraints(objective.own_limits or (), value)
+    given = event.constraints(facts, value, objective.is_on_outputs, objective.own_limits is None)
+    return maximise(event.program(objective.linear(value), [*given, *own]))
+
+
+def _witnesses(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    if solutions[0].optimum == 0:  # every mechanism does as well
+        yield event.blind_instance(facts, value)
+    yield event.instance(event.solved(solutions[0].values), facts, value)
+
+
+HOCKEY_STICK = Reduction(
+    "hockey stick",
+    event.LEMMAS,
+    lambda target, facts: as_objective(target) is not None,
+    _bound,
+    _witnesses,
+    lambda target, facts: event.is_exact(facts, objective_of(target).is_on_outputs),
+)
