@@ -1,0 +1,44 @@
+"""Print a table of ratios: with one thread on both sides, and then with two."""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import secrets
+import subprocess
+import sys
+
+from benchmarks import jobs
+
+TOPICS = [module.name for module in pkgutil.iter_modules(jobs.__path__)]
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
+
+
+def run(topics: list[str], threads: int, seed: int) -> None:
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))  # before NumPy loads
+    import numpy as np
+
+    from benchmarks.harness import HEADER, row
+
+    print(f"\n{threads} thread(s), seed {seed}\n\n{HEADER}", flush=True)
+    for topic in topics:
+        module = importlib.import_module(f"benchmarks.jobs.{topic}")
+        if threads == 1 or getattr(module, "USES_THREADS", False):
+            for job in module.jobs(np.random.default_rng(seed)):
+                print(row(job), flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("topics", nargs="*", help=f"any of: {', '.join(TOPICS)}")
+    parser.add_argument("--threads", type=int, help="only this number of threads")
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    options = parser.parse_args()
+    if options.threads:
+        run(options.topics or TOPICS, options.threads, options.seed)
+    else:
+        for count in (1, 2):
+            flags = [f"--threads={count}", f"--seed={options.seed}"]
+            subprocess.run(
+                [sys.executable, "-m", "benchmarks", *options.topics, *flags], check=True
+            )

@@ -1,0 +1,81 @@
+"""Time both sides of a job, each in a process of its own, and compare their answers."""
+
+import multiprocessing
+import resource
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+_REPEAT_FOR = 1.0  # seconds
+_MOST_RUNS = 200
+
+
+def close(ours: Any, theirs: Any) -> bool:
+    return bool(np.allclose(ours, theirs, rtol=1e-6, atol=1e-7))
+
+
+@dataclass(frozen=True)
+class Job:
+    """`ours` and `theirs` do the whole job afresh on every call, and return plain numbers."""
+
+    name: str
+    peer: str
+    target: float | None  # the ratio to reach
+    ours: Callable[[], Any]
+    theirs: Callable[[], Any]
+    agree: Callable[[Any, Any], bool] = close
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float  # the process's peak, with its imports and the inputs
+    answer: Any
+
+
+def _repeat(work: Callable[[], Any]) -> Timing:
+    """The median time. The first call loads and compiles, and counts only if it is very long."""
+    times: list[float] = []
+    while len(times) < 2 or (sum(times[1:]) < _REPEAT_FOR and len(times) < _MOST_RUNS):
+        start = time.perf_counter()
+        answer = work()
+        times.append(time.perf_counter() - start)
+        if times[0] > 20:
+            break
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return Timing(statistics.median(times[1:] or times), peak, answer)
+
+
+def measure(work: Callable[[], Any]) -> Timing:
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=lambda: sender.send(_repeat(work)))
+    child.start()
+    sender.close()
+    timing = receiver.recv()
+    child.join()
+    return timing
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
+HEADER = (
+    "| Job | Ours | Peer | Peer's time | Ratio | Target | Peak MB, ours / peer |\n"
+    "|---|---|---|---|---|---|---|"
+)
+
+
+def row(job: Job) -> str:
+    ours, theirs = measure(job.ours), measure(job.theirs)
+    if not job.agree(ours.answer, theirs.answer):
+        raise SystemExit(f"{job.name}: the answers disagree: {ours.answer} and {theirs.answer}")
+    ratio = theirs.seconds / ours.seconds
+    target = f"{job.target:g}×{'' if ratio >= job.target else ', missed'}" if job.target else ""
+    cells = [job.name, duration(ours.seconds), job.peer, duration(theirs.seconds)]
+    cells += [f"{ratio:.{1 if ratio < 100 else 0}f}×", target]
+    return f"| {' | '.join(cells)} | {ours.megabytes:.0f} / {theirs.megabytes:.0f} |"

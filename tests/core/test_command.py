@@ -1,0 +1,52 @@
+import json
+
+import pytest
+
+LIMITS = ["--given", "ldp(eps, 0.01)", "--given", "E(2.5, P, Q) <= 0.6", "--set", "eps=log(6)"]
+
+
+def test_worst_rounds_outwards_and_shows_its_dual(cli):
+    code, out, _ = cli("worst", "E(2.5, KP, KQ)", *LIMITS, "--json", "--proof")
+    assert (code, out["exact"]) == (0, "1527/7000")
+    assert out["lower"] <= 1527 / 7000 <= out["upper"] != out["lower"]
+    assert out["witness"]["parameters"] == {"eps": "log(6)"}
+    assert "[LDP of B]" in out["proof"]
+
+
+@pytest.mark.parametrize(
+    ("bound", "verdict", "exit_code"), [(0.3, "proved", 0), (0.2, "refuted", 1)]
+)
+def test_claim_then_recheck(cli, tmp_path, bound, verdict, exit_code):
+    saved = tmp_path / "why.json"
+    code, out, _ = cli("claim", f"E(2.5, KP, KQ) <= {bound}", *LIMITS, "--certificate", saved)
+    assert code == exit_code
+    assert out.startswith(verdict)
+    assert "BSC(99/700)" in out
+    assert cli("recheck", saved)[0] == 0
+    other = {"statement": f"E(2.5, KP, KQ) <= {0.5 - bound:.1f}"}
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | other))
+    assert cli("recheck", saved)[0] == 1
+
+
+def test_theorems_by_id(cli):
+    code, out, _ = cli("theorems", "theorem-1", "remark-3-as-printed", "--json")
+    assert code == 0
+    assert [(entry["verdict"], entry["tight"]) for entry in out] == [
+        ("proved", True),
+        ("refuted", None),
+    ]
+    assert out[0].keys() >= {"id", "source", "statement", "given", "expected", "scope", "witness"}
+
+
+@pytest.mark.parametrize(("expected", "exit_code"), [("refuted", 0), ("proved", 1), ("true", 2)])
+def test_a_file_of_statements(cli, tmp_path, expected, exit_code):
+    entry = f'[[theorem]]\nid = "mine"\nclaim = "TV(KP, KQ) <= 1/2"\nverdict = "{expected}"\n'
+    (tmp_path / "paper.toml").write_text(entry)
+    assert cli("theorems", "--file", tmp_path / "paper.toml")[0] == exit_code
+
+
+def test_a_certificate_that_cannot_be_written(cli, tmp_path):
+    code, _, err = cli("claim", "TV(P, Q) <= 1", "--certificate", tmp_path / "no" / "why.json")
+    assert code == 2
+    assert "Cannot write" in err
+    assert not list(tmp_path.iterdir())

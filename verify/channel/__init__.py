@@ -1,0 +1,1 @@
+"""One concrete mechanism: its entries, its files, and how private it is."""

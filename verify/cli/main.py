@@ -1,0 +1,67 @@
+"""Choose the subcommand, load only its module, and turn errors into exit codes."""
+
+import argparse
+import json
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from verify import __version__
+from verify.errors import InputError
+
+COMMANDS = {
+    "theorems": "verify the catalogue, or a file of your own statements",
+    "claim": "prove or refute an inequality",
+    "worst": "find a worst case and the mechanism that attains it",
+    "recheck": "check a certificate, with no LP solver",
+}
+BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="verify",
+        description="Prove, refute and measure statements about private mechanisms.",
+        epilog="Exit codes: 0 proved or supported, 1 refuted, 2 bad input, 3 undecided.",
+    )
+    parser.add_argument("--version", action="version", version=f"privacy-verify {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if name == chosen:
+            module = import_module(f"verify.cli.{name}")
+            module.add_arguments(command)
+            command.add_argument("--json", action="store_true", help="print one JSON document")
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        arguments = _parser(words[0] if words else None).parse_args(words)
+        code = int(arguments.run(arguments))
+        sys.stdout.flush()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        if "--json" in words:
+            print(json.dumps({"error": str(error)}))
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
+    except Exception:  # Python's own exit code, 1, would read as "refuted"
+        traceback.print_exc()
+        return INTERNAL_ERROR
+    return code

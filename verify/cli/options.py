@@ -1,0 +1,60 @@
+"""Options and output that several subcommands share."""
+
+import argparse
+import json
+from typing import Any
+
+from verify.engine.effort import Effort
+from verify.errors import InputError
+
+_RESERVED = ("given", "seconds", "seed")
+
+
+def add_hypotheses(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--given", action="append", default=[], metavar="HYPOTHESIS",
+        help="a class such as 'ldp(eps, delta)' or a relation such as 'TV(P, Q) <= t'; repeatable",
+    )  # fmt: skip
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE",
+        help="fix a name to a number, a formula, an array or a file; repeatable",
+    )  # fmt: skip
+    parser.add_argument(
+        "--seconds", type=float, default=Effort.seconds,
+        help="time for each proof attempt and for the search (default: %(default)s)",
+    )  # fmt: skip
+    parser.add_argument("--seed", type=int, default=Effort.seed, help="for points and the search")
+
+
+def add_evidence(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--certificate", metavar="FILE", help="save the evidence as JSON")
+    parser.add_argument("--proof", action="store_true", help="show the dual as a short proof")
+
+
+def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The options of `add_hypotheses`, as keyword arguments of the Python functions."""
+    values: dict[str, Any] = {}
+    for assignment in arguments.set:
+        name, _, value = (part.strip() for part in assignment.partition("="))
+        if not name or not value or name in values or name in _RESERVED:
+            raise InputError(
+                f"--set '{assignment}' must be NAME=VALUE, with each name set once and none called "
+                f"{' or '.join(_RESERVED)}. Write, for example, --set 'eps=log(6)'."
+            )
+        values[name] = value
+    return values | {name: getattr(arguments, name) for name in _RESERVED}
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=1, allow_nan=False))
+
+
+def show(result: Any, arguments: argparse.Namespace) -> None:
+    """Print a result, after saving and adding what the options of `add_evidence` ask for."""
+    if getattr(arguments, "certificate", None):
+        result.save(arguments.certificate)
+    extras = {"proof": result.proof()} if getattr(arguments, "proof", False) else {}
+    if arguments.json:
+        print_json(result.to_dict() | extras)
+    else:
+        print("\n\n".join([repr(result), *extras.values()]))

@@ -1,0 +1,63 @@
+"""verify theorems"""
+
+import argparse
+import difflib
+from collections.abc import Sequence
+
+from verify.cli import options
+from verify.errors import InputError
+from verify.theorems.catalogue import THEOREMS, Theorem, load
+from verify.theorems.run import Outcome, run_theorems
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="*", metavar="ID", help="show only these entries, in full")
+    parser.add_argument("--file", help="a TOML file of statements, in place of the catalogue")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    theorems = load(arguments.file) if arguments.file else THEOREMS
+    outcomes = run_theorems([_named(theorems, wanted) for wanted in arguments.ids] or theorems)
+    if arguments.json:
+        options.print_json([outcome.to_dict() for outcome in outcomes])
+    else:
+        print("\n\n".join(map(repr, outcomes)) if arguments.ids else _table(outcomes))
+    return 0 if all(outcome.as_expected for outcome in outcomes) else 1
+
+
+def _named(theorems: Sequence[Theorem], wanted: str) -> Theorem:
+    by_id = {theorem.id: theorem for theorem in theorems}
+    if wanted not in by_id:
+        close = difflib.get_close_matches(wanted, by_id, n=1)
+        fix = f"Did you mean '{close[0]}'?" if close else "Run `verify theorems` to list them."
+        raise InputError(f"No entry has the id '{wanted}'. {fix}")
+    return by_id[wanted]
+
+
+def _table(outcomes: Sequence[Outcome]) -> str:
+    width = max(len(outcome.theorem.id) for outcome in outcomes)
+    lines, paper = [], None
+    for outcome in outcomes:
+        source, result = outcome.theorem.source, outcome.result
+        if source.title != paper and (paper := source.title):
+            lines += ["", f"{source.authors}: {source.title} (arXiv {source.arxiv})"]
+        tightness = {True: "tight", False: "slack", None: ""}[result.tight]
+        line = f"  {outcome.theorem.id:<{width}}  {result.verdict:<9}  {tightness:<5}  "
+        lines.append(line + f"{source.result} [{source.provenance}]{_remarks(outcome)}")
+    surprises = sum(not outcome.as_expected for outcome in outcomes)
+    summary = (
+        f"{len(outcomes) - surprises} of {len(outcomes)} entries are as expected. A proof covers "
+        "every mechanism, alphabet and parameter that its hypotheses allow.\n"
+        "`verify theorems ID` shows an entry's statement, scope and witness."
+    )
+    return "\n".join([*lines, "", summary]).lstrip("\n")
+
+
+def _remarks(outcome: Outcome) -> str:
+    result, expected = outcome.result, outcome.theorem.expected
+    remarks = [] if result.verdict in ("proved", "refuted") else [result.scope]
+    if name := getattr(result.witness, "name", None):
+        remarks.append(f"witness: {name.split('(')[0].split(',')[0]}")
+    if not outcome.as_expected:
+        remarks.append(f"EXPECTED {expected.verdict}, tight = {expected.tight}")
+    return "".join(f"; {remark}" for remark in remarks)

@@ -1,0 +1,41 @@
+"""The public functions for claims and worst cases."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from verify.engine.claims import settle_claim
+from verify.engine.effort import Effort
+from verify.engine.settings import as_hypotheses, as_settings, as_text
+from verify.engine.worst import settle_worst_case
+from verify.language.reader import read_claim, read_objective
+from verify.results.claim import ClaimResult
+from verify.results.worst import WorstCase
+
+
+def check(
+    claim: str,
+    /,
+    given: Iterable[str] | str = (),
+    *,
+    seconds: float = Effort.seconds,
+    seed: int = Effort.seed,
+    **values: Any,
+) -> ClaimResult:
+    """Prove or refute a claim. Each keyword fixes a name to a number, formula, array or file."""
+    statement = read_claim(as_text(claim, "claim"), as_hypotheses(given), as_settings(values))
+    return settle_claim(statement, Effort(seconds, seed))
+
+
+def worst_case(
+    objective: str,
+    /,
+    given: Iterable[str] | str = (),
+    *,
+    seconds: float = Effort.seconds,
+    seed: int = Effort.seed,
+    **values: Any,
+) -> WorstCase:
+    """The largest value of an objective over everything that the hypotheses allow."""
+    text = as_text(objective, "objective")
+    statement = read_objective(text, as_hypotheses(given), as_settings(values))
+    return settle_worst_case(statement, Effort(seconds, seed))

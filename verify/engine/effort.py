@@ -1,0 +1,21 @@
+"""How hard to try."""
+
+import numbers
+from dataclasses import dataclass
+
+from verify.errors import InputError
+
+
+@dataclass(frozen=True)
+class Effort:
+    seconds: float = 10.0  # for each proof attempt, and for the search
+    seed: int = 0
+    points: int = 160  # designed points, where there is no proof
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.seconds, numbers.Real) or not 0 < float(self.seconds) <= 86_400:
+            raise InputError(
+                f"seconds = {self.seconds!r} must be a number above 0 and at most 86400. Change it."
+            )
+        if not isinstance(self.seed, numbers.Integral) or self.seed < 0:
+            raise InputError(f"seed = {self.seed!r} must be a whole number, at least 0. Change it.")

@@ -1,0 +1,84 @@
+"""What the results of claims and of worst cases have in common."""
+
+import json
+import textwrap
+from collections.abc import Iterable
+from functools import cached_property
+from os import PathLike
+from typing import Any, NoReturn
+
+from verify.checker import certificate
+from verify.checker.case import Case
+from verify.language.evaluate import Scope
+from verify.results.witness import Witness
+from verify.storage import write_text
+
+_LABEL_WIDTH = 12
+
+
+class Result:
+    """Anything that a command prints: text for people, and a dict for JSON."""
+
+    def to_dict(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "A result is neither true nor false: a verdict has four values. "
+            "Compare it, as in result.verdict == 'proved'."
+        )
+
+
+class CaseResult(Result):
+    def __init__(self, case: Case, notes: Iterable[str] = ()) -> None:
+        self.case, self.notes = case, tuple(notes)
+
+    @cached_property
+    def certificate(self) -> dict[str, Any]:
+        """The statement and its evidence, as a JSON document for `recheck`."""
+        return certificate.write(self.case)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the certificate."""
+        write_text(path, json.dumps(self.certificate, indent=1) + "\n")
+
+    @property
+    def lemmas(self) -> dict[str, str]:
+        return self.case.lemmas
+
+    @property
+    def trusts(self) -> list[str]:
+        """The tools that the answer rests on."""
+        proofs = () if self.case.counterexample else self.case.proofs.values()
+        tools = (tool for proof in proofs for tool in proof.trusts)
+        return ["exact and ball arithmetic (FLINT)", *dict.fromkeys(tools)]
+
+    def _witness_of(self, scope: Scope | None) -> Witness | None:
+        return Witness(certificate.described(self.case, scope)) if scope else None
+
+    def _statement_dict(self) -> dict[str, Any]:
+        statement = self.case.statement
+        return {"statement": statement.text, "given": list(statement.given)}
+
+    def _given_text(self) -> str:
+        statement = self.case.statement
+        fixed = [
+            f"{k} = {v}" if isinstance(v, str) else f"{k} as set"
+            for k, v in statement.settings.items()
+        ]
+        return "; ".join([*statement.given, *fixed])
+
+    def _trust_text(self) -> str:
+        lemmas = [f"lemmas: {', '.join(self.lemmas)}"] if self.lemmas else []
+        return "; ".join(lemmas + self.trusts)
+
+
+def labelled(heading: str, rows: Iterable[tuple[str, object]]) -> str:
+    """A heading over labelled lines. Rows with nothing to say are left out."""
+    margin = " " * (2 + _LABEL_WIDTH)
+    lines = [
+        f"  {label:<{_LABEL_WIDTH}}" + textwrap.indent(str(value), margin).lstrip()
+        for label, value in rows
+        if value is not None and str(value)
+    ]
+    return "\n".join([heading, *lines])

@@ -1,0 +1,1 @@
+"""The catalogue: statements as data, one file for each paper, in the format of a user's own."""

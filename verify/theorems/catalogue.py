@@ -1,0 +1,121 @@
+"""Read files of statements. The built-in catalogue is the files beside this module."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from verify.errors import InputError
+from verify.storage import read_bytes
+
+MAX_BYTES = 4 << 20
+VERDICTS = ("proved", "supported", "refuted", "undecided")
+PROVENANCES = {
+    "full text": "compared with the paper's text",
+    "summary": "stated in a summary of the paper; the paper's text was not at hand",
+    "reconstructed": "checks numerically, but was not compared with the paper's text",
+    "corrected": "a correction of the entry before it; not in the paper in this form",
+    "derived here": "found with this package, with no claim that it is new",
+    "own": "the file's author's own",
+}
+_TEXT_KEYS = ("id", "claim", "result", "provenance", "verdict", "note", "check")
+_KINDS: dict[str, type] = {
+    **dict.fromkeys(_TEXT_KEYS, str),
+    "given": list,
+    "set": dict,
+    "source": dict,
+    "tight": bool,
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    authors: str = ""
+    title: str = ""
+    arxiv: str = ""
+    result: str = ""
+    provenance: str = "own"
+
+    def __str__(self) -> str:
+        parts = [self.authors, self.title, self.arxiv and f"arXiv {self.arxiv}", self.result]
+        return ", ".join(filter(None, parts))
+
+
+@dataclass(frozen=True)
+class Expected:
+    verdict: str
+    tight: bool | None = None  # None: either will do
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """`check` names a routine of verify.applications, for a result outside the claim language."""
+
+    id: str
+    claim: str
+    given: tuple[str, ...]
+    source: Source
+    expected: Expected
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    note: str = ""
+    check: str | None = None
+
+
+def load(path: str | PathLike[str]) -> tuple[Theorem, ...]:
+    """The statements of a TOML file: an optional [source], then one [[theorem]] for each."""
+    try:
+        document = tomllib.loads(read_bytes(path, MAX_BYTES).decode("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"'{path}' must be TOML in UTF-8: {error}. Correct it.") from error
+    _check_keys(document, {"source": dict, "theorem": list}, f"'{path}'")
+    entries = document.get("theorem", [])
+    if not entries:
+        raise InputError(f"'{path}' has no statement. Add a [[theorem]] with an id and a claim.")
+    theorems = tuple(
+        _theorem(entry, document.get("source", {}), f"theorem {number} of '{path}'")
+        for number, entry in enumerate(entries, start=1)
+    )
+    ids = [theorem.id for theorem in theorems]
+    if len(set(ids)) < len(ids):
+        twice = next(x for x in ids if ids.count(x) > 1)
+        raise InputError(f"The id '{twice}' is used twice in '{path}'. Rename one of them.")
+    return theorems
+
+
+def _check_keys(table: Any, kinds: Mapping[str, type], where: str) -> None:
+    if not isinstance(table, dict):
+        raise InputError(f"{where.capitalize()} must be a table. Write it under [[theorem]].")
+    for key, value in table.items():
+        if key not in kinds:
+            raise InputError(f"Unknown key '{key}' in {where}. The keys are: {', '.join(kinds)}.")
+        if not isinstance(value, kinds[key]):
+            kind = kinds[key].__name__
+            raise InputError(f"{key} = {value!r:.60} in {where} must be a {kind}. Change it.")
+
+
+def _theorem(entry: Any, paper: Mapping[str, Any], where: str) -> Theorem:
+    _check_keys(entry, _KINDS, where)
+    for key in ("id", "claim", "verdict"):
+        if key not in entry:
+            raise InputError(f"There is no '{key}' in {where}. Add it.")
+    citation = entry.get("source", paper)
+    _check_keys(citation, dict.fromkeys(("authors", "title", "arxiv", "provenance"), str), where)
+    source = Source(**{**citation, **{k: entry[k] for k in ("result", "provenance") if k in entry}})
+    for value, allowed in ((entry["verdict"], VERDICTS), (source.provenance, PROVENANCES)):
+        if value not in allowed:
+            raise InputError(f"'{value}' in {where} must be one of: {', '.join(allowed)}.")
+    return Theorem(
+        entry["id"],
+        " ".join(entry["claim"].split()),
+        tuple(entry.get("given", ())),
+        source,
+        Expected(entry["verdict"], entry.get("tight")),
+        entry.get("set", {}),
+        " ".join(entry.get("note", "").split()),
+        entry.get("check"),
+    )
+
+
+THEOREMS = tuple(t for path in sorted(Path(__file__).parent.glob("*.toml")) for t in load(path))

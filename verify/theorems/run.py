@@ -1,0 +1,58 @@
+"""Verify catalogue entries. The verifier is given the statement, and never what is expected."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from verify.engine.api import check
+from verify.errors import InputError
+from verify.results.base import Result
+from verify.theorems.catalogue import THEOREMS, Theorem
+
+
+@dataclass(frozen=True, repr=False)
+class Outcome(Result):
+    theorem: Theorem
+    result: Any  # has verdict, tight, scope, witness and to_dict
+
+    @property
+    def as_expected(self) -> bool:
+        """A proof meets an expectation of `supported`."""
+        expected, verdict = self.theorem.expected, self.result.verdict
+        enough = verdict == expected.verdict or (verdict, expected.verdict) == (
+            "proved",
+            "supported",
+        )
+        return enough and expected.tight in (None, self.result.tight)
+
+    def to_dict(self) -> dict[str, Any]:
+        theorem = self.theorem
+        return {
+            **self.result.to_dict(),
+            "id": theorem.id,
+            "source": str(theorem.source),
+            "provenance": theorem.source.provenance,
+            "statement": theorem.claim,
+            "given": [*theorem.given, *(f"{k} == {v}" for k, v in theorem.settings.items())],
+            "expected": theorem.expected.verdict,
+            "expected_tight": theorem.expected.tight,
+            "as_expected": self.as_expected,
+            "note": theorem.note,
+        }
+
+    def __repr__(self) -> str:
+        theorem = self.theorem
+        heading = f"{theorem.id}: {theorem.source} ({theorem.source.provenance})"
+        return "\n".join(filter(None, [heading, theorem.note, repr(self.result)]))
+
+
+def run_theorem(theorem: Theorem) -> Outcome:
+    try:
+        return Outcome(theorem, check(theorem.claim, theorem.given, **theorem.settings))
+    except InputError as error:
+        raise InputError(f"In '{theorem.id}': {error}") from error
+
+
+def run_theorems(theorems: Iterable[Theorem] = THEOREMS) -> list[Outcome]:
+    """Each entry with its result."""
+    return list(map(run_theorem, theorems))
