@@ -9,14 +9,22 @@ __version__ = "0.1.0"
 
 # Each public name is loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "THEOREMS": "verify.theorems.catalogue",
     "Mechanism": "verify.channel.mechanism",
+    "THEOREMS": "verify.theorems.catalogue",
+    "applications": "verify.applications",
+    "audit": "verify.auditing.api",
     "check": "verify.engine.api",
+    "constraints": "verify.designing.convex",
+    "derive": "verify.deriving.api",
+    "design": "verify.designing.api",
     "exp_below": "verify.channel.entries",
     "fraction": "verify.channel.entries",
+    "make_private": "verify.designing.convex",
     "recheck": "verify.rechecking",
     "run_theorems": "verify.theorems.run",
+    "strategies": "verify.strategies",
     "sweep": "verify.engine.sweeps",
+    "testing": "verify.testing",
     "worst_case": "verify.engine.api",
 }
 

@@ -16,7 +16,13 @@ COMMANDS = {
     "theorems": "verify the catalogue, or a file of your own statements",
     "claim": "prove or refute an inequality",
     "worst": "find a worst case and the mechanism that attains it",
+    "derive": "find the worst case in closed form, for all parameters",
     "recheck": "check a certificate, with no LP solver",
+    "audit": "measure how private one mechanism is",
+    "design": "find the best private mechanism for a task",
+    "risk": "limits on estimation and testing under privacy",
+    "sgd": "the privacy of noisy gradient descent",
+    "report": "write the catalogue as one HTML page, with figures and certificates",
 }
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
 

@@ -58,3 +58,10 @@ def show(result: Any, arguments: argparse.Namespace) -> None:
         print_json(result.to_dict() | extras)
     else:
         print("\n\n".join([repr(result), *extras.values()]))
+
+
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs", default="1", metavar="N",
+        help="processes to use, -1 for every core, or the address of a Dask scheduler",
+    )  # fmt: skip
