@@ -17,5 +17,9 @@ class TooLarge(Undecidable):
     """A number is past the stated limits on exponents."""
 
 
+class WorkerLost(RuntimeError):
+    """A worker process died before it answered."""
+
+
 class Rejected(Exception):
     """Evidence does not establish what it was offered for."""

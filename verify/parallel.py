@@ -2,15 +2,17 @@
 
 import numbers
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
 from typing import TypeAlias, TypeVar
 
-from verify.errors import InputError
+from verify.errors import InputError, WorkerLost
 
 T = TypeVar("T")
 R = TypeVar("R")
 # A number of processes, -1 for one on each core, or the address of a Dask scheduler.
 Jobs: TypeAlias = int | str
 MAX_JOBS = 1024
+_LOST = "A worker was lost, perhaps for lack of memory."
 
 
 def checked(jobs: Jobs) -> Jobs:
@@ -32,15 +34,22 @@ def ordered_map(work: Callable[[T], R], tasks: Iterable[T], jobs: Jobs = 1) -> I
         return map(work, tasks)
     if isinstance(jobs, str):
         return _on_cluster(work, tasks, jobs)
+    return _in_processes(work, tasks, jobs)
+
+
+def _in_processes(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[R]:
     from joblib import Parallel, delayed
 
-    return Parallel(n_jobs=jobs, return_as="generator")(map(delayed(work), tasks))
+    try:
+        yield from Parallel(n_jobs=jobs, return_as="generator")(map(delayed(work), tasks))
+    except BrokenExecutor as error:
+        raise WorkerLost(_LOST) from error
 
 
 def _on_cluster(work: Callable[[T], R], tasks: Iterable[T], address: str) -> Iterator[R]:
     """joblib's Dask backend cannot hand results over one by one, so this uses the client."""
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError as error:
         raise InputError(
             f"jobs = '{address}' needs Dask. Install the extra: pip install '.[dask]'."
@@ -49,6 +58,9 @@ def _on_cluster(work: Callable[[T], R], tasks: Iterable[T], address: str) -> Ite
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at '{address}'. Check the address.") from error
-    with client:
-        for future in client.map(work, list(tasks), pure=False):
-            yield future.result()
+    try:
+        with client:
+            for future in client.map(work, list(tasks), pure=False):
+                yield future.result()
+    except (KilledWorker, CancelledError) as error:
+        raise WorkerLost(_LOST) from error

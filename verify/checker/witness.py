@@ -4,7 +4,8 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real, is_infinite, total
+from verify.arithmetic import Number, is_infinite, total
+from verify.arithmetic.ordered import Ordered
 from verify.errors import Rejected, Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.statement import Statement
@@ -44,7 +45,7 @@ def _require(condition: bool, complaint: str) -> None:
 
 
 def _is_exact(value: Number) -> bool:
-    return type(value) in (fmpq, Real)
+    return isinstance(value, fmpq | Ordered) and not is_infinite(value)
 
 
 def _sizes(instance: Instance) -> dict[str, fmpq]:

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from verify import __version__
-from verify.errors import InputError
+from verify.errors import InputError, WorkerLost
 
 COMMANDS = {
     "theorems": "verify the catalogue, or a file of your own statements",
@@ -61,8 +61,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if "--json" in words:
             print(json.dumps({"error": str(error)}))
         return BAD_INPUT
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
+    except (KeyboardInterrupt, WorkerLost) as stop:
+        print(str(stop) or "Interrupted.", *getattr(stop, "__notes__", ()), file=sys.stderr)
         return INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -13,11 +13,13 @@ from verify.theorems.run import Outcome, run_theorems
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ids", nargs="*", metavar="ID", help="show only these entries, in full")
     parser.add_argument("--file", help="a TOML file of statements, in place of the catalogue")
+    options.add_jobs(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     theorems = load(arguments.file) if arguments.file else THEOREMS
-    outcomes = run_theorems([_named(theorems, wanted) for wanted in arguments.ids] or theorems)
+    chosen = [_named(theorems, wanted) for wanted in arguments.ids] or theorems
+    outcomes = run_theorems(chosen, arguments.jobs)
     if arguments.json:
         options.print_json([outcome.to_dict() for outcome in outcomes])
     else:

@@ -4,6 +4,8 @@ import argparse
 
 import verify
 from verify.cli import options
+from verify.cli.grids import grid
+from verify.errors import InputError
 from verify.results.claim import EXIT_CODES
 
 
@@ -11,9 +13,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("objective", help="what to maximise, such as 'TV(KP, KQ)'")
     options.add_hypotheses(parser)
     options.add_evidence(parser)
+    parser.add_argument(
+        "--sweep", action="append", default=[], metavar="NAME=START:STOP:COUNT",
+        help="a worst case at each of evenly spaced values; repeat it for a grid",
+    )  # fmt: skip
+    parser.add_argument("--out", metavar="FILE", help="write a sweep as CSV")
+    options.add_jobs(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.sweep:
+        return _run_sweep(arguments)
+    if arguments.out:
+        raise InputError("--out writes a sweep. Add --sweep, or use --certificate for one answer.")
     result = verify.worst_case(arguments.objective, **options.keywords(arguments))
     options.show(result, arguments)
     return EXIT_CODES["undecided"] if result.lower is None else 0
+
+
+def _run_sweep(arguments: argparse.Namespace) -> int:
+    if arguments.certificate or arguments.proof:
+        raise InputError("--certificate and --proof are for one point. Use --set, not --sweep.")
+    points, keywords = grid(arguments.sweep), options.keywords(arguments)
+    results = verify.sweep(arguments.objective, points=points, jobs=arguments.jobs, **keywords)
+    if arguments.out:
+        results.to_csv(arguments.out)
+    if arguments.out and not arguments.json:
+        print(f"Wrote {len(results)} points to {arguments.out}.")
+    else:
+        options.show(results, arguments)
+    return EXIT_CODES["undecided"] if any(result.lower is None for result in results) else 0

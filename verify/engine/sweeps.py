@@ -1,11 +1,70 @@
 """One worst case at each of many parameter points."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
 
-from verify.engine.api import worst_case
-from verify.engine.settings import as_hypotheses
+from verify.arithmetic import Number, above, below
+from verify.checker import certificate
+from verify.checker.case import Case
+from verify.engine.effort import Effort
+from verify.engine.families import Families
+from verify.engine.settings import as_hypotheses, as_settings, as_text
+from verify.engine.worst import settle_worst_case
+from verify.errors import InputError, Rejected
+from verify.language.reader import read_objective
+from verify.language.statement import Setting, Statement
+from verify.parallel import Jobs, checked, ordered_map
+from verify.progress import progress
+from verify.results.sweep import Sweep, SweepPoint
 from verify.results.worst import WorstCase
+
+MAX_POINTS = 1_000_000
+_FEW = 8  # points; fewer are solved one by one
+
+
+class _Finished(NamedTuple):
+    """A point's answer, in a form that passes between processes."""
+
+    bounds: tuple[Number | None, Number | None]
+    certificate: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Task:
+    objective: str
+    given: list[str]
+    settings: dict[str, Setting]
+    effort: Effort
+
+    def statement(self, point: Mapping[str, Any]) -> Statement:
+        return read_objective(self.objective, self.given, self.settings | as_settings(point))
+
+    def solve(self, point: Mapping[str, Any]) -> Case:
+        try:
+            return settle_worst_case(self.statement(point), self.effort).case
+        except InputError as error:
+            where = ", ".join(f"{name} = {value!s:.40}" for name, value in point.items())
+            raise InputError(f"At the point {where}: {error}") from error
+
+    def finish(self, point: Mapping[str, Any]) -> _Finished:
+        return _finished(self.solve(point))
+
+    def replay(self, point: Mapping[str, Any], document: Mapping[str, Any]) -> Case:
+        case = Case(self.statement(point))
+        if document.get("lower") is not None or document.get("upper") is not None:
+            certificate.replay(case, document)
+        return case
+
+
+def _finished(case: Case) -> _Finished:
+    result = WorstCase(case)
+    lower, upper = result.bounds
+    bounds = None if lower is None else below(lower), None if upper is None else above(upper)
+    return _Finished(bounds, result.certificate)
 
 
 def sweep(
@@ -13,8 +72,81 @@ def sweep(
     /,
     given: Iterable[str] | str = (),
     points: Iterable[Mapping[str, Any]] = (),
+    *,
+    jobs: Jobs = 1,
+    seconds: float = Effort.seconds,
+    seed: int = Effort.seed,
     **values: Any,
-) -> list[WorstCase]:
-    """The worst case at each point, in order."""
-    hypotheses = as_hypotheses(given)
-    return [worst_case(objective, hypotheses, **{**values, **point}) for point in points]
+) -> Sweep:
+    """The worst case at each point, in order. An interrupted sweep resumes when it is run again."""
+    text, effort, jobs = as_text(objective, "objective"), Effort(seconds, seed), checked(jobs)
+    task, listed = _Task(text, as_hypotheses(given), as_settings(values), effort), _listed(points)
+    if twice := [name for point in listed for name in point if name in values]:
+        raise InputError(f"{twice[0]} is both swept and set. Drop one of the two.")
+    with progress("sweep", len(listed)) as advance:
+        results = _from_families(task, listed, advance) if len(listed) >= _FEW else {}
+        if len(results) < len(listed):
+            _one_by_one(task, listed, results, jobs, advance)
+    return Sweep(text, (results[position] for position in range(len(listed))))
+
+
+def _listed(points: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    listed = list(islice(points, MAX_POINTS + 1))
+    if len(listed) > MAX_POINTS:
+        raise InputError(f"A sweep may have at most {MAX_POINTS} points. Use a coarser grid.")
+    for point in listed:
+        if not isinstance(point, Mapping):
+            raise InputError(
+                f"The point {point!r:.60} must map names to values. "
+                "Write points=[{'eps': 1}, {'eps': 2}]."
+            )
+    return list(map(dict, listed))
+
+
+def _from_families(
+    task: _Task, points: list[dict[str, Any]], advance: Callable[[float], object]
+) -> dict[int, SweepPoint]:
+    results = {}
+    with suppress(InputError):  # the points may supply what the statement lacks
+        families = Families(task.statement({}))
+        for position, point in enumerate(points):
+            if bounds := families.bounds(point):
+                results[position] = SweepPoint(point, bounds, partial(task.solve, point))
+                advance(1)
+    return results
+
+
+def _one_by_one(
+    task: _Task,
+    points: list[dict[str, Any]],
+    results: dict[int, SweepPoint],
+    jobs: Jobs,
+    advance: Callable[[float], object],
+) -> None:
+    from verify.engine.journal import Journal
+
+    def keep(position: int, finished: _Finished) -> None:
+        case = partial(task.replay, points[position], finished.certificate)
+        results[position] = SweepPoint(points[position], finished.bounds, case)
+        advance(1)
+
+    waiting = {i: as_settings(point) for i, point in enumerate(points) if i not in results}
+    journal = Journal([task.objective, task.given, task.settings, repr(task.effort), waiting])
+    for position, document in journal.entries().items():
+        with suppress(InputError, Rejected, LookupError, AttributeError):
+            keep(position, _finished(task.replay(waiting[position], document)))
+            del waiting[position]
+    try:
+        answers = ordered_map(task.finish, waiting.values(), jobs)
+        for position, finished in zip(waiting, answers, strict=True):
+            keep(position, finished)
+            journal.add(position, finished.certificate)
+    except InputError:
+        journal.discard()
+        raise
+    except BaseException as interruption:
+        if journal.flush():
+            kept = f"{len(results)} of {len(points)} points are kept in {journal.path}"
+            interruption.add_note(f"{kept}. Run the same sweep again to resume.")
+        raise
+    journal.discard()

@@ -6,7 +6,10 @@ from typing import Any
 
 from verify.engine.api import check
 from verify.errors import InputError
+from verify.parallel import Jobs, checked, ordered_map
+from verify.progress import progress
 from verify.results.base import Result
+from verify.results.record import Record
 from verify.theorems.catalogue import THEOREMS, Theorem
 
 
@@ -53,6 +56,16 @@ def run_theorem(theorem: Theorem) -> Outcome:
         raise InputError(f"In '{theorem.id}': {error}") from error
 
 
-def run_theorems(theorems: Iterable[Theorem] = THEOREMS) -> list[Outcome]:
-    """Each entry with its result."""
-    return list(map(run_theorem, theorems))
+def _run_elsewhere(theorem: Theorem) -> Outcome:
+    return Outcome(theorem, Record.of(run_theorem(theorem).result))
+
+
+def run_theorems(theorems: Iterable[Theorem] = THEOREMS, jobs: Jobs = 1) -> list[Outcome]:
+    """Each entry with its result. From other processes, the results come back as Records."""
+    listed, outcomes = list(theorems), []
+    work = run_theorem if checked(jobs) == 1 else _run_elsewhere
+    with progress("theorems", len(listed)) as advance:
+        for outcome in ordered_map(work, listed, jobs):
+            outcomes.append(outcome)
+            advance(1)
+    return outcomes
