@@ -1,0 +1,104 @@
+"""The entries of a stochastic matrix, exactly and as floats with a known error."""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from verify.channel.grid import Grid
+from verify.errors import InputError
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Indices: TypeAlias = NDArray[np.intp]
+ULP = 2.0**-52  # twice the relative error of one float operation
+TINY = 2.0**-1074  # the least positive float, and a bound on the error of an underflow
+MAX_ROUNDING = 0.01
+SMALL = 1 << 12  # entries; a float matrix up to this size is evaluated exactly
+
+
+class Table:
+    """Row i is `weights(i)` divided by its sum. That rational matrix is the mechanism.
+
+    A table is built from integer weights, or from floats, whose rows become integers only when
+    asked for. An entry of `floats` is within `error` of its size, plus TINY, of the true entry,
+    and is 0 only where that is 0.
+
+    `rounding` is another matter: how far, relative to its size, an entry may be from the number
+    that its author meant. It is 0 for exact entries.
+    """
+
+    def __init__(
+        self,
+        grid: Grid,
+        weights: Sequence[Sequence[int]] | None = None,
+        *,
+        error: float = ULP,
+        rounding: float = 0.0,
+        notes: Sequence[str] = (),
+    ) -> None:
+        self.grid, self.shape = grid, grid.shape
+        self.error, self.rounding, self.notes = error, rounding, tuple(notes)
+        self.from_floats = weights is None
+        self._known = {i: (row, sum(row)) for i, row in enumerate(weights or ())}
+
+    def with_rounding(self, rounding: float) -> "Table":
+        if not 0 <= rounding <= MAX_ROUNDING:
+            raise InputError(f"rounding = {rounding} must lie in [0, {MAX_ROUNDING}]. Change it.")
+        table = copy(self)
+        table.rounding = max(self.rounding, float(rounding))
+        return table
+
+    @property
+    def prefers_exact(self) -> bool:
+        """Whether measures are evaluated exactly. For a large float matrix they are enclosed."""
+        return not self.from_floats or self.shape[0] * self.shape[1] <= SMALL
+
+    def weights(self, i: int) -> tuple[Sequence[int], int]:
+        """Row i as integers, and their sum."""
+        if i not in self._known:
+            row, _ = self.grid.integers(i)
+            self._known[i] = row, sum(row)
+        return self._known[i]
+
+    def row(self, i: int) -> tuple[fmpq, ...]:
+        weights, total = self.weights(i)
+        values = {weight: fmpq(weight, total) for weight in set(weights)}
+        return tuple(map(values.__getitem__, weights))
+
+    def mass(self, i: int, event: Indices) -> fmpq:
+        weights, total = self.weights(i)
+        return fmpq(sum(map(weights.__getitem__, event.tolist())), total)
+
+    @cached_property
+    def floats(self) -> Floats:
+        if self.from_floats and not self.prefers_exact:
+            return self.grid.cells
+        found = np.array([_quotients(*self.weights(i)) for i in range(self.shape[0])])
+        found.flags.writeable = False
+        return found
+
+    def low(self, values: Floats, steps: int = 0) -> Floats:
+        """Below the true entries that `values` stand for, with room for more float operations."""
+        return np.maximum(values * (1 - self.error - (steps + 2) * ULP) - 2 * TINY, 0)
+
+    def high(self, values: Floats, steps: int = 0) -> Floats:
+        return np.where(values > 0, values * (1 + self.error + (steps + 2) * ULP) + 2 * TINY, 0)
+
+    @cached_property
+    def column_max(self) -> Floats:
+        return self.floats.max(axis=0)
+
+    @cached_property
+    def column_min(self) -> Floats:
+        return self.floats.min(axis=0)
+
+
+def _quotients(weights: Sequence[int], total: int) -> Floats:
+    if total < 2**53:
+        return np.array(weights, dtype=float) / total
+    values = {weight: weight / total or TINY * (weight > 0) for weight in set(weights)}
+    return np.fromiter(map(values.__getitem__, weights), float, len(weights))

@@ -1,0 +1,70 @@
+"""Write a mechanism so that reading it back loses nothing."""
+
+import csv
+import io
+import json
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from verify.arithmetic import rational
+from verify.channel.files import FilePath
+from verify.channel.grid import Labels
+from verify.channel.table import Table
+from verify.channel.text_table import FORMULA_STARTS
+from verify.errors import InputError
+from verify.storage import write_bytes
+
+
+def write(path: FilePath, table: Table, inputs: Labels, outputs: Labels) -> None:
+    suffix = Path(path).suffix.lower()
+    if suffix == ".npy":
+        content = _array(table, path)
+    elif suffix == ".json":
+        document = {"inputs": inputs, "outputs": outputs, "K": _cells(table)}
+        content = (json.dumps(document, default=str) + "\n").encode()
+    elif suffix in (".csv", ".tsv", ".txt", ""):
+        content = _text(table, inputs, outputs, "\t" if suffix in (".tsv", ".txt") else ",")
+    else:
+        raise InputError(f"'{path}' must end in .csv, .tsv, .txt, .json or .npy. Rename it.")
+    write_bytes(path, content)
+
+
+def _cells(table: Table) -> list[list[str]]:
+    """Entries that carry rounding are written as they came, and so go on carrying it."""
+    if table.from_floats:
+        return [list(map(repr, row.tolist())) for row in table.grid.cells]
+    rows = table.grid.cells if table.rounding else map(table.row, range(table.shape[0]))
+    return [list(map(str, row)) for row in rows]
+
+
+def _array(table: Table, path: FilePath) -> bytes:
+    floats = table.grid.cells if table.from_floats else table.floats
+    if not table.rounding and not table.from_floats:
+        for i, row in enumerate(floats):
+            if tuple(map(rational, row.tolist())) != table.row(i):
+                raise InputError(
+                    f"'{path}' would hold floats, and these entries are exact. Save to .csv or "
+                    ".json, or call numpy.save(path, numpy.asarray(K)) to accept the rounding."
+                )
+    stream = io.BytesIO()
+    np.save(stream, floats)
+    return stream.getvalue()
+
+
+def _text(table: Table, inputs: Labels, outputs: Labels, delimiter: str) -> bytes:
+    rows: list[list[Any]] = _cells(table)
+    if (inputs, outputs) != tuple(tuple(range(size)) for size in table.shape):
+        body = ([_inert(label), *row] for label, row in zip(inputs, rows, strict=True))
+        rows = [["", *map(_inert, outputs)], *body]
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=delimiter, lineterminator="\n").writerows(rows)
+    return stream.getvalue().encode()
+
+
+def _inert(label: Hashable) -> str:
+    """Text that a spreadsheet will not run, and that is not taken for a comment."""
+    text = str(label)
+    return "'" + text if text.lstrip(" ").startswith(FORMULA_STARTS) else text
