@@ -4,15 +4,21 @@ The check also collects the natural domains: the relations that those places imp
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
-from verify.arithmetic import total
+from flint import fmpq
+
+from verify.arithmetic import INF, is_infinite, total
 from verify.arithmetic.notation import RELATIONS
-from verify.errors import InputError
+from verify.errors import InputError, Undecidable, Undefined
 from verify.language.parser import parse
 from verify.language.syntax import OBJECTS, ONE, ZERO, Node, apply, name, number
-from verify.language.vocabulary import CLASSES, DOMAINS, QUANTITIES, quantities
+from verify.language.vocabulary import CLASSES, DOMAINS, QUANTITIES, computed, quantities
 
+MAX_GENERATOR_SIZE = 100
+_PROBES = sorted({fmpq(n, 4) ** sign for n in (4, 5, 6, 8, 12, 20, 40, 400) for sign in (1, -1)})
 _MECHANISMS = ("mechanism", "counted mechanism", "stages")
 _ALPHABETS = {"P": "inputs", "Q": "inputs", "KP": "outputs", "KQ": "outputs", "K": "inputs"}
 
@@ -73,11 +79,42 @@ def _arguments(call: Node, kinds: tuple[str, ...]) -> Iterator[Condition]:
         if kind in DOMAINS or kind == "function":
             yield from _scalar(arg, call)
             yield from domain(kind, arg) if kind in DOMAINS else ()
+            if kind == "function":
+                _check_generator(arg, call)
         elif arg.op == "list":
             yield from _literal(kind, arg, call)
         else:
             _check_object_name(kind, arg, call)
     yield from _same_alphabet(call, [(k, a) for k, a in arguments if _is_object(a)])
+
+
+def _check_generator(f: Node, call: Node) -> None:
+    """Refuse an f that is plainly not convex. One that passes may still get no upper bound."""
+    fix = "Give a convex formula in x > 0, as in Df(x*log(x), KP, KQ)."
+    if "x" not in f.names or f.size > MAX_GENERATOR_SIZE:
+        rule = f"must mention x, and have at most {MAX_GENERATOR_SIZE} symbols"
+        raise InputError(f"f = {_short(f)} in '{_short(call)}' {rule}. {fix}")
+    if f.names == ("x",) and (fault := _fault(f)):
+        raise InputError(f"f = {_short(f)} in '{_short(call)}' {fault}. {fix}")
+
+
+@lru_cache(maxsize=256)
+def _fault(f: Node) -> str | None:
+    graph = []
+    for x in _PROBES:
+        try:
+            graph.append((x, computed(f, x)))
+        except (Undefined, ZeroDivisionError):
+            graph.append((x, INF))
+        except Undecidable:
+            continue
+        if is_infinite(graph[-1][1]):
+            return f"has no finite value at x = {x}"
+    for (left, low), (x, value), (right, high) in zip(graph, graph[1:], graph[2:], strict=False):
+        with suppress(Undecidable):
+            if (value - low) * (right - x) > (high - value) * (x - left):
+                return f"is not convex: at x = {x} it is above its chord from {left} to {right}"
+    return None
 
 
 def _check_object_name(kind: str, arg: Node, call: Node) -> None:

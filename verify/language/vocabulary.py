@@ -2,18 +2,20 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from flint import fmpq
 
 from verify import arithmetic
 from verify.arithmetic import INF, Number, exp, log, maximum, minimum
-from verify.errors import Undefined
+from verify.errors import Undecidable, Undefined
 from verify.language.syntax import ONE, ZERO, K, Node, apply
-from verify.model import channels, divergences
-from verify.model.divergences import Matrix, Term
+from verify.model import channels, divergences, smooth
+from verify.model.divergences import Matrix, Term, Vector
+from verify.model.generator import Generator, generated_term, is_convex
 
 
 def _tanh(x: Number) -> Number:
@@ -73,7 +75,8 @@ class Quantity:
     low: Number = ZERO.value
     high: Number = INF
     optional: int = 0
-    term: Term | None = None  # for an f-divergence with no further argument
+    # For an f-divergence: one letter's share, given the leading arguments and the two masses.
+    term: Callable[..., Number] | None = None
 
 
 _PAIR = ("distribution", "distribution")
@@ -84,6 +87,10 @@ def _f_divergence(term: Term, high: Number = INF) -> Quantity:
     return Quantity(_PAIR, partial(divergences.summed, term), high=high, term=term)
 
 
+def _generated(f: Generator, first: Vector, second: Vector) -> Number:
+    return divergences.summed(partial(generated_term, f), first, second)
+
+
 def _worst_stage(gamma: Number, steps: Number, stages: Sequence[Matrix]) -> Number:
     if steps != len(stages):
         raise Undefined("a cascade with another number of stages")
@@ -92,16 +99,23 @@ def _worst_stage(gamma: Number, steps: Number, stages: Sequence[Matrix]) -> Numb
 
 QUANTITIES = {
     "TV": _f_divergence(partial(divergences.hockey_stick_term, 1), _UNIT),
-    "E": Quantity(("gamma", *_PAIR), divergences.hockey_stick, high=_UNIT),
-    "KL": _f_divergence(divergences.kl_term),
+    "E": Quantity(
+        ("gamma", *_PAIR), divergences.hockey_stick, high=_UNIT, term=divergences.hockey_stick_term
+    ),
+    "KL": Quantity(_PAIR, divergences.kl, term=divergences.kl_term),
     "chi2": _f_divergence(divergences.chi2_term),
     "H2": _f_divergence(divergences.hellinger_term, fmpq(2)),
     "JS": _f_divergence(divergences.jensen_shannon_term, log(2)),
+    "Df": Quantity(("function", *_PAIR), _generated, low=-INF, term=generated_term),
     "Renyi": Quantity(("an order", *_PAIR), divergences.renyi),
     "Dmax": Quantity((*_PAIR, "delta"), divergences.max_divergence, low=-INF, optional=1),
     "minp": Quantity(("letters",), lambda masses: minimum(*masses), high=fmpq(1, 2)),
     "eta_TV": Quantity(("mechanism",), partial(channels.contraction, 1), high=_UNIT),
     "eta": Quantity(("gamma", "mechanism"), channels.contraction, high=_UNIT),
+    "eta_KL": Quantity(("mechanism",), smooth.kl_contraction, high=_UNIT),
+    "eta_chi2": Quantity(("mechanism",), smooth.kl_contraction, high=_UNIT),
+    "eta_H2": Quantity(("mechanism",), smooth.kl_contraction, high=_UNIT),
+    "eta_f": Quantity(("function", "mechanism"), smooth.f_contraction, high=_UNIT),
     "F": Quantity(("gamma", "a divergence", "mechanism"), channels.curve, high=_UNIT),
     "PML": Quantity(
         ("a floor on the prior", "counted mechanism"),
@@ -144,7 +158,25 @@ def natural_range(quantity: Node) -> tuple[Number, Number]:
     """The least and the largest value that a quantity can have, whatever the hypotheses."""
     word = QUANTITIES[quantity.op]
     unsmoothed = quantity.op == "Dmax" and len(quantity.args) == 2
-    return (fmpq(0) if unsmoothed else word.low), word.high
+    is_nonnegative = unsmoothed or (quantity.op == "Df" and _is_normalised(quantity.args[0]))
+    return (fmpq(0) if is_nonnegative else word.low), word.high
+
+
+def computed(formula: Node, x: Number) -> Number:
+    """The value of an f that has no parameters."""
+    if formula.op == "name":
+        return x
+    if not formula.args:
+        return INF if formula.op == "inf" else formula.value
+    return (OPERATORS | FUNCTIONS)[formula.op](*(computed(arg, x) for arg in formula.args))
+
+
+@lru_cache(maxsize=256)
+def _is_normalised(f: Node) -> bool:
+    """Whether f is convex with f(1) >= 0, so that Jensen's inequality keeps Df at least 0."""
+    with suppress(Undecidable, ArithmeticError):
+        return set(f.names) <= {"x"} and computed(f, _UNIT) >= 0 and is_convex(partial(computed, f))
+    return False
 
 
 def quantities(formula: Node) -> list[Node]:

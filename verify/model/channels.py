@@ -6,7 +6,7 @@ from itertools import permutations
 from flint import fmpq
 
 from verify.arithmetic import Number, log, maximum, minimum, total
-from verify.model.divergences import Matrix, Vector, hockey_stick, kl_term, summed
+from verify.model.divergences import Matrix, Vector, hockey_stick, kl
 
 
 def columns(matrix: Matrix) -> Iterator[Vector]:
@@ -94,7 +94,7 @@ def doeblin(matrix: Matrix) -> Number:
 def mutual_information(prior: Vector, matrix: Matrix) -> Number:
     output = push(prior, matrix)
     rows = zip(prior, matrix, strict=True)
-    return total(summed(kl_term, [w * k for k in row], [w * y for y in output]) for w, row in rows)
+    return total(kl([w * k for k in row], [w * y for y in output]) for w, row in rows)
 
 
 def expected_loss(prior: Vector, matrix: Matrix, costs: Matrix) -> Number:

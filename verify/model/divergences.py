@@ -1,6 +1,9 @@
 """Divergences between two distributions on one alphabet, in nats."""
 
+import math
+import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import TypeAlias
 
@@ -36,7 +39,24 @@ def total_variation(first: Vector, second: Vector) -> Number:
 def kl_term(p: Number, q: Number) -> Number:
     if p == 0:
         return p
-    return infinity_like(p) if q == 0 else p * log(p / q)
+    if q == 0:
+        return infinity_like(p)
+    ratio = p / q
+    overflows = isinstance(ratio, float) and not 1e-300 < ratio < 1e300
+    return p * (log(p) - log(q) if overflows else log(ratio))
+
+
+def _centred_kl_term(p: Number, q: Number) -> Number:
+    """The KL term, with q - p added for floats: the same sum, with nothing left to cancel."""
+    if not isinstance(difference := p - q, float):
+        return kl_term(p, q)
+    if abs(difference) >= q / 100:
+        return kl_term(p, q) - difference
+    return q * sum((-difference / q) ** n / (n * (n - 1)) for n in range(2, 10))
+
+
+def kl(first: Vector, second: Vector) -> Number:
+    return summed(_centred_kl_term, first, second)
 
 
 def chi2_term(p: Number, q: Number) -> Number:
@@ -46,12 +66,14 @@ def chi2_term(p: Number, q: Number) -> Number:
 
 
 def hellinger_term(p: Number, q: Number) -> Number:
+    if isinstance(p, float) and p + q > 0:
+        return ((p - q) / (math.sqrt(p) + math.sqrt(q))) ** 2
     return p + q - 2 * sqrt(p * q)
 
 
 def jensen_shannon_term(p: Number, q: Number) -> Number:
     middle = (p + q) / 2
-    return (kl_term(p, middle) + kl_term(q, middle)) / 2
+    return (_centred_kl_term(p, middle) + _centred_kl_term(q, middle)) / 2
 
 
 def renyi_term(alpha: Number, p: Number, q: Number) -> Number:
@@ -63,9 +85,21 @@ def renyi_term(alpha: Number, p: Number, q: Number) -> Number:
     return q * power(p / q, alpha)
 
 
+def _are_close(first: Vector, second: Vector, share: float) -> bool:
+    return all(abs(p - q) <= share * q for p, q in zip(first, second, strict=True))
+
+
+def _renyi_series(alpha: float, p: float, q: float) -> float:
+    """The Renyi term's binomial series, without the two leading terms, which sum to 1."""
+    steps = ((alpha - n) / (n + 1) * (p - q) / q for n in range(10))
+    return q and q * sum(list(accumulate(steps, operator.mul))[1:])
+
+
 def renyi(alpha: Number, first: Vector, second: Vector) -> Number:
     if alpha == 1:
-        return summed(kl_term, first, second)
+        return kl(first, second)
+    if isinstance(first[0], float) and _are_close(first, second, 1 / (100 * max(alpha, 1))):
+        return math.log1p(summed(partial(_renyi_series, alpha), first, second)) / (alpha - 1)
     return log(summed(lambda p, q: renyi_term(alpha, p, q), first, second)) / (alpha - 1)
 
 

@@ -1,0 +1,176 @@
+"""Contraction coefficients of one mechanism for smooth divergences.
+
+Two inputs attain every such coefficient (Ordentlich and Polyanskiy, Strong Data Processing
+Constant Is Achieved by Binary Inputs, arXiv 2010.01987). For KL, chi-squared, Hellinger and every
+other operator convex f it is the same number: the largest value, over pairs of rows (p, q) and
+0 <= beta <= 1, of the concave function
+
+    g(beta) = beta (1 - beta) sum (p - q)^2 / (beta p + (1 - beta) q).
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import permutations
+from typing import NamedTuple
+
+from flint import arb, ctx, fmpq
+
+from verify.arithmetic import Number, Real, Span, above, below, maximum, minimum, sqrt
+from verify.errors import Undecidable, Undefined
+from verify.model.channels import contraction, mix, row_pairs
+from verify.model.divergences import Matrix, Vector, summed
+from verify.model.generator import Generator, generated_term, is_convex, is_operator_convex
+
+_BITS = 256
+_FEW_LETTERS = 32
+_FARTHEST = 300.0  # the largest log odds of beta
+_WEIGHTS = [fmpq(n, 1000) for n in (0, 1, 50, 250, 499, 501, 750, 950, 999, 1000)]
+
+
+class _Curve(NamedTuple):
+    """g, as the letters that both rows give and the mass that only one of them does."""
+
+    shared: list[tuple[Number, Number, Number]]  # p, q and p - q
+    only_p: Number
+    only_q: Number
+
+    def at(self, beta: Number, rest: Number) -> tuple[Number, Number, Number]:
+        """g, g' and g'' at beta = 1 - rest."""
+        value = slope = bend = 0 * beta
+        beta_squared, rest_squared = beta * beta, rest * rest
+        for p, q, difference in self.shared:
+            ratio = difference / (mixed := beta * p + rest * q)
+            value += difference * ratio
+            p_part, q_part = ratio * p, ratio * q
+            slope += ratio * (rest_squared * q_part - beta_squared * p_part)
+            bend += p_part * q_part / mixed
+        value = beta * rest * value + rest * self.only_p + beta * self.only_q
+        return value, slope + self.only_q - self.only_p, -2 * bend
+
+
+def _curve(p: Vector, q: Vector) -> _Curve:
+    letters = list(zip(p, q, strict=True))
+    shared = [(x, y, x - y) for x, y in letters if x != 0 and y != 0]
+    return _Curve(
+        shared, sum(x for x, y in letters if y == 0), sum(y for x, y in letters if x == 0)
+    )
+
+
+def _weights(odds: Number) -> tuple[Number, Number]:
+    ratio = math.exp(odds) if isinstance(odds, float) else odds.exp()
+    return ratio / (1 + ratio), 1 / (1 + ratio)
+
+
+def _peak(curve: _Curve, odds: Number, tolerance: float) -> Number:
+    """The log odds of the best beta: Newton's method, with bisection wherever that is slow."""
+    low, high, last = 0 * odds - _FARTHEST, 0 * odds + _FARTHEST, _FARTHEST
+    for _ in range(200):
+        beta, rest = _weights(odds)
+        _, slope, bend = curve.at(beta, rest)
+        low, high = (odds, high) if slope > 0 else (low, odds)
+        step = -slope / (bend * beta * rest) if bend * beta * rest < 0 else math.inf
+        if not (abs(step) < last / 2 and (low <= odds + step <= high or abs(step) < tolerance)):
+            step = (low + high) / 2 - odds
+        odds, last = odds + step, abs(step)
+        odds = odds if isinstance(odds, float) else odds.mid()
+        if last < tolerance:
+            break
+    return odds
+
+
+def _float_peak(p: Vector, q: Vector) -> tuple[float, float]:
+    """The log odds of the best beta, and g there."""
+    curve = _curve(*([x if (x := float(y)) > 1e-290 else 0.0 for y in row] for row in (p, q)))
+    odds = _peak(curve, 0.0, 1e-8)
+    return odds, float(curve.at(*_weights(odds))[0])
+
+
+def best_weight(p: Vector, q: Vector) -> float:
+    """Roughly the weight of row p in the input around which the pair contracts least."""
+    return float(_weights(_float_peak(p, q)[0])[0])
+
+
+def _exact_peak(p: Vector, q: Vector) -> Number | None:
+    """The maximum as a formula, where it is at beta = 1/2, 0 or 1, or there are two letters."""
+    curve, zero, half, one = _curve(p, q), fmpq(0), fmpq(1, 2), fmpq(1)
+    value, slope, _ = curve.at(half, half)
+    if slope == 0:
+        return value
+    end = curve.at(one, zero) if slope > 0 else curve.at(zero, one)
+    if end[1] * slope >= 0:
+        return end[0]
+    if len(p) == 2:
+        return p[0] * q[1] + p[1] * q[0] - 2 * sqrt(p[0] * p[1] * q[0] * q[1])
+    return None
+
+
+def _enclosed_peak(p: Vector, q: Vector) -> Span:
+    """g at a beta next to the best, and the tangent there, which lies above the concave g."""
+
+    def ball(x: Number) -> arb:
+        return x.enclosure(_BITS) if isinstance(x, Real) else arb(x)
+
+    exact = _curve(p, q)
+    with ctx.workprec(_BITS):
+        shared = [(ball(x), ball(y), ball(d)) for x, y, d in exact.shared]
+        curve = _Curve(shared, ball(exact.only_p), ball(exact.only_q))
+        beta, rest = _weights(_peak(curve, arb(_float_peak(p, q)[0]), 1e-24))
+        value, slope, _ = curve.at(beta, rest)
+        highest = value + (slope * rest).max(-slope * beta)
+        if not highest.is_finite():
+            return Span(fmpq(0), fmpq(1))
+        return Span(max(value.lower().fmpq(), fmpq(0)), min(highest.upper().fmpq(), fmpq(1)))
+
+
+def pair_kl_contraction(p: Vector, q: Vector) -> Number:
+    """The largest g for two rows: a Span for exact entries, and a float for floats."""
+    entries = (*p, *q)
+    if any(isinstance(x, float) for x in entries):
+        return _float_peak(p, q)[1]
+    is_exact = all(isinstance(x, fmpq | Real | int) for x in entries)
+    if len(p) <= _FEW_LETTERS and (peak := _exact_peak(p, q)) is not None:
+        return Span.of(peak) if is_exact else peak
+    if not is_exact:
+        raise Undecidable("a contraction coefficient that has no formula")
+    return _enclosed_peak(p, q)
+
+
+def _unordered_pairs(matrix: Matrix) -> Iterator[tuple[Vector, Vector]]:
+    return ((p, q) for p, q in row_pairs(matrix) if id(p) <= id(q))
+
+
+def kl_contraction(matrix: Matrix) -> Number:
+    """eta_KL(K), which is also eta_chi2(K) and eta_H2(K)."""
+    return maximum(*(pair_kl_contraction(p, q) for p, q in _unordered_pairs(matrix)))
+
+
+def f_contraction(f: Generator, matrix: Matrix) -> Number:
+    """eta_f(K). Unless f is operator convex, it lies between the best ratio tried and eta_TV."""
+    if isinstance(matrix[0][0], float):
+        return max(kl_contraction(matrix), *_ratios(f, matrix))
+    if is_operator_convex(f):
+        return kl_contraction(matrix)
+    if not is_convex(f):
+        raise Undecidable("the contraction coefficient of an f that is not certainly convex")
+    if not all(isinstance(x, fmpq | Real) for row in matrix for x in row):
+        raise Undecidable("a contraction coefficient that has no formula")
+    if not (ratios := list(_ratios(f, matrix))):
+        raise Undefined("the contraction coefficient of an affine f")
+    highest = contraction(1, matrix)
+    best = max(ratios, key=lambda ratio: above(ratio, 64))
+    return Span(minimum(best if isinstance(best, fmpq) else below(best), highest), highest)
+
+
+def _ratios(f: Generator, matrix: Matrix) -> Iterator[Number]:
+    """Divergence out over divergence in, for some inputs on the two rows farthest apart."""
+    p, q = max(_unordered_pairs(matrix), key=lambda pair: _float_peak(*pair)[1])
+    weights = list(map(float, _WEIGHTS)) if isinstance(p[0], float) else _WEIGHTS
+
+    def divergence(first: Vector, second: Vector) -> Number:
+        return summed(lambda x, y: generated_term(f, x, y), first, second) - f(weights[-1])
+
+    for u, v in permutations(weights, 2):
+        with suppress(Undecidable, ArithmeticError):
+            if 1e-9 < float(before := divergence((u, 1 - u), (v, 1 - v))) < math.inf:
+                yield divergence(mix(u, p, q), mix(v, p, q)) / before
