@@ -20,6 +20,7 @@ from verify.language.vocabulary import CLASSES, DOMAINS, QUANTITIES, computed, q
 MAX_GENERATOR_SIZE = 100
 _PROBES = sorted({fmpq(n, 4) ** sign for n in (4, 5, 6, 8, 12, 20, 40, 400) for sign in (1, -1)})
 _MECHANISMS = ("mechanism", "counted mechanism", "stages")
+_TABLES = ("matrix", "graph")
 _ALPHABETS = {"P": "inputs", "Q": "inputs", "KP": "outputs", "KQ": "outputs", "K": "inputs"}
 
 
@@ -118,7 +119,7 @@ def _fault(f: Node) -> str | None:
 
 
 def _check_object_name(kind: str, arg: Node, call: Node) -> None:
-    allowed = ("K",) if kind in _MECHANISMS else () if kind == "matrix" else OBJECTS[1:]
+    allowed = ("K",) if kind in _MECHANISMS else () if kind in _TABLES else OBJECTS[1:]
     if arg.text not in allowed:
         what = "mechanism" if kind in _MECHANISMS else "matrix" if not allowed else "distribution"
         choices = "".join(f"{choice}, " for choice in allowed)
@@ -129,7 +130,7 @@ def _check_object_name(kind: str, arg: Node, call: Node) -> None:
 
 
 def _literal(kind: str, literal: Node, call: Node) -> Iterator[Condition]:
-    is_table = kind in (*_MECHANISMS, "matrix")
+    is_table = kind in (*_MECHANISMS, *_TABLES)
     rows = literal.args if is_table else (literal,)
     for index, row in enumerate(rows, start=1):
         label = f"Row {index} of the matrix" if is_table else f"The distribution {_short(row)}"
@@ -139,8 +140,9 @@ def _literal(kind: str, literal: Node, call: Node) -> Iterator[Condition]:
                 "same length. Write one row for each input, as in [[3/4, 1/4], [1/4, 3/4]]."
             )
         for entry in row.args:
-            yield from _scalar(entry, call)
-        if kind != "matrix":
+            if entry.op != "number":
+                yield from _scalar(entry, call)
+        if kind not in _TABLES:
             yield from _probabilities(label, row)
 
 
@@ -165,6 +167,8 @@ def _probabilities(label: str, row: Node) -> Iterator[Condition]:
 def _same_alphabet(call: Node, objects: list[tuple[str, Node]]) -> Iterator[Condition]:
     """The objects of one call share their first axis, and its matrices their second too."""
     first = [_length(arg) for _, arg in objects]
+    first += [_length(arg.args[0]) for kind, arg in objects if kind == "graph"]
+    first += [name("inputs")] if objects and call.op in CLASSES else []
     second = [
         name("outputs") if arg.op == "name" else _length(arg.args[0])
         for kind, arg in objects

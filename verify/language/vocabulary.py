@@ -13,7 +13,7 @@ from verify import arithmetic
 from verify.arithmetic import INF, Number, exp, log, maximum, minimum
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import ONE, ZERO, K, Node, apply
-from verify.model import channels, divergences, smooth
+from verify.model import channels, divergences, known_inputs, smooth
 from verify.model.divergences import Matrix, Term, Vector
 from verify.model.generator import Generator, generated_term, is_convex
 
@@ -67,7 +67,8 @@ class Quantity:
 
     Each argument has a kind: a role in DOMAINS, "distribution", "letters" (a distribution whose
     equal letters are not merged), "mechanism", "counted mechanism" (passed with the number of
-    inputs that each row stands for), "stages", "matrix" or "function" (of x).
+    inputs that each row stands for), "stages", "matrix", "graph" (a matrix over pairs of inputs)
+    or "function" (of x).
     """
 
     kinds: tuple[str, ...]
@@ -95,6 +96,15 @@ def _worst_stage(gamma: Number, steps: Number, stages: Sequence[Matrix]) -> Numb
     if steps != len(stages):
         raise Undefined("a cascade with another number of stages")
     return maximum(*(channels.contraction(gamma, stage) for stage in stages))
+
+
+def _between_neighbours(
+    gamma: Number, counted: tuple[Matrix, Sequence[int]], graph: Matrix | None = None
+) -> Number:
+    rows = [row for row, count in zip(*counted, strict=True) for _ in range(min(count, 2))]
+    if graph is not None and len(rows) != len(counted[0]):
+        raise Undefined("a neighbour relation on merged inputs")
+    return known_inputs.contraction_along(gamma, rows, known_inputs.edges(len(rows), graph))
 
 
 QUANTITIES = {
@@ -125,6 +135,11 @@ QUANTITIES = {
     "doeblin": Quantity(("mechanism",), channels.doeblin, high=_UNIT),
     "MI": Quantity(("distribution", "mechanism"), channels.mutual_information),
     "loss": Quantity(("distribution", "mechanism", "matrix"), channels.expected_loss, low=-INF),
+    "worst_loss": Quantity(("mechanism", "matrix"), known_inputs.worst_loss, low=-INF),
+    "prior_PML": Quantity(("distribution", "mechanism"), known_inputs.leakage_under),
+    "eta_neighbours": Quantity(
+        ("gamma", "counted mechanism", "graph"), _between_neighbours, high=_UNIT, optional=1
+    ),
     # Only `ldp(.., steps=n)` writes this: the largest eta_gamma among the stages of K.
     "eta of stages": Quantity(("gamma", "a number of steps", "stages"), _worst_stage, high=_UNIT),
 }
@@ -146,7 +161,17 @@ def _ldp(eps: Node, delta: Node = ZERO, steps: Node = ONE) -> Node:
     return apply("<=", level, delta)
 
 
+def _dp(eps: Node, delta: Node = ZERO, *graph: Node) -> Node:
+    return apply("<=", apply("eta_neighbours", apply("exp", eps), K, *graph), delta)
+
+
 CLASSES = {
+    "dp": PrivacyClass(("eps", "delta", "neighbours"), ("eps", "delta", "graph"), _dp, 2),
+    "prior_pml": PrivacyClass(
+        ("eps", "prior"),
+        ("eps", "distribution"),
+        lambda eps, prior: apply("<=", apply("prior_PML", prior, K), eps),
+    ),
     "ldp": PrivacyClass(("eps", "delta", "steps"), ("eps", "delta", "a number of steps"), _ldp, 2),
     "pml": PrivacyClass(
         ("eps", "c"), ("eps", "c"), lambda eps, c: apply("<=", apply("PML", c, K), eps)

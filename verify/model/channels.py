@@ -1,12 +1,16 @@
 """Quantities of a mechanism, given as a matrix with one row for each input."""
 
-from collections.abc import Iterator, Sequence
-from itertools import permutations
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, permutations, product
+from operator import itemgetter
 
 from flint import fmpq
 
-from verify.arithmetic import Number, log, maximum, minimum, total
-from verify.model.divergences import Matrix, Vector, hockey_stick, kl
+from verify.arithmetic import Number, Real, below, log, maximum, minimum, total
+from verify.model.divergences import Matrix, Vector, hockey_stick, kl_term
+
+_first = itemgetter(0)
 
 
 def columns(matrix: Matrix) -> Iterator[Vector]:
@@ -48,7 +52,31 @@ def contraction(gamma: Number, matrix: Matrix) -> Number:
     That this is the least factor by which K contracts E_gamma is the two-point theorem, which
     the catalogue verifies. K is (eps, delta)-LDP when it is at most delta for gamma = e^eps.
     """
+    if (
+        len(matrix) * len(matrix[0]) > 24
+        and type(gamma) in (int, fmpq, Real)
+        and _is_rational(matrix)
+    ):
+        return maximum(0, *(hockey_stick(gamma, p, q) for p, q in _exposed_pairs(gamma, matrix)))
     return maximum(*(hockey_stick(gamma, p, q) for p, q in row_pairs(matrix)))
+
+
+def _is_rational(matrix: Matrix) -> bool:
+    return all(type(entry) is fmpq for row in matrix for entry in row)
+
+
+def _exposed_pairs(gamma: Number, matrix: Matrix) -> Iterator[tuple[Vector, Vector]]:
+    """Pairs of rows, without the entries that are within gamma of their whole column."""
+    slope = below(gamma)
+    limits = [slope * min(column) for column in columns(matrix)]
+    by_outputs = defaultdict(set)
+    for row in matrix:
+        if outputs := tuple(y for y, limit in enumerate(limits) if row[y] > limit):
+            by_outputs[outputs].add(tuple(row[y] for y in outputs))
+    for outputs, exposed in by_outputs.items():
+        parts = ([row[y] for y in outputs] for row in matrix)
+        others = [min(parts)] if len(outputs) == 1 else set(map(tuple, parts))
+        yield from product(exposed, others)
 
 
 def curve(gamma: Number, t: Number, matrix: Matrix) -> Number:
@@ -92,9 +120,18 @@ def doeblin(matrix: Matrix) -> Number:
 
 
 def mutual_information(prior: Vector, matrix: Matrix) -> Number:
-    output = push(prior, matrix)
-    rows = zip(prior, matrix, strict=True)
-    return total(kl([w * k for k in row], [w * y for y in output]) for w, row in rows)
+    return total(information_term(prior, column) for column in columns(matrix))
+
+
+def information_term(prior: Vector, column: Vector) -> Number:
+    """One output's share of the mutual information: convex and homogeneous of degree 1."""
+    letters: Iterable[tuple[Number, Number]] = zip(column, prior, strict=True)
+    if _is_rational([column]):  # equal entries share one logarithm
+        letters = [
+            (k, total(w for _, w in run)) for k, run in groupby(sorted(letters, key=_first), _first)
+        ]
+    mass = dot(prior, column)
+    return total(kl_term(w * k, w * mass) for k, w in letters)
 
 
 def expected_loss(prior: Vector, matrix: Matrix, costs: Matrix) -> Number:
