@@ -1,41 +1,120 @@
-"""Settle a claim: a few points first, then a proof, then more points, then a search."""
+"""Settle a claim, by the cheapest means first.
 
+A few points refute most false claims, and a brief attempt proves most true ones. Only what is left
+gets the rest of the points, half of the search, a patient proof and the other half of the search.
+"""
+
+import time
 from collections.abc import Iterator
 from itertools import islice
 
 from verify.checker.case import Case
-from verify.engine.attempts import try_point
+from verify.engine import searching
+from verify.engine.attempts import offer, try_point
+from verify.engine.counterexamples import simplify_counterexample
 from verify.engine.effort import Effort
+from verify.engine.margins import narrow_the_margin
 from verify.language.statement import Point, Statement
 from verify.results.claim import ClaimResult
 from verify.solvers.points import designed_points
+from verify.solvers.search.run import Search
 
 _FIRST_POINTS = 10
 _POINTS_FOR_A_GAP = 30
+_BRIEF_PROOF = 1.0  # seconds; twice as long for a claim that the first points support
+_GLANCE = 400  # work, for a search before any proof where the first points bound nothing
 
 
 def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
     case = Case(statement)
-    streams = [designed_points(q, effort.points, effort.seed) for q in case.questions]
-    for goal, stream in enumerate(streams):
-        _try_points(case, goal, islice(stream, _FIRST_POINTS))
-    if not case.example and not case.counterexample:
-        from verify.engine.contradictions import refuse_contradiction
+    goals = [_Goal(case, goal, effort) for goal in range(len(case.questions))]
+    stages = (
+        _Goal.glance,
+        _Goal.prove_briefly,
+        _Goal.sample,
+        _Goal.search,
+        _Goal.prove_patiently,
+        _Goal.search,
+    )
+    for stage in stages:
+        for goal in goals:
+            if not case.counterexample:
+                stage(goal)
+        if stage is _Goal.glance and not case.example and not case.counterexample:
+            from verify.engine.contradictions import refuse_contradiction
 
-        refuse_contradiction(statement)
-    notes = []
-    for goal, stream in enumerate(streams):
-        if not case.counterexample and not case.is_established(goal):
+            refuse_contradiction(statement)
+    if case.counterexample:
+        simplify_counterexample(case, effort)
+    is_open = case.verdict in ("supported", "undecided")
+    return ClaimResult(case, dict.fromkeys(n for goal in goals if is_open for n in goal.notes()))
+
+
+class _Goal:
+    """The work on one inequality of a claim."""
+
+    def __init__(self, case: Case, goal: int, effort: Effort) -> None:
+        self.case, self.goal, self.effort = case, goal, effort
+        self.points = designed_points(case.questions[goal], effort.points, effort.seed)
+        self.failures: list[str] = []
+        self.was_hurried = False
+        self.searcher: Search | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a search could add anything: a counterexample, or a first example."""
+        return not self.case.example or not self.case.is_supported(self.goal)
+
+    def glance(self) -> None:
+        self._try_points(islice(self.points, _FIRST_POINTS))
+        if not self.case.counterexample:
+            self._search(_GLANCE)
+
+    def prove_briefly(self) -> None:
+        seconds = min(_BRIEF_PROOF * (1 if self.is_open else 2), self.effort.seconds)
+        start = time.monotonic()
+        self._prove(seconds)
+        self.was_hurried = seconds < self.effort.seconds and time.monotonic() - start >= seconds
+
+    def sample(self) -> None:
+        proof = self.case.proofs.get(self.goal)
+        if proof is None or not self.case.example:
+            self._try_points(self.points)
+        elif not proof.tight:
+            self._try_points(islice(self.points, _POINTS_FOR_A_GAP))
+        if proof is None:
+            narrow_the_margin(self.case, self.goal)
+
+    def search(self) -> None:
+        self._search(self.effort.work / 2)
+
+    def prove_patiently(self) -> None:
+        if self.was_hurried:
+            self._prove(self.effort.seconds)
+
+    def notes(self) -> Iterator[str]:
+        yield from () if self.case.is_established(self.goal) else self.failures
+        if self.searcher and self.is_open:
+            yield searching.what_was_searched(self.searcher, self.effort)
+            yield searching.least_margin(self.searcher)
+            yield searching.what_would_help(self.case, self.goal)
+
+    def _try_points(self, points: Iterator[Point]) -> None:
+        while not self.case.counterexample and (point := next(points, None)) is not None:
+            try_point(self.case, self.goal, point)
+
+    def _prove(self, seconds: float) -> None:
+        if not self.case.is_established(self.goal):
             from verify.engine.provers import try_proofs
 
-            notes += try_proofs(case, goal, effort.seconds)
-        if goal not in case.proofs or not case.example:
-            _try_points(case, goal, stream)
-        elif not case.proofs[goal].tight:
-            _try_points(case, goal, islice(stream, _POINTS_FOR_A_GAP))
-    return ClaimResult(case, notes if case.verdict in ("supported", "undecided") else ())
+            self.failures = try_proofs(self.case, self.goal, seconds)
 
-
-def _try_points(case: Case, goal: int, points: Iterator[Point]) -> None:
-    while not case.counterexample and (point := next(points, None)) is not None:
-        try_point(case, goal, point)
+    def _search(self, work: float) -> None:
+        if self.is_open:
+            self.searcher = self.searcher or searching.start_search(
+                self.case, self.goal, self.effort
+            )
+            for instance in self.searcher.run(work, self.effort.seconds / 2):
+                offer(self.case, [instance])
+                if self.case.counterexample or not self.is_open:
+                    break

@@ -5,12 +5,19 @@ from dataclasses import dataclass
 
 from verify.errors import InputError
 
+_WORK_A_SECOND = 2_000  # a third of what a laptop does, so that time is only a backstop
+
 
 @dataclass(frozen=True)
 class Effort:
     seconds: float = 10.0  # for each proof attempt, and for the search
     seed: int = 0
     points: int = 160  # designed points, where there is no proof
+
+    @property
+    def work(self) -> float:
+        """Float evaluations for the search: a count, so that every machine finds the same."""
+        return _WORK_A_SECOND * self.seconds
 
     def __post_init__(self) -> None:
         if not isinstance(self.seconds, numbers.Real) or not 0 < float(self.seconds) <= 86_400:

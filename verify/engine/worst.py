@@ -1,13 +1,23 @@
-"""Find a worst case: a witness from below and a dual from above."""
+"""Find a worst case: a witness from below and a dual from above, and a search if they differ."""
 
+from contextlib import suppress
+
+from flint import fmpq
+
+from verify.arithmetic import Number, below, is_infinite
 from verify.checker.case import Case
-from verify.checker.sizes import MAX_SIZES, covering_points
-from verify.engine.attempts import try_point
+from verify.checker.sizes import covering_points
+from verify.checker.witness import admit
+from verify.engine.attempts import offer, try_point
 from verify.engine.effort import Effort
-from verify.errors import InputError
+from verify.errors import InputError, Rejected
 from verify.language.statement import Statement
 from verify.language.syntax import SIZES
+from verify.model.instance import Instance
 from verify.results.worst import WorstCase
+
+_SHARE_OF_WORK = 0.5
+_SPARE = fmpq(1, 10**13)  # of the value found, given up for a simpler witness
 
 
 def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
@@ -25,10 +35,37 @@ def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
         from verify.engine.contradictions import refuse_contradiction
 
         refuse_contradiction(statement)
+    if (result := WorstCase(case)).is_closed:
+        return result
+    notes = _search(case, effort)
     if points is None and statement.parameters:
         size = statement.parameters[0]
-        raise InputError(
-            f"The answer depends on `{size}`, which may take more than {MAX_SIZES} values. "
-            f"Fix it, as in --given '{size} == 5'."
+        notes.append(f"an upper bound needs a limit on `{size}`, as in --given '{size} <= 5'")
+    return WorstCase(case, () if WorstCase(case).is_closed else notes)
+
+
+def _search(case: Case, effort: Effort) -> list[str]:
+    """Raise the lower bound. The search has a case of its own, so that its best can be shrunk."""
+    from verify.engine import searching
+    from verify.solvers.search.shrink import shrunk
+
+    search, own = searching.start_search(case, 0, effort), Case(case.statement)
+    own.findings = case.findings
+    for instance in search.run(effort.work * _SHARE_OF_WORK, effort.seconds):
+        offer(own, [instance])
+        if WorstCase(own).is_closed:
+            break
+    if own.example:
+        least = below(own.lower)
+        least -= 0 if is_infinite(least) else _SPARE * abs(least)
+        case.consider(
+            shrunk(search.space, own.example.instance, lambda x: _reaches(case, x, least))
         )
-    return WorstCase(case)
+    found = [] if case.example else [searching.least_margin(search)]
+    return [searching.what_was_searched(search, effort), *found]
+
+
+def _reaches(case: Case, instance: Instance, least: Number) -> bool:
+    with suppress(Rejected):
+        return bool(below(admit(case.statement, instance)(case.statement.goals[0])) >= least)
+    return False

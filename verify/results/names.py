@@ -45,7 +45,11 @@ def _name_of_distinct(rows: Matrix) -> str | None:
     if shape[0] == shape[1] and all(sorted(c) == sorted(rows[0]) for c in (*rows, *shapes)):
         low, *middle, high = sorted(rows[0])
         if all(entry == low for entry in middle):
-            return f"{shape[0]}-ary randomized response, truthful with probability {brief(high)}"
+            return (
+                "identity"
+                if low == 0
+                else f"{shape[0]}-ary randomized response, truthful with probability {brief(high)}"
+            )
     revealing = [column for column in shapes if 0 in column]
     if shape == (2, 4) and len(revealing) == 2 and all(c[::-1] in shapes for c in shapes):
         return f"quaternary mechanism, revealing with probability {brief(sum(revealing[0]))}"

@@ -1,0 +1,1 @@
+"""False and true conjectures, in the catalogue's format."""

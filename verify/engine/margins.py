@@ -1,0 +1,51 @@
+"""Between the designed points: walk from the one with the least margin towards a smaller one."""
+
+import math
+from itertools import product
+
+from flint import fmpq
+
+from verify.arithmetic import below, is_infinite
+from verify.checker.case import Case
+from verify.checker.points import Finding
+from verify.engine.attempts import try_point
+from verify.solvers.points import logarithmic_names
+from verify.solvers.search.precision import EXACT, simplest_near
+
+_STEPS = 60
+_TOUCHING = 1e-9  # a margin this small is a corner where the bound is attained
+
+
+def _margin(finding: Finding | None) -> float:
+    """How far the worst case stays below the bound, as a share of it."""
+    if finding is None or is_infinite(finding.bound) or below(finding.bound) == 0:
+        return math.inf
+    return -float(finding.excess) / abs(float(below(finding.bound)) or 1.0)
+
+
+def narrow_the_margin(case: Case, goal: int) -> None:
+    """Every point that this tries is one more finding, for the claim or against it."""
+    question = case.questions[goal]
+    axes = [c for c in question.coordinates if c not in case.statement.integers]
+    slack = [finding for finding in case.at(goal) if _TOUCHING < _margin(finding) < math.inf]
+    if not axes or not slack:
+        return
+    exponents, best = logarithmic_names(question), min(slack, key=_margin)
+    step, left = 0.5, _STEPS
+    while left > 0 and case.is_supported(goal) and not case.counterexample:
+        start = best
+        for axis, sign in product(axes, (1, -1)):
+            point = best.evidence.point
+            if value := float(point[axis]):
+                moved = _moved(value, sign * step, axis in exponents)
+                found = try_point(case, goal, {**point, axis: moved})
+                best = found if found and _margin(found) < _margin(best) else best
+            left -= 1
+        step = step / 3 if best is start else step
+
+
+def _moved(value: float, step: float, is_exponent: bool) -> object:
+    """About value e^step, as a short number."""
+    tolerance = fmpq(1, math.ceil(20 / abs(step)))
+    moved = simplest_near(EXACT.number(value * math.exp(step)), tolerance)
+    return EXACT.exponent(float(moved)) if is_exponent and moved < 40 else moved

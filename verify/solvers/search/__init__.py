@@ -1,0 +1,1 @@
+"""A search over mechanisms, inputs, alphabets and parameters. It proposes exact instances."""

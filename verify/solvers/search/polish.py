@@ -1,0 +1,153 @@
+"""Polish with SciPy's SLSQP, which can slide along several constraints at once.
+
+It works on the entries themselves. A constraint on a largest or a least value is written as all
+of its smooth pieces, so that the solver sees each corner of the feasible set.
+"""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+
+from verify.language.evaluate import Scope
+from verify.language.syntax import Node
+from verify.model.channels import least_output_mass
+from verify.model.instance import Instance
+from verify.reductions.facts import as_contraction, as_hockey_stick
+from verify.solvers.search.precision import FLOAT
+from verify.solvers.search.scoring import FAILURES, Scorer, Trial
+from verify.solvers.search.sketch import Sketch, sketch_of
+from verify.solvers.search.space import excess
+
+_MOST_ENTRIES = 48
+_MOST_LETTERS = 6  # to list every event
+_ITERATIONS = 40
+_DUST = (1e-12, 1e-7)  # entries below these are tried as zeros
+_ROOM = 4e-15  # kept from each constraint, for rounding
+
+
+def polished(scorer: Scorer, start: Trial) -> Iterator[Sketch]:
+    """Sketches of the local optimum next to a trial in floats."""
+    if start.scope is None or start.scope.instance.stages:
+        return
+    problem = _Problem(scorer, start.sketch, start.scope.instance)
+    if 0 < len(problem.start) <= _MOST_ENTRIES:
+        with warnings.catch_warnings(action="ignore"):
+            solution = problem.solve()
+        for dust in _DUST if np.isfinite(solution).all() else ():
+            cleaned = np.where(np.abs(solution) < dust, 0.0, solution)
+            yield sketch_of(problem.instance(cleaned), scorer.space.free)
+
+
+class _Problem:
+    def __init__(self, scorer: Scorer, sketch: Sketch, instance: Instance) -> None:
+        self.scorer, self.sketch, self.model = scorer, sketch, instance
+        space = scorer.space
+        self.names = [free.name for free in (*space.early, *space.late)]
+        self.rows = list(instance.require("K")) if "K" in space.free else []
+        self.inputs = sorted(space.free - {"K"})
+        vectors = [*self.rows, *map(instance.masses, self.inputs)]
+        self.cuts = np.cumsum([len(self.names), *map(len, vectors)])
+        self.start = np.concatenate([[instance.parameters[n] for n in self.names], *vectors])
+        self.measure = lru_cache(maxsize=2 * _MOST_ENTRIES)(self._measure)
+        self.fallback: tuple[Any, ...] = ()
+
+    def instance(self, x: Any) -> Instance:
+        values, *vectors = np.split(x, self.cuts[:-1])
+        vectors = [vector / vector.sum() for vector in vectors]
+        parameters = {
+            **self.model.parameters,
+            **dict(zip(self.names, values.tolist(), strict=True)),
+        }
+        fixed = self.scorer.space.statement.scope(parameters, float).instance
+        masses = dict(zip(self.inputs, vectors[len(self.rows) :], strict=True))
+        p, q = (
+            (masses[w] / self.sketch.counts).tolist() if w in masses else getattr(fixed, w)
+            for w in "PQ"
+        )
+        matrix = [row.tolist() for row in vectors[: len(self.rows)]] or fixed.K
+        return replace(self.model, parameters=parameters, K=matrix, P=p, Q=q)
+
+    def _measure(self, raw: bytes) -> tuple[Any, ...]:
+        """What to minimise, what must not be negative, and what must be 0."""
+        x, relations = np.frombuffer(raw), self.scorer.space.relations
+        self.scorer.charge(self.sketch, FLOAT)
+        try:
+            instance = self.instance(x)
+            scope = Scope(instance.parameters, instance, float)
+            rooms = [
+                -_pieces(r, scope) - _ROOM * bool(r.objects) for r in relations if r.op != "=="
+            ]
+            equations = [excess(r, scope, FLOAT) for r in relations if r.op == "=="]
+            equations += [vector.sum() - 1 for vector in np.split(x, self.cuts[:-1])[1:]]
+            found = (
+                -self.scorer.value(scope, FLOAT),
+                np.concatenate([[1.0], *rooms]),
+                np.array(equations),
+            )
+        except FAILURES:
+            return self.fallback
+        return tuple(np.nan_to_num(part, nan=1e6, posinf=1e6, neginf=-1e6) for part in found)
+
+    def solve(self) -> Any:
+        if not (first := self.measure(self.start.tobytes())):
+            return self.start
+        self.fallback = (first[0] + 1e6, *first[1:])
+        scale = 1.0 if self.scorer.space.question.larger else abs(float(first[0])) or 1.0
+        constraints = [
+            {"type": kind, "fun": lambda x, part=part: self.measure(x.tobytes())[part]}
+            for part, kind in ((1, "ineq"), (2, "eq"))
+            if len(first[part])
+        ]
+        free = len(self.names)
+        return minimize(
+            lambda x: self.measure(x.tobytes())[0] / scale,
+            self.start,
+            method="SLSQP",
+            bounds=[(None, None)] * free + [(0, 1)] * (len(self.start) - free),
+            constraints=constraints,
+            options={"maxiter": _ITERATIONS, "ftol": 1e-15},
+            callback=self._stop_if_spent,
+        ).x
+
+    def _stop_if_spent(self, x: Any) -> None:
+        if self.scorer.is_spent:
+            raise StopIteration
+
+
+def _pieces(relation: Node, scope: Scope) -> Any:
+    """Smooth amounts that are all at most 0 exactly when an inequality holds."""
+    smaller, larger = relation.args if relation.op[0] == "<" else relation.args[::-1]
+    if larger.op == "minp":
+        return scope(smaller) - np.array(scope.argument("letters", larger.args[0]))
+    if gamma := as_contraction(smaller):
+        rows = np.array(scope.instance.K)
+        gaps = (rows[:, None] - scope(gamma) * rows)[~np.eye(len(rows), dtype=bool)]
+        return _events(gaps, larger, scope)
+    if parts := as_hockey_stick(smaller):
+        gamma_value, first, second = (np.array(scope(part)) for part in parts)
+        return _events((first - gamma_value * second)[None], larger, scope)
+    if smaller.op == "PML":
+        c, (rows, counts) = (
+            scope(smaller.args[0]),
+            scope.argument("counted mechanism", smaller.args[1]),
+        )
+        rows = np.array(rows)
+        masses = least_output_mass(c, sum(counts), np.average(rows, 0, counts), rows)
+        return (rows[:, None] - np.exp(scope(larger)) * masses).ravel()
+    return np.array([excess(relation, scope, FLOAT)])
+
+
+def _events(gaps: Any, bound: Node, scope: Scope) -> Any:
+    """For each row of gaps, that no event's sum of them is above the bound."""
+    if bound.text == "0":
+        return gaps.ravel()
+    if gaps.shape[1] > _MOST_LETTERS:
+        return np.maximum(gaps, 0).sum(axis=1) - scope(bound)
+    events = np.array(list(product((0, 1), repeat=gaps.shape[1]))[1:])
+    return (gaps @ events.T).ravel() - scope(bound)

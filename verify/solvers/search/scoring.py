@@ -1,0 +1,112 @@
+"""How good a sketch is, and the count of the work spent on finding that out."""
+
+import math
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from flint import fmpq
+
+from verify.arithmetic import Number, is_infinite
+from verify.errors import Undecidable
+from verify.language.evaluate import Scope
+from verify.language.syntax import ZERO, Node
+from verify.solvers.search.building import build
+from verify.solvers.search.precision import Precision
+from verify.solvers.search.sketch import Sketch
+from verify.solvers.search.space import Space, excess
+
+FAILURES = (
+    ArithmeticError,
+    Undecidable,
+    ValueError,
+)  # a float overflows, or a formula is undefined
+_LEAST_VIOLATION = 1e-200
+
+
+class Score(NamedTuple):
+    """Larger is better: first meet the hypotheses, and then raise the value."""
+
+    fit: float  # 0 if the hypotheses hold, and otherwise negative
+    value: Number  # the objective, or the claim's excess as a share of its terms
+
+
+WORST = Score(-math.inf, -math.inf)
+
+
+class Trial(NamedTuple):
+    score: Score
+    sketch: Sketch
+    scope: Scope | None
+
+
+class Scorer:
+    """Work is counted in units of about one float evaluation of a small instance."""
+
+    def __init__(self, space: Space, finite: bool = False) -> None:
+        self.space, self.finite = space, finite
+        self.work, self.evaluations = 0.0, 0
+        self.allowance, self.deadline = 0.0, math.inf
+        question = space.question
+        self.terms = [
+            t for side in (question.smaller, question.larger or ZERO) for t in _terms(side)
+        ]
+        self._fixed = sum(
+            node.op == "number" for o in space.statement.objects.values() for node in o.walk()
+        )
+
+    def allow(self, work: float, seconds: float) -> None:
+        self.allowance, self.deadline = self.work + work, time.monotonic() + seconds
+
+    @property
+    def is_spent(self) -> bool:
+        return self.work >= self.allowance or time.monotonic() > self.deadline
+
+    def charge(self, sketch: Sketch, precision: Precision) -> None:
+        entries = self._fixed + sum(map(len, sketch.weights.values()))
+        self.work += precision.cost * max(1, entries / 30)
+        self.evaluations += 1
+
+    def __call__(self, sketch: Sketch, precision: Precision) -> Trial:
+        self.charge(sketch, precision)
+        try:
+            scope = build(self.space, sketch, precision)
+            fit = -sum(_violation(r, scope, precision) for r in self.space.open_relations)
+            score = Score(fit, self.value(scope, precision))
+        except FAILURES:
+            return Trial(WORST, sketch, None)
+        is_nan = score.fit != score.fit or score.value != score.value
+        return Trial(WORST if is_nan else score, sketch, scope)
+
+    def value(self, scope: Scope, precision: Precision) -> Number:
+        """For a claim this is in [-1, 1], and keeps its digits next to 0, where it matters."""
+        question = self.space.question
+        smaller = precision.near(scope(question.smaller))
+        if question.larger is None:
+            return smaller
+        larger = precision.near(scope(question.larger))
+        if is_infinite(smaller) or is_infinite(larger):
+            breaks = smaller >= larger if question.strict else smaller > larger
+            return 1.0 if breaks and not self.finite else -1.0
+        sizes = [precision.near(scope(term)) for term in self.terms]
+        scale = sum(abs(size) for size in sizes if not is_infinite(size)) + (len(sizes) < 2)
+        noise = -precision.noise if question.strict else precision.noise
+        return float((smaller - larger - noise) / (scale + precision.noise))
+
+
+def _terms(side: Node) -> Iterator[Node]:
+    if side.op in ("+", "-", "neg"):
+        yield from (term for arg in side.args for term in _terms(arg))
+    elif side != ZERO:
+        yield side
+
+
+def _violation(relation: Node, scope: Scope, precision: Precision) -> float:
+    amount = excess(relation, scope, precision)
+    if is_infinite(amount):
+        return float(amount > 0 or relation.op == "==")
+    if relation.op in ("<", ">") and amount >= 0:
+        return float(min(amount, 1)) + _LEAST_VIOLATION
+    amount = abs(amount) if relation.op == "==" else amount
+    noise = precision.noise if isinstance(amount, fmpq) else precision.slack
+    return float(amount / (1 + amount)) if amount > noise else 0.0

@@ -1,0 +1,157 @@
+"""Make a witness fit in a paper: take simpler instances for as long as they are accepted."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
+from operator import methodcaller
+
+from verify.arithmetic import rational
+from verify.language.syntax import SIZES
+from verify.model.instance import Instance
+from verify.solvers.search import simpler
+from verify.solvers.search.building import build
+from verify.solvers.search.precision import EXACT, shortened
+from verify.solvers.search.ranges import Range
+from verify.solvers.search.scoring import FAILURES
+from verify.solvers.search.simpler import complexity
+from verify.solvers.search.sketch import Key, Sketch, Weights, sketch_of
+from verify.solvers.search.space import Space
+
+MAX_NUMBERS = 600  # a larger witness is left as it is
+_WORK = 16_000  # numbers in all the candidates that are put to the test
+_SHORT = 4  # characters
+_PLAIN = (0.5, 1.0, 2.0, 0.25, 0.1, 1.5, 3.0, 0.0, 0.01)
+_PLAIN_EXPONENTS = tuple(map(math.log, (2, 3, 4, 1.5, 10)))
+_DIGITS = (1, 2, 3, 5, 8)
+
+
+def shrunk(space: Space, instance: Instance, accepts: Callable[[Instance], bool]) -> Instance:
+    """The simplest accepted instance that was found. `accepts` holds for the one given."""
+    if len(simpler.numbers(instance)) > MAX_NUMBERS:
+        return instance
+    shrinker = _Shrinker(space, accepts, _unsized(instance))
+    before = None
+    while before != (before := complexity(shrinker.best)):
+        while shrinker.take_first(simpler.with_fewer_letters(shrinker.best), refit=True):
+            pass
+        start = shrinker.best
+        if simpler.longest(start) > _SHORT:
+            shrinker.best = shrinker.rebuilt()
+            shrinker.round_entries()
+        if complexity(shrinker.best) >= complexity(start):
+            shrinker.best = start
+            shrinker.round_entries()
+    return shrinker.best
+
+
+def refitted(space: Space, instance: Instance) -> Iterator[Instance]:
+    """The instance, and the same drawn back inside the hypotheses if that can be done."""
+    yield instance
+    with suppress(*FAILURES):
+        sketch = _sketch(space, instance)
+        for late in space.late:
+            sketch = sketch.with_parameter(late.name, late.tightest)
+        yield build(space, sketch, EXACT).instance
+
+
+def _unsized(instance: Instance) -> Instance:
+    """The sizes are read from the objects, and must be free to change with them."""
+    parameters = {name: value for name, value in instance.parameters.items() if name not in SIZES}
+    return replace(instance, parameters=parameters)
+
+
+def _sketch(space: Space, instance: Instance) -> Sketch:
+    inputs, outputs = sum(instance.multiplicities), len((instance.K or [()])[0])
+    sketch = sketch_of(instance, space.free)
+    return sketch.with_parameter("inputs", inputs).with_parameter("outputs", outputs)
+
+
+class _Shrinker:
+    def __init__(self, space: Space, accepts: Callable[[Instance], bool], best: Instance) -> None:
+        self.space, self.accepts, self.best, self.work = space, accepts, best, 0
+
+    def _passes(self, candidate: Instance) -> bool:
+        self.work += len(simpler.numbers(candidate))
+        return self.work <= _WORK and self.accepts(_unsized(candidate))
+
+    def take_first(self, candidates: Iterable[Instance], refit: bool = False) -> bool:
+        now = complexity(self.best)
+        for candidate in takewhile(lambda _: self.work <= _WORK, candidates):
+            for version in refitted(self.space, candidate) if refit else [candidate]:
+                if complexity(version := _unsized(version)) < now and self._passes(version):
+                    self.best = version
+                    return True
+        return False
+
+    def round_entries(self) -> None:
+        if simpler.longest(self.best) < _SHORT:
+            return
+        self.take_first(simpler.with_rounded_mechanism(self.best))
+        for names in ("PQ", "P", "Q"):
+            self.take_first(simpler.with_rounded_inputs(self.best, names))
+        for free in (*self.space.early, *self.space.late):
+            values = map(EXACT.exponent if free.is_exponent else EXACT.number, self._values(free))
+            changed = ({**self.best.parameters, free.name: value} for value in values)
+            self.take_first(replace(self.best, parameters=parameters) for parameters in changed)
+
+    def rebuilt(self) -> Instance:
+        """A simpler sketch is built onto the boundary again, which a narrow violation needs."""
+        found = self.best
+        try:
+            sketch = _sketch(self.space, found)
+        except FAILURES:
+            return found
+        for options in self._changes(sketch):
+            for change in takewhile(lambda _: self.work <= _WORK, options):
+                with suppress(*FAILURES):
+                    built = build(self.space, option := change(sketch), EXACT).instance
+                    if self._passes(built):
+                        sketch, found = option, _unsized(built)
+                        break
+        return found
+
+    def _changes(self, sketch: Sketch) -> Iterator[list[Callable[[Sketch], Sketch]]]:
+        """For each part of a sketch in turn, the simpler things that it could be."""
+        for late in self.space.late:
+            yield [methodcaller("with_parameter", late.name, late.tightest)]
+        for key in sorted(sketch.weights, key=lambda key: key[0] != "strength"):
+            options = _simpler_weights(key, sketch.weights[key])
+            yield [methodcaller("with_weights", key, weights) for weights in options]
+        for free in self.space.early:
+            yield [methodcaller("with_parameter", free.name, v) for v in self._values(free)]
+
+    def _values(self, free: Range) -> list[float]:
+        """Plain values, and then ever finer roundings, for a parameter that is not short."""
+        if simpler.length(exact := self.best.parameters[free.name]) <= _SHORT:
+            return []
+        value = float(exact)
+        finer = [_rounded(value, digits) for digits in _DIGITS]
+        if free.is_exponent and 0.05 < value < 10:
+            finer = [math.log(_rounded(math.exp(value), digits)) for digits in _DIGITS]
+        plain = (*_PLAIN_EXPONENTS, 1.0) if free.is_exponent else _PLAIN
+        return list(dict.fromkeys([*plain, _decade(value), *finer]))
+
+
+def _rounded(value: float, digits: int) -> float:
+    return float(shortened(rational(value), digits))
+
+
+def _decade(value: float) -> float:
+    """The power of ten just below a value in size."""
+    return math.copysign(float(f"1e{math.floor(math.log10(abs(value) or 1))}"), value)
+
+
+def _simpler_weights(key: Key, weights: Weights) -> Iterator[Weights]:
+    if key[0] in ("strength", "spread"):
+        share = weights[0] / sum(weights)
+        for plain in dict.fromkeys([1.0, 0.5, 0.1, _decade(share), _decade(share / 10)]):
+            yield 1.0, round(1 / plain) - 1.0
+    scaled = tuple(weight / max(weights) for weight in weights)
+    options = [tuple(float(round(weight * grid)) for weight in scaled) for grid in (1, 2, 3, 4, 9)]
+    options += [tuple(_rounded(weight, digits) for weight in scaled) for digits in _DIGITS]
+    for option in dict.fromkeys(options):
+        if all(math.isclose(x / max(option), y) for x, y in zip(option, scaled, strict=True)):
+            return
+        yield option
