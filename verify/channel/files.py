@@ -130,8 +130,10 @@ def _labelled_document(document: dict[str, Any], key: str, source: str) -> Grid:
     """As `save` writes it, as a witness is printed, or as pandas does with orient="split"."""
     rows = document.get("inputs", document.get("index"))
     columns = document.get("outputs", document.get("columns"))
-    labels = (tuple(map(as_label, x)) if isinstance(x, list) else None for x in (rows, columns))
-    return Grid(grid_of(document[key], source).cells, source, *labels)
+    rows, columns = (
+        tuple(map(as_label, x)) if isinstance(x, list) else None for x in (rows, columns)
+    )
+    return Grid(grid_of(document[key], source).cells, source, rows, columns)
 
 
 def _vector_grid(value: Any, source: str) -> Grid:

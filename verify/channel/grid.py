@@ -108,7 +108,8 @@ def is_sequence(value: Any) -> bool:
 def grid_of(value: Any, source: str) -> Grid:
     """An array, nested sequences, a DataFrame, or a mapping from labels to rows."""
     if hasattr(value, "columns") and hasattr(value, "index"):
-        return Grid(_rows(value.to_numpy(), source), source, *map(tuple, value.axes))
+        cells = _rows(value.to_numpy(), source)
+        return Grid(cells, source, tuple(value.index), tuple(value.columns))
     if isinstance(value, Mapping):
         return _from_mapping(value, source)
     return Grid(_rows(value, source), source)
@@ -127,9 +128,9 @@ def _rows(value: Any, source: str) -> Any:
         check_size(value.shape[0], value.shape[-1], source)
         value = value.toarray()
     if isinstance(value, np.ma.MaskedArray):
-        value = value.astype(float).filled(np.nan)
+        value = np.ma.filled(value.astype(float), np.nan)
     if isinstance(value, np.ndarray) and value.ndim == 2:
-        check_size(*value.shape, source)
+        check_size(value.shape[0], value.shape[1], source)
         return np.asarray(value) if value.dtype.kind == "f" else value.tolist()
     rows = list(value) if is_sequence(value) else None
     if rows is None or not all(map(is_sequence, rows)):

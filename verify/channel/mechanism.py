@@ -10,14 +10,25 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import DTypeLike, NDArray
 
+from verify.arithmetic import below
+from verify.channel import combining
 from verify.channel.files import FilePath, read_grid
-from verify.channel.grid import Grid, Labels, as_label, checked_labels, grid_of
+from verify.channel.grid import Grid, Labels, checked_labels, grid_of
+from verify.channel.measures import columns as by_column
+from verify.channel.measures import hockey_stick
+from verify.channel.measures.epsilon import least_ratio
+from verify.channel.measures.measure import Measure, Peak
+from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
+from verify.channel.measures.smooth import kl_contraction
+from verify.channel.neighbours import label_positions, neighbour_pairs, position_of
+from verify.channel.parameters import exponential, hockey_stick_order, parameter, pml_ratio
 from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
 from verify.channel.text_table import Layout
 from verify.channel.writing import write
-from verify.errors import InputError
 from verify.results.numbers import to_python
+
+_SMOOTH = ("KL", "chi2", "H2")
 
 
 class Mechanism:
@@ -42,6 +53,8 @@ class Mechanism:
     ) -> None:
         if isinstance(matrix, str | os.PathLike):
             matrix = read_grid(matrix, "mechanism")
+        rows: Labels | None
+        columns: Labels | None
         if isinstance(matrix, Mechanism):
             self.table, rows, columns = matrix.table, matrix.inputs, matrix.outputs
         else:
@@ -101,24 +114,85 @@ class Mechanism:
 
     @cached_property
     def _positions(self) -> dict[Hashable, int]:
-        found = {label: i for i, label in enumerate(self.inputs)}
-        return {str(label): i for label, i in found.items()} | found
-
-    def position(self, x: Any) -> int:
-        """The row of the input labelled x."""
-        found = self._positions.get(as_label(x), self._positions.get(str(x)))
-        if found is None:
-            known = ", ".join(map(repr, self.inputs[:6])) + ", ..." * (len(self) > 6)
-            raise InputError(f"There is no input {x!r:.40}. Choose one of: {known}.")
-        return found
+        return label_positions(self.inputs)
 
     def sample(self, x: Any, rng: Any = None, size: Any = None) -> Any:
         """The label of one output for the input x, or an array of `size` of them."""
         generator = rng if hasattr(rng, "choice") else np.random.default_rng(rng)
-        drawn = generator.choice(self.shape[1], size=size, p=self.table.floats[self.position(x)])
+        row = self.table.floats[position_of(x, self._positions)]
+        drawn = generator.choice(len(row), size=size, p=row / row.sum())
         return self.outputs[drawn] if size is None else self._output_array[drawn]
 
     @cached_property
     def _output_array(self) -> NDArray[Any]:
         plain = set(map(type, self.outputs)) in ({int}, {str}, {float}, {bool})
         return np.array(self.outputs) if plain else np.fromiter(self.outputs, object)
+
+    def measure(self, name: str, peak: Peak) -> Measure:
+        return Measure(name, peak, self.inputs, self.outputs)
+
+    def delta(self, eps: Any = 0, *, neighbours: Any = None) -> Measure:
+        """The least delta for which the mechanism is (eps, delta)-private."""
+        pairs = neighbour_pairs(neighbours, self.inputs)
+        return self.measure("delta", hockey_stick.contraction(self.table, exponential(eps), pairs))
+
+    def epsilon(self, delta: Any = 0, *, neighbours: Any = None) -> Measure:
+        """The least eps for which the mechanism is (eps, delta)-private."""
+        pairs = neighbour_pairs(neighbours, self.inputs)
+        ratio = least_ratio(self.table, parameter("delta", delta, high=1), pairs)
+        return self.measure("epsilon", ratio.logarithm())
+
+    def pml(self, c: Any = None, *, prior: Any = None) -> Measure:
+        """The pointwise maximal leakage, over priors with masses of at least c, or under one."""
+        return self.measure("PML", pml_ratio(self.table, self.inputs, c, prior).logarithm())
+
+    def contraction(self, divergence: Any = "TV") -> Measure:
+        """The contraction coefficient for "TV", "KL", "chi2", "H2", or E_gamma for a gamma > 0."""
+        if isinstance(divergence, str) and divergence in _SMOOTH:
+            return self.measure(f"eta_{divergence}", kl_contraction(self.table))
+        gamma = hockey_stick_order(divergence)
+        name = "eta_TV" if gamma == 1 else "eta"
+        return self.measure(name, hockey_stick.contraction(self.table, gamma))
+
+    def curve(self, gamma: Any, t: Any) -> Measure:
+        """F_gamma(t): the largest E_gamma between outputs, for inputs at most t apart in it."""
+        order, budget = parameter("gamma", gamma, low=1), parameter("t", t, high=1)
+        return self.measure("F", hockey_stick.curve(self.table, order, budget))
+
+    def maximal_leakage(self) -> Measure:
+        return self.measure("leakage", by_column.sum_of_extremes(self.table, True).logarithm())
+
+    def doeblin(self) -> Measure:
+        return self.measure("doeblin", by_column.sum_of_extremes(self.table, False))
+
+    def profile(self, *, neighbours: Any = None) -> Profile:
+        """delta as a function of eps, with the arrays `eps` and `delta`."""
+        return profile(self.table, neighbour_pairs(neighbours, self.inputs))
+
+    def tradeoff(self, *, neighbours: Any = None) -> Tradeoff:
+        """The least type II error for each type I error, with the arrays `alpha` and `beta`."""
+        return tradeoff(self.profile(neighbours=neighbours))
+
+    def _combined(self, combine: Any, other: Any, *arguments: Any) -> "Mechanism":
+        other = Mechanism(other)
+        rounding = self.table.rounding + other.table.rounding
+        return Mechanism(combine(self, other, *arguments), rounding=rounding)
+
+    def cascade(self, other: Any) -> "Mechanism":
+        """This mechanism, and then the other on its output. Also written K @ L."""
+        return self._combined(combining.cascade, other)
+
+    def __matmul__(self, other: Any) -> Any:
+        return self.cascade(other) if isinstance(other, Mechanism) else np.asarray(self) @ other
+
+    def product(self, other: Any) -> "Mechanism":
+        """Each mechanism on an input of its own. Inputs and outputs are pairs."""
+        return self._combined(combining.product, other)
+
+    def joint(self, other: Any) -> "Mechanism":
+        """Both mechanisms, independently, on the same input. Outputs are pairs."""
+        return self._combined(combining.joint, other)
+
+    def mixture(self, other: Any, weight: Any = "1/2") -> "Mechanism":
+        """This mechanism with probability `weight`, and else the other. The choice is hidden."""
+        return self._combined(combining.mixture, other, below(parameter("weight", weight, high=1)))

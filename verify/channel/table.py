@@ -69,6 +69,10 @@ class Table:
         values = {weight: fmpq(weight, total) for weight in set(weights)}
         return tuple(map(values.__getitem__, weights))
 
+    def entry(self, i: int, y: int) -> fmpq:
+        weights, total = self.weights(i)
+        return fmpq(weights[y], total)
+
     def mass(self, i: int, event: Indices) -> fmpq:
         weights, total = self.weights(i)
         return fmpq(sum(map(weights.__getitem__, event.tolist())), total)
@@ -87,6 +91,28 @@ class Table:
 
     def high(self, values: Floats, steps: int = 0) -> Floats:
         return np.where(values > 0, values * (1 + self.error + (steps + 2) * ULP) + 2 * TINY, 0)
+
+    @cached_property
+    def codes(self) -> NDArray[np.int32]:
+        """A number for each entry. Entries with the same number are equal."""
+        numbers: dict[tuple[int, int], int] = {}
+        found = np.empty(self.shape, np.int32)
+        for i, (weights, total) in enumerate(map(self.weights, range(self.shape[0]))):
+            known = {w: numbers.setdefault((w, total), len(numbers)) for w in set(weights)}
+            found[i] = list(map(known.__getitem__, weights))
+        return found
+
+    @cached_property
+    def distinct(self) -> Indices:
+        """The rows, without plain repeats. A weighted sum rules most repeats out at once."""
+        rows = range(self.shape[0])
+        if len(set((self.floats @ np.cos(np.arange(self.shape[1]))).tolist())) == len(rows):
+            return np.arange(len(rows))
+        first: dict[Any, int] = {}
+        for i in rows:
+            key = self.grid.cells[i].tobytes() if self.from_floats else tuple(self.weights(i)[0])
+            first.setdefault(key, i)
+        return np.array(list(first.values()))
 
     @cached_property
     def column_max(self) -> Floats:

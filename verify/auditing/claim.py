@@ -1,0 +1,93 @@
+"""What is claimed of one matrix, read exactly, with the measures that the claim is about."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from flint import fmpq
+
+from verify.arithmetic import Number, exp
+from verify.channel.files import Distribution
+from verify.channel.measures.epsilon import least_ratio
+from verify.channel.measures.hockey_stick import Search
+from verify.channel.measures.measure import Peak
+from verify.channel.mechanism import Mechanism
+from verify.channel.neighbours import neighbour_pairs
+from verify.channel.numerals import is_long
+from verify.channel.parameters import check_prior, exponential, parameter, pml_ratio, prior_floor
+from verify.channel.table import Indices
+from verify.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class PrivacyClaim:
+    """`eps` is None when the mechanism is only to be measured."""
+
+    mechanism: Mechanism
+    eps: Number | None
+    delta: Number
+    pairs: Indices | None
+    c: Number | None
+    prior: Distribution | None
+    rounded: frozenset[str]  # the arguments that were floats of 15 digits or more
+    written: dict[str, str]
+    _known: dict[tuple[str, bool], Peak] = field(default_factory=dict)
+
+    @property
+    def is_pml(self) -> bool:
+        return self.c is not None or self.prior is not None
+
+    @property
+    def gamma(self) -> Number:
+        return fmpq(1) if self.eps is None else exp(self.eps)
+
+    @property
+    def text(self) -> str:
+        eps = self.written["eps"]
+        if self.is_pml:
+            floor = self.written.get("c")
+            return f"pml({eps}, {floor})" if floor else f"PML at most {eps} under the prior"
+        among = "" if self.pairs is None else " between neighbours"
+        return f"ldp({eps}, {self.written['delta']}){among}"
+
+    def least_ratio(self, patient: bool = False) -> Peak:
+        """e to the least eps. If `patient`, it is exact at nearly any cost."""
+        if (key := ("ratio", patient)) not in self._known:
+            self._known[key] = least_ratio(self.mechanism.table, self.delta, self.pairs, patient)
+        return self._known[key]
+
+    def least_delta(self, patient: bool = False) -> Peak:
+        if (key := ("delta", patient)) not in self._known:
+            self._known[key] = Search(self.mechanism.table, self.pairs, patient).largest(self.gamma)
+        return self._known[key]
+
+    def pml_ratio(self, patient: bool = False) -> Peak:
+        if (key := ("pml", patient)) not in self._known:
+            table, inputs = self.mechanism.table, self.mechanism.inputs
+            self._known[key] = pml_ratio(table, inputs, self.c, self.prior, patient)
+        return self._known[key]
+
+
+def read_privacy_claim(
+    mechanism: Mechanism, eps: Any, delta: Any, neighbours: Any, c: Any, prior: Any
+) -> PrivacyClaim:
+    given = {"eps": eps, "delta": 0 if delta is None else delta, "c": c}
+    if eps is not None:
+        exponential(eps)
+    claim = PrivacyClaim(
+        mechanism,
+        None if eps is None else parameter("eps", eps),
+        parameter("delta", given["delta"], high=1),
+        neighbour_pairs(neighbours, mechanism.inputs),
+        None if c is None else prior_floor(c, len(mechanism)),
+        None if prior is None else check_prior(prior, mechanism.inputs),
+        frozenset(k for k, value in given.items() if isinstance(value, float) and is_long(value)),
+        {k: str(value).strip() for k, value in given.items() if value is not None},
+    )
+    if claim.is_pml and (
+        claim.delta != 0 or claim.pairs is not None or (c is not None and prior is not None)
+    ):
+        raise InputError(
+            "PML is for a floor c or for one prior, with no delta and no neighbour relation. "
+            "Drop the others, or audit the two claims separately."
+        )
+    return claim

@@ -1,0 +1,1 @@
+"""How private one matrix is. Floats with a proven error screen, and survivors are certified."""

@@ -1,0 +1,81 @@
+"""The least gamma = e^eps at which no pair of neighbours has E_gamma above delta.
+
+Every pair gives a lower bound, its own least gamma. If some pair is still above delta there, its
+own gamma is larger, and the search moves on to it. It ends when an upper bound on E_gamma over
+all pairs is at most delta.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from flint import fmpq
+
+from verify.arithmetic import INF, Number, float_above, is_infinite, maximum
+from verify.channel.measures import columns
+from verify.channel.measures.hockey_stick import Search
+from verify.channel.measures.measure import Peak, binary
+from verify.channel.measures.pair import Gamma, exact_event
+from verify.channel.table import ULP, Indices, Table
+from verify.model.divergences import max_ratio
+
+_WIDEST = 1e-3  # relative; an enclosure that cannot be certified at this width falls back
+
+
+def least_ratio(table: Table, delta: Number, pairs: Indices | None, patient: bool = False) -> Peak:
+    if delta == 0 and pairs is None:
+        return columns.largest_ratio(table, patient)
+    best = Peak(fmpq(1), fmpq(1))
+    if delta == 1:
+        return best
+    search = Search(table, pairs, patient)
+    if pairs is None and table.shape[0] > 64:
+        best = _settled(search, delta, best, probe=True)
+    return _settled(search, delta, best, probe=False)
+
+
+def _settled(search: Search, delta: Number, best: Peak, probe: bool) -> Peak:
+    table = search.table
+    step = 8 * (table.error + table.shape[1] * ULP)
+    while not is_infinite(best.high):
+        found = search.largest(best.high, delta, probe)
+        if found.high <= delta:
+            break
+        first, second = found.rows
+        rival = (_exact_ratio if search.exactly else _float_ratio)(table, first, second, delta)
+        if rival.low > best.high:
+            best = rival
+        elif step > _WIDEST:  # as on a flat stretch of the profile, within rounding of delta
+            return replace(best, high=columns.largest_ratio(table).high)
+        else:
+            high = best.high * binary(1 + step)
+            best, step = replace(rival if rival.low > best.low else best, high=high), 4 * step
+    return best
+
+
+def _exact_ratio(table: Table, first: int, second: int, delta: Number) -> Peak:
+    ratio = maximum(max_ratio(table.row(first), table.row(second), delta), 1)
+    if is_infinite(ratio):
+        return Peak(INF, INF, (first, second), _unmatched(table, first, second))
+    event = exact_event(table, Gamma(ratio), first, second, ties=delta == 0)
+    return Peak(ratio, ratio, (first, second), event)
+
+
+def _unmatched(table: Table, first: int, second: int) -> Indices:
+    return np.flatnonzero((table.floats[first] > 0) & (table.floats[second] == 0))
+
+
+def _float_ratio(table: Table, first: int, second: int, delta: Number) -> Peak:
+    """`max_ratio` with P(B) rounded down and Q(B) up. The upper end is only a proposal."""
+    p, q, outputs = table.floats[first], table.floats[second], table.shape[1]
+    letters = np.flatnonzero(p > 0)
+    with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
+        letters = letters[np.argsort(np.log(q[letters]) - np.log(p[letters]))]
+        excess = table.low(p[letters], outputs).cumsum() - float_above(delta)
+        masses = table.high(q[letters], outputs).cumsum()
+        ratios = np.where(excess > 0, excess / masses, 0)
+    last = int(ratios.argmax())
+    if np.isinf(ratios[last]) or 0 < masses[last] < 1e-300 or (masses[0] == 0 and delta == 0):
+        return _exact_ratio(table, first, second, delta)  # too near 0 for floats to tell
+    low = max(ratios[last] * (1 - 2 * ULP), 1.0)
+    high = binary(low) * binary(1 + 8 * (table.error + outputs * ULP))
+    return Peak(binary(low), high, (first, second), np.sort(letters[: last + 1]))

@@ -1,0 +1,96 @@
+"""The largest E_gamma between two neighbouring rows: delta(eps), eta_TV and eta_gamma."""
+
+from dataclasses import replace
+
+import numpy as np
+from flint import fmpq
+
+from verify.arithmetic import Number, float_below, maximum
+from verify.channel.measures import columns
+from verify.channel.measures.measure import Peak, binary
+from verify.channel.measures.pair import (
+    Gamma,
+    enclosed_pair,
+    exact_pair,
+    pair_below,
+    pairs_above,
+    without_repeats,
+)
+from verify.channel.measures.screen import Screen, Survivors
+from verify.channel.table import Indices, Table
+
+# How many entries of tied pairs are looked at one by one. Past that, the value is enclosed.
+FLOAT_BUDGET, EXACT_BUDGET, PATIENT_BUDGET = 1 << 20, 1 << 25, 1 << 31
+_PAIR_COST = 128  # of handling one pair, in entries
+
+
+class Search:
+    """Over the given ordered pairs, or over all. Each gamma must be no smaller than the last."""
+
+    def __init__(self, table: Table, pairs: Indices | None = None, patient: bool = False) -> None:
+        self.table, self.pairs = table, pairs
+        self.exactly = table.prefers_exact or patient
+        budget = PATIENT_BUDGET if patient else EXACT_BUDGET if self.exactly else FLOAT_BUDGET
+        self.most = max(budget // (table.shape[1] + _PAIR_COST), 4)
+        self.screen = Screen(table) if pairs is None else None
+
+    def largest(self, exact_gamma: Number, enough: Number = 0, probe: bool = False) -> Peak:
+        """Pairs below `enough` may be left out. A probe looks at a few rows only."""
+        gamma, least = Gamma(exact_gamma), float_below(enough)
+        if self.screen is None:
+            assert self.pairs is not None
+            return self._among(gamma, Survivors(tuple(self.pairs[0].tolist())), self.pairs, least)
+        found = self.screen.survivors(gamma, least, self.most, probe)
+        if found.pairs is not None:
+            return self._among(gamma, found, found.pairs, least)
+        if found.floor == 0 and columns.largest_ratio(self.table, self.exactly).high <= exact_gamma:
+            return Peak(fmpq(0), fmpq(0), found.best)
+        return self._enclosed(gamma, found.best, found.ceiling)
+
+    def _among(self, gamma: Gamma, found: Survivors, pairs: Indices, least: float) -> Peak:
+        if self.exactly and self.screen is not None:
+            pairs = without_repeats(self.table, pairs)
+        highs = pairs_above(self.table, gamma, pairs)
+        if not len(pairs) or not highs.any():
+            return self._enclosed(gamma, found.best, found.floor, whole=True)
+        best = tuple(pairs[highs.argmax()].tolist())
+        if not self.exactly:
+            return self._enclosed(gamma, best, highs.max())
+        floor = max(pair_below(self.table, gamma, *best)[0], least)
+        rivals = without_repeats(self.table, pairs[(highs >= floor) & (highs > 0)]).tolist()
+        return _highest([exact_pair(self.table, gamma, *pair) for pair in rivals or [best]])
+
+    def _enclosed(
+        self, gamma: Gamma, best: tuple[int, ...], ceiling: float, whole: bool = False
+    ) -> Peak:
+        if not self.exactly:
+            return enclosed_pair(self.table, gamma, best[0], best[1], ceiling)
+        peak = exact_pair(self.table, gamma, *best)
+        return peak if whole else replace(peak, high=maximum(peak.low, binary(min(ceiling, 1))))
+
+
+def _highest(peaks: list[Peak]) -> Peak:
+    return max(peaks, key=lambda peak: peak.low)
+
+
+def contraction(table: Table, gamma: Number, pairs: Indices | None = None) -> Peak:
+    """eta_gamma for any gamma > 0.
+
+    Below 1, E_gamma(P || Q) = gamma E_{1/gamma}(Q || P), on the complementary event. The factor
+    cancels in a ratio of divergences, so eta_gamma = eta_{1/gamma}.
+    """
+    if gamma >= 1:
+        return Search(table, pairs).largest(gamma)
+    peak = Search(table, pairs).largest(1 / gamma)
+    rest = np.setdiff1d(np.arange(table.shape[1]), peak.event)
+    return replace(peak, rows=peak.rows[::-1], event=rest)
+
+
+def curve(table: Table, gamma: Number, t: Number) -> Peak:
+    """F_gamma(t), from the pairs in `model.channels.curve`.
+
+    t p + (1 - t) q - gamma q = t (p - g q) for g = (gamma - 1 + t)/t, so F_gamma(t) = t eta_g.
+    """
+    if t == 0:
+        return Peak(fmpq(0), fmpq(0))
+    return Search(table).largest((gamma - 1 + t) / t).mapped(lambda value: t * value)

@@ -1,0 +1,138 @@
+"""A certified value, with the inputs and the event at which it is reached."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from verify.arithmetic import INF, Number, Real, above, below, is_infinite, log, maximum, to_text
+from verify.channel.grid import Labels
+from verify.channel.table import Indices
+from verify.results.base import Result
+from verify.results.numbers import (
+    Exact,
+    decimal,
+    json_lower,
+    json_upper,
+    lower_to_python,
+    upper_to_python,
+    with_decimal,
+)
+
+_SHOWN = 8  # outputs of an event
+_CLOSE = fmpq(1, 10**9)
+
+
+@dataclass(frozen=True, eq=False)
+class Peak:
+    """The true value lies in [low, high], and `rows` and `event` reach at least `low`."""
+
+    low: Number
+    high: Number
+    rows: tuple[int, ...] = ()
+    event: Indices = field(default_factory=lambda: np.empty(0, np.intp))
+
+    @property
+    def is_exact(self) -> bool:
+        return self.low is self.high or (type(self.low) is fmpq and bool(self.low == self.high))
+
+    def mapped(self, increasing: Any) -> "Peak":
+        low = increasing(self.low)
+        return replace(self, low=low, high=low if self.is_exact else increasing(self.high))
+
+    def logarithm(self) -> "Peak":
+        """Of a ratio that is known to be at least 1."""
+        return self.mapped(lambda ratio: log(maximum(ratio, 1)))
+
+
+def binary(value: float) -> Number:
+    """The exact value of a float."""
+    return INF if value == np.inf else fmpq(*float(value).as_integer_ratio())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Measure(Result):
+    """`lower` and `upper` are Fractions or infinite floats. `pair` and `event` hold labels."""
+
+    name: str
+    peak: Peak
+    inputs: Labels
+    outputs: Labels
+
+    @property
+    def lower(self) -> Exact | float:
+        return lower_to_python(self.peak.low) or Exact(0)
+
+    @property
+    def upper(self) -> Exact | float:
+        return upper_to_python(self.peak.high) or Exact(0)
+
+    def __float__(self) -> float:
+        """The nearest float to an exact value, and otherwise the middle of the enclosure."""
+        return float((self.lower + self.upper) / 2)
+
+    def __format__(self, specification: str) -> str:
+        return format(float(self), specification) if specification else repr(self)
+
+    @property
+    def exact(self) -> str | None:
+        """The value as a formula, when it is known exactly."""
+        value = self.peak.low
+        short = not isinstance(value, Real) or len(value.steps()) < 30
+        return to_text(value) if self.peak.is_exact and short else None
+
+    @property
+    def pair(self) -> Labels:
+        """The worst inputs. The event is likelier under the first. PML has only one."""
+        return tuple(self.inputs[i] for i in self.peak.rows)
+
+    @property
+    def event(self) -> Labels:
+        return tuple(self.outputs[y] for y in self.peak.event)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "lower": json_lower(self.peak.low),
+            "upper": json_upper(self.peak.high),
+            "exact": self.exact,
+            "pair": list(map(json_label, self.pair)),
+            "event": list(map(json_label, self.event)),
+        }
+
+    def value_text(self) -> str:
+        low, high = self.peak.low, self.peak.high
+        if self.peak.is_exact:
+            return with_decimal(low)
+        if not is_infinite(high) and above(high) - below(low) <= _CLOSE * above(high):
+            return f"~{decimal((below(low) + above(high)) / 2)}"
+        return f"between {decimal(low)} and {decimal(high)}"
+
+    def place_text(self) -> str:
+        if not self.pair or self.peak.high == 0:
+            return ""
+        inputs = " against ".join(map(shown, self.pair))
+        return f"input {inputs}" + (f", on {event_text(self.event)}" if self.event else "")
+
+    def __repr__(self) -> str:
+        return f"{self.name} = " + "; ".join(filter(None, [self.value_text(), self.place_text()]))
+
+
+def shown(label: Hashable) -> str:
+    return text if (text := str(label)).isprintable() and text else repr(text)
+
+
+def event_text(event: Sequence[Hashable]) -> str:
+    if len(event) == 1:
+        return f"output {shown(event[0])}"
+    more = f", ... ({len(event)} in all)" if len(event) > _SHOWN else ""
+    return "outputs {" + ", ".join(map(shown, event[:_SHOWN])) + more + "}"
+
+
+def json_label(label: Hashable) -> Any:
+    if isinstance(label, tuple):
+        return list(map(json_label, label))
+    plain = isinstance(label, str | int | None) or (isinstance(label, float) and np.isfinite(label))
+    return label if plain else str(label)

@@ -1,0 +1,137 @@
+"""Narrow all pairs of rows down to those that may have the largest E_gamma.
+
+The kernel's sum of min(p, gamma q) has m nonnegative terms and is at most 1. In whatever order
+it is added, it is within (m + 4) machine epsilons of the sum for the floats that it was given,
+and those are within the table's error of the entries. That is the slack. A pair is dropped only
+when its value plus the slack is below a value that another pair certainly has.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from verify.channel.measures.overlaps import each_strip
+from verify.channel.measures.pair import Gamma, chunks, excess_above, pair_below, pairs_above
+from verify.channel.table import TINY, Floats, Indices, Table
+
+PROBES = 8  # rows that are tried first
+_FEW = 1 << 20  # pairs times outputs; up to here one pass in double precision is quickest
+_SMALL_VALUE = 0.02
+
+
+@dataclass
+class Survivors:
+    """`best` certainly reaches `floor`, and no pair that was asked about exceeds `ceiling`."""
+
+    best: tuple[int, int]
+    floor: float = 0.0
+    ceiling: float = 0.0
+    pairs: Indices | None = None  # None when there are too many to list
+
+
+class Screen:
+    """Remembers a ceiling for each row as q. It may be asked again, with a gamma no smaller."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, self.names = table, table.distinct
+        self.floats = (
+            table.floats if len(self.names) == table.shape[0] else table.floats[self.names]
+        )
+        self.ceilings = np.ones(len(self.names))
+        self._halved = False  # the ceilings cover only later rows as p, as gamma = 1 allows
+
+    @cached_property
+    def _single(self) -> Floats:
+        return self.floats.astype(np.float32)
+
+    def _slack(self, gamma: Gamma, kind: Any) -> float:
+        outputs = self.table.shape[1]
+        underflow = outputs * (gamma.low * TINY + 1e-37)
+        return (outputs + 4) * float(np.finfo(kind).eps) + 1.01 * self.table.error + underflow
+
+    def survivors(self, gamma: Gamma, enough: float, most: int, probe: bool = False) -> Survivors:
+        """List up to `most` pairs. Those below `enough` are of no interest, and are left out."""
+        if self._halved and gamma.high > 1:
+            self.ceilings, self._halved = np.ones(len(self.names)), False
+        found = Survivors((0, min(1, self.table.shape[0] - 1)))
+        if probe:
+            return self._list(gamma, self._probes(), found, enough, most)
+        if len(self._open(found, enough)) * self.floats.size > _FEW:
+            probes = self._probes()
+            self._lower_ceilings(gamma, probes, self.floats, found)
+            if max(found.floor, enough) < _SMALL_VALUE:
+                self._apply_envelope(gamma, found, enough)
+            rows = self._open(found, enough)
+            if len(rows) > 4 * PROBES and not self._are_tied(gamma, probes, found, enough):
+                self._lower_ceilings(gamma, rows, self._single, found)
+        return self._list(gamma, self._open(found, enough), found, enough, most)
+
+    def _open(self, found: Survivors, enough: float) -> Indices:
+        return np.flatnonzero((self.ceilings >= max(found.floor, enough)) & (self.ceilings > 0))
+
+    def _probes(self) -> Indices:
+        """The most promising rows, or an even spread of them while nothing is known."""
+        if self.ceilings.min() < 1:
+            return np.sort(np.argsort(-self.ceilings)[:PROBES])
+        return np.unique(np.linspace(0, len(self.names) - 1, PROBES).astype(np.intp))
+
+    def _are_tied(self, gamma: Gamma, probes: Indices, found: Survivors, enough: float) -> bool:
+        """Whether single precision would be wasted."""
+        bar = max(found.floor, enough) - self._slack(gamma, np.float32)
+        return bool(np.mean(self.ceilings[probes] >= bar) > 0.5)
+
+    def _offer(self, gamma: Gamma, found: Survivors, p: int, q: int) -> None:
+        pair = int(self.names[p]), int(self.names[q])
+        if (low := pair_below(self.table, gamma, *pair)[0]) > found.floor:
+            found.best, found.floor = pair, low
+
+    def _apply_envelope(self, gamma: Gamma, found: Survivors, enough: float) -> None:
+        """No p exceeds the largest entries of the columns. This is sharp where E_gamma is small.
+
+        A value that is lost in the kernel's slack is looked for by the definition instead.
+        """
+        for rows in chunks(self.table, self._open(found, enough)):
+            highs = excess_above(self.table, gamma, self.table.column_max, self.floats[rows])
+            self.ceilings[rows] = np.minimum(self.ceilings[rows], highs)
+        self._lower_ceilings(gamma, self._probes(), self.floats, found)
+        q = int(self.ceilings.argmax())
+        if max(found.floor, enough) < min(self.ceilings[q], 1e3 * self._slack(gamma, float)):
+            pairs = np.column_stack([self.names, np.full_like(self.names, self.names[q])])
+            self._offer(gamma, found, int(pairs_above(self.table, gamma, pairs).argmax()), q)
+
+    def _lower_ceilings(self, gamma: Gamma, rows: Indices, whole: Floats, found: Survivors) -> None:
+        def best_partners(those: Indices, first: int, sums: Floats) -> tuple[Any, ...]:
+            return those, first + sums.argmin(axis=1), 1 - sums.min(axis=1).astype(float)
+
+        slack = self._slack(gamma, whole.dtype)
+        for those, partners, values in self._strips(gamma, rows, whole, best_partners):
+            self.ceilings[those] = np.minimum(self.ceilings[those], values + slack)
+            if values.max() > found.floor:
+                self._offer(gamma, found, partners[values.argmax()], those[values.argmax()])
+
+    def _strips(self, gamma: Gamma, rows: Indices, whole: Floats, summarise: Any) -> Any:
+        halved = gamma.high == 1 and len(rows) > 4 * PROBES
+        self._halved |= halved
+        return each_strip(self.floats, whole, gamma.low, rows, summarise, halved)
+
+    def _list(
+        self, gamma: Gamma, rows: Indices, found: Survivors, enough: float, most: int
+    ) -> Survivors:
+        slack, listed = self._slack(gamma, float), [(np.empty((0, 2), np.intp), np.empty(0))]
+        count = 0
+        for those, first, sums in self._strips(gamma, rows, self.floats, lambda *strip: strip):
+            highs = 1 + slack - sums.min(axis=1)
+            self.ceilings[those] = np.minimum(self.ceilings[those], highs)
+            if highs[top := highs.argmax()] > found.floor + 4 * slack:
+                self._offer(gamma, found, first + sums[top].argmin(), those[top])
+            if count <= most:
+                q, p = np.nonzero(sums <= 1 + slack - max(found.floor, enough))
+                listed.append((np.column_stack([first + p, those[q]]), 1 + slack - sums[q, p]))
+                count += len(q)
+        found.ceiling = float(self.ceilings[rows].max(initial=found.floor))
+        if count <= most:
+            pairs, highs = map(np.concatenate, zip(*listed, strict=True))
+            found.pairs = self.names[pairs[(highs >= found.floor) & (pairs[:, 0] != pairs[:, 1])]]
+        return found

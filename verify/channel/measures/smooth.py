@@ -1,0 +1,122 @@
+"""eta_KL of one matrix, which is also eta_chi2 and eta_H2.
+
+For rows that sum to 1, the function g of `model.smooth` is 1 - S(beta), with the convex
+S(beta) = sum p q / (beta p + (1 - beta) q). By Cauchy-Schwarz S is at least (sum sqrt(p q))^2,
+which one matrix product gives for all pairs. For the pairs that are left, S at any beta bounds
+the coefficient from below, and the tangent there bounds it from above.
+
+S grows with every entry and is homogeneous, so the entries' relative error is also its own.
+Entries under 1e-100 are taken as 0, which moves the least S by far less than the slack.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from flint import fmpq
+
+from verify.arithmetic import Span, above, below
+from verify.channel.measures.measure import Peak, binary
+from verify.channel.measures.pair import chunks, without_repeats
+from verify.channel.table import ULP, Floats, Indices, Table
+from verify.model.smooth import pair_kl_contraction
+
+BUDGET = 1 << 31  # pairs times outputs that are searched; the rest keep their first bound
+_EXACT_BUDGET = 1 << 14
+_STRIP = 256
+_EDGE = 2.0**-50
+
+
+class _Search:
+    def __init__(self, table: Table) -> None:
+        self.table, self.floor, self.best = table, 0.0, (0, min(1, table.shape[0] - 1))
+        self.floats = np.where(table.floats > 1e-100, table.floats, 0)
+        self.slack = 2.02 * table.error + (table.shape[1] + 8) * ULP
+
+    def first_bounds(self) -> Iterator[tuple[Indices, Floats]]:
+        """Strips of the pairs that may still win, the most promising first."""
+        names = self.table.distinct
+        roots = np.sqrt(self.floats[names])
+        for start in range(0, len(names) - 1, _STRIP):
+            highs = np.triu(
+                1 + self.slack - (roots[start : start + _STRIP] @ roots[start:].T) ** 2, 1
+            )
+            self.refine(names[start + np.array([np.unravel_index(highs.argmax(), highs.shape)])])
+            rows, others = np.nonzero(highs > self.floor)
+            order = np.argsort(-highs[rows, others])
+            yield names[start + np.column_stack([rows, others])[order]], highs[rows, others][order]
+
+    def refine(self, pairs: Indices) -> Floats:
+        """Upper bounds, by Newton's method inside a bracket. Pairs that fall behind stop early."""
+        p, q = self.floats[pairs[:, 0]], self.floats[pairs[:, 1]]
+        highs, active = np.ones(len(pairs)), np.arange(len(pairs))
+        beta, left, right = np.full(len(pairs), 0.5), np.zeros(len(pairs)), np.ones(len(pairs))
+        for _ in range(60):
+            value, slope, doubt, bend = _at(p, q, beta)
+            if value.max() - self.slack > self.floor:
+                self.floor = value.max() - self.slack
+                self.best = tuple(pairs[active[value.argmax()]].tolist())
+            rise = np.maximum((slope + doubt) * (1 - beta), (doubt - slope) * beta)
+            highs[active] = np.minimum(highs[active], value + rise + self.slack)
+            if not (going := (highs[active] >= self.floor) & (rise > 4 * self.slack)).any():
+                break
+            left, right = np.where(slope > 0, beta, left), np.where(slope > 0, right, beta)
+            beta = _next_beta(beta + slope / np.maximum(bend, 1e-300), left, right)
+            p, q, active, beta, left, right = (x[going] for x in (p, q, active, beta, left, right))
+        return highs
+
+
+def _at(p: Floats, q: Floats, beta: Floats) -> tuple[Floats, ...]:
+    """g, g', a bound on the rounding in g', and -g''.
+
+    |p - q| is at most the mixture over min(beta, 1 - beta), but the terms' sizes are summed,
+    since that is far smaller.
+    """
+    inverse = 1 / (beta[:, None] * p + (1 - beta[:, None]) * q + 1e-300)
+    terms, tilts = p * q * inverse, (p - q) * inverse
+    slopes = terms * tilts
+    doubt = np.abs(slopes).sum(axis=1) * (p.shape[1] + 16) * ULP
+    return 1 - terms.sum(axis=1), slopes.sum(axis=1), doubt, 2 * np.vecdot(slopes, tilts)
+
+
+def _next_beta(newton: Floats, left: Floats, right: Floats) -> Floats:
+    """Newton's point if it is inside the bracket. An open end is approached quickly."""
+    fallback = np.where(left == 0, right / 64, (left + right) / 2)
+    fallback = np.where(right == 1, 1 - (1 - left) / 64, fallback)
+    return np.clip(np.where((left < newton) & (newton < right), newton, fallback), _EDGE, 1 - _EDGE)
+
+
+def kl_contraction(table: Table, budget: int = BUDGET) -> Peak:
+    if len(table.distinct) == 1:
+        return Peak(fmpq(0), fmpq(0))
+    search, ceiling = _Search(table), 0.0
+    rivals: list[tuple[Indices, Floats]] = []
+    for pairs, highs in search.first_bounds():
+        for chunk in chunks(table, np.arange(len(pairs))):
+            if (
+                highs[chunk[0]] < search.floor
+                or (budget := budget - chunk.size * table.shape[1]) < 0
+            ):
+                break
+            highs[chunk] = np.minimum(highs[chunk], search.refine(pairs[chunk]))
+        ceiling = max(ceiling, highs.max(initial=0))
+        if table.prefers_exact and budget >= 0:
+            rivals.append((pairs[highs >= search.floor], highs[highs >= search.floor]))
+    peak = Peak(binary(search.floor), binary(min(max(ceiling, search.floor), 1)), search.best)
+    if not rivals or budget < 0:
+        return peak
+    pairs, highs = map(np.concatenate, zip(*rivals, strict=True))
+    return _certified(table, pairs[highs >= search.floor], peak)
+
+
+def _certified(table: Table, pairs: Indices, enclosed: Peak) -> Peak:
+    """The survivors by the definition, unless there are too many."""
+    if not len(pairs) or len(pairs) * table.shape[1] > _EXACT_BUDGET << 10:
+        return enclosed
+    if len(pairs := without_repeats(table, pairs)) * table.shape[1] > _EXACT_BUDGET:
+        return enclosed
+    spans = [Span.of(pair_kl_contraction(table.row(i), table.row(j))) for i, j in pairs.tolist()]
+    top = max(range(len(spans)), key=lambda k: below(spans[k].low))
+    peak = Peak(spans[top].low, spans[top].high, tuple(pairs[top].tolist()))
+    highest = max(above(span.high) for span in spans)
+    return peak if highest == above(peak.high) else replace(peak, high=highest)

@@ -1,0 +1,81 @@
+"""The arguments of a measure, read exactly and checked against their domains."""
+
+from typing import Any
+
+from flint import fmpq
+
+from verify.arithmetic import INF, Number, exp
+from verify.channel.entries import exact_value
+from verify.channel.files import Distribution, as_distribution
+from verify.channel.grid import Labels
+from verify.channel.measures import columns
+from verify.channel.measures.measure import Peak
+from verify.channel.table import Table
+from verify.errors import InputError, Undecidable
+
+_NEXT_TO_ONE = 1 + fmpq(1, 10**15)
+
+
+def parameter(name: str, value: Any, low: Number = 0, high: Number = INF) -> Number:
+    exact = exact_value(value, name)
+    try:
+        if low <= exact <= high:
+            return exact
+    except Undecidable as error:
+        raise InputError(f"{name} = {value} is past the limits: {error}. Simplify it.") from error
+    domain = f"{low} <= {name}" + (f" <= {high}" if high is not INF else "")
+    raise InputError(f"{name} = {value} is outside its domain: {domain}. Choose a value in it.")
+
+
+def exponential(eps: Any) -> Number:
+    """e^eps, exactly."""
+    try:
+        return exp(parameter("eps", eps))
+    except Undecidable as error:
+        raise InputError(f"eps = {eps} is past the limits: {error}. Use a smaller one.") from error
+
+
+def hockey_stick_order(divergence: Any) -> Number:
+    """gamma, which is 1 for "TV"."""
+    try:
+        gamma = exact_value(1 if str(divergence) == "TV" else divergence, "gamma")
+    except InputError:
+        gamma = 0
+    if gamma <= 0:
+        raise InputError(
+            f"The divergence {divergence!r:.40} must be 'TV', 'KL', 'chi2', 'H2' or a number "
+            "gamma > 0. Change its value."
+        )
+    return gamma
+
+
+def prior_floor(c: Any, inputs: int) -> Number:
+    """A float such as 1/7 may be just over the uniform prior that it stands for."""
+    uniform = fmpq(1, inputs)
+    if isinstance(c, float) and uniform < exact_value(c, "c") <= uniform * _NEXT_TO_ONE:
+        return uniform
+    return parameter("c", c, high=uniform)
+
+
+def pml_ratio(table: Table, inputs: Labels, c: Any, prior: Any, exactly: bool = False) -> Peak:
+    """e to the pointwise maximal leakage, for a floor c or for one prior."""
+    if (c is None) == (prior is None):
+        raise InputError("PML needs a floor c or a prior. Give exactly one of them.")
+    if prior is None:
+        floor = prior_floor(c, len(inputs))
+        return (
+            columns.floor_ratio(table, floor, exactly)
+            if floor != 0
+            else columns.largest_ratio(table, exactly)
+        )
+    return columns.prior_ratio(table, check_prior(prior, inputs).masses, exactly)
+
+
+def check_prior(prior: Any, inputs: Labels) -> Distribution:
+    found = as_distribution(prior, "the prior").ordered_as(inputs)
+    if len(found) != len(inputs):
+        raise InputError(
+            f"The prior has {len(found)} entries, and the mechanism has {len(inputs)} inputs. "
+            "Give one mass for each input."
+        )
+    return found
