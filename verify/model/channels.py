@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, permutations, product
+from itertools import combinations, groupby, permutations, product
 from operator import itemgetter
 
 from flint import fmpq
@@ -38,12 +38,13 @@ def mix(weight: Number, first: Vector, second: Vector) -> tuple[Number, ...]:
     return tuple(weight * x + (1 - weight) * y for x, y in zip(first, second, strict=True))
 
 
-def row_pairs(matrix: Matrix) -> Iterator[tuple[Vector, Vector]]:
-    """Every ordered pair of rows, with plain repeats of a row left out."""
+def row_pairs(matrix: Matrix, ordered: bool = True) -> Iterator[tuple[Vector, Vector]]:
+    """Every pair of rows, with plain repeats of a row left out."""
     if len(matrix) > 4:
         keys = (tuple(x if type(x) is fmpq else id(x) for x in row) for row in matrix)
         matrix = list(dict(zip(keys, matrix, strict=True)).values())
-    return permutations(matrix, 2) if len(matrix) > 1 else iter([(matrix[0], matrix[0])])
+    pairs = permutations if ordered else combinations
+    return pairs(matrix, 2) if len(matrix) > 1 else iter([(matrix[0], matrix[0])])
 
 
 def contraction(gamma: Number, matrix: Matrix) -> Number:

@@ -136,13 +136,9 @@ def pair_kl_contraction(p: Vector, q: Vector) -> Number:
     return _enclosed_peak(p, q)
 
 
-def _unordered_pairs(matrix: Matrix) -> Iterator[tuple[Vector, Vector]]:
-    return ((p, q) for p, q in row_pairs(matrix) if id(p) <= id(q))
-
-
 def kl_contraction(matrix: Matrix) -> Number:
     """eta_KL(K), which is also eta_chi2(K) and eta_H2(K)."""
-    return maximum(*(pair_kl_contraction(p, q) for p, q in _unordered_pairs(matrix)))
+    return maximum(*(pair_kl_contraction(p, q) for p, q in row_pairs(matrix, ordered=False)))
 
 
 def f_contraction(f: Generator, matrix: Matrix) -> Number:
@@ -164,7 +160,7 @@ def f_contraction(f: Generator, matrix: Matrix) -> Number:
 
 def _ratios(f: Generator, matrix: Matrix) -> Iterator[Number]:
     """Divergence out over divergence in, for some inputs on the two rows farthest apart."""
-    p, q = max(_unordered_pairs(matrix), key=lambda pair: _float_peak(*pair)[1])
+    p, q = max(row_pairs(matrix, ordered=False), key=lambda pair: _float_peak(*pair)[1])
     weights = list(map(float, _WEIGHTS)) if isinstance(p[0], float) else _WEIGHTS
 
     def divergence(first: Vector, second: Vector) -> Number:

@@ -187,8 +187,8 @@ def blind_instance(facts: Facts, value: Value) -> Instance:
 
 def is_exact(facts: Facts, on_k: bool) -> bool:
     """Whether the converse holds: every fact is a constraint, and floors meet no limit."""
-    on_mechanism = (facts.ldp, facts.pml, facts.curves, facts.output_limits)
-    used = len(facts.limits) + on_k * sum(map(len, on_mechanism))
+    on_mechanism = [*facts.ldp, *facts.pml, *facts.curves, *facts.output_limits]
+    used = len(facts.limits) + on_k * len(on_mechanism)
     floors_only = len(facts.lower) == len(facts.floors) == len(dict(facts.floors))
     attainable = facts.only_budgets or (floors_only and not facts.limits and bool(facts.inputs))
     return used == len(facts.upper) and attainable and not facts.statement.objects

@@ -3,12 +3,15 @@
 A reduction may ignore any of it: dropping a hypothesis can only raise a worst case.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from verify.arithmetic import Number
 from verify.language.statement import Statement
 from verify.language.syntax import KP, KQ, ONE, ZERO, K, Node, P, Q, apply
+from verify.model.divergences import Matrix
 
 
 class Fact(NamedTuple):
@@ -70,7 +73,10 @@ class Facts:
     @cached_property
     def ldp(self) -> list[Ldp]:
         """eta_a(K) <= delta, which is (log a, delta)-LDP."""
-        return [Ldp(a, bound) for q, bound in self.upper if (a := as_contraction(q))]
+        found = [Ldp(a, bound) for q, bound in self.upper if (a := as_contraction(q))]
+        # Any two rows share the columns' least entries, so eta_TV(K) <= 1 - doeblin(K).
+        overlaps = [d for q, d in self.lower if q.op == "doeblin" and q.args[0] == K]
+        return found + [Ldp(ONE, apply("-", ONE, d)) for d in overlaps]
 
     @cached_property
     def cascades(self) -> list[Ldp]:
@@ -104,6 +110,28 @@ class Facts:
     def floors(self) -> list[tuple[Node, Node]]:
         """(P or Q, c) for each minp(P) >= c."""
         return [(q.args[0], c) for q, c in self.lower if q.op == "minp" and q.args[0] in (P, Q)]
+
+    @cached_property
+    def output_floors(self) -> list[tuple[Node, Node]]:
+        return [(q.args[0], c) for q, c in self.lower if q.op == "minp" and q.args[0] in (KP, KQ)]
+
+    @cached_property
+    def on_mechanism(self) -> "Facts":
+        """Only the facts about K alone."""
+        return self._about({"K"})
+
+    @cached_property
+    def on_inputs(self) -> "Facts":
+        return self._about({"P", "Q"})
+
+    def _about(self, objects: set[str]) -> "Facts":
+        sides = (self.upper, self.lower)
+        upper, lower = (tuple(f for f in side if f.quantity.objects <= objects) for side in sides)
+        return Facts(self.statement, upper, lower)
+
+    def matrix(self, value: Callable[[Node], Number]) -> Matrix:
+        """K, where the statement fixes it."""
+        return [tuple(map(value, row.args)) for row in self.statement.objects["K"].args]
 
     @property
     def only_budgets(self) -> bool:

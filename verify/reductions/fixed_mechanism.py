@@ -38,7 +38,7 @@ def _candidates(
     parts = as_hockey_stick(target)
     assert parts
     gamma, order = value(parts[0]), 1 if parts[1] == KP else -1
-    rows = [[value(entry) for entry in row.args] for row in facts.statement.objects["K"].args]
+    rows = facts.matrix(value)
     tests = corners(facts.limits, value)[1:-1] or [(fmpq(0), fmpq(0))]
     for i, j in permutations(range(len(rows)), 2):
         for x, y in tests:

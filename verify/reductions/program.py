@@ -103,3 +103,4 @@ class Solution:
     values: Mapping[str, Number]
     multipliers: Multipliers
     basis: Basis
+    program: Program | None = None  # the one that was solved, for reading the values back

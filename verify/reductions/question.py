@@ -52,8 +52,14 @@ class Question:
 
     @cached_property
     def lemmas(self) -> dict[str, str]:
-        used = [target.reduction for target in self.targets if target.reduction]
-        return {name: text for reduction in used for name, text in reduction.lemmas.items()}
+        found: dict[str, str] = {}
+        for target in self.targets:
+            if reduction := target.reduction:
+                found |= {
+                    **reduction.lemmas,
+                    **reduction.further_lemmas(target.maximised, self.facts),
+                }
+        return found
 
     @cached_property
     def filters(self) -> tuple[Node, ...]:
@@ -105,13 +111,13 @@ def _question(statement: Statement, smaller: Node, larger: Node | None, strict: 
     excess = apply("-", smaller, larger) if larger else smaller
     unknowns = statement.unknowns(excess)
     rising = {node for node, sign in _signs(excess, 1) if sign > 0 and node in unknowns}
-    measures = {q for q in rising if q.op != "minp"} or rising  # a least mass is a side condition
+    measures = {q for q in rising if q.op not in ("minp", "doeblin")} or rising  # side conditions
     bounded = {q for q in measures if "K" in q.objects} or measures
     lifted = [q for q in unknowns if q not in bounded]
     if larger:
         lifted += [q for q in _entangled(statement) if q not in unknowns]
     plain = _facts(statement, ())
-    from_below = [t for q in lifted if (t := _target(q, plain, True)).reduction]
+    from_below = [t for q in lifted if q not in rising and (t := _target(q, plain, True)).reduction]
     levels = tuple(q for q in lifted if q not in [target.formula for target in from_below])
     if not larger:  # an objective has no coordinates to range over
         bounded, levels = bounded | set(levels), ()

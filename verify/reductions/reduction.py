@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from verify.arithmetic import Number
-from verify.language.syntax import Node
+from verify.language.syntax import Node, name
 from verify.model.instance import Instance
 from verify.reductions.facts import Facts
 from verify.reductions.program import Program, Solution
@@ -19,6 +19,17 @@ Maximise: TypeAlias = Callable[[Program], Number]
 
 def _never(target: Node, facts: Facts) -> bool:
     return False
+
+
+def _no_lemmas(target: Node, facts: Facts) -> Mapping[str, str]:
+    return {}
+
+
+def is_symbolic(facts: Facts, value: Value) -> bool:
+    """Whether the coordinates are the symbols of an algebraic proof."""
+    levels = [quantity for quantity, bound in facts.upper if quantity == bound]
+    coordinates = [*map(name, facts.statement.parameters), *levels]
+    return any(hasattr(value(coordinate), "resolved") for coordinate in coordinates)
 
 
 @dataclass(frozen=True)
@@ -36,3 +47,4 @@ class Reduction:
     bound: Callable[[Node, Facts, Value, Maximise], Number]
     witnesses: Callable[[Node, Facts, Value, Sequence[Solution]], Iterator[Instance]]
     is_exact: Callable[[Node, Facts], bool] = _never
+    further_lemmas: Callable[[Node, Facts], Mapping[str, str]] = _no_lemmas  # for some facts only

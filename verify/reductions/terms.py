@@ -45,6 +45,18 @@ def is_divergence(node: Node, pair: tuple[Node, Node] = OUTPUTS) -> bool:
     return bool(summands(node, pair)) or (node.op == "Renyi" and set(node.args[1:]) == set(pair))
 
 
+def is_whole_divergence(node: Node, pair: tuple[Node, Node] = OUTPUTS) -> bool:
+    """Not a multiple of one divergence, nor one hockey stick, which have simpler routes."""
+    is_whole = node.op in QUANTITIES or len(summands(node, pair)) > 1
+    return is_divergence(node, pair) and is_whole and node.op not in ("TV", "E")
+
+
+def is_rational(node: Node) -> bool:
+    """Whether a divergence of the outputs has no logarithm or root, as symbolic programs need."""
+    parts = [part for _, divergence in summands(node) for part in divergence.walk()]
+    return bool(parts) and not any(part.op in ("KL", "JS", "H2", "log", "sqrt") for part in parts)
+
+
 def generator(f: Node, value: Value) -> Generator:
     parameters = {n: value(name(n)) for n in f.names if n != "x"}
     return lambda x: Scope({**parameters, "x": x}, lift=float if isinstance(x, float) else None)(f)

@@ -63,7 +63,7 @@ class _Run:
 
     def maximise(self, program: Program) -> Number:
         self.lacks_ceiling |= any(map(is_infinite, program.ceilings.values()))
-        self.solutions.append(solve(program))
+        self.solutions.append(replace(solve(program), program=program))
         return self.solutions[-1].optimum
 
     def solve(self) -> None:

@@ -1,0 +1,65 @@
+"""A bound on a divergence of the inputs, carried to the same divergence of the outputs.
+
+D_f - f(1) contracts by eta_f, term by term in a sum, and a Renyi divergence does not grow.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from flint import fmpq
+
+from verify.arithmetic import INF, Number, is_infinite, minimum, total
+from verify.language.syntax import Node
+from verify.model.instance import Instance
+from verify.reductions import coefficients
+from verify.reductions.facts import Facts, as_hockey_stick
+from verify.reductions.program import Solution
+from verify.reductions.reduction import Maximise, Value
+from verify.reductions.terms import letter_term, summands
+
+_ONE = fmpq(1)
+_NEARLY_EQUAL = (fmpq(1, 10**2), fmpq(1, 10**8), fmpq(1, 10**20))
+
+
+def _budgets(divergence: Node, facts: Facts) -> list[Node]:
+    before = coefficients.on_inputs(divergence)
+    return [bound for quantity, bound in facts.upper if quantity == before]
+
+
+def applies(target: Node, facts: Facts) -> bool:
+    parts = [divergence for _, divergence in summands(target)] or [target]
+    return all(_budgets(part, facts) for part in parts) and not all(map(as_hockey_stick, parts))
+
+
+def shrunk(before: Number, factor: Number, least: Number) -> Number:
+    """What is left of a divergence whose value for equal inputs is `least`."""
+    if is_infinite(before) and factor == 0:
+        return least
+    return least + factor * (before - least)
+
+
+def bounds(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Iterator[Number]:
+    def after(divergence: Node) -> Number:
+        before = minimum(*map(value, _budgets(divergence, facts)))
+        if divergence.op == "Renyi":
+            return before
+        least = letter_term(divergence, value)(_ONE, _ONE)
+        if divergence.op == "Df" and before < least:  # no pair is that close
+            return -INF
+        is_smooth = coefficients.is_smooth(divergence, value)
+        return shrunk(before, coefficients.largest(is_smooth, facts, value, maximise), least)
+
+    if not applies(target, facts):
+        return
+    if target.op == "Renyi":
+        yield after(target)
+        return
+    letter_term(target, value)  # the weights are nonnegative
+    yield total(value(w) * after(divergence) for w, divergence in summands(target) if value(w) != 0)
+
+
+def witnesses(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    """Smooth divergences contract least between inputs that are nearly equal."""
+    for found in coefficients.worst_rows(facts, value, solutions) if applies(target, facts) else ():
+        yield from coefficients.with_inputs(found, _NEARLY_EQUAL)

@@ -1,0 +1,139 @@
+"""f-divergences, their sums and Renyi divergences of the outputs, over a class of mechanisms.
+
+Each privacy class gives a bound by its program over column shapes. With no class, the identity is
+the worst mechanism. Limits on the outputs themselves give a dominant pair of outputs. A bound on
+the same divergence of the inputs contracts. The least of these bounds is taken.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from flint import fmpq
+
+from verify.arithmetic import Number, maximum, minimum, power
+from verify.errors import Undecidable
+from verify.language.syntax import Node
+from verify.model.channels import mix
+from verify.model.divergences import summed
+from verify.model.instance import Instance
+from verify.reductions import coefficients, columns, contracted, families, input_pairs, ratio_caps
+from verify.reductions.facts import Facts, Ldp
+from verify.reductions.input_pairs import Pair
+from verify.reductions.program import Solution
+from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
+from verify.reductions.terms import (
+    OUTPUTS,
+    from_sum,
+    is_rational,
+    is_whole_divergence,
+    letter_term,
+    summands,
+)
+
+LEMMAS = input_pairs.LEMMAS | columns.LEMMAS
+_NEARLY_NOTHING = (fmpq(1, 10**6), fmpq(0), fmpq(1, 10**100))
+
+
+def _sums(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Iterator[Number]:
+    """Upper bounds on the sum over the outputs."""
+    if is_rational(target) or not is_symbolic(facts, value):
+        gain = columns.gain_of(target, value)
+        for group in _groups(facts, value):
+            yield columns.largest_sum(group, gain, maximise)
+        for fact in facts.cascades:
+            first = columns.largest_sum(families.ldp(fact, facts.on_inputs, value), gain, maximise)
+            yield _after_later_stages(target, fact, value, first)
+    for pairs in _unprocessed(facts, value):
+        yield maximum(*(summed(letter_term(target, value), pair.p, pair.q) for pair in pairs))
+
+
+def _groups(facts: Facts, value: Value) -> Iterator[list[columns.Family]]:
+    yield from (families.ldp(fact, facts, value) for fact in facts.ldp)
+    yield from families.pml(facts, value)
+
+
+def _after_later_stages(target: Node, fact: Ldp, value: Value, first: Number) -> Number:
+    parts = [divergence for _, divergence in summands(target)] or [target]
+    is_smooth = all(coefficients.is_smooth(part, value) for part in parts)
+    stage = coefficients.of_stage(value(fact.a), value(fact.delta), is_smooth)
+    factor = power(stage, coefficients.steps(value(fact.steps)) - 1)
+    return contracted.shrunk(first, factor, letter_term(target, value)(fmpq(1), fmpq(1)))
+
+
+def _unprocessed(facts: Facts, value: Value) -> Iterator[list[Pair]]:
+    """Pairs that dominate the outputs, whatever the mechanism."""
+    if not (facts.ldp or facts.pml or facts.cascades):
+        yield input_pairs.mixable_pairs(facts, value)
+    if facts.output_limits or (facts.output_floors and not facts.ldp):
+        given = input_pairs.cuts(facts.output_limits, value)
+        least = input_pairs.floors(facts, value, OUTPUTS)
+        yield [input_pairs.dominant_pair(input_pairs.with_floors(given, least, 2))]
+
+
+def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    bounds = [from_sum(target, value, found) for found in _sums(target, facts, value, maximise)]
+    bounds += contracted.bounds(target, facts, value, maximise)
+    if not bounds:
+        raise Undecidable("a program with logarithms or roots of the parameters")
+    return minimum(*bounds)
+
+
+def _witnesses(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    near = contracted.witnesses(target, facts, value, solutions)
+    for found in chain(_extremal(target, facts, value, solutions), near):
+        yield from coefficients.staged(found, facts, value)
+
+
+def _extremal(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    solved = list(columns.mechanisms(solutions))
+    for pair, rows in solved[:1]:
+        least = input_pairs.floors(facts, value, OUTPUTS)
+        rows = ratio_caps.floored(pair, columns.merged_outputs(pair, rows), least)
+        yield input_pairs.instance(pair, rows, facts, value)
+    if not solved:
+        yield from _unbounded(target, facts, value)
+    for pair in (pair for pairs in _unprocessed(facts, value) for pair in pairs):
+        letters = range(len(pair.p))
+        identity = columns.matrix([[fmpq(x == y) for x in letters] for y in letters])
+        yield input_pairs.instance(pair, identity, facts, value)
+
+
+def _unbounded(target: Node, facts: Facts, value: Value) -> Iterator[Instance]:
+    """An output that only one of P and Q gives, and the same with a trace of the other."""
+    first_stages = (families.ldp(fact, facts.on_inputs, value) for fact in facts.cascades)
+    for family in chain(*_groups(facts, value), *first_stages):
+        if rows := columns.unbounded_mechanism(family, columns.gain_of(target, value)):
+            p, q, counts = family.pair
+            for share in _NEARLY_NOTHING:
+                pair = Pair(mix(share, q, p), mix(share, p, q), counts)
+                yield input_pairs.instance(pair, rows, facts, value)
+            return
+
+
+def _is_exact(target: Node, facts: Facts) -> bool:
+    """One class at most, and few enough limits that the dominant pair keeps them all."""
+    classes = len(facts.ldp) + len(facts.pml)
+    understood = classes <= 1 and len(facts.upper) == classes + len(facts.limits)
+    return understood and len(facts.limits) <= 1 and input_pairs.is_exact(facts)
+
+
+def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
+    contracts = facts.cascades or contracted.applies(target, facts)
+    return (coefficients.LEMMAS if contracts else {}) | (
+        ratio_caps.LEMMAS if facts.output_floors else {}
+    )
+
+
+F_DIVERGENCE = Reduction(
+    "column shapes",
+    LEMMAS,
+    lambda target, facts: is_whole_divergence(target),
+    _bound,
+    _witnesses,
+    _is_exact,
+    _lemmas,
+)

@@ -1,0 +1,70 @@
+"""A floor on the output masses, as a cap on each output's likelihood ratio.
+
+Splitting a column does not keep a floor, but it can keep what the floor implies. If every output
+has mass at least lam under KQ, then p - g q <= E_g(KP || KQ) caps p / q at g + E_g(KP || KQ) / lam.
+For g = 1 that divergence is at most TV(P, Q). Under LDP, for g = e^eps, it is at most
+delta E_g(P || Q), by the two-point theorem. The caps are two more planes through the cones of
+columns, and they meet only where p = q = 0. So the new extreme rays are the old ones within the
+caps, and points where a segment between two rays of one cone crosses a cap.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from verify.arithmetic import Number, maximum, minimum
+from verify.model.channels import dot, mix
+from verify.model.divergences import Matrix, Vector, hockey_stick, total_variation
+from verify.reductions.columns import Family, matrix
+from verify.reductions.input_pairs import Pair
+from verify.reductions.rays import Ray
+
+LEMMAS = {
+    "capped-ratio": "A floor on the masses of the outputs caps their likelihood ratios, and a "
+    "column within the caps splits into shapes within them."
+}
+
+
+def capped(family: Family, least: Sequence[Number], a: Number | None = None) -> Family:
+    """The family within the caps, for the least masses of KP and KQ. `a` is e^eps under LDP."""
+    planes, masses = [], family.pair[:2]
+    for floor, (first, second) in zip(least, (masses[::-1], masses), strict=False):
+        if floor > 0:
+            cap = 1 + total_variation(first, second) / floor
+            if a is not None:
+                cap = minimum(cap, a + family.delta * hockey_stick(a, first, second) / floor)
+            normal = [p - cap * q for p, q in zip(first, second, strict=True)]
+            planes.append([dot(normal, ray.entries) for ray in family.rays])
+    inside = [ray for i, ray in enumerate(family.rays) if all(h[i] <= 0 for h in planes)]
+    crossings = [ray for i, h in enumerate(planes) for ray in _crossings(family.rays, h, i + 1)]
+    return family._replace(rays=inside + crossings)
+
+
+def floored(pair: Pair, rows: Matrix, least: Sequence[Number]) -> Matrix:
+    """Merge each output that is too light into a neighbour. They are in order of their ratios."""
+    kept = [list(column) for column in zip(*rows, strict=True)]
+
+    def is_light(column: Vector) -> bool:
+        return dot(pair.p, column) < least[0] or dot(pair.q, column) < least[1]
+
+    while len(kept) > 1 and (light := [y for y, column in enumerate(kept) if is_light(column)]):
+        y = min(light[0], len(kept) - 2) if 2 * light[0] < len(kept) else light[0] - 1
+        kept[y : y + 2] = [[u + v for u, v in zip(kept[y], kept[y + 1], strict=True)]]
+    return matrix(kept)
+
+
+def _crossings(rays: Sequence[Ray], heights: Sequence[Number], cap: int) -> Iterator[Ray]:
+    within = [(ray, height) for ray, height in zip(rays, heights, strict=True) if height < 0]
+    for outer, over in zip(rays, heights, strict=True):
+        for inner, under in within if over > 0 else ():
+            if outer.above.isdisjoint(inner.below) and outer.below.isdisjoint(inner.above):
+                name = f"{outer.name} towards {inner.name[1:]} at cap {cap}"
+                yield _between(name, under / (under - over), outer, inner)
+
+
+def _between(name: str, share: Number, outer: Ray, inner: Ray) -> Ray:
+    entries = mix(share, outer.entries, inner.entries)
+    scale = 1 / maximum(*entries)
+    excess = {
+        rows: scale * (share * outer.excess.get(rows, 0) + (1 - share) * inner.excess.get(rows, 0))
+        for rows in outer.above | inner.above
+    }
+    return Ray(name, tuple(scale * k for k in entries), excess)
