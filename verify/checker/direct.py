@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from verify.arithmetic import Number, total
-from verify.checker.proofs import Proof, Unproved
-from verify.checker.regions import SECONDS, powers, violation
+from verify.checker.proofs import SECONDS, Proof, Unproved
+from verify.checker.regions import powers, violation
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.cases import Branch, each_case, value_at
 from verify.language.evaluate import Scope
@@ -57,7 +57,7 @@ def check(question: Question, document: Mapping[str, Any], seconds: float = SECO
                 scope(node)
             for hypothesis in statement.hypotheses:
                 branch.assume(scope.truth(hypothesis))
-        if (model := branch.find(violation(question, branch, scope))) is not None:
+        if (model := branch.search(violation(question, branch, scope))) is not None:
             solved = {
                 which: tuple(tuple(value_at(x.content, model) for x in row) for row in rows)
                 for which, rows in free.items()

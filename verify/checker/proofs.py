@@ -2,14 +2,17 @@
 
 import importlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from verify.errors import Rejected, Undecidable
 from verify.language.statement import Point
+from verify.language.syntax import ZERO
+from verify.language.vocabulary import QUANTITIES, natural_range
 from verify.model.instance import Instance
 from verify.reductions.question import Question
 
+SECONDS = 120.0  # for checking one proof
 # Loaded on use, so that checking a witness or a single point needs no z3.
 METHODS = {
     "regions": "verify.checker.regions",
@@ -50,4 +53,10 @@ def check_proof(question: Question, document: Mapping[str, Any], **options: Any)
         proof: Proof = importlib.import_module(METHODS[method]).check(question, document, **options)
     except (Undecidable, ArithmeticError) as error:
         raise Unproved(f"the proof by {method} could not be completed: {error}") from error
-    return proof
+    return replace(proof, tight=True) if _bound_is_least_value(question) else proof
+
+
+def _bound_is_least_value(question: Question) -> bool:
+    """A divergence that is at most 0 equals 0."""
+    smaller = question.smaller
+    return question.larger == ZERO and smaller.op in QUANTITIES and natural_range(smaller)[0] == 0

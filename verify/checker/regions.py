@@ -5,14 +5,15 @@ on a region of the coordinates. z3 shows that the regions cover everything that 
 allow, and that in each of them no value of the targets up to their bounds breaks the inequality.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from verify.arithmetic import Number, Span
 from verify.checker.exact_text import expect
-from verify.checker.proofs import Proof, Unproved
+from verify.checker.proofs import SECONDS, Proof, Unproved
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.cases import Branch, EmptyCase, each_case, value_at
 from verify.checker.symbolic.logic import Logic, all_of, any_of, negation
@@ -25,9 +26,9 @@ from verify.language.syntax import Node
 from verify.language.vocabulary import DOMAINS, QUANTITIES
 from verify.reductions.program import Basis, Program
 from verify.reductions.question import Question
+from verify.reductions.registry import REDUCTIONS
 
 MAX_BASES = 300
-SECONDS = 120.0
 # A solver's hook: the optimal basis of a rational program.
 FindBasis = Callable[[Program], Basis]
 
@@ -95,7 +96,7 @@ def symbolic_scope(question: Question, branch: Branch) -> Scope:
         scope = statement.scope(values)
         for node in powers(question):
             scope(node)
-        for relation in question.filters:
+        for relation in sorted(question.filters, key=lambda relation: relation.size):
             branch.assume(scope.truth(relation))
         for quantity in statement.quantities:
             kinds = zip(QUANTITIES[quantity.op].kinds, quantity.args, strict=False)
@@ -114,19 +115,28 @@ def powers(question: Question) -> list[Node]:
     return [n for n in growing if n.names and set(n.names) <= parameters and not n.objects]
 
 
-def bounded(question: Question, branch: Branch, scope: Scope, bases: Bases) -> Region:
-    """Run every target's reduction, and follow one region of each of its programs."""
-    region = Region(question, branch, scope)
+def maximised(region: Region, bases: Bases, program: Program) -> Number:
+    """A program's optimum in one of the regions that cover the case."""
+    branch = region.branch
+    program = program.map(branch.element)
+    chosen = branch.choose(lambda: bases.cover(branch, program))
+    branch.assume(chosen.region)
+    region.vertices.append(chosen)
+    return Term.of(branch, chosen.optimum)
 
-    def maximise(program: Program) -> Number:
-        program = program.map(branch.element)
-        chosen = branch.choose(lambda: bases.cover(branch, program))
-        branch.assume(chosen.region)
-        region.vertices.append(chosen)
-        return Term.of(branch, chosen.optimum)
 
+def bounded(
+    question: Question,
+    branch: Branch,
+    scope: Scope,
+    bases: Bases,
+    known: Mapping[str, Number] | None = None,
+) -> Region:
+    """Run the reduction of each target with no known bound, and follow one of its regions."""
+    region = Region(question, branch, scope, dict(known or {}))
+    maximise = partial(maximised, region, bases)
     for target in question.targets:
-        if target.reduction:
+        if target.reduction and target.formula.text not in region.bounds:
             bound = target.reduction.bound(target.maximised, question.facts, scope, maximise)
             if isinstance(bound, Span):
                 raise Undecidable("a bound that is only known numerically")
@@ -162,17 +172,64 @@ def points(question: Question, branch: Branch, model: smt.Model) -> list[Point]:
     return [{c: reading[c] for c in question.coordinates if c in reading} for reading in readings]
 
 
-def _slack(region: Region, scope: Scope) -> list[Point]:
-    """Points of a region at which the inequality is not an equation for the worst case."""
-    question, branch = region.question, region.branch
+def refuse(region: Region, failure: Logic, reason: str) -> None:
+    """Raise Unproved unless z3 shows that the failure cannot happen in this case."""
+    if (model := region.branch.search(failure)) is not None:
+        raise Unproved(reason, points(region.question, region.branch, model))
+
+
+@dataclass
+class Tightness:
+    """Whether the bound was attained in every case so far, and where it seemed not to be."""
+
+    holds: bool
+    slack_at: list[Point] = field(default_factory=list)
+
+    def examine(self, region: Region, slack: Callable[[], Iterable[Any]]) -> None:
+        """`slack` gives conditions that all hold wherever the bound is not attained."""
+        if self.holds:
+            question, branch, self.holds = region.question, region.branch, False
+            with suppress(Undecidable, Undefined, EmptyCase):
+                conditions = [*slack(), *map(region.scope.truth, question.budgets)]
+                model = branch.find(all_of(map(as_logic, conditions)), brief=True)
+                self.slack_at += [] if model is None else points(question, branch, model)
+                self.holds = model is None
+
+
+def conclude(region: Region, tightness: Tightness) -> None:
+    """Show the inequality for all values of the targets up to their bounds."""
+    scope = with_targets(region)
+    failure = violation(region.question, region.branch, scope)
+    refuse(region, failure, "the bound fails in one of its regions")
+    tightness.examine(region, lambda: _slack(region, scope))
+
+
+def _slack(region: Region, scope: Scope) -> Iterator[Any]:
+    question = region.question
     assert question.larger
-    conditions = [
-        scope(t.formula) == region.bounds.get(t.formula.text, 0) for t in question.targets
-    ]
-    conditions += [*map(scope.truth, question.budgets)]
-    conditions += [scope(question.smaller) != scope(question.larger)]
-    model = branch.find(all_of(map(as_logic, conditions)))
-    return [] if model is None else points(question, branch, model)
+    for target in question.targets:
+        yield scope(target.formula) == region.bounds.get(target.formula.text, 0)
+    yield scope(question.smaller) != scope(question.larger)
+
+
+def _tightness_where_reachable(question: Question, bases: Bases, seconds: float) -> Tightness:
+    """Tightness with the values left out that a level cannot take, given the other facts."""
+    tightness = Tightness(question.is_exact)
+
+    def examine(branch: Branch) -> None:
+        region = bounded(question, branch, symbolic_scope(question, branch), bases)
+        maximise = partial(maximised, region, bases)
+        for level in question.levels:
+            if reduction := next((r for r in REDUCTIONS if r.applies(level, question.facts)), None):
+                most = reduction.bound(level, question.facts, region.scope, maximise)
+                branch.assume(region.scope(level) <= most)
+        scope = with_targets(region)
+        tightness.examine(region, lambda: _slack(region, scope))
+
+    with suppress(Undecidable, Undefined, Unproved):
+        all(tightness.holds for _ in each_case(examine, seconds))
+        return tightness
+    return Tightness(False)
 
 
 def check(
@@ -181,26 +238,25 @@ def check(
     seconds: float = SECONDS,
     find_basis: FindBasis | None = None,
 ) -> Proof:
-    bases = Bases(read_bases(document), find_basis)
-    slack_at: list[Point] = []
-    tight = question.is_exact
+    bases, tightness = Bases(read_bases(document), find_basis), Tightness(question.is_exact)
 
     def prove(branch: Branch) -> Region:
-        nonlocal tight
         region = bounded(question, branch, symbolic_scope(question, branch), bases)
-        scope = with_targets(region)
-        if (model := branch.find(violation(question, branch, scope))) is not None:
-            raise Unproved("the bound fails in one of its regions", points(question, branch, model))
-        if tight:
-            tight = False
-            with suppress(Undecidable, Undefined, EmptyCase):
-                slack_at.extend(_slack(region, scope))
-                tight = not slack_at
+        conclude(region, tightness)
         return region
 
     details = list(each_case(prove, seconds))
+    if tightness.slack_at and _levels_are_constrained(question):
+        tightness = _tightness_where_reachable(question, bases, seconds)
     written = {"method": "regions", "bases": write_bases(bases.known)}
-    return Proof(written, question.lemmas, (smt.TRUST,), tight, slack_at, details)
+    trusts = (smt.TRUST,)
+    return Proof(written, question.lemmas, trusts, tightness.holds, tightness.slack_at, details)
+
+
+def _levels_are_constrained(question: Question) -> bool:
+    """Whether a level is F, or another fact speaks of the same objects as it."""
+    objects = [quantity.objects for quantity, _ in question.facts.upper]
+    return any(level.op == "F" or objects.count(level.objects) > 1 for level in question.levels)
 
 
 def write_bases(bases: Sequence[Basis]) -> list[dict[str, list[str]]]:

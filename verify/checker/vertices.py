@@ -19,6 +19,7 @@ class Vertex:
     multipliers: Mapping[str, RationalFunction]
     nonnegative: Sequence[RationalFunction]  # what must be at least 0 for it to be optimal
     region: Logic  # that, and that everything is defined
+    program: Program
 
 
 def vertex(program: Program, basis: Basis, field: Field) -> Vertex | None:
@@ -50,7 +51,8 @@ def vertex(program: Program, basis: Basis, field: Field) -> Vertex | None:
     conditions = [field.is_defined(x) for x in (*primal, *dual)]
     conditions += [field.plain_sign(x, strict=False) for x in nonnegative]
     conditions += [negation(field.nonzero(program.objective.at(values) - lagrangian.constant))]
-    return Vertex(basis, lagrangian.constant, values, multipliers, nonnegative, all_of(conditions))
+    region = all_of(conditions)
+    return Vertex(basis, lagrangian.constant, values, multipliers, nonnegative, region, program)
 
 
 def _solve(

@@ -9,15 +9,18 @@ from flint import fmpq
 
 from verify.arithmetic import INF, Number, is_infinite, log
 from verify.arithmetic.rational_function import RationalFunction
-from verify.checker.symbolic import smt
-from verify.checker.symbolic.field import Field, Meaning
+from verify.checker.symbolic import logarithms, smt
+from verify.checker.symbolic.field import Field, Meaning, value_at
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic, negation
 from verify.checker.symbolic.term import Condition, Term, as_logic
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import Node
 from verify.language.vocabulary import QUANTITIES, natural_range
 
+__all__ = ["Branch", "EmptyCase", "each_case", "value_at"]
+
 T = TypeVar("T")
+_REFINEMENTS = 8
 _LOGARITHMS = ("Dmax", "PML", "leakage")
 
 
@@ -113,14 +116,26 @@ class Branch:
             raise Undecidable("a program with an infinite entry")
         return Term.of(self, value).resolved()
 
-    def find(self, *conditions: Logic) -> smt.Model | None:
+    def find(self, *conditions: Logic, brief: bool = False) -> smt.Model | None:
         """A solution of the assumptions and these conditions. None proves that there is none."""
         query = [*self.field.axioms, *self.assumptions, *conditions]
         linked: set[int] = set()
         while new := (smt.variables(" ".join(query)) & self.field.links.keys()) - linked:
             query += [link for index in sorted(new) for link in self.field.links[index]]
             linked |= new
-        return smt.satisfy(list(dict.fromkeys(query)), self.integers, self.deadline)
+        return smt.satisfy(list(dict.fromkeys(query)), self.integers, self.deadline, brief)
+
+    def search(self, *conditions: Logic) -> smt.Model | None:
+        """The same, with a solution ruled out, a few times over, if its logarithms are wrong."""
+        model = self.find(*conditions)
+        for _ in range(_REFINEMENTS):
+            if model is None or not logarithms.rule_out(self.field, model):
+                break
+            try:
+                model = self.find(*conditions, brief=True)
+            except Undecidable:
+                break
+        return model
 
     def readings(self, model: smt.Model) -> list[dict[str, Number]]:
         """A solution as values for names. An exponent is read from its power, and then as it is."""
@@ -134,17 +149,12 @@ class Branch:
         return [plain | powers, *([plain] if both else [])]
 
 
-def value_at(x: RationalFunction, model: smt.Model) -> fmpq:
-    point = [model.get(i, fmpq(1)) for i in range(x.numerator.context().nvars())]
-    return fmpq(x.numerator(*point) / x.denominator(*point))
-
-
 def each_case(run: Callable[[Branch], T], seconds: float) -> Iterator[T]:
     """The result of `run` in every case that is not empty. `run` must be deterministic."""
-    deadline = time.monotonic() + seconds
+    deadline = time.process_time() + seconds
     pending: list[list[Any]] = [[]]
     while pending:
-        if time.monotonic() > deadline:
+        if time.process_time() > deadline:
             raise Undecidable("the time limit passed")
         with suppress(EmptyCase):
             yield run(Branch(pending.pop(), pending, deadline))

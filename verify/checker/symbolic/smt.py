@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Collection, Sequence
+from itertools import combinations
 
 import z3
 from flint import fmpq, fmpz
@@ -11,7 +12,17 @@ from verify.checker.symbolic.logic import FALSE, Logic, numeral
 from verify.errors import Undecidable
 
 TRUST = f"z3 {z3.get_version_string()}, for polynomial inequalities over the reals"
-_FIRST_SLICE = 0.25  # seconds; the order of the variables matters more than patience does
+# The order of the variables matters more than patience does, so each try has another. A try ends
+# by z3's own count of work, which is the same on any machine, or by the clock if that fails to.
+_ORDERS: tuple[dict[str, int], ...] = (
+    {"reorder": False},
+    {},
+    {"variable_ordering_strategy": 2},
+    *({"shuffle_vars": True, "seed": seed} for seed in range(1, 4)),
+)
+_TRIES = [(order, patience) for patience in (1, 8) for order in _ORDERS]
+_BRIEF_TRIES = 3
+_WORK, _WORK_A_CHARACTER, _SECONDS = 100_000, 5, 0.5  # for each unit of patience
 _MAX_CUTS = 40
 
 Model = dict[int, fmpq]
@@ -22,32 +33,40 @@ def variables(condition: Logic) -> set[int]:
 
 
 def satisfy(
-    conditions: Sequence[Logic], integers: Collection[int], deadline: float
+    conditions: Sequence[Logic], integers: Collection[int], deadline: float, brief: bool = False
 ) -> Model | None:
     """A solution, with algebraic numbers rounded, or None if z3 proves that there is none.
 
     Integers are relaxed to reals, and each fractional solution is cut off between its neighbours.
+    `deadline` is in processor time. A `brief` query is one that the proof can do without.
     """
     conditions = list(conditions)
     for _ in range(_MAX_CUTS):
-        model = None if FALSE in conditions else _solve(conditions, deadline)
-        fractional = [i for i in integers if model and model.get(i, fmpq(0)).q != 1]
-        if model is None or not fractional:
+        model = None if FALSE in conditions else _solve(conditions, deadline, brief)
+        if model is None or not (cuts := _cuts(model, sorted(model.keys() & integers))):
             return model
-        for i in fractional:
-            low = fmpq(model[i].floor())
-            conditions.append(f"(or (<= x{i} {numeral(low)}) (>= x{i} {numeral(low + 1)}))")
+        conditions += cuts
     raise Undecidable("z3 keeps finding fractional values for a count")
 
 
-def _solve(conditions: Sequence[Logic], deadline: float) -> Model | None:
+def _cuts(model: Model, integers: Sequence[int]) -> list[Logic]:
+    """An integer, or a difference of two, does not lie strictly between neighbouring ones."""
+    values = {f"x{i}": model[i] for i in integers}
+    values |= {f"(- x{i} x{j})": model[i] - model[j] for i, j in combinations(integers, 2)}
+    floors = {text: fmpq(value.floor()) for text, value in values.items() if value.q != 1}
+    return [f"(or (<= {x} {numeral(n)}) (>= {x} {numeral(n + 1)}))" for x, n in floors.items()]
+
+
+def _solve(conditions: Sequence[Logic], deadline: float, brief: bool) -> Model | None:
     used = sorted(variables(" ".join(conditions)))
     script = "".join(f"(declare-const x{i} Real)" for i in used)
     script += "".join(f"(assert {condition})" for condition in conditions)
-    attempt = 0
-    while (remaining := deadline - time.monotonic()) > 0:
-        solver = z3.With(z3.Tactic("qfnra-nlsat"), shuffle_vars=attempt > 0, seed=attempt).solver()
-        solver.set(timeout=int(1000 * min(remaining, _FIRST_SLICE * 1.3**attempt)) + 1)
+    for order, patience in _TRIES[: _BRIEF_TRIES if brief else None]:
+        if (remaining := deadline - time.process_time()) <= 0:
+            break
+        solver = z3.With(z3.Tactic("qfnra-nlsat"), **order).solver()
+        solver.set(rlimit=patience * (_WORK + _WORK_A_CHARACTER * len(script)))
+        solver.set(timeout=int(1000 * min(remaining, patience * _SECONDS)) + 1)
         solver.from_string(script)
         answer = solver.check()
         if answer == z3.unsat:
@@ -55,8 +74,7 @@ def _solve(conditions: Sequence[Logic], deadline: float) -> Model | None:
         if answer == z3.sat:
             model = solver.model()
             return {i: _rational(model.eval(z3.Real(f"x{i}"), True)) for i in used}
-        attempt += 1
-    raise Undecidable("z3 gave no answer within the time limit")
+    raise Undecidable("z3 gave no answer within its limits")
 
 
 def _rational(value: z3.ExprRef) -> fmpq:

@@ -10,7 +10,7 @@ from verify import arithmetic
 from verify.arithmetic import INF, Infinity, Number, Real
 from verify.arithmetic.identity import FIELD_OPERATIONS
 from verify.arithmetic.rational_function import RationalFunction
-from verify.checker.symbolic.field import Field, Meaning, as_rational, constant
+from verify.checker.symbolic.field import Field, as_rational, constant, linear_form
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic, all_of, any_of, either, negation
 from verify.errors import Undecidable
 
@@ -181,11 +181,15 @@ class Term:
         return self._extreme("max", (self, self._leaf(other)))
 
     def exp(self) -> "Term":
-        return self._monotone(self.context.field.exp)
+        is_plain = all(linear_form(leaf) for leaf in self._pieces())
+        return (self if is_plain else self._leaf(self.resolved()))._monotone(self.context.field.exp)
+
+    def _pieces(self) -> list[RationalFunction]:
+        return [x for part in self.parts for x in part._pieces()] or [self.content]
 
     def log(self) -> Number:
         self.context.need(self.sign(strict=False))
-        return -INF if self == 0 else self._piecewise(self.context.field.log)
+        return -INF if self == 0 else self._leaf(self.context.field.log(self.resolved()))
 
     def power(self, exponent: Number) -> Number:
         if not isinstance(exponent, fmpq):
@@ -204,12 +208,8 @@ class Term:
         def rounded(x: RationalFunction) -> RationalFunction:
             if (value := as_rational(x)) is not None:
                 return constant(fmpq(value.ceil()))
-            index = field.index(Meaning("ceil", x))
-            whole = field.generator(index)
-            between = [field.plain_sign(whole - x, False), field.plain_sign(x + 1 - whole, True)]
-            field.axioms.append(any_of([negation(field.is_defined(x)), all_of(between)]))
-            self.context.integers.add(index)
-            return whole
+            self.context.integers.add(index := field.ceil(x))
+            return field.generator(index)
 
         return self._monotone(rounded)
 

@@ -1,0 +1,47 @@
+"""The generators from which every symbolic number is built, and what each can stand for."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from verify.arithmetic.rational_function import RationalFunction
+
+MAX_GENERATORS = 40
+GENERATORS = RationalFunction.generators([f"x{i}" for i in range(MAX_GENERATORS)])
+constant = GENERATORS[0].constant
+
+
+class Meaning(NamedTuple):
+    """What a generator stands for: "name" of a text, or a function of an element.
+
+    The argument of a "power" is its base, and the index of the generator in its exponent.
+    """
+
+    kind: str  # "name", "exp", "log", "root", "ceil", "power" or "large power"
+    argument: Any
+    degree: int = 1
+
+
+def as_rational(x: RationalFunction) -> fmpq | None:
+    if not (x.numerator.is_constant() and x.denominator.is_constant()):
+        return None
+    return fmpq(0) if x.is_zero() else fmpq(x.numerator.leading_coefficient())
+
+
+def linear_form(x: RationalFunction) -> tuple[dict[int, fmpq], fmpq] | None:
+    """The coefficient of each generator and the constant, if x is affine in the generators."""
+    if not x.denominator.is_constant() or x.numerator.total_degree() > 1:
+        return None
+    terms = {(m.index(1) if any(m) else -1): c for m, c in x.numerator.terms()}
+    return {i: c for i, c in terms.items() if i >= 0}, terms.get(-1, fmpq(0))
+
+
+def degree(x: RationalFunction) -> int:
+    return int(x.numerator.total_degree() + x.denominator.total_degree())
+
+
+def value_at(x: RationalFunction, model: Mapping[int, fmpq]) -> fmpq:
+    one = fmpq(1)
+    point = [model.get(i, one) for i in range(MAX_GENERATORS)]
+    return fmpq(x.numerator(*point) / x.denominator(*point))

@@ -1,0 +1,102 @@
+"""Powers that are no polynomials of modest size, as generators with true axioms.
+
+b^n, for b > 0 and a symbol n, is one generator, and b^(2n + 1) is b times its square. Two powers
+are ordered as their exponents or their bases are. For k = ceil(log u / log b), b^k and b^(k - 1)
+lie on either side of u, which says what k is with no logarithm in it.
+"""
+
+from __future__ import annotations
+
+from math import prod
+from typing import TYPE_CHECKING
+
+from verify.arithmetic.rational_function import RationalFunction
+from verify.checker.symbolic.generators import Meaning, as_rational, constant, linear_form
+from verify.checker.symbolic.logic import Logic, all_of, implies
+
+if TYPE_CHECKING:
+    from verify.checker.symbolic.field import Field
+
+_NEAR = 4  # large exponents this close to a multiple of one another share a generator
+
+
+def exp_of_product(field: Field, x: RationalFunction) -> RationalFunction | None:
+    """exp(x) as a power, if x is an affine exponent times a sum of logarithms."""
+    if not x.denominator.is_constant() or x.numerator.total_degree() != 2:
+        return None
+    for factor, _ in x.numerator.factor()[1]:
+        logarithm = RationalFunction(factor, x.denominator)
+        if field.is_sum_of_logs(logarithm) and (form := linear_form(x / logarithm)):
+            base = field.exp(logarithm)
+            powers = (field.power(_varying(field, base, i), c) for i, c in form[0].items())
+            return prod(powers, start=field.power(base, form[1]))
+    return None
+
+
+def ceiling_of_logs(field: Field, index: int, x: RationalFunction) -> bool:
+    """Characterise the generator ceil(x) by powers, if x is a quotient of logarithms."""
+    one = constant(1).numerator
+    upper, lower = RationalFunction(x.numerator, one), RationalFunction(x.denominator, one)
+    if not (field.is_sum_of_logs(upper) and field.is_sum_of_logs(lower)):
+        return False
+    u, base = field.exp(upper), field.exp(lower)
+    power = _varying(field, base, index)
+    side = base - 1
+    between = [
+        field.plain_sign((power - u) * side, False),
+        field.plain_sign((u - power / base) * side, True),
+    ]
+    field.axioms.append(implies(field.nonzero(side), all_of(between)))
+    return True
+
+
+def large_power(field: Field, base: RationalFunction, exponent: int) -> RationalFunction:
+    """base^exponent for a large whole exponent, and a base of any sign."""
+    known = [m.degree for m in field.meanings if m.kind == "large power"]
+    fitting = (d for d in known if 1 <= exponent // d <= _NEAR and exponent % d <= _NEAR)
+    degree = next(fitting, exponent - _NEAR // 2)
+
+    def introduce(i: int) -> None:
+        others = [(constant(0), constant(0)), (constant(1), constant(1))]
+        others += [
+            (m.argument, field.generator(k))
+            for k, m in enumerate(field.meanings[:i])
+            if (m.kind, m.degree) == ("large power", degree)
+        ]
+        for other, power in others:
+            both = all_of(field.is_real(b, strict=False) for b in (base, other))
+            ordered = field.same_sign(field.generator(i) - power, base - other)
+            field.axioms.append(implies(both, ordered))
+
+    atom = field.generator(field.index(Meaning("large power", base, degree), introduce))
+    return atom ** (exponent // degree) * base ** (exponent % degree)
+
+
+def _varying(field: Field, base: RationalFunction, exponent: int) -> RationalFunction:
+    """base^(the generator with this index), where base > 0."""
+    known = [(k, *m.argument) for k, m in enumerate(field.meanings) if m.kind == "power"]
+    if any((base * other - 1).is_zero() for _, other, _ in known) and as_rational(base) != 1:
+        return 1 / _varying(field, 1 / base, exponent)
+    n = field.generator(exponent)
+
+    def introduce(i: int) -> None:
+        field.declare_positive(i)
+        atom = field.generator(i)
+        field.axioms += _by_exponents(field, base, atom, n)
+        for k, other, other_exponent in known:
+            ratio = atom / field.generator(k)
+            if (base - other).is_zero():
+                field.axioms += _by_exponents(
+                    field, base, ratio, n - field.generator(other_exponent)
+                )
+            elif other_exponent == exponent:
+                field.axioms.append(field.same_sign(ratio - 1, (base - other) * n))
+
+    return field.generator(field.index(Meaning("power", (base, exponent)), introduce))
+
+
+def _by_exponents(
+    field: Field, base: RationalFunction, power: RationalFunction, exponent: RationalFunction
+) -> list[Logic]:
+    """How power = base^exponent compares with 1/base, 1 and base."""
+    return [field.same_sign(power - base**k, (base - 1) * (exponent - k)) for k in (-1, 0, 1)]

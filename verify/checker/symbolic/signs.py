@@ -1,0 +1,91 @@
+"""The sign of a rational function as logic, by way of its irreducible factors."""
+
+from functools import reduce
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_mpoly
+
+from verify.arithmetic.rational_function import RationalFunction
+from verify.checker.symbolic import logic
+from verify.checker.symbolic.logic import FALSE, TRUE, Logic, all_of, any_of, negation
+from verify.errors import Undecidable
+
+_MAX_TERMS = 2_000
+_MAX_DEGREE = 256
+_MAX_REMEMBERED = 20_000
+
+
+class Factor(NamedTuple):
+    polynomial: fmpq_mpoly
+    text: str
+    power: int
+    generators: frozenset[int]
+    has_no_minus: bool
+
+
+# Every case of a proof repeats the steps of the one before, so the same polynomials recur.
+_remembered: dict[str, tuple[fmpq, list[Factor]]] = {}
+
+
+def generators_of(polynomial: fmpq_mpoly) -> frozenset[int]:
+    return frozenset(i for i, degree in enumerate(polynomial.degrees()) if degree > 0)
+
+
+def _factorised(polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
+    if polynomial.is_constant():
+        return polynomial.leading_coefficient(), []
+    if len(polynomial) > _MAX_TERMS or polynomial.total_degree() > _MAX_DEGREE:
+        raise Undecidable("a polynomial too large to reason about")
+    if (found := _remembered.get(key := str(polynomial))) is None:
+        if len(_remembered) > _MAX_REMEMBERED:
+            _remembered.clear()
+        lead, factors = polynomial.factor()
+        described = [
+            Factor(f, logic.polynomial(f), count, generators_of(f), min(f.coeffs()) > 0)
+            for f, count in factors
+        ]
+        found = _remembered[key] = lead, described
+    return found
+
+
+class Signs:
+    def __init__(self) -> None:
+        self.positive: set[int] = set()  # generators
+        self.polynomials: dict[str, fmpq_mpoly] = {}  # each factor that a condition tests, by text
+
+    def _unsure(self, polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
+        """The constant, and the irreducible factors that are not plainly positive."""
+        lead, factors = _factorised(polynomial)
+        unsure = [f for f in factors if not (f.has_no_minus and f.generators <= self.positive)]
+        self.polynomials |= {factor.text: factor.polynomial for factor in unsure}
+        return lead, unsure
+
+    def nonzero(self, x: RationalFunction) -> Logic:
+        return FALSE if x.is_zero() else _none_is_zero(self._unsure(x.numerator)[1])
+
+    def is_defined(self, x: RationalFunction) -> Logic:
+        return _none_is_zero(self._unsure(x.denominator)[1])
+
+    def is_real(self, x: RationalFunction, strict: bool) -> Logic:
+        """x is defined, and positive or at least 0."""
+        return all_of([self.is_defined(x), self.plain_sign(x, strict)])
+
+    def plain_sign(self, x: RationalFunction, strict: bool) -> Logic:
+        """x > 0 or x >= 0, where x is defined: an even number of its factors is negative."""
+        if x.is_zero():
+            return FALSE if strict else TRUE
+        (lead, upper), (scale, lower) = self._unsure(x.numerator), self._unsure(x.denominator)
+        negative = [f"(< {f.text} 0.0)" for f in upper + lower if f.power % 2]
+        odd = reduce(lambda a, b: f"(xor {a} {b})", negative) if negative else FALSE
+        right_parity = negation(odd) if lead * scale > 0 else odd
+        if strict:
+            return all_of([_none_is_zero(upper), right_parity])
+        return any_of([negation(_none_is_zero(upper)), right_parity])
+
+    def same_sign(self, first: RationalFunction, second: RationalFunction) -> Logic:
+        pairs = ([self.plain_sign(x, strict) for x in (first, second)] for strict in (True, False))
+        return all_of(f"(= {one} {other})" for one, other in pairs)
+
+
+def _none_is_zero(factors: list[Factor]) -> Logic:
+    return all_of(f"(not (= {factor.text} 0.0))" for factor in factors)
