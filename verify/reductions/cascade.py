@@ -9,7 +9,10 @@ input only through p - h q, so the optimal stages can be applied one after anoth
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from flint import fmpq
+
 from verify.arithmetic import Number, Real, above
+from verify.arithmetic.rounding import BITS
 from verify.errors import Undecidable
 from verify.language.syntax import Node
 from verify.language.vocabulary import MAX_STEPS
@@ -18,9 +21,10 @@ from verify.model.instance import Instance
 from verify.reductions import event
 from verify.reductions.facts import Facts
 from verify.reductions.hockey_stick import HOCKEY_STICK, as_objective, objective_of
-from verify.reductions.program import Solution
+from verify.reductions.program import Program, Solution
 from verify.reductions.reduction import Maximise, Reduction, Value
 
+_MAX_BITS = 2_000
 LEMMAS = event.LEMMAS | {
     "stage-by-stage": "A bound on the hockey-stick divergence after one stage of a cascade is a "
     "limit on the input of the next stage."
@@ -32,20 +36,35 @@ def _applies(target: Node, facts: Facts) -> bool:
     return bool(facts.cascades and objective and objective.is_on_outputs)
 
 
+def stage(target: Node, facts: Facts, value: Value, before: Number | None) -> Program:
+    """One stage's program: the first, or one whose inputs have a divergence of at most `before`."""
+    objective, (a, delta, _) = objective_of(target), facts.cascades[0]
+    if before is None:
+        limits = facts.limits if objective.own_limits is None else objective.own_limits
+        limit = event.input_constraints(limits, value)
+    else:
+        gamma = event.rounded_up(value, objective.gamma)
+        limit = event.limit_constraints(gamma, before, objective.first, "input divergence")
+    privacy = event.ldp_constraints(value(a), value(delta), "LDP")
+    return event.program(objective.linear(value), [*privacy, *limit])
+
+
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
-    objective = objective_of(target)
-    a, delta, steps = map(value, facts.cascades[0])
+    steps, before = value(facts.cascades[0].steps), None
     if getattr(steps, "q", None) != 1 or not 1 <= steps <= MAX_STEPS:
         raise Undecidable(f"a cascade is bounded for a given number of steps up to {MAX_STEPS}")
-    linear, privacy = objective.linear(value), event.ldp_constraints(a, delta, "LDP")
-    gamma = event.rounded_up(value, objective.gamma)
-    limits = facts.limits if objective.own_limits is None else objective.own_limits
-    limit = event.input_constraints(limits, value)
     for _ in range(int(steps)):
-        bound = maximise(event.program(linear, [*privacy, *limit]))
-        t = above(bound) if isinstance(bound, Real) else bound
-        limit = event.limit_constraints(gamma, t, objective.first, "input divergence")
+        bound = maximise(stage(target, facts, value, before))
+        before = _shortened(bound)
     return bound
+
+
+def _shortened(bound: Number) -> Number:
+    """Rounded up, if it is irrational or so long that exact arithmetic would crawl."""
+    if isinstance(bound, fmpq) and bound.height_bits() > _MAX_BITS:
+        scale = fmpq(2) ** (BITS + bound.q.bit_length() - bound.p.bit_length())
+        return (bound * scale).ceil() / scale
+    return above(bound) if isinstance(bound, Real) else bound
 
 
 def _witnesses(

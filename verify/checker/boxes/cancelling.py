@@ -1,0 +1,97 @@
+"""Take out of a formula the coordinates that cancel in it, which no enclosure would notice."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import reduce
+
+from flint import fmpq, fmpq_mpoly
+
+from verify.arithmetic.rational_function import RationalFunction
+from verify.checker.symbolic.field import Field, Meaning
+from verify.checker.symbolic.logic import FALSE, TRUE, Logic
+from verify.checker.symbolic.term import Term
+from verify.errors import InputError, Undecidable, Undefined
+from verify.language.evaluate import Scope
+from verify.language.syntax import ZERO, Node, apply, number
+
+
+class _OneCase:
+    """Symbols with no case to split. The formula is taken to be defined."""
+
+    def __init__(self) -> None:
+        self.field = Field()
+        self.integers: set[int] = set()
+
+    def decide(self, condition: Logic) -> bool:
+        if condition not in (TRUE, FALSE):
+            raise Undecidable("the formula has cases")
+        return condition == TRUE
+
+    def need(self, condition: Logic) -> None:
+        pass
+
+
+def cancelled(formula: Node, variables: Sequence[Node]) -> Node:
+    """A formula with the same value wherever this one is defined, and no more variables."""
+    if len(used := _used(formula, variables)) < 2 or formula in variables:
+        return formula
+    with suppress(Undecidable, Undefined, InputError):
+        if len(_used(simpler := _normal_form(formula, used), variables)) < len(used):
+            return simpler
+    return apply(formula.op, *(cancelled(arg, variables) for arg in formula.args))
+
+
+def _used(formula: Node, variables: Sequence[Node]) -> list[Node]:
+    nodes = set(formula.walk())
+    return [variable for variable in variables if variable in nodes]
+
+
+def _normal_form(formula: Node, variables: Sequence[Node]) -> Node:
+    if formula.objects - {o for variable in variables for o in variable.objects}:
+        raise Undecidable("the formula has a fixed object")
+    context = _OneCase()
+    field = context.field
+    symbols = {
+        v.text: Term.of(context, field.generator(field.index(Meaning("name", v))))
+        for v in variables
+    }
+    value = Scope(symbols)(formula)
+    if not isinstance(value, Term) or value.kind != "leaf":
+        raise Undecidable("the formula has pieces")
+    return _quotient(field, value.content)
+
+
+def _quotient(field: Field, x: RationalFunction) -> Node:
+    if x.is_zero():
+        return ZERO
+    return apply("/", _product(field, x.numerator), _product(field, x.denominator))
+
+
+def _product(field: Field, polynomial: fmpq_mpoly) -> Node:
+    lead, factors = polynomial.factor()
+    return _monomial(lead, [(_sum(field, factor), count) for factor, count in factors])
+
+
+def _sum(field: Field, polynomial: fmpq_mpoly) -> Node:
+    terms = [
+        _monomial(lead, [(_generator(field, i), n) for i, n in enumerate(counts) if n])
+        for counts, lead in polynomial.terms()
+    ]
+    return reduce(lambda x, y: apply("+", x, y), terms)
+
+
+def _monomial(lead: fmpq, factors: Sequence[tuple[Node, int]]) -> Node:
+    powers = (apply("^", base, number(int(count))) for base, count in factors)
+    return reduce(lambda x, y: apply("*", x, y), powers, number(lead))
+
+
+def _generator(field: Field, index: int) -> Node:
+    kind, argument, degree = field.meanings[index]
+    if kind == "name":
+        variable: Node = argument
+        return variable
+    if kind in ("exp", "log"):
+        return apply(kind, _quotient(field, argument))
+    if kind == "root":
+        return apply("^", _quotient(field, argument), number(fmpq(1, degree)))
+    raise Undecidable("the formula has a varying power")

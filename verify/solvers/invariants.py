@@ -1,0 +1,72 @@
+"""Guesses at a bound on the divergence after some stages of a cascade, for an induction."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from flint import fmpq
+
+from verify.checker.induction import MAX_START, cascade_target, stage_name
+from verify.errors import InputError, Undecidable
+from verify.language.parser import parse_expression
+from verify.language.syntax import ONE, Node, apply, name, number
+from verify.reductions.hockey_stick import objective_of
+from verify.reductions.question import Question
+
+# The factor by which one stage can shrink E_gamma at the least, for a = e^eps.
+_RATE = "max((a - gamma + delta*(gamma + 1))/(a + 1), delta)"
+_RATE_FOR_TV = "(a - 1 + 2*delta)/(a + 1)"
+_RECOGNISED_FROM = 5  # a smaller number of steps is too common a constant to stand for the stage
+
+
+def inductions(question: Question) -> Iterator[dict[str, Any]]:
+    """The starts of proofs: by the claim's own bound, and by geometric decay."""
+    if (target := cascade_target(question)) is None or question.larger is None:
+        return
+    stage, steps = name(stage_name(question)), question.facts.cascades[0].steps
+    guesses = []
+    with suppress(InputError):
+        if question.smaller == target.formula:
+            guesses.append(_in_stages(question.larger, steps, stage, question))
+        guesses.append(_geometric(question, target.formula, stage))
+    for start in dict.fromkeys([1, _fewest_steps(question, steps)]):
+        for guess in guesses:
+            yield {"method": "induction", "invariant": guess.text, "start": start}
+
+
+def _in_stages(bound: Node, steps: Node, stage: Node, question: Question) -> Node:
+    """The bound with the stage in the place of the number of steps."""
+
+    def replace(node: Node) -> Node | None:
+        if node.text == steps.text and (steps.op == "name" or steps.value >= _RECOGNISED_FROM):
+            return stage
+        if node.op == "^" and node.args[1].op == steps.op == "number":
+            multiple = (node.args[1].value / steps.value).round()
+            shift = node.args[1].value - multiple * steps.value
+            if multiple and abs(shift) <= 2 and steps.value >= _RECOGNISED_FROM:
+                exponent = apply("+", apply("*", number(multiple), stage), number(shift))
+                return apply("^", node.args[0], exponent)
+        return node if node in question.levels else None
+
+    return bound.rewrite(replace)
+
+
+def _geometric(question: Question, target: Node, stage: Node) -> Node:
+    objective, (a, delta, _) = objective_of(target), question.facts.cascades[0]
+    limits = question.facts.limits if objective.own_limits is None else objective.own_limits
+    first = next((limit.t for limit in limits if limit.gamma in (objective.gamma, ONE)), ONE)
+    rate = parse_expression(_RATE_FOR_TV if objective.gamma == ONE else _RATE)
+    rate = rate.substitute({"a": a, "delta": delta, "gamma": objective.gamma})
+    return apply("*", apply("^", rate, stage), first)
+
+
+def _fewest_steps(question: Question, steps: Node) -> int:
+    """The least number of steps that the hypotheses on it alone allow, up to MAX_START."""
+    if steps.op == "number":
+        return 1
+    own = [f for f in question.filters if f.names == (steps.text,) and not f.objects]
+    for count in range(1, MAX_START):
+        with suppress(Undecidable):
+            if all(map(question.statement.scope({steps.text: fmpq(count)}).satisfies, own)):
+                return count
+    return MAX_START
