@@ -7,6 +7,7 @@ from typing import Any
 import verify
 
 MAX_LETTERS = 4096
+MAX_ENTRIES = 1 << 22  # where the outputs outnumber the inputs
 
 
 def probability(name: str, value: Any) -> Fraction:
@@ -22,3 +23,18 @@ def count(name: str, value: Any, least: int = 2, most: int = MAX_LETTERS) -> int
             f"{name} = {value!r} must be a whole number from {least} to {most}. Change its value."
         )
     return int(value)
+
+
+def require_room(inputs: int, outputs: int, most: int = MAX_ENTRIES) -> None:
+    if inputs * outputs > most:
+        size = f"{outputs:,}" if outputs < 10**12 else "over 10^12"
+        raise verify.InputError(
+            f"The matrix would have {inputs} rows of {size} entries, and the limit is {most:,} in "
+            "all. Use fewer inputs, or write it as a function and audit that by sampling."
+        )
+
+
+def exp_of_share(eps: Any, share: Fraction) -> Fraction:
+    """e^(share eps), exactly or from just below."""
+    verify.exp_below(eps)  # so that an error names the value that was given
+    return verify.exp_below(f"({eps}) * {share}")

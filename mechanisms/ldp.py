@@ -22,6 +22,13 @@ def z_channel(delta: Any) -> verify.Mechanism:
     return verify.Mechanism([[leak, 1 - leak], [0, 1]])
 
 
+def erasure(k: int, delta: Any) -> verify.Mechanism:
+    """Reveal the input with probability delta, and otherwise say "erased": (0, delta)-LDP."""
+    k, leak = count("k", k), probability("delta", delta)
+    rows = [[0] * x + [leak] + [0] * (k - 1 - x) + [1 - leak] for x in range(k)]
+    return verify.Mechanism(rows, outputs=[*range(k), "erased"])
+
+
 def randomized_response(k: int, eps: Any, delta: Any = 0) -> verify.Mechanism:
     """Report each of the k - 1 wrong values with probability (1 - delta)/(e^eps + k - 1)."""
     k = count("k", k)
