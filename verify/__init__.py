@@ -25,6 +25,7 @@ _HOMES = {
     "strategies": "verify.strategies",
     "sweep": "verify.engine.sweeps",
     "testing": "verify.testing",
+    "trace": "verify.auditing.samplers.traced",
     "worst_case": "verify.engine.api",
 }
 

@@ -1,0 +1,130 @@
+"""False alarms and sample counts of the black-box audit: python -m benchmarks.sampler_audits
+
+Each sampler is a known matrix, so a round's draws are made at once, as one multinomial draw for
+each input. The audit is the one that `verify.audit` runs, and it sees only the outputs.
+
+The peer draws equally often for every input, puts a Clopper-Pearson interval around every cell with
+alpha shared among them, and reports a leak if one cell's lower end exceeds e^eps times another's
+upper end. It is granted the best fixed sample size for each leak, which no real user knows.
+"""
+
+import argparse
+import math
+import secrets
+from collections import Counter
+
+import numpy as np
+from scipy import stats
+
+import mechanisms
+from verify.auditing.samplers.rounds import Budget, Claim, run
+
+ALPHA = 1e-6
+
+
+def audit(matrix, eps, delta, alpha, budget, rng):
+    def source(counts):
+        for x, count in enumerate(counts):
+            drawn = rng.multinomial(count, matrix[x])
+            seen = np.flatnonzero(drawn)
+            yield x, Counter(dict(zip(seen.tolist(), drawn[seen].tolist(), strict=True)))
+
+    claim = Claim(eps, delta, ~np.eye(len(matrix), dtype=bool), alpha)
+    return run(source, claim, Budget(budget, budget))
+
+
+def correct_mechanisms():
+    """Each meets its claim with equality, which is the hardest case for false alarms."""
+    return [
+        (mechanisms.randomized_response(2, 0), 0, 0),
+        (mechanisms.randomized_response(3, 1), 1, 0),
+        (mechanisms.randomized_response(10, 2), 2, 0),
+        (mechanisms.randomized_response(4, 1, 0.1), 1, 0.1),
+        (mechanisms.optimised_unary_encoding(6, 1), 1, 0),
+        (mechanisms.symmetric_unary_encoding(4, 3), 3, 0),
+        (mechanisms.subset_selection(6, 0.5), 0.5, 0),
+        (mechanisms.hadamard_response(7, 1), 1, 0),
+        (mechanisms.quaternary(1, 0.01), 1, 0.01),
+        (mechanisms.erasure(4, 0.2), 0, 0.2),
+    ]
+
+
+def false_alarms(alpha, audits, rng, budget=100_000):
+    cases = [(np.asarray(matrix), *level) for matrix, *level in correct_mechanisms()]
+    games = (audit(*cases[i % len(cases)], alpha, budget, rng) for i in range(audits))
+    return sum(game.is_refuted for game in games)
+
+
+def leaks():
+    """Name, matrix and the eps that is claimed."""
+    one_row = np.array(mechanisms.randomized_response(8, 1))
+    one_row[5] = np.asarray(mechanisms.randomized_response(8, 1.3))[5]
+    rare = np.hstack([0.999 * np.asarray(mechanisms.randomized_response(4, 1)), np.eye(4) / 1000])
+    sticky = mechanisms.unary_encoding(4, 1, "1/4")
+    named = [
+        ("randomized response, k = 2, at 1.1", mechanisms.randomized_response(2, 1.1), 1),
+        ("randomized response, k = 3, at 1.05", mechanisms.randomized_response(3, 1.05), 1),
+        ("randomized response, k = 10, at 2.2", mechanisms.randomized_response(10, 2.2), 2),
+        ("one input of 8 at 1.3", one_row, 1),
+        ("unary encoding, k = 6, at 1.2", mechanisms.optimised_unary_encoding(6, 1.2), 1),
+        ("unary encoding, k = 4, set bits kept", sticky, math.log(9)),
+        ("Hadamard response, k = 7, at 1.1", mechanisms.hadamard_response(7, 1.1), 1),
+        ("geometric, k = 4, at 0.4 a step", mechanisms.truncated_geometric(4, 0.4), 1),
+        ("input revealed once in 1,000", rare, 1),
+    ]
+    return [(name, np.asarray(matrix), eps) for name, matrix, eps in named]
+
+
+def clopper_pearson_power(matrix, eps, each, runs, rng):
+    counts = rng.multinomial(each, matrix, size=(runs, len(matrix)))
+    most, least, tail = counts.max(axis=1), counts.min(axis=1), ALPHA / (2 * matrix.size)
+    lower = np.nan_to_num(stats.beta.ppf(tail, most, each - most + 1), nan=0)
+    upper = np.nan_to_num(stats.beta.isf(tail, least + 1, each - least), nan=1)
+    return (lower > math.exp(eps) * upper).any(axis=1).mean()
+
+
+def clopper_pearson_samples(matrix, eps, power, rng, runs=400):
+    low, high = 1.0, 1e7
+    while high > 1.01 * low:
+        middle = math.sqrt(low * high)
+        finds = clopper_pearson_power(matrix, eps, round(middle), runs, rng) >= power
+        low, high = (low, middle) if finds else (middle, high)
+    return round(high) * len(matrix)
+
+
+def our_samples(matrix, eps, runs, rng):
+    games = (audit(matrix, eps, 0, ALPHA, 10**8, rng) for _ in range(runs))
+    return [game.drawn if game.is_refuted else math.inf for game in games]
+
+
+def print_false_alarms(audits, rng):
+    print(
+        "| alpha | Audits of correct mechanisms | False alarms | alpha allows |\n|---|---|---|---|"
+    )
+    for alpha in (ALPHA, 0.05):
+        count = false_alarms(alpha, audits, rng)
+        print(f"| {alpha:g} | {audits} | {count} | {alpha * audits:g} |", flush=True)
+
+
+def print_sample_counts(runs, rng):
+    print("| Leak | Found in | Our samples | Clopper-Pearson's | Share |\n|---|---|---|---|---|")
+    for name, matrix, eps in leaks():
+        stops = our_samples(matrix, eps, runs, rng)
+        for power in (0.5, 0.9):
+            ours = np.quantile(stops, power, method="higher")
+            theirs = clopper_pearson_samples(matrix, eps, power, rng)
+            share = f"{ours / theirs:.2f}{', missed' if ours > theirs / 2 else ''}"
+            print(f"| {name} | {power:.0%} | {ours:,} | {theirs:,} | {share} |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--audits", type=int, default=1000, help="of correct mechanisms")
+    parser.add_argument("--runs", type=int, default=200, help="for each leak")
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    options = parser.parse_args()
+    generator = np.random.default_rng(options.seed)
+    print(f"seed {options.seed}\n")
+    print_false_alarms(options.audits, generator)
+    print()
+    print_sample_counts(options.runs, generator)

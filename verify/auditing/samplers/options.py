@@ -1,0 +1,47 @@
+"""The options of a sampler's audit, checked."""
+
+import numbers
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from verify.errors import InputError
+from verify.parallel import Jobs, checked
+
+MAX_SAMPLES = 10**10
+
+
+@dataclass(frozen=True)
+class Options:
+    neighbours: Any = None
+    project: Any = None
+    trace: bool | None = None  # by default, whenever the sampler takes rng
+    alpha: float = 1e-6
+    samples: int | None = None
+    seed: int = 0
+    jobs: Jobs = 1
+    own_entropy: bool = False  # the user's word that copies of the sampler draw independently
+    c: Any = None
+    prior: Any = None
+
+
+def read_options(given: dict[str, Any], inputs: int) -> Options:
+    names = [field.name for field in fields(Options)]
+    for name in given.keys() - names:
+        raise InputError(
+            f"'{name}' is not an option for a sampler, which takes: {', '.join(names)}. Drop it."
+        )
+    options = replace(Options(**given), jobs=checked(given.get("jobs", 1)))
+    if not isinstance(options.alpha, numbers.Real) or not 1e-300 <= float(options.alpha) <= 0.5:
+        raise InputError(f"alpha = {options.alpha!r} must be above 0 and at most 0.5. Change it.")
+    _require_whole("seed", options.seed, 0, 2**128)
+    if options.samples is not None:
+        _require_whole("samples", options.samples, inputs, MAX_SAMPLES)
+    return options
+
+
+def _require_whole(name: str, value: Any, least: int, most: int) -> None:
+    is_whole = isinstance(value, numbers.Integral) or (type(value) is float and value.is_integer())
+    if not is_whole or not least <= int(value) <= most:
+        raise InputError(
+            f"{name} = {value!r} must be a whole number from {least} to {most:.0e}. Change it."
+        )

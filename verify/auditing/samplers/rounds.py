@@ -1,0 +1,129 @@
+"""The black-box audit: choose a suspect, draw, settle the bets, and repeat."""
+
+import math
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from verify.auditing.samplers.betting import Ladder
+from verify.auditing.samplers.drawing import Counted
+from verify.auditing.samplers.pools import Pool, best_pool
+from verify.auditing.samplers.power import Assurance, assurance
+from verify.auditing.samplers.suspects import Suspect, ranked
+from verify.auditing.samplers.tally import Counts, Floats, Mask, Tally
+from verify.auditing.samplers.views import Parts
+from verify.progress import progress
+
+Source: TypeAlias = Callable[[list[int]], Iterable[Counted]]  # so many draws for each input
+_GROWTH = 0.12  # a round's draws, as a share of all before it
+_SUSPICIOUS = math.log(100)  # wealth at which the claim is not called supported
+_STEPS = np.geomspace(1e-4, 20, 70)
+
+
+@dataclass(frozen=True)
+class Claim:
+    eps: float
+    delta: float
+    related: Mask  # related[x, y]: the claim covers the ordered pair of inputs (x, y)
+    alpha: float
+
+
+@dataclass(frozen=True)
+class Budget:
+    enough: int  # draws after which a supported claim is left alone
+    most: int
+    seconds: float = math.inf
+
+
+def _around(value: float, most: float) -> Floats:
+    """Levels from 0 up, which crowd around the claimed one."""
+    levels = np.r_[value, value + _STEPS, value - _STEPS, np.linspace(0, value or most, 50)]
+    return np.unique(levels[(levels >= 0) & (levels <= most)])
+
+
+class Game:
+    """The draws so far, and the wealth on three ladders: for eps, for delta and for eta_TV."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim, self.tally, self._parts = claim, Tally(len(claim.related)), Parts()
+        self.levels = _around(claim.eps, claim.eps + 20)
+        self._rung = int(np.searchsorted(self.levels, claim.eps))
+        self.eps = Ladder(np.exp(self.levels), claim.delta, claim.alpha)
+        self.delta = Ladder(math.exp(claim.eps), _around(claim.delta, 1), claim.alpha)
+        self.tv = Ladder(1, np.linspace(0, 1, 201), claim.alpha)
+        self.is_overdue = False
+        self.bets: list[tuple[Suspect, Floats]] = []  # with the log payoff on each rung of eps
+
+    @property
+    def drawn(self) -> int:
+        return int(self.tally.draws.sum())
+
+    @property
+    def is_refuted(self) -> bool:
+        return self.eps.rejected > self._rung
+
+    @property
+    def evidence(self) -> float:
+        """The log of the wealth won against the claim itself."""
+        return float(self.eps.wealth[self._rung])
+
+    @property
+    def is_suspicious(self) -> bool:
+        return self.evidence > _SUSPICIOUS
+
+    def assured(self) -> Assurance | None:
+        if self.is_refuted or self.is_suspicious:
+            return None
+        return assurance(self.tally, self.claim.related, self.claim.eps, self.claim.delta)
+
+    def record(self, source: Source, counts: Counts) -> None:
+        for index, outputs in source(counts.tolist()):
+            self.tally.add(index, outputs)
+
+    def play(self, source: Source, size: int) -> None:
+        """One round. All that the bet depends on is fixed before `record` draws."""
+        pool, focus = self._choose()
+        weights = pool.weights(len(self.tally.draws), math.exp(self.claim.eps))
+        before = pool.counts(self.tally)
+        self.record(source, _allot(size, (1 - focus) / len(weights) + focus * weights))
+        fresh = pool.counts(self.tally) - before
+        self.bets.append((pool.suspects[0], self.eps.play(pool.forecast, fresh)))
+        self.delta.play(pool.forecast, fresh)
+        self.tv.play(pool.forecast, fresh)
+
+    def _choose(self) -> tuple[Pool, float]:
+        """A bet and its share of the draws. With none against the claim, raise the lower bound."""
+        pool, score = self._pool_against(math.exp(self.claim.eps))
+        if score > 0.5:
+            return pool, float(np.interp(score, [0.5, 2.5], [0.4, 0.9]))
+        return self._pool_against(self.eps.a[self.eps.rejected])[0], 0.1
+
+    def _pool_against(self, a: float) -> tuple[Pool, float]:
+        suspects = ranked(self.tally, self._parts, self.claim.related, a, self.claim.delta)
+        return best_pool(suspects, self.tally, a, self.claim.delta)
+
+
+def _allot(size: int, shares: Floats) -> Counts:
+    """`size` draws in all, and at least one for each input."""
+    ends = np.rint(shares.cumsum() * (size - len(shares))).astype(np.int64)
+    return 1 + np.diff(ends, prepend=0)
+
+
+def run(source: Source, claim: Claim, budget: Budget) -> Game:
+    """Play until the claim is refuted, or is supported after enough draws, or the budget ends."""
+    game, inputs = Game(claim), len(claim.related)
+    deadline = time.monotonic() + budget.seconds
+    game.record(source, np.full(inputs, min(8, budget.most // inputs)))
+    with progress("Sampling", budget.enough) as advance:
+        while (left := budget.most - game.drawn) >= inputs:
+            game.play(source, size := min(max(int(game.drawn * _GROWTH), 4 * inputs, 24), left))
+            advance(size)
+            game.is_overdue = time.monotonic() > deadline
+            if game.is_refuted or game.tally.is_full or game.is_overdue:
+                break
+            if game.drawn >= budget.enough and game.evidence < 1 and game.assured():
+                break
+    return game

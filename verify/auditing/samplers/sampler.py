@@ -1,0 +1,93 @@
+"""A user's function with its inputs, and one call of it."""
+
+import copy
+import inspect
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from verify.auditing.samplers.outputs import NOTHING, Key
+from verify.channel.grid import checked_labels
+from verify.errors import InputError
+
+MAX_INPUTS = 1024
+
+
+@dataclass(frozen=True)
+class Sampler:
+    function: Callable[..., Any]
+    inputs: tuple[Any, ...]
+    project: Callable[[Any], Any] | None
+    takes_rng: bool
+    needs_rng: bool
+
+    @property
+    def labels(self) -> tuple[Hashable, ...]:
+        """The inputs as a Mechanism labels them, or their text if that would merge some."""
+        with suppress(InputError):
+            return checked_labels(self.inputs, len(self.inputs), "inputs")
+        return checked_labels(map(repr, self.inputs), len(self.inputs), "inputs")
+
+    def caller(self, index: int, rng: Any) -> Callable[[], Any]:
+        """Draws one output for an input. A mutable input is copied, as the call may change it."""
+        function, project, x = self.function, self.project, self.inputs[index]
+        function = function if _is_frozen(x) else _on_a_copy(function)
+        call = (lambda: function(x, rng=rng)) if self.takes_rng else (lambda: function(x))
+        return call if project is None else lambda: project(call())
+
+    @contextmanager
+    def blamed(self, index: int) -> Iterator[None]:
+        """Turns whatever the user's code raises into one message."""
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            culprit = "The sampler" if self.project is None else "The sampler, or project,"
+            raise InputError(
+                f"{culprit} raised {type(error).__name__} on the input {self.inputs[index]!r:.60}: "
+                f"{error!s:.200}. It must return one output for each of the inputs. Check inputs=."
+            ) from error
+
+
+def _is_frozen(x: Any) -> bool:
+    return all(map(_is_frozen, x)) if isinstance(x, tuple) else isinstance(x, Hashable)
+
+
+def _on_a_copy(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda x, **rng: function(copy.deepcopy(x), **rng)
+
+
+def read_sampler(function: Any, inputs: Any, project: Any = None) -> Sampler:
+    for name, value in (("sampler", function), ("project", repr if project is None else project)):
+        if not callable(value):
+            raise InputError(f"{name} = {value!r:.60} must be a function. Change its value.")
+    default = _default_rng(function)
+    needs_rng = default is inspect.Parameter.empty
+    return Sampler(function, _read_inputs(inputs), project, needs_rng or default is None, needs_rng)
+
+
+def _default_rng(function: Callable[..., Any]) -> Any:
+    """The default of the `rng` argument, or False if there is no such argument."""
+    try:
+        parameter = inspect.signature(function).parameters.get("rng")
+    except ValueError:  # compiled functions may have no signature
+        return False
+    return False if parameter is None else parameter.default
+
+
+def _read_inputs(inputs: Any) -> tuple[Any, ...]:
+    values = tuple(islice(inputs, MAX_INPUTS + 1)) if isinstance(inputs, Iterable) else ()
+    if not 2 <= len(values) <= MAX_INPUTS:
+        raise InputError(
+            f"inputs = {inputs!r:.60} must list from 2 to {MAX_INPUTS} values to call the sampler "
+            "on. Pass, for example, inputs=range(4)."
+        )
+    return values
+
+
+def require_outputs(keys: Iterable[Key]) -> None:
+    if all(key == NOTHING for key in keys):
+        raise InputError("The sampler returned None every time. Make it return its output.")

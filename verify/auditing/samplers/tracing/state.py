@@ -1,0 +1,101 @@
+"""A snapshot of the data that a function can reach, to see whether calling it changes any."""
+
+import inspect
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from types import CodeType, FunctionType, GeneratorType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from verify.auditing.samplers.tracing.paths import Walk
+
+_ATOMS = (int, float, complex, str, bytes, type(None), np.generic)
+# Their functions keep no state that matters, but for random generators, which are watched apart.
+_TRUSTED = sys.stdlib_module_names | {"flint", "numpy", "pandas", "scipy", "verify"}
+_OPAQUE = {"logging", "verify", "pandas", "typing"}  # their objects fill caches as they are read
+_COMPILED = {"_cffi_backend", "_ctypes", "ctypes", "numba"}
+
+
+def _package(name: Any) -> str:
+    return str(name).partition(".")[0]
+
+
+def snapshot(roots: Iterable[Any], walk: Walk) -> list[Any]:
+    """Every plain value reachable from the roots, in a fixed order."""
+    values: list[Any] = []
+    seen: dict[int, Any] = {}  # it holds each object, so that no id is used twice
+    pending = list(roots)
+    while pending:
+        found = pending.pop()
+        if isinstance(found, _ATOMS):
+            values.append(found if found == found else "nan")
+        elif id(found) not in seen:
+            seen[id(found)] = found
+            if any(_package(kind.__module__) in _COMPILED for kind in type(found).__mro__):
+                walk.refuse("it can call compiled code, which may have a generator of its own")
+            pending += (parts := list(_parts(found)))
+            values.append((type(found), len(parts)))
+    return values
+
+
+def _parts(found: Any) -> Iterable[Any]:
+    if isinstance(found, FunctionType):
+        return _used_by(found)
+    if isinstance(found, type):
+        return () if _package(found.__module__) in _TRUSTED else _of_class(found)
+    if isinstance(found, ModuleType) or _package(type(found).__module__) in _OPAQUE:
+        return ()
+    if isinstance(found, np.ndarray):
+        return found.ravel().tolist() if found.dtype.hasobject else [found.tobytes()]
+    if isinstance(found, GeneratorType):
+        return [inspect.getgeneratorstate(found), inspect.getgeneratorlocals(found)]
+    return [type(found), getattr(found, "__dict__", None), *_contents(found)]
+
+
+def _contents(found: Any) -> Iterator[Any]:
+    if isinstance(found, Mapping):
+        yield from (part for item in found.items() for part in item)
+    elif isinstance(found, list | tuple | set | frozenset | deque | bytearray):
+        yield from found
+    elif isinstance(found, MethodType):
+        yield from (found.__func__, found.__self__)
+    elif inspect.isbuiltin(found):
+        yield found.__self__
+    elif isinstance(found, property | staticmethod | classmethod):
+        yield getattr(found, "fget", None) or getattr(found, "__func__", None)
+    elif isinstance(found, partial | Iterator) or hasattr(found, "__slots__"):
+        with suppress(TypeError):
+            yield found.__reduce_ex__(2)[1:]
+
+
+def _of_class(kind: type) -> list[Any]:
+    named = vars(kind).items()
+    return [*kind.__bases__, *(v for k, v in named if callable(v) or not k.startswith("__"))]
+
+
+def _used_by(function: FunctionType) -> Iterator[Any]:
+    yield from (function.__defaults__, function.__kwdefaults__, vars(function))
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # an empty cell
+            yield cell.cell_contents
+    if _package(function.__module__) not in _TRUSTED:
+        yield from _named(function.__globals__, _names(function.__code__), set())
+
+
+def _names(code: CodeType) -> list[str]:
+    inner = (_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
+    return [*code.co_names, *(name for names in inner for name in names)]
+
+
+def _named(space: Mapping[str, Any], names: list[str], visited: set[str]) -> Iterator[Any]:
+    """What the names mean in a module, and in the modules that they lead to."""
+    for found in (space[name] for name in names if name in space):
+        yield found
+        if isinstance(found, ModuleType) and found.__name__ not in visited:
+            visited.add(found.__name__)
+            if _package(found.__name__) not in _TRUSTED:
+                yield from _named(vars(found), names, visited)
