@@ -57,7 +57,7 @@ class _Goal:
         self.case, self.goal, self.effort = case, goal, effort
         self.points = designed_points(case.questions[goal], effort.points, effort.seed)
         self.failures: list[str] = []
-        self.was_hurried = False
+        self.was_hurried, self.seconds_to_search = False, effort.seconds
         self.searcher: Search | None = None
 
     @property
@@ -114,7 +114,9 @@ class _Goal:
             self.searcher = self.searcher or searching.start_search(
                 self.case, self.goal, self.effort
             )
-            for instance in self.searcher.run(work, self.effort.seconds / 2):
+            deadline = time.monotonic() + self.seconds_to_search
+            for instance in self.searcher.run(work, self.seconds_to_search):
                 offer(self.case, [instance])
                 if self.case.counterexample or not self.is_open:
                     break
+            self.seconds_to_search = deadline - time.monotonic()

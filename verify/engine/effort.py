@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from verify.errors import InputError
 
-_WORK_A_SECOND = 2_000  # a third of what a laptop does, so that time is only a backstop
+_WORK_A_SECOND = 1_600  # well below what a laptop does, so that time is only a backstop
 
 
 @dataclass(frozen=True)

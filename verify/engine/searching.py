@@ -13,6 +13,7 @@ from verify.results.witness import assignments
 from verify.solvers.bounds import propose
 from verify.solvers.search.precision import EXACT
 from verify.solvers.search.run import Search
+from verify.solvers.search.starts import MAX_OUTPUTS
 
 _HINTS = 6
 
@@ -53,11 +54,18 @@ def _sizes(sizes: list[int]) -> str:
 def least_margin(search: Search) -> str:
     score, _, scope = search.best
     question = search.space.question
+    if not search.scorer.evaluations:
+        return f"the search takes at most {MAX_OUTPUTS} outputs"
     if scope is None or score.fit or question.larger is None:
         return "nothing that was tried meets every hypothesis, so they may be contradictory"
     smaller, larger = scope(question.smaller), scope(question.larger)
     sides = f"{decimal(smaller)} against {decimal(larger)}"
     where = f", at {assignments(scope.values)}" if scope.values else ""
+    if score.value > 0:
+        return (
+            f"an instance seems to break the claim, with {sides}{where}, but it could not be "
+            "checked exactly: if a hypothesis is an equation, give it as a narrow range"
+        )
     if is_infinite(smaller) or is_infinite(larger):
         return f"least margin seen: {sides}{where}"
     margin = EXACT.near(larger) - EXACT.near(smaller)

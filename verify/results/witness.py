@@ -6,7 +6,11 @@ from typing import Any
 
 from verify.arithmetic import Number
 from verify.checker.exact_text import encode_instance, written_out
+from verify.errors import InputError
+from verify.language.statement import Statement
+from verify.language.syntax import SIZES, name
 from verify.model.instance import Instance
+from verify.results.latex import to_latex
 from verify.results.names import mechanism_name
 from verify.results.numbers import brief, to_python
 
@@ -19,8 +23,8 @@ class Witness(Mapping[str, Any]):
     A very large witness lists distinct rows, and `counts` says how many inputs each stands for.
     """
 
-    def __init__(self, instance: Instance) -> None:
-        self.instance = instance
+    def __init__(self, instance: Instance, statement: Statement | None = None) -> None:
+        self.instance, self.statement = instance, statement
 
     @cached_property
     def _written(self) -> Instance:
@@ -67,10 +71,30 @@ class Witness(Mapping[str, Any]):
         """What the mechanism is called, if it is a known one."""
         return mechanism_name(self.instance)
 
+    @property
+    def _compact(self) -> Instance:
+        """With every input written out only if there are few."""
+        return self._written if sum(self.instance.multiplicities) <= _SHOWN else self.instance
+
+    def latex(self) -> str:
+        """The parameters and the objects, exactly, for LaTeX's math mode with amsmath."""
+        instance = self._compact
+        named = {to_latex(name(n)): x for n, x in instance.parameters.items() if n not in SIZES}
+        named |= {f"K_{{{i}}}": stage for i, stage in enumerate(instance.stages, start=1)}
+        named |= {which: found for which in "KPQ" if (found := getattr(instance, which))}
+        named |= {r"\text{repeats}": instance.counts} if instance.counts else {}
+        return ",\\quad\n".join(f"{label} = {to_latex(value)}" for label, value in named.items())
+
+    def numpy(self) -> str:
+        """A script that checks the hypotheses and evaluates the claim, with NumPy alone."""
+        from verify.results.snippet import numpy_snippet
+
+        if self.statement is None:
+            raise InputError("This witness has no claim. Take it from `check` or `worst_case`.")
+        return numpy_snippet(self.statement, self._compact)
+
     def __repr__(self) -> str:
-        instance = self.instance
-        if sum(instance.multiplicities) <= _SHOWN:
-            instance = self._written
+        instance = self._compact
         lines = [self.name] if self.name else []
         if instance.parameters:
             lines.append(assignments(instance.parameters))

@@ -23,7 +23,7 @@ def ldp_share(a: Number, delta: Number, rows: Matrix, anchor: Vector, share: Num
     E_a between two rows is convex and piecewise linear on the way, so Newton's method ends.
     """
     if delta == 0:
-        return _cone_share(a, [(max(c), min(c)) for c in columns(rows)], anchor, share)
+        return cone_share(a, [(max(c), min(c)) for c in columns(rows)], anchor, share)
     starts = [(1 - a) * mass for mass in anchor]
     for first, second in permutations(rows, 2):
         lines = [(s, p - a * q - s) for s, p, q in zip(starts, first, second, strict=True)]
@@ -45,10 +45,10 @@ def pml_share(
         (max(column), least_output_mass(c, inputs, dot(counts, column) / inputs, min(column)))
         for column in columns(rows)
     ]
-    return _cone_share(a, ends, anchor, share)
+    return cone_share(a, ends, anchor, share)
 
 
-def _cone_share(a: Number, ends: Matrix, anchor: Vector, share: Number) -> Number:
+def cone_share(a: Number, ends: Matrix, anchor: Vector, share: Number) -> Number:
     """Keep high <= a low in each column. Both are the anchor's mass at the start."""
     for (high, low), mass in zip(ends, anchor, strict=True):
         if high > a * low:

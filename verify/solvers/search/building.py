@@ -10,10 +10,12 @@ from dataclasses import replace
 
 from verify.arithmetic import Number
 from verify.language.evaluate import Scope
-from verify.language.syntax import Node
-from verify.model.channels import cascade, mix
+from verify.language.syntax import Node, apply
+from verify.model.channels import cascade, columns, dot, mix
 from verify.model.divergences import Matrix, Vector
 from verify.model.instance import Instance
+from verify.model.known_inputs import edges
+from verify.reductions.facts import Fact
 from verify.solvers.search import boundaries
 from verify.solvers.search.precision import Precision
 from verify.solvers.search.sketch import CENTRE, SPREAD, P, Q, Sketch, Weights
@@ -77,9 +79,22 @@ class _Builder:
             share = boundaries.pml_share(
                 self._down(a), self._down(c), sketch.counts, rows, anchor, share
             )
+        for fact in () if space.cascades else space.other_classes:
+            share = self._share_within(fact, rows, anchor, share)
         rows = [mix(share, row, anchor) for row in rows]
         pairs = zip(leaks, rows, strict=True)
         return tuple(mix(min(delta, 1), *pair) for pair in pairs) if leaks else tuple(rows)
+
+    def _share_within(self, fact: Fact, rows: Matrix, anchor: Vector, share: Number) -> Number:
+        """For privacy between neighbours, and for PML under one prior."""
+        first, _, *graph = fact.quantity.args
+        if fact.quantity.op == "prior_PML":
+            ends = [(max(column), dot(self.scope(first), column)) for column in columns(rows)]
+            return boundaries.cone_share(self._down(apply("exp", fact.bound)), ends, anchor, share)
+        a, delta = self._down(first), self._down(fact.bound)
+        for x, z in edges(len(rows), *map(self.scope, graph)):
+            share = boundaries.ldp_share(a, delta, (rows[x], rows[z]), anchor, share)
+        return share
 
     def _down(self, formula: Node) -> Number:
         return self.precision.down(self.scope(formula))

@@ -12,8 +12,8 @@ from verify.solvers.search.precision import Precision
 from verify.solvers.search.scoring import Score, Scorer, Trial
 from verify.solvers.search.sketch import Key, Sketch
 
-_SMALLEST, _LARGEST = 1e-30, 1e30
-_FINEST_STEP, _WIDEST_STEP = 1e-15, 40.0
+_SMALLEST, _LARGEST = 1e-150, 1e150
+_FINEST_STEP, _WIDEST_STEP = 1e-15, 100.0
 _PATIENCE = 3  # sweeps that gain little
 
 

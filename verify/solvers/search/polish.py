@@ -18,6 +18,7 @@ from verify.language.evaluate import Scope
 from verify.language.syntax import Node
 from verify.model.channels import least_output_mass
 from verify.model.instance import Instance
+from verify.model.known_inputs import edges
 from verify.reductions.facts import as_contraction, as_hockey_stick
 from verify.solvers.search.precision import FLOAT
 from verify.solvers.search.scoring import FAILURES, Scorer, Trial
@@ -129,6 +130,11 @@ def _pieces(relation: Node, scope: Scope) -> Any:
         rows = np.array(scope.instance.K)
         gaps = (rows[:, None] - scope(gamma) * rows)[~np.eye(len(rows), dtype=bool)]
         return _events(gaps, larger, scope)
+    if smaller.op == "eta_neighbours":
+        rows, gamma_value = np.array(scope.instance.K), scope(smaller.args[0])
+        pairs = np.array(edges(len(rows), *map(scope, smaller.args[2:])), dtype=int).reshape(-1, 2)
+        gaps = rows[pairs] - gamma_value * rows[pairs[:, ::-1]]
+        return _events(gaps.reshape(-1, rows.shape[1]), larger, scope)
     if parts := as_hockey_stick(smaller):
         gamma_value, first, second = (np.array(scope(part)) for part in parts)
         return _events((first - gamma_value * second)[None], larger, scope)

@@ -3,21 +3,24 @@
 import random
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import count, takewhile
+from operator import attrgetter
 
 from verify.model.instance import Instance
 from verify.progress import progress
 from verify.reductions.question import Question
 from verify.solvers.points import designed_points
 from verify.solvers.search.climb import Climb
+from verify.solvers.search.equations import on_the_equations
 from verify.solvers.search.precision import EXACT, FLOAT
-from verify.solvers.search.scoring import FAILURES, WORST, Scorer, Trial
+from verify.solvers.search.scoring import FAILURES, WORST, Score, Scorer, Trial
 from verify.solvers.search.sketch import Sketch, sketch_of
 from verify.solvers.search.space import Space
 from verify.solvers.search.starts import MAX_OUTPUTS, Starts
 
 _POINTS = 32
-_FIRST_SAMPLE, _SAMPLE = 240, 60
+_FIRST_SAMPLE, _SAMPLES, _VARIATIONS = 200, (60, 60, 6), 60
+_BY_SCORE = attrgetter("score")
 _CHECKED = 4  # of the best in each sample, in exact arithmetic
 _TIE = 1e-9  # floats cannot tell a claim's sides apart within this share
 _CLOSE = 0.03  # near enough to the best to be worth exact arithmetic
@@ -73,7 +76,7 @@ class Search:
         exact, rough = max(checked, key=lambda pair: pair[0].score)
         rough = Climb(self.scorer, rough, FLOAT).run(sweeps=12, least_gain=0.01)
         for sketch in self._refined(rough, index):
-            exact = max(exact, self.scorer(sketch, EXACT), key=lambda trial: trial.score)
+            exact = max(exact, self._exactly(sketch), key=_BY_SCORE)
             yield exact
         if self._is_promising(exact):
             least_gain = 0.1 if self.is_claim else 1e-13
@@ -82,18 +85,38 @@ class Search:
     def _sample(self, index: int) -> list[Trial]:
         """The best first. Every other round ignores ties, which are mostly trivial equalities."""
         is_tame = index % 2 == 1
-        sketches = [] if index else list(self.hints)
-        size = _FIRST_SAMPLE if index == 0 else _SAMPLE
-        if index % 4 == 2 and self.hints:
-            sketches, size = [self.hints[index // 4 % len(self.hints)]], 0
-        sketches += filter(
-            None, (self.starts.draw(is_tame or (not index and i < size / 2)) for i in range(size))
-        )
-        trials = [self.scorer(sketch, FLOAT) for sketch in sketches if not self.scorer.is_spent]
-        self.shapes |= {_shape(trial.scope.instance) for trial in trials if trial.scope}
-        if is_tame and self.is_claim:
-            trials = [trial for trial in trials if abs(trial.score.value) > _TIE]
-        return sorted(trials, key=lambda trial: trial.score, reverse=True)
+
+        def rank(trial: Trial) -> Score:
+            is_tie = is_tame and self.is_claim and abs(trial.score.value) < _TIE
+            return WORST if is_tie else trial.score
+
+        trials = list(self._scored(self._fresh(index, is_tame)))
+        for _ in range(_VARIATIONS if trials else 0):
+            trials += self._scored([self.starts.varied(max(trials, key=rank).sketch, is_tame)])
+        return sorted(trials, key=rank, reverse=True)
+
+    def _fresh(self, index: int, is_tame: bool) -> Iterator[Sketch | None]:
+        if index == 0:
+            yield from self.hints
+            yield from (self.starts.draw(tame=i % 2 == 0) for i in range(_FIRST_SAMPLE))
+        elif index % 4 == 2 and index // 4 < len(self.hints):
+            yield self.hints[index // 4]
+        else:  # a small sample lets an alphabet have its turn that does not shine at first
+            yield from (self.starts.draw(is_tame) for _ in range(_SAMPLES[index % 3]))
+
+    def _scored(self, sketches: Iterable[Sketch | None]) -> Iterator[Trial]:
+        for sketch in takewhile(lambda _: not self.scorer.is_spent, filter(None, sketches)):
+            if (trial := self.scorer(sketch, FLOAT)).scope:
+                self.shapes.add(_shape(trial.scope.instance))
+                yield trial
+
+    def _exactly(self, sketch: Sketch) -> Trial:
+        trial = self.scorer(sketch, EXACT)
+        if trial.scope and -_TIE < trial.score.fit < 0:
+            with suppress(*FAILURES, TypeError):  # an infinite error has no Newton step
+                for scope in on_the_equations(self.space, trial.scope.instance):
+                    trial = max(trial, self.scorer.judged(sketch, scope, EXACT), key=_BY_SCORE)
+        return trial
 
     def _refined(self, rough: Trial, index: int) -> Iterator[Sketch]:
         yield rough.sketch

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from flint import fmpq
@@ -64,19 +65,20 @@ class Scorer:
 
     def charge(self, sketch: Sketch, precision: Precision) -> None:
         entries = self._fixed + sum(map(len, sketch.weights.values()))
-        self.work += precision.cost * max(1, entries / 30)
+        self.work += precision.cost * max(1, entries / 30) * max(1, len(sketch.counts) / 6)
         self.evaluations += 1
 
     def __call__(self, sketch: Sketch, precision: Precision) -> Trial:
         self.charge(sketch, precision)
-        try:
-            scope = build(self.space, sketch, precision)
-            fit = -sum(_violation(r, scope, precision) for r in self.space.open_relations)
-            score = Score(fit, self.value(scope, precision))
-        except FAILURES:
-            return Trial(WORST, sketch, None)
-        is_nan = score.fit != score.fit or score.value != score.value
-        return Trial(WORST if is_nan else score, sketch, scope)
+        with suppress(*FAILURES):
+            return self.judged(sketch, build(self.space, sketch, precision), precision)
+        return Trial(WORST, sketch, None)
+
+    def judged(self, sketch: Sketch, scope: Scope, precision: Precision) -> Trial:
+        fit = -sum(_violation(r, scope, precision) for r in self.space.open_relations)
+        value = self.value(scope, precision)
+        is_nan = fit != fit or value != value
+        return Trial(WORST if is_nan else Score(fit, value), sketch, scope)
 
     def value(self, scope: Scope, precision: Precision) -> Number:
         """For a claim this is in [-1, 1], and keeps its digits next to 0, where it matters."""

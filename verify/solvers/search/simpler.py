@@ -18,7 +18,7 @@ from verify.solvers.search.sketch import mean_row
 _GRIDS = (1, 2, 3, 4, 5, 6, 8, 10, 20)
 _SMALL = fmpq(1, 20)
 _DIGITS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 30)
-_SOFTENINGS = [fmpq(1, 10**digits) for digits in (1, 2, 3, 6, 12, 30, 100)]
+_SOFTENINGS = [fmpq(1, 10**digits) for digits in (1, 2, 3, 6, 12, 30, 100, 1000)]
 
 
 def length(number: Number) -> int:

@@ -29,6 +29,13 @@ class Space:
         self.relations = [r for r in relations if not _fixes_an_object(r, statement)]
         self.ldp, self.cascades = self._stated(facts.ldp), self._stated(facts.cascades)
         self.pml = self._stated(facts.pml)
+        self.other_classes = [
+            fact
+            for fact in facts.upper
+            if fact.quantity.op in ("eta_neighbours", "prior_PML")
+            and not fact.bound.objects
+            and fact.quantity.objects & self.free == {"K"}
+        ]
         self.early, self.late = self._ranges()
         late = {r.name for r in self.late}
         self.floors = [
@@ -49,6 +56,7 @@ class Space:
         statement, exponents = self.statement, logarithmic_names(self.question)
         shaping = [*statement.quantities, *statement.objects.values()]
         shaping += [node for fact in (*self.ldp, *self.pml, *self.cascades) for node in fact]
+        shaping += [fact.bound for fact in self.other_classes]
         needed = {name for node in shaping for name in node.names}
         names = [name for name in statement.parameters if name not in statement.integers]
         ends = {name: list(ends_of(name, self.relations)) for name in names}

@@ -1,7 +1,8 @@
 """Where to start: extreme mechanisms and inputs, at designed and at random parameters."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from verify.language.statement import Point
 from verify.solvers.search.sketch import (
@@ -17,9 +18,10 @@ from verify.solvers.search.sketch import (
 )
 from verify.solvers.search.space import Space
 
-MAX_OUTPUTS = 64
+MAX_OUTPUTS = 1024
 _MOST_ROWS = 8  # a larger input alphabet is searched as a few groups of equal inputs
 _SIZES = (2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6)
+_RARE_SIZES = (7, 8, 12, 16)
 
 
 class Starts:
@@ -42,6 +44,22 @@ class Starts:
             weights |= self._inputs(len(counts))
         return Sketch(parameters, weights, counts)
 
+    def varied(self, sketch: Sketch, tame: bool) -> Sketch:
+        """The sketch with one of its parts drawn afresh: a jump that no climb would make."""
+        kind, weights = self.random.random(), sketch.weights
+        if kind < 0.15 or not weights:
+            counted = {name: sketch.parameters[name] for name in self.space.statement.integers}
+            return replace(sketch, parameters=self._parameters(tame) | counted)
+        if kind < 0.4 and SPREAD in weights:
+            return replace(sketch, weights={**weights, **self._inputs(len(sketch.counts))})
+        if kind < 0.65 and sketch.stages:
+            outputs = self._size("outputs", sketch.parameters)
+            inputs = {key: weights[key] for key in (P, Q, CENTRE, SPREAD) if key in weights}
+            mechanism = self._mechanism(len(sketch.counts), outputs, sketch.parameters)
+            return replace(sketch, weights=mechanism | inputs)
+        key = self.random.choice(list(weights))
+        return sketch.with_weights(key, self._distribution(len(weights[key])))
+
     def _parameters(self, tame: bool) -> dict[str, float]:
         choose, space = self.random, self.space
         pool = self.points[: len(self.points) // 4 + 1] if tame else self.points
@@ -55,13 +73,13 @@ class Starts:
                 found[late.name] = late.tightest
         return found
 
-    def _size(self, which: str, parameters: dict[str, float]) -> int | None:
+    def _size(self, which: str, parameters: Mapping[str, float]) -> int | None:
         size = self.space.statement.size(which)
         return None if size is None else int(parameters.get(size.text) or size.value)
 
     def _counts(self, inputs: int | None) -> tuple[int, ...]:
         if inputs is None:
-            return (1,) * self.random.choice(_SIZES)
+            return (1,) * self.random.choice(_RARE_SIZES if self.random.random() < 0.04 else _SIZES)
         if self.space.statement.objects or inputs <= self.random.choice((4, _MOST_ROWS)):
             return (1,) * inputs
         cuts = {1, 2, inputs // 2, inputs - 1, self.random.randrange(1, inputs)}
@@ -69,7 +87,7 @@ class Starts:
         return tuple(high - low for low, high in zip([0, *marks], [*marks, inputs], strict=True))
 
     def _mechanism(
-        self, rows: int, outputs: int | None, parameters: dict[str, float]
+        self, rows: int, outputs: int | None, parameters: Mapping[str, float]
     ) -> dict[Key, Weights]:
         steps = next((level.steps for level in self.space.cascades), None)
         stages = 1 if steps is None else int(parameters.get(steps.text) or steps.value)
@@ -90,7 +108,7 @@ class Starts:
         if (
             len(levels) == 1
             and levels[0].delta.text != "0"
-            and not self.space.pml
+            and not (self.space.pml or self.space.other_classes)
             and choose.random() < 0.5
         ):
             leaks = self._matrix(height, height if may_widen else width)
@@ -112,7 +130,12 @@ class Starts:
             return [_point_mass(row % width, width) for row in range(height)]
         if kind < 0.5:
             return [_point_mass(self.random.randrange(width), width) for _ in range(height)]
-        if kind < 0.65:
+        if kind < 0.55:
+            decay, stride = 10 ** -self.random.uniform(0, 1.5), (height - 1) / (width - 1)
+            return [
+                tuple(decay ** abs(x - y * stride) for y in range(width)) for x in range(height)
+            ]
+        if kind < 0.67:
             first = self._distribution(width)
             return [first[row % width :] + first[: row % width] for row in range(height)]
         return [self._distribution(width) for _ in range(height)]
@@ -146,6 +169,8 @@ class Starts:
         centre = choose.choice(
             [p, q, middle, middle, self._distribution(size), self._distribution(size)]
         )
+        if size > 2 and choose.random() < 0.2:  # the most distinguishable pair at a given TV
+            p, q, centre = (_point_mass(letter, size) for letter in choose.sample(range(size), 3))
         free = {key: weights for key, weights in ((P, p), (Q, q)) if key[0] in self.space.free}
         return free | {CENTRE: centre, SPREAD: WHOLE if choose.random() < 0.45 else self._share()}
 
