@@ -114,9 +114,9 @@ class _Goal:
             self.searcher = self.searcher or searching.start_search(
                 self.case, self.goal, self.effort
             )
-            deadline = time.monotonic() + self.seconds_to_search
+            deadline = time.process_time() + self.seconds_to_search
             for instance in self.searcher.run(work, self.seconds_to_search):
                 offer(self.case, [instance])
                 if self.case.counterexample or not self.is_open:
                     break
-            self.seconds_to_search = deadline - time.monotonic()
+            self.seconds_to_search = deadline - time.process_time()

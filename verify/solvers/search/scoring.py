@@ -52,16 +52,15 @@ class Scorer:
         self.terms = [
             t for side in (question.smaller, question.larger or ZERO) for t in _terms(side)
         ]
-        self._fixed = sum(
-            node.op == "number" for o in space.statement.objects.values() for node in o.walk()
-        )
+        self._fixed = sum(fixed.text.count(",") + 1 for fixed in space.statement.objects.values())
 
     def allow(self, work: float, seconds: float) -> None:
-        self.allowance, self.deadline = self.work + work, time.monotonic() + seconds
+        """The backstop is in processor time, so that a busy machine finds the same."""
+        self.allowance, self.deadline = self.work + work, time.process_time() + seconds
 
     @property
     def is_spent(self) -> bool:
-        return self.work >= self.allowance or time.monotonic() > self.deadline
+        return self.work >= self.allowance or time.process_time() > self.deadline
 
     def charge(self, sketch: Sketch, precision: Precision) -> None:
         entries = self._fixed + sum(map(len, sketch.weights.values()))
