@@ -54,7 +54,7 @@ class CaseResult(Result):
         return ["exact and ball arithmetic (FLINT)", *dict.fromkeys(tools)]
 
     def _witness_of(self, scope: Scope | None) -> Witness | None:
-        return Witness(certificate.described(self.case, scope)) if scope else None
+        return scope and Witness(certificate.described(self.case, scope), self.case.statement)
 
     def _statement_dict(self) -> dict[str, Any]:
         statement = self.case.statement
