@@ -1,7 +1,10 @@
 """Build a Statement from what the user typed, and refuse what cannot be meant."""
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping, Sequence
+
+from flint import fmpq
 
 from verify.arithmetic import Number, is_infinite
 from verify.errors import InputError, Undecidable, Undefined
@@ -9,13 +12,14 @@ from verify.language.evaluate import Scope
 from verify.language.kinds import Condition, conditions, domain
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.statement import Setting, Statement
-from verify.language.syntax import OBJECTS, SIZES, Node, apply, name
+from verify.language.syntax import OBJECTS, SIZES, Node, apply, name, number
 from verify.language.tokens import spell
 from verify.language.vocabulary import CLASSES, DOMAINS, MAX_STEPS, QUANTITIES, quantities
 
 MAX_HYPOTHESES = 100
 MAX_PARAMETERS = 30
 MAX_LETTERS = 10**12
+_FRACTION = re.compile(r"-?[0-9]{1,2000}(/[1-9][0-9]{0,2000})?")
 _FIXABLE = ("K", "P", "Q")
 
 
@@ -59,7 +63,8 @@ def _read(
     arguments = {n for f in written for call in _calls(f) for n in call.names}
     measured = {n for f in written for n in f.names} - arguments if is_claim else set()
     definitions = _definitions([c.relation for c in stated], measured, {})
-    natural = [c for formula in written for c in conditions(formula.substitute(definitions))]
+    defined = [formula.substitute(definitions) for formula in written]
+    natural = [c for formula in defined if not _names_a_list(formula) for c in conditions(formula)]
     mentioned = dict.fromkeys(n for f in written for n in f.names if n in DOMAINS)
     if "c" in definitions:  # a constant that happens to be called c is no floor
         mentioned.pop("c")
@@ -91,6 +96,13 @@ def _read(
     )
     _check_counts(statement)
     return statement
+
+
+def _names_a_list(formula: Node) -> bool:
+    """Whether it is L == [...] with L replaced. The list is checked where it is used."""
+    return (
+        formula.op == "==" and formula.args[0] is formula.args[1] and formula.args[0].op == "list"
+    )
 
 
 def _contradiction(source: str) -> str:
@@ -127,6 +139,8 @@ def _equations(settings: Mapping[str, Setting], formulas: list[Node]) -> list[Co
 
 def _setting(value: Setting, role: str, depth: int = 0) -> Node:
     if isinstance(value, str):
+        if _FRACTION.fullmatch(value):  # a large matrix holds little else
+            return number(fmpq(value))
         return parse_expression(value, role)
     if not isinstance(value, list | tuple) or not value or depth == 2:
         raise InputError(f"The {role} must be a number, a formula, a vector or a matrix.")

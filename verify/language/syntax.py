@@ -29,6 +29,8 @@ class Node:
         self.depth: int = 1 + max((arg.depth for arg in args), default=0)
         sizes = [arg.size for arg in args]
         self.size: int = max(sizes, default=1) if op == "list" else 1 + sum(sizes)
+        # A vector or a matrix of rationals. It may be large, so nothing looks inside it.
+        self.is_data: bool = op == "list" and all(a.op == "number" or a.is_data for a in args)
         if self.depth > MAX_DEPTH or self.size > MAX_NODES:
             raise InputError(
                 f"The formula {text[:40]}... is too large: the limits are {MAX_DEPTH} operations "
@@ -45,16 +47,18 @@ class Node:
         return hash(self.text)
 
     def walk(self) -> Iterator["Node"]:
-        """Every subformula, from left to right, each before its arguments."""
+        """Every subformula, from left to right, each before its arguments. Data is one leaf."""
         stack = [self]
         while stack:
             node = stack.pop()
             yield node
-            stack += reversed(node.args)
+            stack += () if node.is_data else reversed(node.args)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The parameters and sizes in the formula, in order of appearance."""
+        if self.is_data:
+            return ()
         if self.op == "name":
             return () if self.text in OBJECTS else (self.text,)
         found = dict.fromkeys(name for arg in self.args for name in arg.names)
@@ -63,7 +67,7 @@ class Node:
     @cached_property
     def objects(self) -> frozenset[str]:
         """Which of K, P and Q the formula depends on."""
-        if self.op == "name":
+        if self.op == "name" or self.is_data:
             return frozenset(self.text if self.text in OBJECTS else "")
         return frozenset().union(*(arg.objects for arg in self.args))
 
@@ -71,6 +75,8 @@ class Node:
         """The formula with each outermost subformula that `replace` answers for replaced."""
         if (replacement := replace(self)) is not None:
             return replacement
+        if self.is_data:
+            return self
         args = [arg.rewrite(replace) for arg in self.args]
         unchanged = all(new is old for new, old in zip(args, self.args, strict=True))
         return self if unchanged else apply(self.op, *args)
