@@ -2,6 +2,7 @@
 
 from verify.arithmetic import INF, Number, is_infinite, maximum, total
 from verify.errors import Rejected
+from verify.reductions.design.task import DesignProgram
 from verify.reductions.program import Multipliers, Program
 
 
@@ -9,7 +10,8 @@ def dual_bound(program: Program, multipliers: Multipliers) -> Number:
     """An upper bound on the optimum.
 
     Where the constraints hold, objective <= objective - sum of multiplier * excess. The right
-    side is linear, so it is largest with each variable at 0 or at its ceiling.
+    side is linear, so it is largest with each variable at 0 or at its ceiling. A program with
+    too many variables to list prices them itself.
     """
     free_sign = {name: equality for name, _, equality in program.constraints}
     for name, weight in multipliers.items():
@@ -17,6 +19,8 @@ def dual_bound(program: Program, multipliers: Multipliers) -> Number:
             raise Rejected(f"the program has no constraint named '{name[:80]}'")
         if not (free_sign[name] or weight >= 0):
             raise Rejected(f"the multiplier of '{name}' is negative")
+    if isinstance(program, DesignProgram) and program.price:
+        return program.price(multipliers)
     lagrangian = program.lagrangian(multipliers)
     gains = [lagrangian.constant]
     for variable, slope in lagrangian.coefficients.items():

@@ -9,6 +9,7 @@ from verify.arithmetic import INF, above, is_infinite
 from verify.language.evaluate import constant
 from verify.language.statement import Point
 from verify.language.syntax import SIZES, Node
+from verify.reductions.design import DESIGN_REDUCTIONS
 from verify.reductions.question import Question
 
 MAX_SIZES = 2_000
@@ -25,7 +26,8 @@ def covering_points(question: Question) -> list[Point] | None:
         limits = [n for f in question.filters if (n := _size_limit(f, coordinate)) is not None]
         if coordinate not in SIZES or not limits:
             return None
-        least = min(limits) if coordinate == "inputs" and grows_with_inputs(question) else 2
+        grows = grows_with_inputs if coordinate == "inputs" else grows_with_outputs
+        least = min(limits) if grows(question) else 2
         ranges.append(range(least, min(limits) + 1))
     if prod(r.stop - r.start for r in ranges) > MAX_SIZES:
         return None
@@ -47,6 +49,14 @@ def grows_with_inputs(question: Question) -> bool:
     watched += [formula for fact in facts.upper for formula in fact]
     named = any("inputs" in formula.names for formula in watched)
     return "inputs" in question.coordinates and not sensitive and not named
+
+
+def grows_with_outputs(question: Question) -> bool:
+    """A design's bound for m outputs covers every smaller number, as it uses m only as a cap."""
+    named = [question.smaller, *(formula for fact in question.facts.upper for formula in fact)]
+    named += (formula for fact in question.facts.lower for formula in fact)
+    is_design = all(target.reduction in DESIGN_REDUCTIONS for target in question.targets)
+    return bool(question.targets) and is_design and not any("outputs" in f.names for f in named)
 
 
 def _size_limit(relation: Node, size: str) -> int | None:

@@ -8,6 +8,7 @@ from heapq import nlargest
 
 from verify.arithmetic import Number, Real, below
 from verify.arithmetic.rounding import BITS
+from verify.reductions.design.task import DesignProgram
 from verify.reductions.program import Program, Solution
 from verify.solvers.simplex import Infeasible, simplex
 
@@ -24,6 +25,10 @@ def rounded(value: Number) -> Number:
 
 def solve(program: Program) -> Solution:
     """Irrational entries are rounded, so their optimum is exact only to about 70 digits."""
+    if isinstance(program, DesignProgram):
+        from verify.solvers.design import solve_design
+
+        return solve_design(program)
     program = program.map(rounded)
     variables = list(program.ceilings)
     if len(variables) * len(program.constraints) <= _SMALL:

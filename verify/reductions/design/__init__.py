@@ -1,5 +1,100 @@
 """The best mechanism of a class, for inputs whose distributions are known."""
 
-from verify.reductions.reduction import Reduction
+from collections.abc import Iterator, Mapping, Sequence
 
-DESIGN_REDUCTIONS: tuple[Reduction, ...] = ()
+from verify.arithmetic import Number, log, minimum, total
+from verify.language.syntax import ZERO, Node
+from verify.model.instance import Instance
+from verify.reductions.design import objectives, unlisted
+from verify.reductions.design.columns import column_programs, separable
+from verify.reductions.design.losses import loss_programs
+from verify.reductions.design.privacy import classes, is_class
+from verify.reductions.design.task import Designed, Task
+from verify.reductions.facts import Facts
+from verify.reductions.program import Solution
+from verify.reductions.reduction import Maximise, Reduction, Value
+from verify.reductions.terms import from_sum
+
+_COLUMN_LEMMAS = {
+    "column-rays": "An f-divergence and the mutual information are sums of a convex, homogeneous "
+    "function of the columns, so prices that cover every ray of the class bound them."
+}
+_DIVERGENCE_LEMMAS = {
+    "likelihood-order": "Under LDP, inputs of equal likelihood ratio may be merged, and spreading "
+    "the ratios can only help. With delta = 0, columns high on consecutive ratios suffice."
+}
+_LOSS_LEMMAS = {"linear-loss": "A loss and the privacy classes are linear in the entries of K."}
+
+
+def task_of(target: Node, facts: Facts, value: Value) -> Task:
+    statement = facts.statement
+    objective = objectives.objective(target, statement, value)
+    if isinstance(objective, objectives.Loss):
+        inputs = len(objective.costs)
+        return Task(objective, classes(facts, value, inputs), inputs, None)
+    inputs, size = len(objective.p), statement.size("outputs")
+    usable = classes(facts, value, inputs, neighbours=False)
+    return Task(objective, usable, inputs, int(value(size)) if size else None)
+
+
+def _is_known(target: Node, facts: Facts, neighbours: bool = False) -> bool:
+    statement = facts.statement
+    if "K" in statement.objects or set(statement.parameters) - {"outputs"}:
+        return False
+    has_class = any(is_class(fact, statement, neighbours) for fact in facts.upper)
+    return has_class and objectives.data(target, statement) is not None
+
+
+def _is_loss(target: Node) -> bool:
+    return target.op in ("neg", "loss")
+
+
+def _column_bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    """Revealing the input is best of all, and m outputs carry at most log m."""
+    task = task_of(target, facts, value)
+    bounds = [*map(maximise, column_programs(task)), total(separable(task).revealed())]
+    if target.op == "MI" and task.outputs:
+        bounds.append(log(task.outputs))
+    return from_sum(target, value, minimum(*bounds))
+
+
+def _loss_bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    return minimum(*map(maximise, loss_programs(task_of(target, facts, value))))
+
+
+def _witnesses(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    return (Instance(K=s.matrix) for s in solutions if isinstance(s, Designed) and s.matrix)
+
+
+def _with_delta(target: Node, facts: Facts) -> Mapping[str, str]:
+    return unlisted.LEMMAS if any(ldp.delta != ZERO for ldp in facts.ldp) else {}
+
+
+DESIGN_REDUCTIONS = (
+    Reduction(
+        "known prior",
+        _COLUMN_LEMMAS,
+        lambda target, facts: target.op == "MI" and _is_known(target, facts),
+        _column_bound,
+        _witnesses,
+        further_lemmas=_with_delta,
+    ),
+    Reduction(
+        "known costs",
+        _LOSS_LEMMAS,
+        lambda target, facts: _is_loss(target) and _is_known(target, facts, neighbours=True),
+        _loss_bound,
+        _witnesses,
+        further_lemmas=_with_delta,
+    ),
+    Reduction(
+        "known pair",
+        _COLUMN_LEMMAS | _DIVERGENCE_LEMMAS,
+        lambda target, facts: not _is_loss(target) and _is_known(target, facts),
+        _column_bound,
+        _witnesses,
+        further_lemmas=_with_delta,
+    ),
+)

@@ -1,0 +1,25 @@
+"""verify design"""
+
+import argparse
+
+import verify
+from verify.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "objective",
+        help="an f-divergence such as 'KL(KP, KQ)' or 'MI(P, K)' to maximise, "
+        "or 'loss(P, K, L)' or 'worst_loss(K, L)' to minimise",
+    )
+    options.add_hypotheses(parser)
+    options.add_evidence(parser)
+    parser.add_argument("--out", metavar="FILE", help="save the mechanism as CSV, TSV or JSON")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    result = verify.design(arguments.objective, **options.keywords(arguments))
+    if arguments.out:
+        result.mechanism.save(arguments.out)
+    options.show(result, arguments)
+    return 0

@@ -1,0 +1,121 @@
+"""A designed mechanism, with what it reaches and what nothing can beat."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from verify.arithmetic import Number, above, below, float_above, is_infinite
+from verify.channel.mechanism import Mechanism
+from verify.checker.case import Case
+from verify.designing.comparisons import Comparison, comparisons
+from verify.designing.reading import Request
+from verify.results.base import labelled
+from verify.results.numbers import Exact, decimal, json_float, with_decimal
+from verify.results.worst import WorstCase
+
+_CLOSED = fmpq(1, 10**9)
+_SHOWN_ROWS, _SHOWN_COLUMNS = 12, 8
+
+
+class Design(WorstCase):
+    """The optimum lies between `lower` and `upper`. The mechanism reaches `value`, one of them."""
+
+    def __init__(self, case: Case, request: Request) -> None:
+        super().__init__(case, request.notes)
+        self.request = request
+
+    @cached_property
+    def mechanism(self) -> Mechanism:
+        assert self.case.example
+        return Mechanism(self.case.example.instance.K, self.request.inputs, self.request.outputs)
+
+    @cached_property
+    def bounds(self) -> tuple[Number | None, Number | None]:
+        lower, upper = WorstCase(self.case).bounds
+        if not self.request.minimises:
+            return lower, upper
+        return None if upper is None else -upper, None if lower is None else -lower
+
+    @property
+    def value(self) -> Exact | float | None:
+        return self.upper if self.request.minimises else self.lower
+
+    @cached_property
+    def gap(self) -> float:
+        """The distance between the bounds, as a share of the larger in size."""
+        lower, upper = self.bounds
+        if lower is None or upper is None or is_infinite(lower) or is_infinite(upper):
+            return 0.0 if lower is not None and lower == upper else np.inf
+        size = max(abs(below(lower)), abs(above(upper)))
+        return float_above((above(upper) - below(lower)) / size) if size else 0.0
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether the bounds agree to 9 digits."""
+        return self.gap <= float(_CLOSED)
+
+    @cached_property
+    def _compared(self) -> list[Comparison]:
+        sign = -1 if self.request.minimises else 1
+        return [c._replace(value=sign * c.value) for c in comparisons(self.case)]
+
+    @property
+    def comparisons(self) -> dict[str, float]:
+        """The objective under randomized response and under the binary mechanism."""
+        return {comparison.name: float(comparison.value) for comparison in self._compared}
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "statement": self.request.text,
+            "goal": "minimise" if self.request.minimises else "maximise",
+            "gap": json_float(self.gap),
+            "closed": self.is_closed,
+            "inputs": list(map(str, self.mechanism.inputs)),
+            "outputs": list(map(str, self.mechanism.outputs)),
+            "comparisons": {name: json_float(x) for name, x in self.comparisons.items()},
+        }
+
+    def _heading(self) -> str:
+        reached, limit = self.bounds[:: -1 if self.request.minimises else 1]
+        if self.is_closed:
+            return f"optimum {with_decimal(reached) if self.exact else decimal(reached)}"
+        beyond = "below" if self.request.minimises else "above"
+        proved = "no bound is known" if limit is None else f"nothing is {beyond} {decimal(limit)}"
+        return f"best found {decimal(reached)}; {proved}"
+
+    def _comparison_text(self, comparison: Comparison) -> str:
+        allowed = self.case.statement.scope(self.case.findings[0].evidence.point)
+        size = self.case.statement.size("outputs")
+        too_wide = size is not None and comparison.outputs > allowed(size)
+        width = f", with {comparison.outputs} outputs" if too_wide else ""
+        return f"{comparison.name} {decimal(comparison.value, 6)}{width}"
+
+    def __repr__(self) -> str:
+        rows = [
+            ("minimises" if self.request.minimises else "maximises", self.request.text),
+            ("given", self._given_text()),
+            ("gap", "0" if self.exact or not self.gap else f"{self.gap:.1e} of the optimum"),
+            ("mechanism", table(self.mechanism)),
+            ("compare", "\n".join(map(self._comparison_text, self._compared))),
+            *(("note", note) for note in self.notes),
+            ("rests on", self._trust_text()),
+        ]
+        return labelled(self._heading(), rows)
+
+
+def table(mechanism: Mechanism) -> str:
+    """The first rows, and the first columns that are ever used."""
+    entries = np.asarray(mechanism)
+    used = np.flatnonzero(entries.any(axis=0)).tolist()
+    shown = used[:_SHOWN_COLUMNS]
+    cells = [["", *(str(mechanism.outputs[y]) for y in shown)]]
+    for label, row in zip(mechanism.inputs[:_SHOWN_ROWS], entries, strict=False):
+        cells.append([str(label), *(f"{row[y]:.6g}" for y in shown)])
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    inputs, outputs = mechanism.shape
+    unused = f" ({outputs - len(used)} never used)" if len(used) < outputs else ""
+    cut = ["..."] if inputs > _SHOWN_ROWS or len(used) > _SHOWN_COLUMNS else []
+    return "\n".join([f"{inputs} inputs, {outputs} outputs{unused}, exactly private", *lines, *cut])

@@ -1,0 +1,106 @@
+"""Price every ray of eps-LDP against the mutual information.
+
+The ray that is high on a set of mass z is worth (1 - z) b log b - y log y, with y = b + (1 - b) z.
+That is concave in z, so pricing is a knapsack. The heaviest inputs are shared between two halves,
+each of which lists the cheapest set of every mass. The others are *sand*: any part of their mass
+may be taken, at their lowest price, which keeps the worth concave and can only raise it.
+
+Concavity makes the best partner in the second half lighter as the set from the first gets heavier.
+So the middle set's best partner divides the search. With each worth known to within r, a division
+loses at most 2r, and that is added back.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from flint import arb, ctx, fmpq
+
+from verify.arithmetic import INF, Number
+
+_BITS = 320
+EXACT_UP_TO = 22  # inputs
+SMALL_SCALE = 4096  # a common denominator up to which every mass of a set is listed
+_MOST_MASSES = 256  # in a half, beyond both
+
+
+class Split(NamedTuple):
+    first: list[int]
+    second: list[int]
+    sand: list[int]
+
+
+def whole_masses(prior: Sequence[fmpq]) -> tuple[list[int], int]:
+    scale = math.lcm(*(int(mass.q) for mass in prior))
+    return [int(mass * scale) for mass in prior], scale
+
+
+def split(prior: Sequence[fmpq]) -> Split:
+    """Inputs of no mass, and then the heaviest, for as long as a half has room for their sums."""
+    (masses, scale), count = whole_masses(prior), sum(map(bool, prior))
+    room = scale + 1 if scale <= SMALL_SCALE else _MOST_MASSES
+    room = 2 ** ((count + 1) // 2) if count <= EXACT_UP_TO else room
+    waiting = sorted(range(len(prior)), key=lambda x: (not masses[x], masses[x]))
+    halves: tuple[list[int], list[int]] = ([], [])
+    for half in halves:
+        sums = {0}
+        while waiting and len(sums := sums | {s + masses[waiting[-1]] for s in sums}) <= room:
+            half.append(waiting.pop())
+    return Split(*halves, waiting[::-1])
+
+
+def largest_excess(prior: Sequence[fmpq], b: fmpq, prices: Sequence[fmpq]) -> Number:
+    """A number that no ray's worth exceeds its price by. Needs b < 1."""
+    masses, scale = whole_masses(prior)
+    first, second, sand = split(prior)
+    with ctx.workprec(_BITS):
+        rise, entropy = arb(1 - b), b * arb(b).log()
+        costs = [(1 - b) * price + p * entropy for p, price in zip(prior, prices, strict=True)]
+        rate = min((prices[x] / prior[x] for x in sand), default=0) + entropy / rise
+        worth = _with_sand(rate, rise * sum(prior[x] for x in sand))
+        halves = [
+            [(base + rise * mass / scale, cost) for mass, cost in _cheapest(half, masses, costs)]
+            for base, half in ((arb(b), first), (0, second))
+        ]
+        excess = _best_pair(worth, *halves) + entropy - b * sum(prices)
+        return excess.upper().fmpq() if excess.is_finite() else INF
+
+
+def _with_sand(rate: arb, amount: arb) -> Callable[[arb], arb]:
+    """The largest -(y + w) log(y + w) - rate w for 0 <= w <= amount."""
+    if amount.is_zero():
+        return lambda y: -y * y.log()
+    peak, zero = (-rate - 1).exp(), arb(0)
+
+    def worth(y: arb) -> arb:
+        w = (peak - y).max(zero).min(amount)
+        return -(y + w) * (y + w).log() - rate * w
+
+    return worth
+
+
+def _cheapest(half: list[int], masses: list[int], costs: list[arb]) -> list[tuple[int, arb]]:
+    """Each mass of a set, in rising order, with the least cost of such a set."""
+    table = {0: arb(0)}
+    for x in half:
+        for mass, cost in [(mass + masses[x], cost + costs[x]) for mass, cost in table.items()]:
+            table[mass] = cost.min(table[mass]) if mass in table else cost
+    return sorted(table.items())
+
+
+def _best_pair(
+    worth: Callable[[arb], arb], first: list[tuple[arb, arb]], second: list[tuple[arb, arb]]
+) -> arb:
+    best, radius = arb("-inf"), arb(0)
+    pending = [(0, len(first), 0, len(second))]
+    while pending:
+        start, end, lightest, stop = pending.pop()
+        y, cost = first[middle := (start + end) // 2]
+        values = [worth(y + more) - cost - price for more, price in second[lightest:stop]]
+        middles = [value.mid() for value in values]
+        radius += sum(value.rad() for value in values)
+        partner = lightest + middles.index(top := max(middles))
+        best = max(best, top)
+        parts = ((start, middle, partner, stop), (middle + 1, end, lightest, partner + 1))
+        pending += [part for part in parts if part[0] < part[1]]
+    return best + radius * (1 + 2 * len(first).bit_length())

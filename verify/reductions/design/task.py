@@ -1,0 +1,71 @@
+"""A design problem, and the programs that bound it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from verify.arithmetic import INF, Number
+from verify.model.divergences import Matrix
+from verify.reductions.design.objectives import Objective
+from verify.reductions.design.privacy import Privacy
+from verify.reductions.program import Constraint, Linear, Multipliers, Program, Solution
+
+Price: TypeAlias = Callable[[Multipliers], Number]
+Method: TypeAlias = Literal["rays", "entries", "guesses", "chords", "subsets", "ceiling"]
+
+
+@dataclass(frozen=True)
+class Task:
+    objective: Objective
+    classes: tuple[Privacy, ...]
+    inputs: int
+    outputs: int | None  # the most that there may be
+
+
+@dataclass(frozen=True)
+class DesignProgram(Program):
+    """A program whose optimum is at least that of `part`, which is at least that of `whole`.
+
+    With a `price`, the program has too many columns to list. Its listed variables then only name
+    sums over them, and `price` turns multipliers into a bound that holds over every column.
+    Input x of the whole is input `letters[x]` of the part, if the part's mechanisms carry over.
+    """
+
+    whole: Task
+    part: Task
+    letters: Sequence[int] | None
+    method: Method
+    price: Price | None = None
+
+    @staticmethod
+    def unlisted(
+        rows: Sequence[Constraint],
+        whole: Task,
+        part: Task,
+        letters: Sequence[int],
+        method: Method,
+        price: Price,
+    ) -> "DesignProgram":
+        """No row limits the listed objective, so nothing but `price` can bound it."""
+        objective = Linear({"the objective": 1})
+        forms = [objective, *(row.excess for row in rows)]
+        ceilings = {variable: INF for form in forms for variable in form.coefficients}
+        return DesignProgram(objective, rows, ceilings, whole, part, letters, method, price)
+
+
+@dataclass(frozen=True)
+class Designed(Solution):
+    """A solution with a mechanism for the whole task."""
+
+    matrix: Matrix | None = None
+
+
+def row_name(x: int) -> str:
+    return f"row {x + 1} sums to 1"
+
+
+def loss_name(x: int) -> str:
+    return f"input {x + 1} is no worse than the worst"
+
+
+WEIGHT = "the outputs are few"

@@ -1,0 +1,40 @@
+"""What the programs that price their columns share.
+
+With delta > 0, cut each column down to a times its least entry. What is left lies in the cone of
+eps-LDP. The part cut from row x sums to at most (inputs - 1) delta, one delta for each other row,
+and it is worth no more than if it revealed x.
+"""
+
+from flint import fmpq
+
+from verify.arithmetic import below
+from verify.reductions.design.cones import Cone
+from verify.reductions.design.privacy import Pairs, Privacy
+from verify.reductions.design.task import row_name
+from verify.reductions.program import Constraint, Linear, Multipliers
+
+LEMMAS = {
+    "leak": "An (eps, delta)-LDP mechanism is one with eps-LDP columns, plus a rest of at most "
+    "(inputs - 1) delta in each row."
+}
+
+
+def cone_of(privacy: Privacy) -> Cone:
+    if isinstance(privacy, Cone):
+        return privacy
+    assert privacy.edges is None
+    return privacy.pure
+
+
+def leaked(privacy: Privacy) -> fmpq:
+    """The most that is cut from one row."""
+    return min(fmpq(1), (privacy.inputs - 1) * privacy.delta if isinstance(privacy, Pairs) else 0)
+
+
+def row_sums(inputs: int) -> list[Constraint]:
+    return [Constraint(row_name(x), Linear({f"row {x + 1}": 1}, -1), True) for x in range(inputs)]
+
+
+def row_prices(multipliers: Multipliers, inputs: int) -> list[fmpq]:
+    """Any prices give a bound, so irrational ones may be rounded."""
+    return [below(multipliers.get(row_name(x), 0)) for x in range(inputs)]

@@ -1,0 +1,67 @@
+"""Solve a design program: multipliers for its bound, and an exactly private mechanism."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from verify.arithmetic import INF
+from verify.model.divergences import Matrix
+from verify.reductions.design.cones import Ldp
+from verify.reductions.design.objectives import Divergence, Information, Loss
+from verify.reductions.design.task import Designed, DesignProgram
+from verify.reductions.design.unlisted import cone_of
+from verify.reductions.program import Basis
+from verify.solvers.design import candidates
+from verify.solvers.design.ascent import by_tangents
+from verify.solvers.design.blocks import best_blocks
+from verify.solvers.design.budget import Budget, Found
+from verify.solvers.design.climbs import by_climbing
+from verify.solvers.design.guesses import least_loss
+from verify.solvers.design.listed import solve_listed
+from verify.solvers.design.repair import on_grid, repaired
+from verify.solvers.design.subsets import best_subsets
+
+
+def solve_design(program: DesignProgram, budget: Budget | None = None) -> Designed:
+    """The optimum is left unknown: the checker finds both bounds."""
+    budget, found = budget or Budget(), Found({}, [])
+    with np.errstate(all="ignore"):
+        if (best := candidates.infinite(program)) is None:
+            with suppress(OverflowError):  # a number that no float holds
+                found = _found(program, budget)
+            if program.letters is not None:
+                best = candidates.best(program, found.matrices, budget)
+    matrix = _for_the_whole(program, best)
+    return Designed(INF, {}, found.multipliers, Basis((), ()), matrix=matrix)
+
+
+def _found(program: DesignProgram, budget: Budget) -> Found:
+    if not program.price:
+        return solve_listed(program, budget)
+    objective, outputs = program.part.objective, program.part.outputs
+    cone = cone_of(program.part.classes[0])
+    if isinstance(objective, Loss):
+        return least_loss(objective, cone, budget)
+    if cone.b == 1:
+        return Found({}, [])
+    if isinstance(objective, Divergence) and isinstance(cone, Ldp):
+        return best_blocks(objective, cone, outputs, budget)
+    if isinstance(objective, Information) and isinstance(cone, Ldp):
+        return best_subsets(objective.p, cone, outputs, budget)
+    if isinstance(objective, Information):
+        return by_climbing(objective, cone, budget)
+    return by_tangents(objective, cone, budget)
+
+
+def _for_the_whole(program: DesignProgram, matrix: Any) -> Matrix | None:
+    if matrix is None or program.letters is None:
+        return None
+    rows = on_grid(matrix) if isinstance(matrix, np.ndarray) else matrix
+    rows = repaired([tuple(rows[letter]) for letter in program.letters], program.whole.classes)
+    if isinstance(program.whole.objective, Loss):
+        return rows
+    used = [column for column in zip(*rows, strict=True) if any(column)]
+    used.sort(key=lambda column: column.index(max(column)))
+    return list(zip(*used, *[(fmpq(0),) * len(rows)] * (len(used) == 1), strict=True))

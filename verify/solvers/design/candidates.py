@@ -1,0 +1,97 @@
+"""Choose a program's mechanism, from what its solver found and from simple ones."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from verify.arithmetic import is_infinite
+from verify.model.divergences import Matrix
+from verify.reductions.design.chords import Chords
+from verify.reductions.design.cones import Cone, Ldp, Ray
+from verify.reductions.design.objectives import Divergence, Loss
+from verify.reductions.design.privacy import Pairs
+from verify.reductions.design.task import DesignProgram, Task
+from verify.solvers.design.ascent import ascended, can_ascend
+from verify.solvers.design.budget import Budget
+from verify.solvers.design.repair import on_grid
+from verify.solvers.design.responses import block_response, natural_blocks, single_guess
+from verify.solvers.design.shares import floats, value
+
+_MOST_REVEALED = 256  # groups of inputs
+_NOISE = 1e-14
+
+
+def infinite(program: DesignProgram) -> Matrix | None:
+    """A mechanism of infinite value, if there is one: a little of one ray, and the rest."""
+    objective, privacy = program.part.objective, program.part.classes[0]
+    if not isinstance(objective, Divergence) or isinstance(privacy, Ldp):
+        return None
+    if isinstance(privacy, Pairs):
+        shares = enumerate(objective.revealed())
+        amount, rays = privacy.delta, [Ray(fmpq(0), [x]) for x, s in shares if is_infinite(s)]
+    else:
+        ends = Chords(objective, privacy).extremes if privacy.b < 1 else ()
+        amount, rays = 1 - privacy.b, [ray for knot, ray in ends if is_infinite(knot.height)]
+    if not rays:
+        return None
+    return [(amount * s, 1 - amount * s) for s in rays[0].column(program.part.inputs)]
+
+
+def best(program: DesignProgram, matrices: list[Any], budget: Budget) -> Any:
+    task, privacy = program.part, program.part.classes[0]
+    matrices = [*matrices, _simple(task)]
+    if program.price and isinstance(privacy, Pairs):
+        matrices += [_sometimes_revealing(task, privacy.delta, m) for m in matrices[:-1]]
+    with suppress(OverflowError):
+        if not isinstance(task.objective, Loss):
+            matrices += _improved(program, _most_valuable(task, matrices), budget)
+    fitting = [m for m in matrices if not task.outputs or _width(m) <= task.outputs]
+    return _most_valuable(task, fitting)
+
+
+def _width(matrix: Any) -> int:
+    return int(floats(matrix).any(axis=0).sum())
+
+
+def _most_valuable(task: Task, matrices: list[Any]) -> Any:
+    """The first, unless floating point clearly prefers another."""
+    with suppress(ArithmeticError):
+        values = np.nan_to_num([value(task.objective, floats(m)) for m in matrices], nan=-np.inf)
+        return matrices[np.argmax(values >= values.max() - _NOISE * max(1, abs(values.max())))]
+    return matrices[0]
+
+
+def _simple(task: Task) -> Matrix:
+    if isinstance(task.objective, Loss):
+        return single_guess(task, task.objective.costs)
+    return block_response(natural_blocks(task, 2), task.classes)
+
+
+def _sometimes_revealing(task: Task, delta: fmpq, matrix: Any) -> Any:
+    """An eps-LDP mechanism that gives the input away with probability delta."""
+    if isinstance(task.objective, Loss):
+        guesses = np.eye(len(matrix[0]))[floats(task.objective.costs).argmin(axis=1)]
+        return float(1 - delta) * floats(matrix) + float(delta) * guesses
+    groups = min(task.inputs, _MOST_REVEALED)
+    rows = on_grid(matrix) if isinstance(matrix, np.ndarray) else matrix
+    shown = [Ray(fmpq(0), (), delta, group).column(groups) for group in range(groups)]
+    return [
+        (*((1 - delta) * s for s in row), *shown[x * groups // task.inputs])
+        for x, row in enumerate(rows)
+    ]
+
+
+def _improved(program: DesignProgram, matrix: Any, budget: Budget) -> Iterator[Any]:
+    """Local optima, where there are too many outputs or the solver kept to a smaller class."""
+    task, outputs = program.part, program.part.outputs
+    if outputs and _width(matrix) > outputs:
+        columns = floats(matrix)
+        yield (response := block_response(natural_blocks(task, outputs), task.classes))
+        starts = [columns[:, np.argsort(-columns.mean(axis=0))[:outputs]], floats(response)]
+    else:
+        is_inside = program.price and not isinstance(task.classes[0], Cone)
+        starts = [floats(matrix)] if is_inside and can_ascend(task, len(matrix[0])) else []
+    yield from (found for start in starts if (found := ascended(task, start, budget)) is not None)

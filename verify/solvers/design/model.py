@@ -1,0 +1,98 @@
+"""A linear program in HiGHS that grows between solves, each of which starts from the last."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import highspy
+import numpy as np
+from numpy.typing import NDArray
+
+from verify.solvers.design.budget import Budget
+
+Floats: TypeAlias = NDArray[np.float64]
+_LEAST_SECONDS = 0.25  # so that a small program is solved even when the time is up
+_OPTIONS = {
+    "output_flag": False,
+    "primal_feasibility_tolerance": 1e-10,
+    "dual_feasibility_tolerance": 1e-10,
+    "small_matrix_value": 1e-12,
+    "presolve": "off",
+    "simplex_scale_strategy": 0,  # the programs come scaled
+}
+_GROWING = {"simplex_strategy": 4}  # the primal method: new columns keep a vertex feasible
+_ZOOM = 4096.0
+
+
+class Solved(NamedTuple):
+    value: float
+    values: Floats
+    duals: Floats
+
+
+class Sparse(NamedTuple):
+    """Rows or columns, each given by the positions and the values of its entries."""
+
+    starts: Any
+    positions: Any
+    values: Any
+
+    @staticmethod
+    def of(dense: Floats) -> "Sparse":
+        lines, positions = np.nonzero(dense)
+        starts = np.searchsorted(lines, np.arange(len(dense)))
+        return Sparse(starts, positions, dense[lines, positions])
+
+    def arguments(self) -> tuple[Any, ...]:
+        starts, positions = (np.asarray(x, dtype=np.int32) for x in self[:2])
+        return len(positions), starts, positions, np.asarray(self.values, dtype=float)
+
+
+class Model:
+    """Maximises over variables that are at least 0."""
+
+    def __init__(self, growing: bool = False) -> None:
+        self.highs = highspy.Highs()
+        for option, setting in (_OPTIONS | (_GROWING if growing else {})).items():
+            self.highs.setOptionValue(option, setting)
+        self.highs.changeObjectiveSense(highspy.ObjSense.kMaximize)
+
+    @property
+    def width(self) -> int:
+        return int(self.highs.getNumCol())
+
+    def add_rows(self, ends: Any, equal: Any, entries: Sparse | None = None) -> None:
+        """Each row is at most its end, or equal to it."""
+        ends = np.asarray(ends, dtype=float)
+        entries = entries or Sparse(np.zeros(len(ends)), [], [])
+        self.highs.addRows(len(ends), np.where(equal, ends, -np.inf), ends, *entries.arguments())
+
+    def add_columns(self, gains: Sequence[float] | Floats, entries: Sparse | None = None) -> None:
+        size = len(gains)
+        entries = entries or Sparse(np.zeros(size), [], [])
+        limits = np.zeros(size), np.full(size, np.inf)
+        self.highs.addCols(size, np.asarray(gains, dtype=float), *limits, *entries.arguments())
+
+    def solve(self, budget: Budget) -> Solved | None:
+        """What HiGHS takes for optimal, if anything."""
+        limit = self.highs.getRunTime() + max(budget.left, _LEAST_SECONDS)
+        self.highs.setOptionValue("time_limit", limit)
+        self.highs.run()
+        unsure = highspy.HighsModelStatus.kUnknown  # optimal, but not to our tolerances
+        if self.highs.getModelStatus() not in (highspy.HighsModelStatus.kOptimal, unsure):
+            return None
+        solution = self.highs.getSolution()
+        values, duals = np.array(solution.col_value), np.array(solution.row_dual)
+        is_finite = np.isfinite(values).all() and np.isfinite(duals).all()
+        return Solved(self.highs.getObjectiveValue(), values, duals) if is_finite else None
+
+    def polished(self, solved: Solved, budget: Budget) -> Solved:
+        """Go on from that vertex with every end magnified, as the tolerance cannot go lower."""
+        program, basis = self.highs.getLp(), self.highs.getBasis()
+        program.row_lower_ = _ZOOM * np.array(program.row_lower_)
+        program.row_upper_ = _ZOOM * np.array(program.row_upper_)
+        self.highs.passModel(program)
+        self.highs.setBasis(basis)
+        closer = self.solve(budget)
+        return (
+            Solved(closer.value / _ZOOM, closer.values / _ZOOM, closer.duals) if closer else solved
+        )

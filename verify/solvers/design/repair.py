@@ -1,0 +1,79 @@
+"""Turn a nearly private matrix into a nearby one that is exactly private.
+
+Adding a constant to a column keeps the row sums equal, and enough of it puts the column in any
+cone. With delta > 0, only as much of that repair is mixed in as brings the level down to delta.
+Every class is convex and holds the constant mechanisms, so a repair keeps the other classes.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from verify.model.channels import columns, contraction, mix
+from verify.model.divergences import Matrix
+from verify.model.known_inputs import contraction_along
+from verify.reductions.design.cones import Cone
+from verify.reductions.design.privacy import Pairs, Privacy
+
+_GRID = 10**17
+
+
+def on_grid(values: Any) -> Matrix:
+    """Floats as a stochastic matrix of decimals. Negative entries count as 0."""
+    values = np.maximum(values, 0)
+    units = np.rint(values / values.sum(axis=1, keepdims=True) * _GRID).astype(np.int64)
+    units[np.arange(len(units)), units.argmax(axis=1)] += _GRID - units.sum(axis=1)
+    entries = {unit: fmpq(unit, _GRID) for unit in np.unique(units).tolist()}
+    return [tuple(map(entries.__getitem__, row)) for row in units.tolist()]
+
+
+def repaired(matrix: Matrix, classes: Sequence[Privacy]) -> Matrix:
+    for privacy in classes:
+        matrix = (
+            _in_cone(matrix, privacy) if isinstance(privacy, Cone) else _paired(matrix, privacy)
+        )
+    return matrix
+
+
+def _in_cone(matrix: Matrix, cone: Cone) -> Matrix:
+    return _lifted(matrix, cone.b, [cone.b * max(s) - cone.floor(s) for s in columns(matrix)])
+
+
+def _paired(matrix: Matrix, pairs: Pairs) -> Matrix:
+    if pairs.edges is None:
+        level = contraction(pairs.a, matrix)
+    else:
+        level = contraction_along(pairs.a, matrix, pairs.edges)
+    if level <= pairs.delta:
+        return matrix
+    pure = _in_cone(matrix, pairs.pure) if pairs.edges is None else _along_edges(matrix, pairs)
+    share = min(_rounded_up([1 - pairs.delta / level])[0], 1)
+    return [mix(share, *rows) for rows in zip(pure, matrix, strict=True)]
+
+
+def _along_edges(matrix: Matrix, pairs: Pairs) -> Matrix:
+    b, ordered = 1 / pairs.a, list(pairs.ordered())
+    return _lifted(matrix, b, [max(b * s[x] - s[z] for x, z in ordered) for s in columns(matrix)])
+
+
+def _lifted(matrix: Matrix, b: fmpq, shortfalls: Sequence[fmpq]) -> Matrix:
+    """Adding t to a column lowers its shortfall by (1 - b) t."""
+    if max(shortfalls) <= 0:
+        return matrix
+    if b == 1:
+        return [tuple(sum(s) / len(s) for s in columns(matrix))] * len(matrix)
+    lifts = _rounded_up([max(shortfall, fmpq(0)) / (1 - b) for shortfall in shortfalls])
+    scale = 1 / (1 + sum(lifts))
+    return [
+        tuple((x + t) * scale if x or t else x for x, t in zip(row, lifts, strict=True))
+        for row in matrix
+    ]
+
+
+def _rounded_up(values: Sequence[fmpq]) -> list[fmpq]:
+    """To the grid, or to a finer one that the largest of them shows on."""
+    largest = max(values)
+    grid = max(_GRID, 10 ** (3 * (largest.q.bit_length() - largest.p.bit_length()) // 10 + 4))
+    return [fmpq((value * grid).ceil(), grid) for value in values]

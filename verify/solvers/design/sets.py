@@ -1,0 +1,102 @@
+"""Real sets of inputs that are worth as much as sets with sand in them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from verify.solvers.design.budget import Budget
+from verify.solvers.design.master import Columns, Master, Prices
+from verify.solvers.design.model import Floats
+
+_CLUMPS = 48  # light inputs move together, which keeps the master small
+_TRIED = 40  # inputs that may leave a set in one move, and that may join it
+_CLOSE_ENOUGH = 1e-10
+_PATIENCE = 8  # rounds in which the gap must narrow by a tenth
+
+
+@dataclass(frozen=True)
+class Worth:
+    """The share of the mutual information of the ray that is high on a set of mass z."""
+
+    b: float
+    rise: float
+
+    def __call__(self, z: Any) -> Any:
+        z = np.clip(z, 0, 1)
+        step = self.rise / (self.b + self.rise * z)
+        fall = np.log1p(np.maximum(-step * z, 1e-16 - 1))
+        return z * np.log1p(step * (1 - z)) + (1 - z) * self.b * fall
+
+    def peak(self, price: float) -> float:
+        """The mass at which the worth rises at this price."""
+        exponent = -(price + self.b * np.log(self.b)) / self.rise - 1
+        return float((np.exp(min(exponent, 1)) - self.b) / self.rise)
+
+    def best_rate(self, masses: Floats) -> float:
+        return float((self(masses) / (self.b + self.rise * masses)).max())
+
+    def columns(self, sets: Floats, p: Floats) -> Columns:
+        return Columns(np.full(len(sets), self.b), sets, self(sets @ p))
+
+
+def realised(
+    p: Floats,
+    heavy: Sequence[int],
+    sand: Sequence[int],
+    wanted: Columns,
+    centre: Prices,
+    worth: Worth,
+    budget: Budget,
+) -> Floats:
+    """A mechanism whose value is near `centre.total`, starting from the columns `wanted`."""
+    rng, place = np.random.default_rng(budget.seed), np.zeros(len(p), dtype=int)
+    cuts = rng.choice(np.arange(1, len(sand)), min(_CLUMPS, len(sand)) - 1, replace=False)
+    place[heavy] = range(len(heavy))
+    place[sand] = len(heavy) + np.searchsorted(np.sort(cuts), range(len(sand)), side="right")
+    masses = np.bincount(place, p).astype(float)
+    centre = centre._replace(covering=np.bincount(place, centre.covering).astype(float))
+    master = Master(len(masses), worth.rise, centre.total)
+    sets = np.vstack([_windows(shape, masses, rng) for shape in wanted.shapes])
+    master.add(worth.columns(_moved(sets, masses, centre, worth, rng), masses))
+    master.add(worth.columns(np.vstack([sets, np.eye(len(masses))]), masses))
+    gaps = [np.inf] * _PATIENCE
+    while master.solve(budget) and budget.left:
+        gaps.append(1 - master.value / centre.total)
+        if not _CLOSE_ENOUGH < gaps[-1] < 0.9 * gaps[-1 - _PATIENCE]:
+            break
+        sets = np.tile(master.used.shapes, (2, 1))
+        for share in (0.5, 0.1):
+            sets = _moved(sets, masses, centre.towards(master.prices, share), worth, rng)
+            master.add_gaining(worth.columns(sets, masses))
+    return master.matrix[place]
+
+
+def _windows(shape: Floats, masses: Floats, rng: np.random.Generator) -> Floats:
+    """The heavy inputs of a shape, with its sand as a stretch of a circle of the light ones."""
+    light = rng.permutation(np.arange(len(shape) - 1, len(masses)))
+    middles = (np.cumsum(masses[light]) - masses[light] / 2) / masses[light].sum()
+    sets = np.zeros((len(light), len(masses)))
+    sets[:, : len(shape) - 1] = shape[:-1]
+    sets[:, light] = (middles - rng.random((len(light), 1))) % 1 < shape[-1]
+    return sets
+
+
+def _moved(
+    sets: Floats, masses: Floats, prices: Prices, worth: Worth, rng: np.random.Generator
+) -> Floats:
+    """Each set after the best change of one or two members, among some chosen at random."""
+    rows, tried = np.arange(len(sets))[:, None], rng.random(sets.shape).argsort(axis=1)[:, :_TRIED]
+    signs = 1 - 2 * sets[rows, tried]
+    first, second = np.triu_indices(tried.shape[1])
+
+    def change(vector: Floats) -> Floats:
+        steps = signs * vector[tried]
+        return steps[:, first] + steps[:, second] * (first != second)
+
+    best = (worth((sets @ masses)[:, None] + change(masses)) - change(prices.covering)).argmax(1)
+    flipped = tried[rows, np.column_stack([first[best], second[best]])]
+    moved = sets.copy()
+    moved[rows, flipped] = 1 - sets[rows, flipped]
+    return moved

@@ -1,0 +1,107 @@
+"""The mutual information under eps-LDP, by generating the sets on which columns are high.
+
+The prices come from a problem that is solved to the end, in which all but the heaviest inputs are
+one divisible heap of sand. If there is sand, the mechanism comes from a second problem, which
+looks for real sets that are as good.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from verify.reductions.design import knapsack
+from verify.reductions.design.columns import weight_limit
+from verify.reductions.design.cones import Cone
+from verify.solvers.design.budget import Budget, Found
+from verify.solvers.design.master import Columns, Master, Prices
+from verify.solvers.design.model import Floats
+from verify.solvers.design.sets import Worth, realised
+from verify.solvers.design.shares import as_prices, floats
+
+_HEAVY = 16  # inputs, when there is sand
+_CLOSED = 1e-13
+
+
+def best_subsets(prior: Sequence[fmpq], cone: Cone, outputs: int | None, budget: Budget) -> Found:
+    p, worth = floats(prior), Worth(max(float(cone.b), 1e-300), float(1 - cone.b))
+    order = [x for part in knapsack.split(prior) for x in part if prior[x]]
+    heavy = order if len(order) <= knapsack.EXACT_UP_TO else order[:_HEAVY]
+    sand = order[len(heavy) :]
+    limit = float(weight_limit(cone, outputs))
+    master, prices, bound = _relaxed(_Halves.of(p[heavy], p[sand].sum(), worth), limit, budget)
+    covering, place = np.zeros(len(p)), np.zeros(len(p), dtype=int)
+    covering[heavy], place[heavy] = prices.covering[: len(heavy)], range(len(heavy))
+    if not sand:
+        return Found(as_prices(covering / worth.rise), [master.matrix[place]])
+    covering[sand] = prices.covering[-1] * p[sand] / p[sand].sum()
+    if (even := _even_bound(prior, worth)) < bound:
+        bound, covering = even, even * worth.rise * p
+    matrix = realised(p, heavy, sand, master.used, Prices(covering, bound), worth, budget)
+    return Found(as_prices(covering / worth.rise), [matrix])
+
+
+def _even_bound(prior: Sequence[fmpq], worth: Worth) -> float:
+    """The bound from prices in proportion to the prior, if few masses of sets are possible."""
+    masses, scale = knapsack.whole_masses(prior)
+    if scale > knapsack.SMALL_SCALE:
+        return np.inf
+    sums = np.arange(scale + 1) == 0
+    for mass in masses:
+        sums = sums | np.roll(sums, mass)
+    return worth.best_rate(np.flatnonzero(sums) / scale)
+
+
+@dataclass(frozen=True)
+class _Halves:
+    """Every set of heavy inputs, as a set from each half."""
+
+    p: Floats
+    sand: float
+    worth: Worth
+    sets: tuple[Floats, Floats]
+    masses: Floats
+    worths: Floats
+
+    @staticmethod
+    def of(p: Floats, sand: float, worth: Worth) -> "_Halves":
+        first, second = _all_sets(len(p) // 2), _all_sets(len(p) - len(p) // 2)
+        masses = np.add.outer(first @ p[: len(p) // 2], second @ p[len(p) // 2 :])
+        return _Halves(p, sand, worth, (first, second), masses, worth(masses))
+
+    def best(self, prices: Prices) -> Columns:
+        """For each set of the first half, the best column that has it."""
+        (first, second), worths, taken = self.sets, self.worths, None
+        gains = worths - second @ prices.covering[first.shape[1] : len(self.p)]
+        if self.sand:
+            peak = self.worth.peak(prices.covering[-1] / self.sand)
+            taken = np.clip((peak - self.masses) / self.sand, 0, 1)
+            worths = self.worth(self.masses + taken * self.sand)
+            gains += worths - self.worths - taken * prices.covering[-1]
+        pairs = np.arange(len(first)), gains.argmax(axis=1)
+        parts = [first, second[pairs[1]], *([] if taken is None else [taken[pairs]])]
+        return Columns(np.full(len(first), self.worth.b), np.column_stack(parts), worths[pairs])
+
+
+def _all_sets(size: int) -> Any:
+    return (np.arange(2**size)[:, None] >> np.arange(size) & 1).astype(float)
+
+
+def _relaxed(halves: _Halves, weight: float, budget: Budget) -> tuple[Master, Prices, float]:
+    """Column generation, pricing between the best prices yet and the master's, which swing."""
+    p, rise = np.append(halves.p, [halves.sand] * bool(halves.sand)), halves.worth.rise
+    rate = halves.worth.best_rate(np.linspace(0, 1, 4097))
+    master, best, bound = Master(len(p), rise, rate, weight), Prices(rate * rise * p, rate), np.inf
+    share = 0.0
+    while bound - master.value > _CLOSED * rate and (share == 0 or budget.left):
+        prices = best.towards(master.prices, share)
+        columns = halves.best(prices)
+        if (found := prices.total + weight * max(prices.excess(columns).max(), 0)) < bound:
+            best, bound = prices, found
+        is_new = master.add_gaining(columns) if share else master.add(columns)
+        if (is_new and not master.solve(budget)) or (not is_new and share == 1):
+            break
+        share = 0.3 if is_new else 1.0
+    return master, best, bound
