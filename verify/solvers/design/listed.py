@@ -51,7 +51,7 @@ def _float_solution(program: Program, budget: Budget) -> tuple[dict[str, Number]
     sizes = _add_constraints(model, program, index)
     if (solved := model.solve(budget)) is None:
         return {}, {}
-    solved = model.polished(solved, budget)
+    solved = model.tamed(model.polished(solved, budget), budget)
     duals = zip(program.constraints, (solved.duals * scale / sizes).tolist(), strict=True)
     multipliers = {c.name: exactly(y) for c, y in duals if y > 0 or (y and c.equality)}
     return {v: exactly(x) for v, x in zip(index, solved.values, strict=True) if x > 0}, multipliers

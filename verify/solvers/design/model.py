@@ -21,6 +21,7 @@ _OPTIONS = {
 }
 _GROWING = {"simplex_strategy": 4}  # the primal method: new columns keep a vertex feasible
 _ZOOM = 4096.0
+_MOST_DUAL = 1e4
 
 
 class Solved(NamedTuple):
@@ -96,3 +97,15 @@ class Model:
         return (
             Solved(closer.value / _ZOOM, closer.values / _ZOOM, closer.duals) if closer else solved
         )
+
+    def tamed(self, solved: Solved, budget: Budget) -> Solved:
+        """With moderate duals. Along a chain of zeros they can grow until rounding ruins them.
+
+        A row that may be broken at a price has no dual above that price.
+        """
+        if np.abs(solved.duals).max() < 10 * _MOST_DUAL:
+            return solved
+        rows = np.flatnonzero(np.isinf(self.highs.getLp().row_lower_))
+        breaks = Sparse(np.arange(len(rows)), rows, -np.ones(len(rows)))
+        self.add_columns(np.full(len(rows), -_MOST_DUAL), breaks)
+        return solved._replace(duals=(self.solve(budget) or solved).duals)
