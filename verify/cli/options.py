@@ -6,6 +6,8 @@ from typing import Any
 
 from verify.engine.effort import Effort
 from verify.errors import InputError
+from verify.results.document import format_of
+from verify.storage import write_text
 
 _RESERVED = ("given", "seconds", "seed")
 
@@ -28,7 +30,24 @@ def add_hypotheses(parser: argparse.ArgumentParser) -> None:
 
 def add_evidence(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--certificate", metavar="FILE", help="save the evidence as JSON")
-    parser.add_argument("--proof", action="store_true", help="show the dual as a short proof")
+    add_proof(parser)
+
+
+def add_proof(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--proof", action="store_true", help="show the evidence as a short proof")
+    parser.add_argument(
+        "--proof-file", metavar="FILE", type=_proof_path,
+        help="save that proof as Markdown (.md), LaTeX (.tex) or text (.txt)",
+    )  # fmt: skip
+
+
+def _proof_path(path: str) -> str:
+    """Refuse an unknown format before any work is done."""
+    try:
+        format_of(path)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from error
+    return path
 
 
 def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -53,6 +72,8 @@ def show(result: Any, arguments: argparse.Namespace) -> None:
     """Print a result, after saving and adding what the options of `add_evidence` ask for."""
     if getattr(arguments, "certificate", None):
         result.save(arguments.certificate)
+    if path := getattr(arguments, "proof_file", None):
+        write_text(path, result.proof(format_of(path)) + "\n")
     extras = {"proof": result.proof()} if getattr(arguments, "proof", False) else {}
     if arguments.json:
         print_json(result.to_dict() | extras)

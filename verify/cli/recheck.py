@@ -8,6 +8,7 @@ from verify.cli import options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", help="a certificate, as --certificate writes it")
+    options.add_proof(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -8,9 +8,10 @@ from verify.checker.case import Verdict
 from verify.checker.exact_text import encode
 from verify.checker.points import Finding
 from verify.results.base import CaseResult, labelled
-from verify.results.dual_text import dual_text
-from verify.results.numbers import brief, json_lower, json_upper, with_decimal
+from verify.results.numbers import brief, decimal, json_lower, json_upper, with_decimal
+from verify.results.proof_text import proof_text
 from verify.results.scope import claim_scope
+from verify.results.typical import typical
 from verify.results.witness import Witness, assignments
 
 EXIT_CODES = {"proved": 0, "supported": 0, "refuted": 1, "undecided": 3}
@@ -25,7 +26,7 @@ class ClaimResult(CaseResult):
     def tight(self) -> bool | None:
         return self.case.tight
 
-    @property
+    @cached_property
     def scope(self) -> str:
         return claim_scope(self.case)
 
@@ -40,13 +41,11 @@ class ClaimResult(CaseResult):
 
     @cached_property
     def _typical(self) -> Finding | None:
-        """The first point that shows the most: attained, with a value that is not trivial."""
+        return typical(self.case.findings)
 
-        def interest(finding: Finding) -> tuple[bool, ...]:
-            trivial = is_infinite(finding.upper) or below(finding.upper) in (0, 1)
-            return finding.witnessed is not None, not trivial, finding.is_attained
-
-        return max(self.case.findings, key=interest, default=None)
+    @cached_property
+    def _attained(self) -> Finding | None:
+        return typical(finding for finding in self.case.findings if finding.is_attained)
 
     @cached_property
     def _widest(self) -> Finding | None:
@@ -60,11 +59,9 @@ class ClaimResult(CaseResult):
         assert scope
         return goal.op, scope(goal.args[0]), scope(goal.args[1])
 
-    def proof(self) -> str:
-        """The dual at a typical point, as a proof from named constraints."""
-        if self.verdict == "refuted" or self._typical is None:
-            return "There is no dual to show."
-        return dual_text(self._typical)
+    def proof(self, format: str = "text") -> str:
+        """The evidence as "text", "markdown" or a "latex" document, for people to read."""
+        return proof_text(self.case, self.trusts, format)
 
     def to_dict(self) -> dict[str, Any]:
         document = {
@@ -82,7 +79,7 @@ class ClaimResult(CaseResult):
             return document | {"left": json_lower(left), "right": json_lower(right)}
         if self._widest:
             gap = {"size": json_lower(self._widest.gap), "at": encode(self._widest.evidence.point)}
-            attained = next((f for f in self.case.findings if f.is_attained), None)
+            attained = self._attained
             document["gap"] = gap | {"attained_at": attained and encode(attained.evidence.point)}
         if self._typical and self.verdict != "undecided":
             document["typical"] = {
@@ -93,8 +90,10 @@ class ClaimResult(CaseResult):
             }
         return document
 
+    def _heading(self) -> str:
+        return self.verdict + {True: ", tight", False: ", not tight", None: ""}[self.tight]
+
     def __repr__(self) -> str:
-        tightness = {True: ", tight", False: ", not tight", None: ""}[self.tight]
         rows: list[tuple[str, object]] = [
             ("claim", self.case.statement.text),
             ("given", self._given_text()),
@@ -104,7 +103,7 @@ class ClaimResult(CaseResult):
             *(("note", note) for note in self.notes),
             ("rests on", None if self.verdict == "undecided" else self._trust_text()),
         ]
-        return labelled(self.verdict + tightness, rows)
+        return labelled(self._heading(), rows)
 
     def _evidence_rows(self) -> list[tuple[str, object]]:
         if self.verdict == "refuted":
@@ -114,18 +113,25 @@ class ClaimResult(CaseResult):
             return [("fails as", f"{with_decimal(left)} {op} {with_decimal(right)}{apart}")]
         if self.verdict == "undecided":
             return []
-        rows = self._point_rows("at", self._typical)
-        if self._widest is not self._typical:
-            rows += self._point_rows("widest at", self._widest)
+        rows: list[tuple[str, object]] = [("for example", _comparison(self._typical))]
+        if self._widest:
+            attained = self._attained and _comparison(self._attained)
+            rows = [] if self._typical in (self._widest, self._attained) else rows
+            rows += [("largest gap", _comparison(self._widest))]
+            rows += [("attained", attained or "at none of the points tried")]
         return rows
 
-    @staticmethod
-    def _point_rows(label: str, finding: Finding | None) -> list[tuple[str, object]]:
-        if finding is None or not finding.agrees:
-            return []
-        gap = "0" if finding.is_attained else f"at least {brief(max(-finding.excess, 0))}"
-        worst = f"{'' if finding.is_attained else 'at most '}{with_decimal(finding.upper)}"
-        return [
-            (label, assignments(finding.evidence.point)),
-            ("worst case", f"{worst}; bound {with_decimal(finding.bound)}; gap {gap}"),
-        ]
+
+def _comparison(finding: Finding | None) -> str | None:
+    """The worst case beside the bound, at one point."""
+    if finding is None or not finding.agrees:
+        return None
+    point, bound = assignments(finding.evidence.point), with_decimal(finding.bound)
+    if finding.is_attained:
+        sides = f"the worst case equals the bound, {bound}"
+    else:
+        gap = f", a gap of {decimal(finding.gap, 4)}" if finding.gap is not None else ""
+        sides = (
+            f"the worst case is at most {with_decimal(finding.upper)} and the bound is {bound}{gap}"
+        )
+    return f"at {point}\n{sides}" if point else sides

@@ -1,53 +1,85 @@
-"""The multipliers at one point, as a proof from named constraints."""
+"""Multipliers as a proof from named constraints: numbers at one point, or formulas on a region."""
 
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from verify.arithmetic import Number, Real
 from verify.checker.points import Dual, Finding
+from verify.language.parser import parse
+from verify.language.syntax import ONE, ZERO, Node, apply, name
 from verify.reductions.program import Linear
-from verify.results.numbers import brief, with_decimal
-from verify.results.witness import assignments
+from verify.results.document import Block, Line, joined, listed, paragraph
+from verify.results.numbers import brief, decimal
 
 _MOST_TERMS = 8
 
 
-def linear_text(form: Linear) -> str:
-    terms = [(c, variable) for variable, c in form.coefficients.items() if c != 0]
-    words = []
-    for coefficient, variable in terms[:_MOST_TERMS]:
-        size = -coefficient if coefficient < 0 else coefficient
-        words += [
-            "-" if coefficient < 0 else "+",
-            variable if size == 1 else f"{brief(size)} {variable}",
+def short(value: Number) -> Node:
+    """A number as a formula if that is brief, and otherwise as a decimal marked with ~."""
+    is_compound = isinstance(value, Real) and len(value.steps()) > 1
+    text = f"~{decimal(value)}" if is_compound else brief(value)
+    return Node("decimal", (), text) if text.startswith("~") else parse(text)[0]
+
+
+def signed_sum(terms: Sequence[tuple[bool, Node]]) -> Node:
+    """A sum of terms, each marked as subtracted or not. The added ones come first."""
+    if not terms:
+        return ZERO
+    (negative, first), *rest = sorted(terms, key=lambda term: term[0])
+    start = apply("neg", first) if negative else first
+    return reduce(lambda x, term: apply("-" if term[0] else "+", x, term[1]), rest, start)
+
+
+def _signed(value: Number) -> tuple[bool, Node]:
+    return bool(value < 0), short(-value if value < 0 else value)
+
+
+class Notation(NamedTuple):
+    """How to write a program. A variable gets a prime if the statement has its name in use."""
+
+    taken: Collection[str]
+    write: Callable[[Number], Node] = short
+    signed: Callable[[Number], tuple[bool, Node]] = _signed
+
+    def linear(self, form: Linear) -> Node:
+        sizes = ((variable, *self.signed(c)) for variable, c in form.coefficients.items())
+        terms = [(minus, self._term(size, v)) for v, minus, size in sizes if size != ZERO]
+        rest = [(False, name("..."))] * (len(terms) > _MOST_TERMS)
+        return reduce(lambda x, y: apply("+", x, y[1]), rest, signed_sum(terms[:_MOST_TERMS]))
+
+    def _term(self, size: Node, variable: str) -> Node:
+        symbol = name(variable + "'" * (variable in self.taken))
+        return symbol if size == ONE else apply("*", size, symbol)
+
+    def sum_of_constraints(self, dual: Dual) -> Iterator[Block]:
+        weights = {label: self.write(weight) for label, weight in dual.multipliers.items()}
+        rows: list[Line] = [
+            [f"[{label}]  ", self._relation(excess, equality), "   times ", weights[label]]
+            for label, excess, equality in dual.program.constraints
+            if weights.get(label, ZERO) != ZERO
         ]
-    text = " ".join(words).removeprefix("+ ") or "0"
-    return text + " + ..." * (len(terms) > _MOST_TERMS)
+        objective = dual.program.objective
+        total = self._relation(objective - dual.bound, equality=False)
+        if rows:
+            yield from (paragraph("Add up"), listed(rows))
+        yield paragraph(
+            "As every variable is at least 0, ", *["the sum gives "] * bool(rows), total, "."
+        )
+
+    def _relation(self, excess: Linear, equality: bool) -> Node:
+        return apply("==" if equality else "<=", self.linear(excess), self.write(-excess.constant))
 
 
-def dual_text(finding: Finding) -> str:
-    point = finding.evidence.point
-    lines = [f"At {assignments(point)}:"] if point else []
-    lines += [f"Lemma ({name}). {text}" for name, text in finding.question.lemmas.items()]
+def lemma_blocks(lemmas: Mapping[str, str]) -> list[Block]:
+    return [paragraph(f"Lemma ({label}). {text}") for label, text in lemmas.items()]
+
+
+def point_blocks(finding: Finding) -> Iterator[Block]:
+    question, point = finding.question, finding.evidence.point
+    if point:
+        values = [[apply("==", parse(key)[0], short(value))] for key, value in point.items()]
+        yield paragraph("Let ", *joined(values, ", "), ".")
     for dual in finding.duals:
-        lines += ["", *_sum_of_constraints(dual)]
-    return "\n".join(
-        [*lines, "", f"So {finding.question.smaller} <= {with_decimal(finding.upper)}."]
-    )
-
-
-def _sum_of_constraints(dual: Dual) -> list[str]:
-    used = [c for c in dual.program.constraints if c.name in dual.multipliers]
-    weights = [brief(dual.multipliers[c.name]) for c in used]
-    relations = [
-        f"{linear_text(excess)} {'==' if equality else '<='} {brief(-excess.constant)}"
-        for _, excess, equality in used
-    ]
-    left, middle = (max(map(len, column), default=0) for column in (weights, relations))
-    rows = [
-        f"  {weight:>{left}} x  {relation:<{middle}}   [{constraint.name}]"
-        for weight, relation, constraint in zip(weights, relations, used, strict=True)
-    ]
-    objective = dual.program.objective
-    limit = brief(dual.bound - objective.constant)
-    return [
-        "Add up",
-        *rows,
-        f"and, as every variable is at least 0, {linear_text(objective)} <= {limit}.",
-    ]
+        yield from Notation(question.statement.parameters).sum_of_constraints(dual)
+    yield paragraph("So ", apply("<=", question.smaller, short(finding.upper)), ".")

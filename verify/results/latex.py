@@ -81,9 +81,13 @@ def to_latex(x: Any) -> str:
     if isinstance(x, Sequence):
         return _table(x)
     if isinstance(x, Span) or (isinstance(x, float) and not is_infinite(x)):
-        digits, _, exponent = (decimal(x) if isinstance(x, Span) else f"{x:.10g}").partition("e")
-        return digits + (rf" \cdot 10^{{{int(exponent)}}}" if exponent else "")
+        return _decimal(decimal(x) if isinstance(x, Span) else f"{x:.10g}")
     return _latex(_node(x))
+
+
+def _decimal(text: str) -> str:
+    digits, _, exponent = text.replace("~", r"{\sim}").partition("e")
+    return digits + (rf" \cdot 10^{{{int(exponent)}}}" if exponent else "")
 
 
 def _node(x: Any) -> Node:
@@ -138,6 +142,8 @@ def _call(word: str, args: tuple[Node, ...]) -> str:
 def _leaf(node: Node) -> str:
     if node.op == "name":
         return _name(node.text)
+    if node.op == "decimal":
+        return _decimal(node.text)
     if node.op == "inf":
         return r"\infty"
     value = node.value
@@ -161,7 +167,11 @@ def _letter(word: str) -> str | None:
 
 
 def _upright(text: str) -> str:
-    return (r"\mathrm{" if text.isascii() else r"\text{") + escape_text(text) + "}"
+    return (
+        (r"\mathrm{" if text.isascii() and text.isidentifier() else r"\text{")
+        + escape_text(text)
+        + "}"
+    )
 
 
 def _operand(node: Node, least_strength: int) -> str:

@@ -5,6 +5,9 @@ from typing import Any
 
 from verify.results.base import Result
 from verify.results.claim import ClaimResult
+from verify.results.document import paragraph, typeset
+from verify.results.dual_text import lemma_blocks
+from verify.results.proof_text import proof_text
 from verify.results.worst import WorstCase
 
 
@@ -26,12 +29,27 @@ class Recheck(Result):
             return "undecided"
         return self.result.verdict if isinstance(self.result, ClaimResult) else None
 
+    @property
+    def lemmas(self) -> dict[str, str]:
+        """What a valid certificate takes on trust, besides the tools in `trusts`."""
+        return {} if self.result is None else self.result.lemmas
+
+    @property
+    def trusts(self) -> list[str]:
+        return [] if self.result is None else self.result.trusts
+
+    def proof(self, format: str = "text") -> str:
+        if self.result is None:
+            return typeset([paragraph(f"There is no proof: {self.reason}.")], format)
+        return proof_text(self.result.case, self.trusts, format)
+
     def to_dict(self) -> dict[str, Any]:
         found = {} if self.result is None else self.result.to_dict()
-        return {"valid": self.valid, "reason": self.reason, "verdict": self.verdict, **found}
+        summary = {"valid": self.valid, "reason": self.reason, "verdict": self.verdict}
+        return {**summary, "lemmas": list(self.lemmas), "trusts": self.trusts, **found}
 
     def __repr__(self) -> str:
         if self.result is None:
             return f"invalid certificate: {self.reason}"
-        lemmas = [f"\nLemma ({name}). {text}" for name, text in self.result.lemmas.items()]
-        return f"valid certificate: {self.result!r}" + "".join(lemmas)
+        lemmas = typeset(lemma_blocks(self.lemmas), "text")
+        return "\n\n".join(filter(None, [f"valid certificate: {self.result!r}", lemmas]))

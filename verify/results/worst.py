@@ -9,7 +9,6 @@ from flint import fmpq
 from verify.arithmetic import Number, Real, above, below, is_infinite, to_text
 from verify.errors import Undecidable
 from verify.results.base import CaseResult, labelled
-from verify.results.dual_text import dual_text
 from verify.results.numbers import (
     Exact,
     decimal,
@@ -19,6 +18,7 @@ from verify.results.numbers import (
     upper_to_python,
     with_decimal,
 )
+from verify.results.proof_text import proof_text
 from verify.results.scope import objects_covered
 from verify.results.witness import Witness
 
@@ -73,11 +73,9 @@ class WorstCase(CaseResult):
     def witness(self) -> Witness | None:
         return self._witness_of(self.case.example)
 
-    def proof(self) -> str:
-        """The dual, as a proof of the upper bound from named constraints."""
-        if self.upper is None or not self.case.findings:
-            return "There is no dual to show."
-        return dual_text(max(self.case.findings, key=lambda finding: above(finding.upper)))
+    def proof(self, format: str = "text") -> str:
+        """The dual, as a proof of the upper bound: "text", "markdown" or a "latex" document."""
+        return proof_text(self.case, self.trusts, format)
 
     def to_dict(self) -> dict[str, Any]:
         lower, upper = self.bounds

@@ -1,0 +1,165 @@
+"""Rational functions as formulas, factored and collected the way a person would write them."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_mpoly
+
+from verify.arithmetic import Number, is_infinite
+from verify.arithmetic.rational_function import RationalFunction
+from verify.checker.symbolic.cases import value_at
+from verify.checker.symbolic.field import Field, constant
+from verify.checker.symbolic.smt import Model
+from verify.checker.symbolic.term import Term
+from verify.errors import Undecidable
+from verify.language.parser import parse
+from verify.language.syntax import INFINITY, ONE, ZERO, Node, apply, number
+from verify.results.dual_text import short, signed_sum
+
+_SEARCHED = 24  # terms; a longer polynomial is collected in one way only
+
+
+class Product(NamedTuple):
+    coefficient: fmpq
+    factors: tuple[Node, ...] = ()
+
+    @property
+    def magnitude(self) -> Node:
+        """The product without its sign."""
+        size = abs(self.coefficient)
+        factors = [number(size)] * (size != 1) + sorted(self.factors, key=_place)
+        return reduce(lambda x, y: apply("*", x, y), factors) if factors else ONE
+
+
+def _place(factor: Node) -> tuple[bool, bool, float, str]:
+    """Powers of e come first in a product, then names, then brackets, then logarithms."""
+    return factor.op == "log", factor.op != "exp", length(factor), factor.text
+
+
+def _sum(products: Sequence[Product]) -> Node:
+    ordered = sorted(products, key=lambda p: (not p.factors, all(f.op != "exp" for f in p.factors)))
+    return signed_sum([(product.coefficient < 0, product.magnitude) for product in ordered])
+
+
+def length(formula: Node) -> float:
+    """How long a formula reads. A constant is lighter than a name."""
+    if formula.op == "exp" or not formula.args:
+        return 0.6 if formula.op == "number" else 1
+    return (formula.op == "neg") + 0.1 + sum(map(length, formula.args))
+
+
+def is_logarithm(quantity: Node) -> bool:
+    """The bounds on these are written as the logarithm of one formula."""
+    return quantity.op in ("Dmax", "PML", "leakage")
+
+
+def logarithm(formula: Node) -> Node:
+    if formula.op == "exp":
+        return formula.args[0]
+    return {ONE: ZERO, INFINITY: INFINITY}.get(formula) or apply("log", formula)
+
+
+def whole(polynomial: fmpq_mpoly) -> RationalFunction:
+    return RationalFunction(polynomial, constant(1).numerator)
+
+
+class Writer:
+    """Each factor is turned so that it is positive at `point`: 1 - delta, and not delta - 1."""
+
+    def __init__(self, field: Field, point: Model) -> None:
+        self.field, self.point = field, point
+        self._collected: dict[str, list[Product]] = {}
+
+    def __call__(self, x: Number) -> Node:
+        """The formula of a rational function, of a term or of infinity."""
+        if is_infinite(x):
+            return INFINITY if x > 0 else apply("neg", INFINITY)
+        if isinstance(x, Term):
+            if x.kind == "if":
+                raise Undecidable("a bound has cases that no max or min expresses")
+            return self(x.content) if x.kind == "leaf" else apply(x.kind, *map(self, x.parts))
+        if not isinstance(x, RationalFunction):
+            return short(x)
+        plain = signed_sum([self.signed(x)])
+        others = [self._by_transcendentals(x)]
+        if not x.denominator.is_constant():
+            others.append(signed_sum([(False, ONE), self.signed(x - 1)]))
+        shortest = min(others, key=length)
+        return shortest if length(shortest) + 0.5 < length(plain) else plain
+
+    def _by_transcendentals(self, x: RationalFunction) -> Node:
+        """A sum with one term for each logarithm or root that x is linear in."""
+        roots = [i for i, meaning in enumerate(self.field.meanings) if meaning.kind == "root"]
+        terms = []
+        for index in sorted({*roots, *self.field.images}):
+            if x.numerator.degrees()[index] == 1 and x.denominator.degrees()[index] <= 0:
+                slope = RationalFunction(x.numerator.derivative(index), x.denominator)
+                terms.append(slope * self.field.generator(index))
+                x -= terms[-1]
+        return signed_sum([self.signed(term) for term in (x, *terms) if not term.is_zero()])
+
+    def signed(self, x: RationalFunction) -> tuple[bool, Node]:
+        """Whether a minus sign stands before x, and what follows it."""
+        if x.is_zero():
+            return False, ZERO
+        top, bottom = self._product(x.numerator), self._product(x.denominator)
+        scale = top.coefficient / bottom.coefficient
+        above = Product(fmpq(scale.p), top.factors).magnitude
+        below = Product(fmpq(scale.q), bottom.factors).magnitude
+        return bool(scale < 0), above if below == ONE else apply("/", above, below)
+
+    def is_negative(self, polynomial: fmpq_mpoly) -> bool:
+        return bool((value_at(whole(polynomial), self.point) or polynomial.coeffs()[0]) < 0)
+
+    def _generator(self, index: int) -> Node:
+        kind, argument, degree = self.field.meanings[index]
+        if kind == "name":
+            return parse(argument)[0]
+        if kind == "power":
+            return apply("^", self(argument[0]), self._generator(argument[1]))
+        if kind not in ("root", "large power"):
+            return apply(kind, self(argument))
+        exponent = fmpq(1, degree) if kind == "root" else fmpq(degree)
+        base = self(argument)
+        return apply("sqrt", base) if exponent == fmpq(1, 2) else apply("^", base, number(exponent))
+
+    def _product(self, polynomial: fmpq_mpoly) -> Product:
+        lead, factors = polynomial.factor()
+        nodes = []
+        for factor, count in factors:
+            if len(factor) > 1 and self.is_negative(factor):
+                factor, lead = -factor, lead * (-1) ** count
+            base = _sum(self._terms(factor))
+            nodes.append(base if count == 1 else apply("^", base, number(count)))
+        return Product(lead, tuple(nodes))
+
+    def _terms(self, polynomial: fmpq_mpoly) -> list[Product]:
+        """The shortest way found to write a polynomial as a sum of products."""
+        if (key := str(polynomial)) not in self._collected:
+            ways = self._ways(polynomial)
+            self._collected[key] = min(ways, key=lambda products: length(_sum(products)))
+        return self._collected[key]
+
+    def _ways(self, polynomial: fmpq_mpoly) -> Iterator[list[Product]]:
+        if polynomial.total_degree() <= 1:
+            terms = polynomial.terms()
+            yield [Product(c, (self._generator(m.index(1)),) if any(m) else ()) for m, c in terms]
+        elif _is_reducible(polynomial):
+            yield [self._product(polynomial)]
+        else:
+            for part, rest in splits(polynomial):
+                yield [self._product(part), *self._terms(rest)]
+
+
+def _is_reducible(polynomial: fmpq_mpoly) -> bool:
+    return bool(sum(count for _, count in polynomial.factor()[1]) > 1)
+
+
+def splits(polynomial: fmpq_mpoly) -> Iterator[tuple[fmpq_mpoly, fmpq_mpoly]]:
+    """Ways to write a polynomial as a multiple of x or of x - 1, and a rest that has no x."""
+    used = [i for i, degree in enumerate(polynomial.degrees()) if degree > 0][::-1]
+    choices = [(i, centre) for i in used for centre in (0, 1)]
+    for index, centre in choices if len(polynomial) <= _SEARCHED else choices[:1]:
+        rest = polynomial.subs({index: centre})
+        yield polynomial - rest, rest

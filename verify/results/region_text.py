@@ -1,0 +1,90 @@
+"""A proof by regions, for people: each region's conditions, and its multipliers as formulas."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from verify.arithmetic import exp, is_infinite
+from verify.checker.points import Dual
+from verify.checker.proofs import SECONDS, Proof
+from verify.checker.regions import Bases, read_bases
+from verify.checker.symbolic.cases import Branch
+from verify.checker.symbolic.logic import all_of, any_of
+from verify.errors import Undecidable
+from verify.language.parser import parse
+from verify.language.syntax import INFINITY, apply
+from verify.results.algebra import Writer, is_logarithm, logarithm
+from verify.results.cells import Cell, grouped, survey
+from verify.results.conditions import Describer
+from verify.results.document import Block, Line, heading, joined, paragraph
+from verify.results.dual_text import Notation
+
+
+def region_blocks(proof: Proof) -> Iterator[Block]:
+    """The accepted bases are run again in one field, so that the regions can be compared."""
+    question = proof.details[0].question
+    space, cells = survey(question, Bases(read_bases(proof.document)), SECONDS, lambda _: None)
+    numbers = count(1)
+    for part in grouped(cells, lambda cell: repr(_infinite(cell))):
+        for cell, where, write in _regions(space, part):
+            yield heading(f"Region {next(numbers)}")
+            yield paragraph(*where)
+            yield from _bounds(cell, write)
+    assert question.larger
+    goal = apply("<" if question.strict else "<=", question.smaller, question.larger)
+    yield heading("Conclusion")
+    yield paragraph(
+        "z3 shows that the regions cover every value that the hypotheses allow, that each "
+        "multiplier of an inequality is at least 0 in its region, and that each region's bounds "
+        "imply ", goal, ".",
+    )  # fmt: skip
+    if proof.tight:
+        yield paragraph("In each region a feasible point meets the bound, so it is attained.")
+
+
+def _infinite(cell: Cell) -> list[Line]:
+    values = cell.region.scope.values.items()
+    return [
+        [apply("==", parse(key)[0], INFINITY if value > 0 else apply("neg", INFINITY))]
+        for key, value in values
+        if is_infinite(value)
+    ]
+
+
+def _argument(cell: Cell) -> str:
+    """Cells with the same argument are one region."""
+    region = cell.region
+    write = Writer(region.branch.field, {})
+    weights = [{k: y for k, y in v.multipliers.items() if not y.is_zero()} for v in region.vertices]
+    return repr((weights, list(map(write, region.bounds.values()))))
+
+
+def _regions(space: Branch, cells: Sequence[Cell]) -> Iterator[tuple[Cell, Line, Writer]]:
+    describer = Describer(space, any_of(cell.domain for cell in cells))
+    groups = grouped(cells, _argument)
+    regions = [any_of(all_of(cell.conditions) for cell in group) for group in groups]
+    try:
+        described = [list(map(describer.relations, c)) for c in describer.partition(regions)]
+    except Undecidable:
+        described = None
+    for index, (cell, *_) in enumerate(groups):
+        write = Writer(space.field, describer.inner_point(cell.condition))
+        if described is None:
+            yield cell, ["Where these multipliers are optimal."], write
+        elif described[index]:
+            parts = [[*_infinite(cell), *([r] for r in part)] for part in described[index]]
+            where = joined((joined(part, " and ") for part in parts), ", or ")
+            yield cell, ["Where ", *where, "."] if where else ["For all allowed values."], write
+
+
+def _bounds(cell: Cell, write: Writer) -> Iterator[Block]:
+    region = cell.region
+    notation = Notation(region.question.statement.parameters, write, write.signed)
+    for vertex in region.vertices:
+        yield from notation.sum_of_constraints(
+            Dual(vertex.program, vertex.multipliers, vertex.optimum)
+        )
+    for formula, _, negated in region.question.targets:
+        if formula.text in region.bounds:
+            value = region.bounds[formula.text]
+            bound = logarithm(write(exp(value))) if is_logarithm(formula) else write(value)
+            yield paragraph("So ", apply(">=" if negated else "<=", formula, bound), ".")
