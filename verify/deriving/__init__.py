@@ -1,0 +1,1 @@
+"""Worst cases in closed form. This package proposes a formula, and the checker judges it."""

@@ -1,0 +1,135 @@
+"""The worst case on every cell of the parameters, and one formula that equals it on all of them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from verify.arithmetic import INF, Number, exp, is_infinite, maximum, minimum
+from verify.checker.regions import Bases, Region
+from verify.checker.symbolic.cases import Branch, value_at
+from verify.checker.symbolic.logic import TRUE, Logic, any_of, negation
+from verify.checker.symbolic.smt import Model
+from verify.checker.symbolic.term import Term, as_logic
+from verify.deriving.extremal import extremals
+from verify.deriving.lattice import MAX_PIECES, Lattice, fit
+from verify.deriving.piece import Piece, Proposal, example
+from verify.engine.provers import find_basis
+from verify.errors import Undecidable
+from verify.language.syntax import Node, apply
+from verify.reductions.question import Question
+from verify.results.algebra import Writer, is_logarithm, length, logarithm
+from verify.results.cells import Cell, grouped, survey
+from verify.results.conditions import Clause, Describer
+
+_MOST_SAMPLES = 200
+_JOINS = {"max": maximum, "min": minimum}
+_NO_LATTICE = (
+    "No max or min of the pieces equals them all, so the formula is above some of them. The "
+    "certificate covers the formula alone: to certify a piece, add its conditions as hypotheses."
+)
+
+
+def worst_value(region: Region) -> Number:
+    """The objective with each target at its bound, as one rational function or infinity."""
+    question, branch = region.question, region.branch
+    with branch.reading_the_statement():
+        scope = question.statement.scope({**region.scope.values, **region.bounds})
+        value = scope(question.smaller)
+    value = exp(value) if is_logarithm(question.smaller) else value
+    return value if is_infinite(value) else branch.element(value)
+
+
+def by_covering(question: Question, seconds: float) -> Proposal:
+    """Raises Undecidable if z3 cannot show that the bases found cover the parameters."""
+    space, cells = survey(question, Bases([], find_basis), seconds, worst_value)
+    groups = grouped(cells, lambda cell: repr(cell.value))
+    if not 0 < len(groups) <= MAX_PIECES:
+        raise Undecidable(f"it has {len(groups)} pieces, and the limit is {MAX_PIECES}")
+    return _Covering(question, space, groups).proposal()
+
+
+@dataclass(frozen=True)
+class _Covering:
+    question: Question
+    space: Branch
+    groups: Sequence[Sequence[Cell]]  # the cells on which each candidate is the worst case
+
+    @cached_property
+    def describer(self) -> Describer:
+        return Describer(self.space)
+
+    @cached_property
+    def values(self) -> list[Number]:
+        found = (group[0].value for group in self.groups)
+        return [value if is_infinite(value) else Term.of(self.space, value) for value in found]
+
+    @cached_property
+    def regions(self) -> list[Logic]:
+        return [any_of(cell.condition for cell in group) for group in self.groups]
+
+    @cached_property
+    def points(self) -> list[Model]:
+        return [self.describer.inner_point(group[0].condition) for group in self.groups]
+
+    def proposal(self) -> Proposal:
+        nodes = [
+            Writer(self.space.field, p)(x) for p, x in zip(self.points, self.values, strict=True)
+        ]
+        order = sorted(range(len(nodes)), key=lambda i: length(nodes[i]))
+        lattice, notes = self._lattice(order), []
+        if lattice is None:
+            infinite = [i for i in order if self.values[i] is INF]
+            lattice, notes = Lattice("max", [(i,) for i in infinite or order]), [_NO_LATTICE]
+            regions = {i: self.regions[i] for i in order}
+        else:
+            regions = {i: as_logic(self._term(lattice) == self.values[i]) for i in lattice.used}
+        formula = self._final(lattice.build(nodes.__getitem__, lambda op, x: apply(op, *x)))
+        described = self.describer.partition(list(regions.values()))
+        pieces = [
+            self._piece(i, self._final(nodes[i]), clauses)
+            for i, clauses in zip(regions, described, strict=True)
+            if clauses
+        ]
+        return Proposal(formula, pieces, notes)
+
+    def _final(self, formula: Node) -> Node:
+        return logarithm(formula) if is_logarithm(self.question.smaller) else formula
+
+    def _piece(self, index: int, formula: Node, clauses: Sequence[Clause]) -> Piece:
+        region = [self.describer.relations(clause) for clause in clauses]
+        inside = Describer(self.space, any_of(map(self.describer.logic, clauses)))
+        attaining = extremals(inside, self.groups[index])
+        return Piece(formula, region, attaining, example(self.question, region[0]))
+
+    def _term(self, lattice: Lattice) -> Number:
+        return lattice.build(self.values.__getitem__, lambda op, parts: _JOINS[op](*parts))
+
+    def _lattice(self, order: Sequence[int]) -> Lattice | None:
+        """Fit a formula to samples, ask z3 where it is wrong, and add that point to them."""
+        allowed = [i for i in order if self.space.find(negation(self._defined(i))) is None]
+        samples = [self._sample(index, point) for index, point in enumerate(self.points)]
+        while len(samples) < _MOST_SAMPLES and (lattice := fit(samples, allowed)):
+            term = self._term(lattice)
+            errors = [
+                self._sample(index, point)
+                for index, (region, value) in enumerate(zip(self.regions, self.values, strict=True))
+                if (point := self.space.find(region, as_logic(term != value))) is not None
+            ]
+            if not errors:
+                return lattice
+            samples += errors
+        return None
+
+    def _defined(self, index: int) -> Logic:
+        value = self.groups[index][0].value
+        return TRUE if is_infinite(value) else self.space.field.is_defined(value)
+
+    def _sample(self, winner: int, point: Model) -> list[int]:
+        values = [INF] * len(self.groups)
+        for index, (cell, *_) in enumerate(self.groups):
+            with suppress(ZeroDivisionError):
+                values[index] = (
+                    cell.value if is_infinite(cell.value) else value_at(cell.value, point)
+                )
+        return [int(value > values[winner]) - int(value < values[winner]) for value in values]
