@@ -5,12 +5,21 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from verify.channel.grid import Grid
-from verify.channel.numerals import BadEntry, is_long, is_number, is_whole, is_word, ratio
+from verify.channel.numerals import (
+    BadEntry,
+    as_decimal,
+    is_long,
+    is_number,
+    is_whole,
+    is_word,
+    ratio,
+)
 from verify.channel.table import SMALL
 from verify.errors import InputError
 
@@ -19,7 +28,6 @@ Kind: TypeAlias = Literal["mechanism", "distribution", "matrix"]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'", "#")
 _SPACED_COMMAS = re.compile(r"(^|\s)\d+,\d+([eE][+-]?\d+)?\s+\d")
 _COMMA_DECIMAL = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)? ?%?")
-_UNDERFLOW = re.compile(r"[eE]-0*(?:[3-9]\d\d|[1-9]\d{3})|\.0{200}")
 
 
 class Line(NamedTuple):
@@ -45,7 +53,7 @@ def parse(text: str, source: str, kind: Kind, layout: Layout) -> Grid:
     cells = [line.cells[index:] for line in body]
     if names is not None and len(names) != len(cells[0]):
         names = names[1:] if index and len(names) == len(cells[0]) + 1 else None
-    floats = _as_floats(cells, text) if kind == "mechanism" else None
+    floats = _as_floats(cells) if kind == "mechanism" else None
     return Grid(
         cells if floats is None else floats,
         source,
@@ -60,14 +68,20 @@ def _label(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
-def _as_floats(cells: list[list[str]], text: str) -> np.ndarray | None:
+def _as_floats(cells: list[list[str]]) -> np.ndarray | None:
     """A large table of decimals, at the speed of floats: up to 15 digits survive the trip."""
-    if len(cells) * len(cells[0]) <= 4 * SMALL or _UNDERFLOW.search(text):
+    if len(cells) * len(cells[0]) <= 4 * SMALL:
         return None
     try:
-        return np.array(cells, dtype=float)
+        floats = np.array(cells, dtype=float)
     except ValueError:  # fractions, or a mistake that the exact reader will name
         return None
+    zeros = {
+        cell
+        for row, lost in zip(cells, floats == 0, strict=True)
+        for cell in compress(row, lost.tolist())
+    }
+    return None if any(map(as_decimal, zeros)) else floats  # too small for a float
 
 
 def _delimiter(text: str, kind: Kind) -> str:

@@ -9,32 +9,35 @@ THREADS: int = numba.config.NUMBA_NUM_THREADS
 
 
 def _overlaps(strip: Any, whole: Any, out: Any) -> None:
-    """out[i, j] = sum of min(strip[i], whole[j]), in blocks of 4 by 3 that stay in registers."""
-    last_i, last_j, zero = len(strip) - 1, len(whole) - 1, strip.dtype.type(0)
+    """Add the sum of min(strip[i], whole[j]) to out[i, j], in 3 by 3 blocks that fit registers.
+
+    The sums are kept in the entries' own type, so that a vector holds as many as it can.
+    """
+    last_i, last_j, own = len(strip) - 1, len(whole) - 1, strip.dtype.type
     for j0 in range(0, len(whole), 3):
-        j1, j2 = min(j0 + 1, last_j), min(j0 + 2, last_j)
-        b0, b1, b2 = whole[j0], whole[j1], whole[j2]
-        for i0 in range(0, len(strip), 4):
-            i1, i2, i3 = min(i0 + 1, last_i), min(i0 + 2, last_i), min(i0 + 3, last_i)
-            a0, a1, a2, a3 = strip[i0], strip[i1], strip[i2], strip[i3]
-            s00 = s01 = s02 = s10 = s11 = s12 = s20 = s21 = s22 = s30 = s31 = s32 = zero
+        b0, b1, b2 = whole[j0], whole[min(j0 + 1, last_j)], whole[min(j0 + 2, last_j)]
+        for i0 in range(0, len(strip), 3):
+            a0, a1, a2 = strip[i0], strip[min(i0 + 1, last_i)], strip[min(i0 + 2, last_i)]
+            s0 = s1 = s2 = t0 = t1 = t2 = u0 = u1 = u2 = own(0)
             for y in range(whole.shape[1]):
-                u, v, w = b0[y], b1[y], b2[y]
-                s00, s01, s02 = s00 + min(a0[y], u), s01 + min(a0[y], v), s02 + min(a0[y], w)
-                s10, s11, s12 = s10 + min(a1[y], u), s11 + min(a1[y], v), s12 + min(a1[y], w)
-                s20, s21, s22 = s20 + min(a2[y], u), s21 + min(a2[y], v), s22 + min(a2[y], w)
-                s30, s31, s32 = s30 + min(a3[y], u), s31 + min(a3[y], v), s32 + min(a3[y], w)
-            out[i0, j0], out[i0, j1], out[i0, j2] = s00, s01, s02
-            out[i1, j0], out[i1, j1], out[i1, j2] = s10, s11, s12
-            out[i2, j0], out[i2, j1], out[i2, j2] = s20, s21, s22
-            out[i3, j0], out[i3, j1], out[i3, j2] = s30, s31, s32
+                s, t, u, p0, p1, p2 = a0[y], a1[y], a2[y], b0[y], b1[y], b2[y]
+                s0, s1, s2 = own(s0 + min(s, p0)), own(s1 + min(s, p1)), own(s2 + min(s, p2))
+                t0, t1, t2 = own(t0 + min(t, p0)), own(t1 + min(t, p1)), own(t2 + min(t, p2))
+                u0, u1, u2 = own(u0 + min(u, p0)), own(u1 + min(u, p1)), own(u2 + min(u, p2))
+            for i, sums in enumerate(((s0, s1, s2), (t0, t1, t2), (u0, u1, u2))):
+                out[i0 + i, j0] += sums[0]
+                out[i0 + i, j0 + 1] += sums[1]
+                out[i0 + i, j0 + 2] += sums[2]
 
 
 _FLAGS = {"nnan", "ninf", "nsz", "reassoc"}
 _compiled = numba.njit(nogil=True, cache=True, fastmath=_FLAGS)(_overlaps)
 
 
-def overlaps(strip: Any, whole: Any) -> Any:
-    out = np.empty((len(strip), len(whole)), dtype=whole.dtype)
-    _compiled(strip, whole, out)
-    return out
+def overlaps(strips: list[Any], parts: list[Any]) -> Any:
+    """The total over groups of columns. `out` has a margin for the last blocks to spill into."""
+    rows, others = len(strips[0]), len(parts[0])
+    out = np.zeros((rows + 2, others + 2))
+    for strip, part in zip(strips, parts, strict=True):
+        _compiled(strip, part, out)
+    return out[:rows, :others]

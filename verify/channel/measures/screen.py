@@ -1,9 +1,9 @@
 """Narrow all pairs of rows down to those that may have the largest E_gamma.
 
-The kernel's sum of min(p, gamma q) has m nonnegative terms and is at most 1. In whatever order
-it is added, it is within (m + 4) machine epsilons of the sum for the floats that it was given,
-and those are within the table's error of the entries. That is the slack. A pair is dropped only
-when its value plus the slack is below a value that another pair certainly has.
+The kernel's sum of min(p, gamma q) exceeds the sum for the floats that it was given by at most
+its precision's error, and those floats are within the table's error of the entries. Together
+that is the slack. A pair is dropped only when its value plus the slack is below a value that
+another pair certainly has.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.channel.measures.overlaps import each_strip
+from verify.channel.measures.overlaps import Coarse, Precision, each_strip, is_compiled
 from verify.channel.measures.pair import Gamma, chunks, excess_above, pair_below, pairs_above
 from verify.channel.table import TINY, Floats, Indices, Table
 
@@ -43,13 +43,16 @@ class Screen:
         self._halved = False  # the ceilings cover only later rows as p, as gamma = 1 allows
 
     @cached_property
-    def _single(self) -> Floats:
-        return self.floats.astype(np.float32)
+    def _double(self) -> Precision:
+        return Precision(self.floats, float)
 
-    def _slack(self, gamma: Gamma, kind: Any) -> float:
-        outputs = self.table.shape[1]
-        underflow = outputs * (gamma.low * TINY + 1e-37)
-        return (outputs + 4) * float(np.finfo(kind).eps) + 1.01 * self.table.error + underflow
+    @cached_property
+    def _quicker(self) -> list[Precision]:
+        coarse = [Coarse(self.floats)] if is_compiled(self.floats) else []
+        return [*coarse, Precision(self.floats, np.float32)]
+
+    def _slack(self, gamma: Gamma, matrix: Precision) -> float:
+        return matrix.error + 1.01 * self.table.error + self.table.shape[1] * (gamma.low * TINY)
 
     def survivors(self, gamma: Gamma, enough: float, most: int, probe: bool = False) -> Survivors:
         """List up to `most` pairs. Those below `enough` are of no interest, and are left out."""
@@ -59,13 +62,7 @@ class Screen:
         if probe:
             return self._list(gamma, self._probes(), found, enough, most)
         if len(self._open(found, enough)) * self.floats.size > _FEW:
-            probes = self._probes()
-            self._lower_ceilings(gamma, probes, self.floats, found)
-            if max(found.floor, enough) < _SMALL_VALUE:
-                self._apply_envelope(gamma, found, enough)
-            rows = self._open(found, enough)
-            if len(rows) > 4 * PROBES and not self._are_tied(gamma, probes, found, enough):
-                self._lower_ceilings(gamma, rows, self._single, found)
+            self._narrow(gamma, found, enough)
         return self._list(gamma, self._open(found, enough), found, enough, most)
 
     def _open(self, found: Survivors, enough: float) -> Indices:
@@ -77,10 +74,16 @@ class Screen:
             return np.sort(np.argsort(-self.ceilings)[:PROBES])
         return np.unique(np.linspace(0, len(self.names) - 1, PROBES).astype(np.intp))
 
-    def _are_tied(self, gamma: Gamma, probes: Indices, found: Survivors, enough: float) -> bool:
-        """Whether single precision would be wasted."""
-        bar = max(found.floor, enough) - self._slack(gamma, np.float32)
-        return bool(np.mean(self.ceilings[probes] >= bar) > 0.5)
+    def _narrow(self, gamma: Gamma, found: Survivors, enough: float) -> None:
+        """Use each quicker precision, unless the probes are too nearly tied for it."""
+        probes = self._probes()
+        self._lower_ceilings(gamma, probes, self._double, found)
+        if max(found.floor, enough) < _SMALL_VALUE:
+            self._apply_envelope(gamma, found, enough)
+        for matrix in self._quicker if len(self._open(found, enough)) > 4 * PROBES else ():
+            lead = max(found.floor, enough) - np.sort(self.ceilings[probes])[len(probes) // 2 - 1]
+            if len(rows := self._open(found, enough)) > 4 * PROBES and lead > matrix.blur:
+                self._lower_ceilings(gamma, rows, matrix, found)
 
     def _offer(self, gamma: Gamma, found: Survivors, p: int, q: int) -> None:
         pair = int(self.names[p]), int(self.names[q])
@@ -95,33 +98,35 @@ class Screen:
         for rows in chunks(self.table, self._open(found, enough)):
             highs = excess_above(self.table, gamma, self.table.column_max, self.floats[rows])
             self.ceilings[rows] = np.minimum(self.ceilings[rows], highs)
-        self._lower_ceilings(gamma, self._probes(), self.floats, found)
+        self._lower_ceilings(gamma, self._probes(), self._double, found)
         q = int(self.ceilings.argmax())
-        if max(found.floor, enough) < min(self.ceilings[q], 1e3 * self._slack(gamma, float)):
+        if max(found.floor, enough) < min(self.ceilings[q], 1e3 * self._slack(gamma, self._double)):
             pairs = np.column_stack([self.names, np.full_like(self.names, self.names[q])])
             self._offer(gamma, found, int(pairs_above(self.table, gamma, pairs).argmax()), q)
 
-    def _lower_ceilings(self, gamma: Gamma, rows: Indices, whole: Floats, found: Survivors) -> None:
+    def _lower_ceilings(
+        self, gamma: Gamma, rows: Indices, matrix: Precision, found: Survivors
+    ) -> None:
         def best_partners(those: Indices, first: int, sums: Floats) -> tuple[Any, ...]:
-            return those, first + sums.argmin(axis=1), 1 - sums.min(axis=1).astype(float)
+            return those, first + sums.argmin(axis=1), 1 - sums.min(axis=1) / matrix.scale
 
-        slack = self._slack(gamma, whole.dtype)
-        for those, partners, values in self._strips(gamma, rows, whole, best_partners):
+        slack = self._slack(gamma, matrix)
+        for those, partners, values in self._strips(gamma, rows, matrix, best_partners):
             self.ceilings[those] = np.minimum(self.ceilings[those], values + slack)
             if values.max() > found.floor:
                 self._offer(gamma, found, partners[values.argmax()], those[values.argmax()])
 
-    def _strips(self, gamma: Gamma, rows: Indices, whole: Floats, summarise: Any) -> Any:
+    def _strips(self, gamma: Gamma, rows: Indices, matrix: Precision, summarise: Any) -> Any:
         halved = gamma.high == 1 and len(rows) > 4 * PROBES
         self._halved |= halved
-        return each_strip(self.floats, whole, gamma.low, rows, summarise, halved)
+        return each_strip(matrix, gamma.low, rows, summarise, halved)
 
     def _list(
         self, gamma: Gamma, rows: Indices, found: Survivors, enough: float, most: int
     ) -> Survivors:
-        slack, listed = self._slack(gamma, float), [(np.empty((0, 2), np.intp), np.empty(0))]
+        slack, listed = self._slack(gamma, self._double), [(np.empty((0, 2), np.intp), np.empty(0))]
         count = 0
-        for those, first, sums in self._strips(gamma, rows, self.floats, lambda *strip: strip):
+        for those, first, sums in self._strips(gamma, rows, self._double, lambda *strip: strip):
             highs = 1 + slack - sums.min(axis=1)
             self.ceilings[those] = np.minimum(self.ceilings[those], highs)
             if highs[top := highs.argmax()] > found.floor + 4 * slack:
