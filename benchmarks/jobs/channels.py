@@ -51,7 +51,7 @@ def measured(matrix: np.ndarray, method: str, argument: object) -> float:
     return float(getattr(Mechanism(matrix), method)(argument))
 
 
-def all_pairs_jobs(name: str, matrix: np.ndarray, target: float) -> Iterator[Job]:
+def all_pairs_jobs(name: str, matrix: np.ndarray, target: float | None) -> Iterator[Job]:
     ours, one_pass = partial(measured, matrix), partial(delta_by_cdist, matrix, EPS)
     yield Job(f"δ(ε), {name}", "scipy cdist", target, partial(ours, "delta", EPS), one_pass)
     yield Job(
@@ -64,7 +64,7 @@ def all_pairs_jobs(name: str, matrix: np.ndarray, target: float) -> Iterator[Job
     yield Job(
         f"ε(δ), {name}",
         "one cdist pass",
-        4,
+        target and 4,
         partial(ours, "epsilon", DELTA),
         one_pass,
         lambda eps, _: math.isclose(delta_by_cdist(matrix, eps), DELTA, rel_tol=1e-4),
@@ -80,7 +80,7 @@ def float_jobs(rng: np.random.Generator) -> Iterator[Job]:
         tied = np.ascontiguousarray(circulant(random(1, n)[0]))
         yield from all_pairs_jobs(f"circulant {n}×{n}", tied, 4)
     for inputs, outputs in ((4096, 64), (256, 16384)):
-        yield from all_pairs_jobs(f"{inputs}×{outputs}", random(inputs, outputs), 10)
+        yield from all_pairs_jobs(f"{inputs}×{outputs}", random(inputs, outputs), None)
     square, small = random(1024, 1024), random(256, 256)
     ours, theirs = partial(measured, square, "epsilon", 0), partial(pure_eps_by_libqif, square)
     yield Job("Pure ε, 1024×1024", "libqif", 500, ours, theirs)

@@ -60,9 +60,9 @@ def decide(claim: PrivacyClaim) -> Decision:
 def _allowing_for_rounding(claim: PrivacyClaim, peak: Peak) -> Decision:
     table = claim.mechanism.table
     share = 2 * table.rounding + ULP * ("c" in claim.rounded)  # rescaling a row may double it
-    excess = _excess(claim, peak, binary(share))
-    if excess.low > 0 and table.rounding and (cancelled := _cancelled(table, excess)) > share:
-        excess = _excess(claim, peak, binary(cancelled))
+    excess = _excess(claim, peak, share, share)
+    if excess.low > 0 and table.rounding and max(more := _cancelled(table, excess)) > share:
+        excess = _excess(claim, peak, share + more[0], share + more[1])
     if excess.low > 0:
         if excess.rows != peak.rows:  # rounding may explain the larger excess, but not this one
             peak = exact_pair(table, Gamma(claim.gamma), *excess.rows)
@@ -71,27 +71,28 @@ def _allowing_for_rounding(claim: PrivacyClaim, peak: Peak) -> Decision:
     return Decision("supported" if is_explained else "undecided", peak)
 
 
-def _excess(claim: PrivacyClaim, peak: Peak, r: fmpq) -> Peak:
-    """By what share the claim still fails, with every entry moved by a share r in its favour."""
+def _excess(claim: PrivacyClaim, peak: Peak, p_share: float, q_share: float) -> Peak:
+    """By what share the claim still fails, with p lowered and q raised by these shares."""
 
     def generous(name: str, value: Number) -> Number:
         return value * binary(1 + 2 * ULP) if name in claim.rounded else value
 
-    gamma = exp(generous("eps", claim.eps)) * (1 + r) / (1 - r)
+    kept = 1 - binary(p_share)
+    gamma = exp(generous("eps", claim.eps)) * (1 + binary(q_share)) / kept
     if is_about_a_ratio(claim):
         return peak.mapped(lambda ratio: ratio / gamma - 1)
     shaken = Search(claim.mechanism.table, claim.pairs, claim.mechanism.is_exact).largest(gamma)
-    return shaken.mapped(lambda value: (1 - r) * value / generous("delta", claim.delta) - 1)
+    return shaken.mapped(lambda value: kept * value / generous("delta", claim.delta) - 1)
 
 
-def _cancelled(table: Table, peak: Peak) -> float:
-    """The share of the event's probability that an absolute error in each entry makes up."""
-    if not len(peak.event):
-        return 0.0
+def _cancelled(table: Table, peak: Peak) -> list[float]:
+    """The shares of the event's two probabilities that an absolute error in each entry makes up."""
     columns = table.floats[:, peak.event]
-    rows = columns[list(peak.rows)] if len(peak.rows) == 2 else [columns.mean(axis=0)]
-    shares = (_ABSOLUTE * (row > 0).sum() / max(row.sum(), 1e-300) for row in rows)
-    return float(min(max(shares), _MOST_CANCELLED))
+    other = columns[peak.rows[1]] if len(peak.rows) == 2 else columns.mean(axis=0)
+    return [
+        float(min(_ABSOLUTE * (row > 0).sum() / max(row.sum(), 1e-300), _MOST_CANCELLED))
+        for row in (columns[peak.rows[0]], other)
+    ]
 
 
 def explanation(claim: PrivacyClaim, decision: Decision) -> list[str]:

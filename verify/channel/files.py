@@ -13,7 +13,8 @@ from flint import fmpq
 
 from verify.channel.grid import Grid, Labels, as_label, checked_labels, grid_of, is_sequence
 from verify.channel.stochastic import stochastic
-from verify.channel.text_table import Kind, Layout, parse
+from verify.channel.text_layout import Kind, Layout
+from verify.channel.text_table import parse
 from verify.errors import InputError
 from verify.storage import read_bytes
 
@@ -154,7 +155,11 @@ def _distribution(grid: Grid) -> Distribution:
             "distribution is one row or one column. Keep only that, and any labels."
         )
     labels = grid.column_labels if len(grid.cells) == 1 else grid.row_labels
-    line = Grid([[cell for row in grid.cells for cell in row]], grid.source)
+    line = Grid([[cell for row in grid.cells for cell in row]], grid.source, is_vector=True)
+    if labels and len(labels) > 2 and str(labels[-1]).lower() in ("total", "sum", "all"):
+        *parts, last = line.integers(0)[0]
+        if abs(sum(parts) - last) * 50 <= last:  # a spreadsheet's last line
+            labels, line = labels[:-1], replace(line, cells=[line.cells[0][:-1]])
     labels = labels and checked_labels(labels, line.shape[1], f"entries of {grid.source}")
     counts, scale = line.integers(0)
     if scale == 1 and min(counts) >= 0 and (total := sum(counts)) > 1:

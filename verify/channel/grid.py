@@ -27,6 +27,7 @@ class Grid:
     column_labels: Labels | None = None
     lines: Sequence[int] | None = None  # of the file, for each row
     short: bool = False  # the floats were read from decimals of under 15 digits
+    is_vector: bool = False
 
     def __post_init__(self) -> None:
         if not len(self.cells) or not len(self.cells[0]):
@@ -48,6 +49,8 @@ class Grid:
         return len(self.cells), len(self.cells[0])
 
     def row_name(self, i: int) -> str:
+        if self.is_vector:
+            return self.source
         line = f" (line {self.lines[i]})" if self.lines and self.lines[i] != i + 1 else ""
         return f"row {i + 1}{line} of {self.source}"
 

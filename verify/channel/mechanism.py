@@ -24,7 +24,7 @@ from verify.channel.neighbours import label_positions, neighbour_pairs, position
 from verify.channel.parameters import exponential, hockey_stick_order, parameter, pml_ratio
 from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
-from verify.channel.text_table import Layout
+from verify.channel.text_layout import Layout
 from verify.channel.writing import write
 from verify.results.numbers import to_python
 

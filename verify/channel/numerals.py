@@ -18,7 +18,7 @@ LONG = 15  # digits; a decimal this long was printed from a float
 MAX_EXPONENT = 10_000
 MAX_CHARACTERS = 100_000
 
-_DECIMAL = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,9})?) ?(%?)", re.ASCII)
+_DECIMAL = re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,9})?) ?(%?)", re.ASCII)
 _FRACTION = re.compile(r"\+?(-?\d+) ?/ ?(\d+)", re.ASCII)
 _WHOLE = re.compile(r"[+-]?\d+", re.ASCII)
 _MISSING = re.compile(r"|[+-]?(nan|inf|infinity)|<?na>?|#?n/a|null|#[a-z/0]+[!?]", re.IGNORECASE)
@@ -75,6 +75,8 @@ def ratio(entry: Any) -> Ratio:
         return _decimal_ratio(shown)
     if isinstance(entry, str):
         return _text_ratio(entry.strip())
+    if entry is None:
+        return _text_ratio("")
     if isinstance(entry, np.bool_):
         return int(entry), 1
     raise BadEntry(f"is {entry!r:.40}, which is not a rational number. {_FIX}")

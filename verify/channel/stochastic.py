@@ -99,18 +99,20 @@ def _explained(grid: Grid, misses: dict[int, Any], rounding: float) -> list[str]
 
 
 def _digits_explain(row: Iterable[Any], miss: float) -> bool:
-    """Whether half a unit in the last place of each decimal adds up to the miss.
+    """Whether half a unit in the last place of each decimal adds up to more than the miss.
 
     Programs drop trailing zeros, so every entry counts as printed to the row's most places, or
-    to its most significant digits, whichever is coarser. 0.5 and 0.49 do not pass.
+    to its most significant digits, whichever is coarser. 0.5 and 0.49 do not pass. A miss that
+    only equals the allowance passes if all entries are as long, as in 0.666 and 0.333.
     """
-    shown = [d for d in map(as_decimal, row) if d is not None and d != 1]
-    spelled = [d.as_tuple() for d in shown if d]
-    places = max((-int(d.exponent) for d in spelled), default=0)
-    digits = min(max((len(d.digits) for d in spelled), default=0), LONG)
-    units = (max(-places, d.adjusted() + 1 - digits) if d else -places for d in shown)
-    allowed = sum(10.0**unit for unit in units) / 2
-    return places >= 2 and miss < allowed * (1 + (1e-3 if places > 2 else -1e-3))
+    shown = [d for d in map(as_decimal, row) if d is not None]
+    lengths = {-int(d.as_tuple().exponent) for d in shown if d}
+    places = max(lengths, default=0)
+    digits = min(max((len(d.as_tuple().digits) for d in shown), default=0), LONG)
+    significant = (d.adjusted() + 1 - (max(digits, 6) if d == 1 else digits) for d in shown if d)
+    units = [max(-places, unit) for unit in significant] + [-places] * shown.count(Decimal(0))
+    margin = 1.001 if places > 2 and len(lengths) == 1 else 0.999
+    return places >= 2 and miss < margin * sum(10.0**unit for unit in units) / 2
 
 
 def _not_stochastic(grid: Grid, i: int, miss: Any) -> InputError:

@@ -1,227 +1,86 @@
-"""Find the numbers and the labels in CSV, TSV or whitespace text."""
+"""A text file as a grid: cell by cell and exactly, or through NumPy when it is large."""
 
-import csv
-import io
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import compress
-from typing import Literal, NamedTuple, TypeAlias
+from dataclasses import replace
 
 import numpy as np
 
+from verify.channel import text_lines
 from verify.channel.grid import Grid
-from verify.channel.numerals import (
-    BadEntry,
-    as_decimal,
-    is_long,
-    is_number,
-    is_whole,
-    is_word,
-    ratio,
-)
-from verify.channel.table import SMALL
+from verify.channel.numerals import is_long
+from verify.channel.text_layout import Kind, Layout, has_header, has_index, table_lines
 from verify.errors import InputError
 
-Kind: TypeAlias = Literal["mechanism", "distribution", "matrix"]
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'", "#")
-_SPACED_COMMAS = re.compile(r"(^|\s)\d+,\d+([eE][+-]?\d+)?\s+\d")
-_COMMA_DECIMAL = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)? ?%?")
-
-
-class Line(NamedTuple):
-    number: int
-    cells: list[str]
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Whether the first row and the first column are labels. None leaves it to be seen."""
-
-    header: bool | None = None
-    index: bool | None = None
+_LARGE = 1 << 17  # characters
+_HEAD = 16  # lines that show the layout
+_UNDERFLOW = re.compile(r"[eE]-0*[1-9]\d\d|\.0{200}")
 
 
 def parse(text: str, source: str, kind: Kind, layout: Layout) -> Grid:
-    lines = _table_lines(_split(text, source, kind))
-    if not lines:
+    lines = text_lines.raw_lines(text)
+    delimiter = text_lines.delimiter_of(lines)
+    if kind == "mechanism" and len(text) > _LARGE and "/" not in lines[-1]:
+        head = _by_cells(lines[:_HEAD], delimiter, source, kind, layout)
+        if head and (grid := _by_numpy(lines, delimiter, head)):
+            return grid
+    if (grid := _by_cells(lines, delimiter, source, kind, layout)) is None:
         raise InputError(f"There are no numbers in {source}. Give at least one row.")
-    header = _has_header(lines, source, kind) if layout.header is None else layout.header
+    return grid
+
+
+def _by_cells(
+    raw: list[str], delimiter: str, source: str, kind: Kind, layout: Layout
+) -> Grid | None:
+    lines = text_lines.split(raw, delimiter, source)
+    if kind != "mechanism":
+        text_lines.refuse_thousands(lines, ",." if kind == "distribution" else ",", source)
+    if not (lines := table_lines(list(text_lines.with_points(lines)))):
+        return None
+    header = has_header(lines, source, kind) if layout.header is None else layout.header
     names, body = (lines[0].cells, lines[1:]) if header and lines[1:] else (None, lines)
-    index = _has_index(names, body, kind) if layout.index is None else layout.index
+    index = has_index(names, body, kind) if layout.index is None else layout.index
     cells = [line.cells[index:] for line in body]
     if names is not None and len(names) != len(cells[0]):
         names = names[1:] if index and len(names) == len(cells[0]) + 1 else None
-    floats = _as_floats(cells) if kind == "mechanism" else None
-    return Grid(
-        cells if floats is None else floats,
-        source,
-        tuple(_label(line.cells[0]) for line in body) if index else None,
-        None if names is None else tuple(map(_label, names)),
-        [line.number for line in body],
-        short=floats is not None and not any(any(map(is_long, row)) for row in cells),
-    )
+    rows = tuple(_label(line.cells[0]) for line in body) if index else None
+    columns = None if names is None else tuple(map(_label, names))
+    return Grid(cells, source, rows, columns, [line.number for line in body])
 
 
 def _label(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
+    return (
+        cell[1:]
+        if cell.startswith("'") and cell[1:].lstrip(" ").startswith(FORMULA_STARTS)
+        else cell
+    )
 
 
-def _as_floats(cells: list[list[str]]) -> np.ndarray | None:
-    """A large table of decimals, at the speed of floats: up to 15 digits survive the trip."""
-    if len(cells) * len(cells[0]) <= 4 * SMALL:
+def _by_numpy(raw: list[str], delimiter: str, head: Grid) -> Grid | None:
+    """Decimals of up to 15 digits survive as floats. None leaves the file to the exact reader."""
+    assert head.lines
+    margin, mark = f" \t\r\n{delimiter}", None if delimiter == " " else delimiter
+    numbers = [n for n in range(head.lines[0], len(raw) + 1) if raw[n - 1].strip(margin)]
+    rows, labels = [raw[n - 1].strip(margin) for n in numbers], None
+    if head.row_labels is not None:
+        first = re.compile(rf'"([^"]*)"|[^{re.escape(mark or " " + chr(9))}"]*')
+        matches = [match for row in rows if (match := first.match(row))]
+        labels = tuple(_label((match[1] or match[0]).strip()) for match in matches)
+        rows = [match.string[match.end() + 1 :] for match in matches]
+    rows = rows if delimiter == "," else [row.replace(",", ".") for row in rows]
+    try:
+        floats = np.loadtxt(rows, delimiter=mark, quotechar='"', comments=None, ndmin=2)
+    except ValueError:
         return None
-    try:
-        floats = np.array(cells, dtype=float)
-    except ValueError:  # fractions, or a mistake that the exact reader will name
+    with_zeros = (rows[i] for i in np.flatnonzero(~floats.all(axis=1)))
+    if floats.shape != (len(numbers), head.shape[1]) or any(map(_underflows, with_zeros)):
         return None
-    zeros = {
-        cell
-        for row, lost in zip(cells, floats == 0, strict=True)
-        for cell in compress(row, lost.tolist())
-    }
-    return None if any(map(as_decimal, zeros)) else floats  # too small for a float
+    short = not any(any(map(is_long, row.replace('"', "").split(mark))) for row in rows)
+    return replace(head, cells=floats, row_labels=labels, lines=numbers, short=short)
 
 
-def _delimiter(text: str, kind: Kind) -> str:
-    """Read off the last line with a digit, since a title may hold any punctuation."""
-    lines = (line for line in reversed(text.splitlines()) if not line.lstrip().startswith("#"))
-    last = re.sub(r'"[^"]*"', "0", next((x for x in lines if re.search(r"\d", x)), "")).strip()
-    if kind == "distribution" and re.fullmatch(r"0,\d\d+", last) and "\n" in text.strip():
-        return ";"  # one column with decimal commas
-    found = next((mark for mark in "\t;|," if mark in last and _separates(mark, last)), " ")
-    return "," if found == " " and len(last.split()) == 1 else found
-
-
-def _separates(mark: str, line: str) -> bool:
-    if mark == ",":
-        return not _SPACED_COMMAS.search(line)
-    last = line.rstrip(mark + " ").rsplit(mark, 1)[-1].strip()
-    return not is_word(last) or "," not in last or bool(_COMMA_DECIMAL.fullmatch(last))
-
-
-def _split(text: str, source: str, kind: Kind) -> list[Line]:
-    text = text.replace("\u2212", "-").replace("\xa0", " ")
-    delimiter = _delimiter(text, kind)
-    stream = io.StringIO(text.replace("\t", " ") if delimiter == " " else text, newline="")
-    kept = ("" if line.lstrip().startswith("#") and _is_comment(line) else line for line in stream)
-    reader = csv.reader(
-        (line.strip() for line in kept) if delimiter == " " else kept,
-        delimiter=delimiter,
-        skipinitialspace=True,
-    )
-    try:
-        lines = [Line(reader.line_num, list(map(str.strip, cells))) for cells in reader]
-    except csv.Error as error:
-        raise InputError(f"Line {reader.line_num} of {source}: {error}. Correct it.") from error
-    lines = [line for line in lines if any(line.cells)]
-    commas = "," in text and (delimiter != "," or '"' in text)
-    return [_with_points(line, source) for line in lines] if commas else lines
-
-
-def _is_comment(line: str) -> bool:
-    """As NumPy writes one. A label such as #1, or a spreadsheet's #N/A, is none."""
-    return line.lstrip()[1:2] in ("", " ", "#", "\n", "\r") or not re.search(r"\d\s*$", line)
-
-
-def _with_points(line: Line, source: str) -> Line:
-    """Decimal commas as points."""
-    for cell in line.cells:
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell) and cell != "1,000":
-            raise InputError(
-                f"'{cell}' on line {line.number} of {source} is ambiguous: the comma may be a "
-                "decimal mark or separate thousands. Write it with a point, or with no comma."
-            )
-    cells = [c.replace(",", ".") if _COMMA_DECIMAL.fullmatch(c) else c for c in line.cells]
-    return Line(line.number, cells)
-
-
-def _table_lines(lines: list[Line]) -> list[Line]:
-    """Without empty margins, and without the titles above the header."""
-    start = next((i for i, line in enumerate(lines) if _has_values(line.cells)), len(lines))
-    if start == len(lines):
-        return []
-    body = lines[start:]
-    left = min(next(j for j, cell in enumerate(line.cells) if cell) for line in body)
-    right = max(_filled_width(line.cells) for line in body)
-    above = lines[start - 1 : start] if start else []
-    titled = above and sum(map(bool, above[0].cells)) == 1 and right - left > 2
-    if titled or (above and right - left == 2 and _filled_width(above[0].cells) == left + 1):
-        above = []
-    return [Line(line.number, line.cells[left:right]) for line in above + body]
-
-
-def _filled_width(cells: Sequence[str]) -> int:
-    return next(j for j in range(len(cells), 0, -1) if cells[j - 1])
-
-
-def _has_values(cells: Sequence[str]) -> bool:
-    """Whether a line may be a row: it has a number, and is not mostly words or a line of prose."""
-    filled = [cell for cell in cells[:200] if cell]
-    values = filled[1:] if len(filled) > 1 and is_word(filled[0]) else filled
-    if not any(map(is_word, values)):
-        return True
-    return any(is_number(cell) and not is_whole(cell) for cell in values) and (
-        2 * sum(map(is_word, filled)) <= len(filled) + 1
-    )
-
-
-def _has_header(lines: Sequence[Line], source: str, kind: Kind) -> bool:
-    first, rest = lines[0].cells, [line.cells for line in lines[1:]]
-    if not rest:
-        return False
-    if not _has_values(first) or (not first[0] and all(row[0] for row in rest)):
-        return True
-    names = first[1:] if is_word(first[0]) else first
-    if not all(map(is_whole, names)) or len(set(names)) < len(names):
-        return False
-    if len(first) + 1 == len(rest[0]):
-        return True
-    if kind == "mechanism" and not _sums_to_one(names):
-        return all(_sums_to_one(row) or _sums_to_one(row[1:]) for row in rest[:3])
-    if kind == "distribution":
-        if len(rest) == 1 and len(first) > 2:
-            return True
-        if len(first) > 1:
-            return False
-    return _is_pandas_header(lines[0], rest, source, kind)
-
-
-def _is_pandas_header(first: Line, rest: list[list[str]], source: str, kind: Kind) -> bool:
-    """pandas numbers its columns 0, 1, 2, and writes a point in every float below them."""
-    if first.cells != list(map(str, range(len(first.cells)))) or len(rest) < 2:
-        return False
-    if any(is_whole(cell) or "/" in cell for row in rest for cell in row):
-        return False
-    if kind == "matrix" and len(first.cells) > 2:
-        return True
-    raise InputError(
-        f"Line {first.number} of {source} is ambiguous: '{','.join(first.cells)}' may be numbers, "
-        "or the column labels that pandas writes. Delete it if it is labels, or write its 0 as "
-        "0.0 if it is numbers."
-    )
-
-
-def _has_index(names: Sequence[str] | None, body: Sequence[Line], kind: Kind) -> bool:
-    column, width = [line.cells[0] for line in body], len(body[0].cells)
-    if width == 1:
-        return False
-    if all(map(is_word, column)) or (names and not names[0]):
-        return True
-    if kind == "distribution":
-        return width == 2 and len(body) > (1 if names else 2)
-    if kind == "matrix":
-        return bool(names and len(names) + 1 == width and all(map(is_whole, column)))
-    if len(set(column)) < len(column) or all(_sums_to_one(line.cells) for line in body[:3]):
-        return False
-    labels = all(is_whole(cell) or not is_number(cell) for cell in column) or names is not None
-    return labels and 2 * sum(_sums_to_one(line.cells[1:]) for line in body[:3]) >= len(body[:3])
-
-
-def _sums_to_one(cells: Sequence[str]) -> bool:
-    """Roughly, which is enough to tell labels from probabilities."""
-    try:
-        return abs(sum(n / d for n, d in map(ratio, cells)) - 1) < 0.03
-    except (BadEntry, OverflowError):
-        return False
+def _underflows(row: str) -> bool:
+    """Whether a positive entry may have been read as 0."""
+    cells = re.findall(r"[\d.]+(?:[eE][+-]?\d+)?", row) if _UNDERFLOW.search(row) else ()
+    return any(float(cell) == 0 and cell.lower().split("e")[0].strip("0.") for cell in cells)

@@ -121,7 +121,7 @@ class Measure(Result):
 
 
 def shown(label: Hashable) -> str:
-    return text if (text := str(label)).isprintable() and text else repr(text)
+    return text if (text := str(label)).isprintable() and type(label) is not str else repr(text)
 
 
 def event_text(event: Sequence[Hashable]) -> str:

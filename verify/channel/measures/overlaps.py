@@ -38,7 +38,7 @@ class Precision:
 
     @property
     def error(self) -> float:
-        """By how much a sum may be too large: it has m nonnegative terms, and is about 1 at most."""
+        """By how much a sum may be too large: it has m nonnegative terms, and is at most 1."""
         outputs = self.floats.shape[1]
         return (outputs + 4) * float(np.finfo(self.kind).eps) + outputs * 1e-37
 
