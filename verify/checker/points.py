@@ -10,7 +10,7 @@ from flint import fmpq
 
 from verify.arithmetic import INF, Number, Span, above, below, is_infinite, maximum, minimum
 from verify.checker.duality import dual_bound
-from verify.errors import Rejected, Undecidable, Undefined
+from verify.errors import Rejected, TooLarge, Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.statement import Point
 from verify.language.syntax import Node
@@ -161,6 +161,8 @@ def _enclosure(
         return natural
     try:
         bound = target.reduction.bound(target.maximised, question.facts, scope, maximise)
+    except TooLarge:  # past the limits of the arithmetic, a point says nothing either way
+        raise
     except (Undecidable, Undefined, ZeroDivisionError):
         return natural
     bound = Span.of(bound).high

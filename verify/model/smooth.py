@@ -21,10 +21,10 @@ from verify.errors import Undecidable, Undefined
 from verify.model.channels import contraction, mix, row_pairs
 from verify.model.divergences import Matrix, Vector, summed
 from verify.model.generator import Generator, generated_term, is_convex, is_operator_convex
+from verify.model.odds import ball, root, shares
 
 _BITS = 256
 _FEW_LETTERS = 32
-_FARTHEST = 300.0  # the largest log odds of beta
 _WEIGHTS = [fmpq(n, 1000) for n in (0, 1, 50, 250, 499, 501, 750, 950, 999, 1000)]
 
 
@@ -57,38 +57,27 @@ def _curve(p: Vector, q: Vector) -> _Curve:
     )
 
 
-def _weights(odds: Number) -> tuple[Number, Number]:
-    ratio = math.exp(odds) if isinstance(odds, float) else odds.exp()
-    return ratio / (1 + ratio), 1 / (1 + ratio)
+def _peak(curve: _Curve, start: Number, tolerance: float) -> Number:
+    """The log odds of the best beta."""
 
-
-def _peak(curve: _Curve, odds: Number, tolerance: float) -> Number:
-    """The log odds of the best beta: Newton's method, with bisection wherever that is slow."""
-    low, high, last = 0 * odds - _FARTHEST, 0 * odds + _FARTHEST, _FARTHEST
-    for _ in range(200):
-        beta, rest = _weights(odds)
+    def fall(log_odds: Number) -> tuple[Number, Number]:
+        beta, rest = shares(log_odds)
         _, slope, bend = curve.at(beta, rest)
-        low, high = (odds, high) if slope > 0 else (low, odds)
-        step = -slope / (bend * beta * rest) if bend * beta * rest < 0 else math.inf
-        if not (abs(step) < last / 2 and (low <= odds + step <= high or abs(step) < tolerance)):
-            step = (low + high) / 2 - odds
-        odds, last = odds + step, abs(step)
-        odds = odds if isinstance(odds, float) else odds.mid()
-        if last < tolerance:
-            break
-    return odds
+        return -slope, -bend * beta * rest
+
+    return root(fall, start, tolerance)
 
 
 def _float_peak(p: Vector, q: Vector) -> tuple[float, float]:
     """The log odds of the best beta, and g there."""
     curve = _curve(*([x if (x := float(y)) > 1e-290 else 0.0 for y in row] for row in (p, q)))
     odds = _peak(curve, 0.0, 1e-8)
-    return odds, float(curve.at(*_weights(odds))[0])
+    return odds, float(curve.at(*shares(odds))[0])
 
 
 def best_weight(p: Vector, q: Vector) -> float:
     """Roughly the weight of row p in the input around which the pair contracts least."""
-    return float(_weights(_float_peak(p, q)[0])[0])
+    return float(shares(_float_peak(p, q)[0])[0])
 
 
 def _exact_peak(p: Vector, q: Vector) -> Number | None:
@@ -107,15 +96,11 @@ def _exact_peak(p: Vector, q: Vector) -> Number | None:
 
 def _enclosed_peak(p: Vector, q: Vector) -> Span:
     """g at a beta next to the best, and the tangent there, which lies above the concave g."""
-
-    def ball(x: Number) -> arb:
-        return x.enclosure(_BITS) if isinstance(x, Real) else arb(x)
-
     exact = _curve(p, q)
     with ctx.workprec(_BITS):
-        shared = [(ball(x), ball(y), ball(d)) for x, y, d in exact.shared]
-        curve = _Curve(shared, ball(exact.only_p), ball(exact.only_q))
-        beta, rest = _weights(_peak(curve, arb(_float_peak(p, q)[0]), 1e-24))
+        shared = [(ball(x, _BITS), ball(y, _BITS), ball(d, _BITS)) for x, y, d in exact.shared]
+        curve = _Curve(shared, ball(exact.only_p, _BITS), ball(exact.only_q, _BITS))
+        beta, rest = shares(_peak(curve, arb(_float_peak(p, q)[0]), 1e-24))
         value, slope, _ = curve.at(beta, rest)
         highest = value + (slope * rest).max(-slope * beta)
         if not highest.is_finite():

@@ -119,8 +119,12 @@ def worst_rows(facts: Facts, value: Value, solutions: Sequence[Solution]) -> Ite
         yield event.instance(event.solved(solution.values), facts, value)
 
 
-def with_inputs(found: Instance, gaps: Sequence[fmpq]) -> Iterator[Instance]:
-    """A mechanism with inputs on its two best rows: nearly equal ones, and point masses."""
+def with_inputs(
+    found: Instance,
+    gaps: Sequence[fmpq],
+    others: Sequence[tuple[fmpq, fmpq]] = ((fmpq(1), fmpq(0)),),
+) -> Iterator[Instance]:
+    """A mechanism with inputs on its two best rows: nearly equal ones, and `others`."""
     rows, counts = found.require("K"), found.multiplicities
     floats = [list(map(float, row)) for row in rows]
     pairs = combinations(range(len(rows)), 2)
@@ -130,7 +134,7 @@ def with_inputs(found: Instance, gaps: Sequence[fmpq]) -> Iterator[Instance]:
     def weighted(u: fmpq) -> tuple[fmpq, ...]:
         return tuple({i: u, j: 1 - u}.get(x, fmpq(0)) / n for x, n in enumerate(counts))
 
-    for u, v in [*((beta + gap * min(beta, 1 - beta), beta) for gap in gaps), (fmpq(1), fmpq(0))]:
+    for u, v in [*((beta + gap * min(beta, 1 - beta), beta) for gap in gaps), *others]:
         yield Instance(K=rows, P=weighted(u), Q=weighted(v), counts=found.counts)
 
 

@@ -36,7 +36,8 @@ _NEARLY_NOTHING = (fmpq(1, 10**6), fmpq(0), fmpq(1, 10**100))
 
 def _sums(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Iterator[Number]:
     """Upper bounds on the sum over the outputs."""
-    if is_rational(target) or not is_symbolic(facts, value):
+    suits_symbols = is_rational(target) and not contracted.applies(target, facts)
+    if suits_symbols or not is_symbolic(facts, value):
         gain = columns.gain_of(target, value)
         for group in _groups(facts, value):
             yield columns.largest_sum(group, gain, maximise)

@@ -112,7 +112,8 @@ def _question(statement: Statement, smaller: Node, larger: Node | None, strict: 
     unknowns = statement.unknowns(excess)
     rising = {node for node, sign in _signs(excess, 1) if sign > 0 and node in unknowns}
     measures = {q for q in rising if q.op not in ("minp", "doeblin")} or rising  # side conditions
-    bounded = {q for q in measures if "K" in q.objects} or measures
+    falling = {node for node, sign in _signs(excess, 1) if sign < 0}
+    bounded = {q for q in measures if "K" in q.objects} or measures - falling or measures
     lifted = [q for q in unknowns if q not in bounded]
     if larger:
         lifted += [q for q in _entangled(statement) if q not in unknowns]

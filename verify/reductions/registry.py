@@ -10,8 +10,18 @@ from verify.reductions.fixed_mechanism import FIXED_MECHANISM
 from verify.reductions.hockey_stick import HOCKEY_STICK
 from verify.reductions.input_divergence import INPUT_DIVERGENCE
 from verify.reductions.ratio import RATIO
+from verify.reductions.smooth_limits import under_smooth_limits
 
+_WITH_LIMITS = (
+    FIXED_MECHANISM,
+    CASCADE,
+    HOCKEY_STICK,
+    FIXED_DIVERGENCE,
+    F_DIVERGENCE,
+    INPUT_DIVERGENCE,
+)
 REDUCTIONS = (
+    *map(under_smooth_limits, _WITH_LIMITS),
     FIXED_MECHANISM,
     *DESIGN_REDUCTIONS,
     CASCADE,

@@ -7,7 +7,7 @@ is all that the reductions need of it.
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from verify.arithmetic import Number, log, maximum, total
+from verify.arithmetic import Number, exp, log, maximum, total
 from verify.errors import Undecidable
 from verify.language.evaluate import Scope
 from verify.language.syntax import KP, KQ, ONE, Node, apply, name
@@ -84,6 +84,13 @@ def from_sum(node: Node, value: Value, letter_sum: Number) -> Number:
     if node.op != "Renyi" or (alpha := value(node.args[0])) == 1:
         return letter_sum
     return log(maximum(letter_sum if alpha > 1 else -letter_sum, 0)) / (alpha - 1)
+
+
+def to_sum(node: Node, value: Value, divergence: Number) -> Number:
+    """The inverse of `from_sum`."""
+    if node.op != "Renyi" or (alpha := value(node.args[0])) == 1:
+        return divergence
+    return exp((alpha - 1) * divergence) * (1 if alpha > 1 else -1)
 
 
 def _like(number: Number, mass: Number) -> Number:

@@ -1,0 +1,46 @@
+"""Find a point of (0, 1) by its log odds, in floats or in balls. The result is only a guess."""
+
+import math
+from collections.abc import Callable
+
+from flint import arb
+
+from verify.arithmetic import Number, Real
+
+FARTHEST = 150.0
+_MAX_STEPS = 200
+
+
+def ball(x: Number, bits: int) -> arb:
+    return x.enclosure(bits) if isinstance(x, Real) else arb(x)
+
+
+def shares(odds: Number) -> tuple[Number, Number]:
+    """The point and its distance to 1."""
+    ratio = math.exp(odds) if isinstance(odds, float) else odds.exp()
+    return ratio / (1 + ratio), 1 / (1 + ratio)
+
+
+def root(
+    rising: Callable[[Number], tuple[Number, Number]], odds: Number, tolerance: float
+) -> Number:
+    """Where a function that rises with the log odds is 0, or the end that comes closest.
+
+    `rising` gives the value and the slope. Newton's method, with bisection wherever that is slow.
+    """
+    low, high, last = 0 * odds - FARTHEST, 0 * odds + FARTHEST, 4 * FARTHEST
+    untried = {False, True}  # the two ends
+    for _ in range(_MAX_STEPS):
+        value, slope = rising(odds)
+        upwards = bool(value < 0)
+        low, high = (odds, high) if upwards else (low, odds)
+        untried.discard(not upwards)
+        step = -value / slope if slope > 0 else math.inf
+        if not (abs(step) < last / 2 and (low <= odds + step <= high or abs(step) < tolerance)):
+            end = high if upwards else low
+            step = (end if upwards in untried else (low + high) / 2) - odds
+        odds, last = odds + step, abs(step)
+        odds = odds if isinstance(odds, float) else odds.mid()
+        if last < tolerance:
+            break
+    return odds
