@@ -29,7 +29,7 @@ def root(
     `rising` gives the value and the slope. Newton's method, with bisection wherever that is slow.
     """
     low, high, last = 0 * odds - FARTHEST, 0 * odds + FARTHEST, 4 * FARTHEST
-    untried = {False, True}  # the two ends
+    untried = {False, True}  # downwards and upwards, until the root is passed
     for _ in range(_MAX_STEPS):
         value, slope = rising(odds)
         upwards = bool(value < 0)
@@ -37,8 +37,9 @@ def root(
         untried.discard(not upwards)
         step = -value / slope if slope > 0 else math.inf
         if not (abs(step) < last / 2 and (low <= odds + step <= high or abs(step) < tolerance)):
-            end = high if upwards else low
-            step = (end if upwards in untried else (low + high) / 2) - odds
+            stride = min(high - odds if upwards else odds - low, 2 + abs(odds))
+            outwards = stride if upwards else -stride
+            step = outwards if upwards in untried else (low + high) / 2 - odds
         odds, last = odds + step, abs(step)
         odds = odds if isinstance(odds, float) else odds.mid()
         if last < tolerance:

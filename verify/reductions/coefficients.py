@@ -13,20 +13,20 @@ from itertools import combinations
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Span, minimum, power, rational
+from verify.arithmetic import Number, Span, minimum, power, rational, total
 from verify.errors import Undecidable
 from verify.language.syntax import KP, KQ, ONE, K, Node, P, Q, apply
 from verify.language.vocabulary import MAX_STEPS, natural_range
 from verify.model import smooth
 from verify.model.channels import cascade, contraction, push
-from verify.model.divergences import Matrix, total_variation
+from verify.model.divergences import Matrix
 from verify.model.generator import is_convex, is_operator_convex
 from verify.model.instance import Instance
 from verify.reductions import columns, event, families, input_pairs
 from verify.reductions.facts import Facts
 from verify.reductions.hockey_stick import HOCKEY_STICK
 from verify.reductions.program import Solution
-from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
+from verify.reductions.reduction import Maximise, Reduction, Value, at_most_one, is_symbolic
 from verify.reductions.terms import generator, summands
 
 LEMMAS = {
@@ -50,16 +50,15 @@ def is_smooth(node: Node, value: Value) -> bool:
 
 
 def quaternary(a: Number, delta: Number) -> Matrix:
-    delta = minimum(delta, 1)
+    delta = at_most_one(delta)
     row = (delta, a * (1 - delta) / (a + 1), (1 - delta) / (a + 1), fmpq(0))
     return row, row[::-1]
 
 
 def of_stage(a: Number, delta: Number, is_smooth: bool) -> Number:
     """The largest eta_KL, or eta_TV, of a (log a, delta)-LDP mechanism."""
-    return _upper(
-        (smooth.pair_kl_contraction if is_smooth else total_variation)(*quaternary(a, delta))
-    )
+    p, q = quaternary(a, delta)
+    return _upper(smooth.pair_kl_contraction(p, q)) if is_smooth else total(p[:2]) - total(q[:2])
 
 
 def _stage(a: Number, delta: Number) -> Matrix:

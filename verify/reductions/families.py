@@ -8,7 +8,7 @@ inputs share one row, and the program does not grow with their number.
 
 from collections.abc import Iterator
 
-from verify.arithmetic import Number, is_infinite, minimum
+from verify.arithmetic import Number, is_infinite
 from verify.language.syntax import KP, KQ
 from verify.reductions import input_pairs
 from verify.reductions.columns import Family
@@ -16,7 +16,7 @@ from verify.reductions.facts import Facts, Ldp
 from verify.reductions.input_pairs import MAX_LETTERS
 from verify.reductions.ratio_caps import capped
 from verify.reductions.rays import ldp_rays, pml_rays
-from verify.reductions.reduction import Value, is_symbolic
+from verify.reductions.reduction import Value, at_most_one, is_symbolic
 
 MAX_CAPPED_LETTERS = 4  # under a floor on the outputs, which adds shapes
 MAX_PURE_LETTERS = 8  # at delta = 0, where the shapes are fewer
@@ -27,7 +27,7 @@ def ldp(fact: Ldp, facts: Facts, value: Value) -> list[Family]:
     is_pure = bool(delta == 0)
     most = MAX_PURE_LETTERS if is_pure else MAX_LETTERS
     pairs = input_pairs.mixable_pairs(facts, value, MAX_CAPPED_LETTERS if any(least) else most)
-    found = (Family(p, ldp_rays(len(p.p), a, is_pure), delta, minimum(delta, 1)) for p in pairs)
+    found = (Family(p, ldp_rays(len(p.p), a, is_pure), delta, at_most_one(delta)) for p in pairs)
     return [capped(family, least, a) for family in found]
 
 

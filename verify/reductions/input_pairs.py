@@ -18,7 +18,7 @@ from verify.model.divergences import Matrix, Vector
 from verify.model.instance import Instance
 from verify.reductions.event import input_count, rounded_up
 from verify.reductions.facts import Facts, Limit
-from verify.reductions.reduction import Value
+from verify.reductions.reduction import Value, at_most_one
 from verify.reductions.testing_region import corners
 
 LEMMAS = {
@@ -87,7 +87,7 @@ def _is(value: Number, constant: int) -> bool:
 def dominant_pair(given: Sequence[Cut], most: int | None = None) -> Pair:
     """The most distinguishable pair. Cuts are dropped until it has at most `most` letters."""
     if len(given) == 1 and given[0].gamma > 0:  # the polygon's edges, with no branching
-        gamma, t = given[0].gamma, minimum(given[0].t, 1)
+        gamma, t = given[0].gamma, at_most_one(given[0].t)
         edges = [(t, _ZERO), (1 - t, (1 - t) / gamma), (_ZERO, 1 - (1 - t) / gamma)]
         edges = edges if given[0].first == P else [(q, p) for p, q in reversed(edges)]
     else:

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from verify.arithmetic import Number
+from flint import fmpq
+
+from verify.arithmetic import Number, minimum
 from verify.language.syntax import Node, name
 from verify.model.instance import Instance
 from verify.reductions.facts import Facts
@@ -29,7 +31,18 @@ def is_symbolic(facts: Facts, value: Value) -> bool:
     """Whether the coordinates are the symbols of an algebraic proof."""
     levels = [quantity for quantity, bound in facts.upper if quantity == bound]
     coordinates = [*map(name, facts.statement.parameters), *levels]
-    return any(hasattr(value(coordinate), "resolved") for coordinate in coordinates)
+    return any(_is_symbol(value(coordinate)) for coordinate in coordinates)
+
+
+def _is_symbol(number: Number) -> bool:
+    return hasattr(number, "resolved")
+
+
+def at_most_one(number: Number) -> Number:
+    """min(number, 1). On symbols, one case split is cheaper than a minimum in every formula."""
+    if _is_symbol(number):
+        return number if number <= 1 else fmpq(1)
+    return minimum(number, 1)
 
 
 @dataclass(frozen=True)
