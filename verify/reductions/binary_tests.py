@@ -54,7 +54,7 @@ class _Lines:
     def least_share(self, s: fmpq) -> fmpq:
         def slope(log_odds: arb) -> tuple[arb, arb]:
             left, middle, right = self.around(s, _point(log_odds))[1]
-            rise, bend = (odds.ball(x, 64) for x in (right - left, left - 2 * middle + right))
+            rise, bend = (odds.ball(x, 4) for x in (right - left, left - 2 * middle + right))
             return (rise / 2).mid(), (bend / _STEP).mid()
 
         self.lowest = odds.root(slope, self.lowest, 1e-14)
