@@ -9,6 +9,7 @@ from flint import fmpq
 from verify.arithmetic import Number, Real, above, below, is_infinite, to_text
 from verify.errors import Undecidable
 from verify.results.base import CaseResult, labelled
+from verify.results.infinite import why_infinite
 from verify.results.numbers import (
     Exact,
     decimal,
@@ -73,6 +74,11 @@ class WorstCase(CaseResult):
     def witness(self) -> Witness | None:
         return self._witness_of(self.case.example)
 
+    @property
+    def why_infinite(self) -> str | None:
+        example, objective = self.case.example, self.case.statement.goals[0]
+        return why_infinite(objective, example) if example and is_infinite(self.bounds[0]) else None
+
     def proof(self, format: str = "text") -> str:
         """The dual, as a proof of the upper bound: "text", "markdown" or a "latex" document."""
         return proof_text(self.case, self.trusts, format)
@@ -88,6 +94,7 @@ class WorstCase(CaseResult):
             "upper_exact": None if upper is None else to_text(above(upper)),
             "scope": objects_covered(self.case.statement),
             "witness": None if self.witness is None else self.witness.to_dict(),
+            "why_infinite": self.why_infinite,
             "lemmas": list(self.lemmas),
             "notes": list(self.notes),
         }
@@ -109,6 +116,7 @@ class WorstCase(CaseResult):
             ("given", self._given_text()),
             ("scope", objects_covered(self.case.statement)),
             ("gap", gap and f"{gap} between the witness and the upper bound"),
+            ("why", self.why_infinite),
             ("witness", self.witness),
             *(("note", note) for note in self.notes),
             ("rests on", self._trust_text()),
