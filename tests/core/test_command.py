@@ -21,7 +21,7 @@ def test_claim_then_recheck(cli, tmp_path, bound, verdict, exit_code):
     code, out, _ = cli("claim", f"E(2.5, KP, KQ) <= {bound}", *LIMITS, "--certificate", saved)
     assert code == exit_code
     assert out.startswith(verdict)
-    assert "BSC(99/700)" in out
+    assert ("BSC(1/7)" if exit_code else "BSC(99/700)") in out
     assert cli("recheck", saved)[0] == 0
     other = {"statement": f"E(2.5, KP, KQ) <= {0.5 - bound:.1f}"}
     saved.write_text(json.dumps(json.loads(saved.read_text()) | other))

@@ -40,7 +40,7 @@ def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
     notes = _search(case, effort)
     if points is None and statement.parameters:
         size = statement.parameters[0]
-        notes.append(f"an upper bound needs a limit on `{size}`, as in --given '{size} <= 5'")
+        notes.append(f"for an upper bound, limit `{size}` (--given '{size} <= 5') or leave it out")
     return WorstCase(case, () if WorstCase(case).is_closed else notes)
 
 

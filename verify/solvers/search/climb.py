@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from verify.solvers.search.precision import Precision
-from verify.solvers.search.scoring import Score, Scorer, Trial
+from verify.solvers.search.scoring import HUGE, Score, Scorer, Trial
 from verify.solvers.search.sketch import Key, Sketch
 
 _SMALLEST, _LARGEST = 1e-150, 1e150
@@ -65,10 +65,8 @@ class Climb:
 
     def _has_won(self) -> bool:
         fit, value = self.best.score
-        enough = self.precision.slack * 1e6 if self.precision.lift else 0
-        return fit == 0 and (
-            value > enough if self.scorer.space.question.larger else value == math.inf
-        )
+        is_claim = self.scorer.space.question.larger is not None
+        return fit == 0 and float(value) >= (self.precision.clear_margin if is_claim else HUGE)
 
     def _try(self, sketch: Sketch) -> Score:
         trial = self.scorer(sketch, self.precision)

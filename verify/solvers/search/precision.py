@@ -27,6 +27,7 @@ class Precision:
     slack: Number  # by how much a hypothesis may seem to fail
     step: Number  # how far to stay from a strict bound
     cost: int
+    clear_margin: float  # a claim that fails by this share needs no more climbing
 
     def up(self, value: Number) -> Number:
         return -self.down(-value)
@@ -74,7 +75,16 @@ def _down(value: Number) -> Number:
     return simplest_between(low - abs(low) / 2**_BITS, low) if low != above(value) else low
 
 
-FLOAT = Precision(float, float, float, float, float, 1e-13, 1e-13, 1e-12, cost=1)
+FLOAT = Precision(float, float, float, float, float, 1e-13, 1e-13, 1e-12, cost=1, clear_margin=1e-7)
 EXACT = Precision(
-    None, _rational, _logarithm, _down, _middle, fmpq(1, 10**80), fmpq(0), fmpq(1, 10**24), cost=4
+    None,
+    _rational,
+    _logarithm,
+    _down,
+    _middle,
+    fmpq(1, 10**80),
+    fmpq(0),
+    fmpq(1, 10**24),
+    cost=4,
+    clear_margin=1e-300,
 )

@@ -56,13 +56,18 @@ class Search:
         with progress("searching", work) as advance:
             while not scorer.is_spent:
                 before = scorer.work
-                for trial in self._round(next(self._rounds)):
-                    breaks = self.is_claim and trial.score > (0, 0)
-                    if trial.scope and (trial.score > self.best.score or breaks):
-                        self.best = trial
-                        yield from [trial.scope.instance] if trial.score.fit == 0 else []
+                with suppress(*FAILURES):  # a value beyond the floats ends only its round
+                    yield from self._improvements(self._round(next(self._rounds)))
                 scorer.work += 1
                 advance(min(scorer.work, scorer.allowance) - before)
+
+    def _improvements(self, trials: Iterable[Trial]) -> Iterator[Instance]:
+        """Every seeming counterexample counts as one, since the checker may turn one down."""
+        for trial in trials:
+            breaks = self.is_claim and trial.score > (0, 0)
+            if trial.scope and (trial.score > self.best.score or breaks):
+                self.best = trial
+                yield from [trial.scope.instance] if trial.score.fit == 0 else []
 
     def _round(self, index: int) -> Iterator[Trial]:
         """Exact trials from one sample, and from the climb that starts at its best."""

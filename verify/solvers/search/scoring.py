@@ -22,6 +22,7 @@ FAILURES = (
     Undecidable,
     ValueError,
 )  # a float overflows, or a formula is undefined
+HUGE = 1e100
 _LEAST_VIOLATION = 1e-200
 
 
@@ -64,7 +65,8 @@ class Scorer:
 
     def charge(self, sketch: Sketch, precision: Precision) -> None:
         entries = self._fixed + sum(map(len, sketch.weights.values()))
-        self.work += precision.cost * max(1, entries / 30) * max(1, len(sketch.counts) / 6)
+        cost = precision.cost * (1 + len(self.space.closeness) / 2)
+        self.work += cost * max(1, entries / 30) * max(1, len(sketch.counts) / 6)
         self.evaluations += 1
 
     def __call__(self, sketch: Sketch, precision: Precision) -> Trial:
@@ -84,7 +86,7 @@ class Scorer:
         question = self.space.question
         smaller = precision.near(scope(question.smaller))
         if question.larger is None:
-            return smaller
+            return _within_floats(smaller, precision)
         larger = precision.near(scope(question.larger))
         if is_infinite(smaller) or is_infinite(larger):
             breaks = smaller >= larger if question.strict else smaller > larger
@@ -93,6 +95,14 @@ class Scorer:
         scale = sum(abs(size) for size in sizes if not is_infinite(size)) + (len(sizes) < 2)
         noise = -precision.noise if question.strict else precision.noise
         return float((smaller - larger - noise) / (scale + precision.noise))
+
+
+def _within_floats(value: Number, precision: Precision) -> Number:
+    """Infinity ranks above every finite value, and all beyond HUGE rank alike."""
+    huge = precision.number(HUGE)
+    if is_infinite(value):
+        return 2 * huge if value > 0 else -2 * huge
+    return max(min(value, huge), -huge) if value == value else value
 
 
 def _terms(side: Node) -> Iterator[Node]:
