@@ -28,6 +28,8 @@ class Span:
     def of(value: Number) -> "Span":
         if isinstance(value, Span):
             return value
+        if hasattr(value, "ceil") and hasattr(value, "power"):
+            raise Undecidable("a number that is only known numerically meets a varying one")
         if not isinstance(value, int | fmpq | Ordered):
             raise TypeError(f"a span has exact ends, not {type(value).__name__}")
         value = fmpq(value) if isinstance(value, int) else value

@@ -27,6 +27,7 @@ from verify.language.vocabulary import DOMAINS, QUANTITIES
 from verify.reductions.program import Basis, Program
 from verify.reductions.question import Question
 from verify.reductions.registry import REDUCTIONS
+from verify.reductions.relaxations import RELAXATIONS, relaxed
 
 MAX_BASES = 300
 # A solver's hook: the optimal basis of a rational program.
@@ -191,7 +192,7 @@ class Tightness:
             question, branch, self.holds = region.question, region.branch, False
             with suppress(Undecidable, Undefined, EmptyCase):
                 conditions = [*slack(), *map(region.scope.truth, question.budgets)]
-                model = branch.find(all_of(map(as_logic, conditions)), brief=True)
+                model = branch.find(all_of(map(as_logic, conditions)))
                 self.slack_at += [] if model is None else points(question, branch, model)
                 self.holds = model is None
 
@@ -224,6 +225,7 @@ def _tightness_where_reachable(question: Question, bases: Bases, seconds: float)
                 most = reduction.bound(level, question.facts, region.scope, maximise)
                 branch.assume(region.scope(level) <= most)
         scope = with_targets(region)
+        violation(question, branch, scope)  # which keeps to where the claim is defined
         tightness.examine(region, lambda: _slack(region, scope))
 
     with suppress(Undecidable, Undefined, Unproved):
@@ -238,6 +240,7 @@ def check(
     seconds: float = SECONDS,
     find_basis: FindBasis | None = None,
 ) -> Proof:
+    question, chosen = _with_relaxation(question, document)
     bases, tightness = Bases(read_bases(document), find_basis), Tightness(question.is_exact)
 
     def prove(branch: Branch) -> Region:
@@ -248,9 +251,20 @@ def check(
     details = list(each_case(prove, seconds))
     if tightness.slack_at and _levels_are_constrained(question):
         tightness = _tightness_where_reachable(question, bases, seconds)
-    written = {"method": "regions", "bases": write_bases(bases.known)}
+    written = {"method": "regions", **chosen, "bases": write_bases(bases.known)}
     trusts = (smt.TRUST,)
     return Proof(written, question.lemmas, trusts, tightness.holds, tightness.slack_at, details)
+
+
+def _with_relaxation(
+    question: Question, document: Mapping[str, Any]
+) -> tuple[Question, dict[str, str]]:
+    if "relaxation" not in document:
+        return question, {}
+    name = expect(document["relaxation"], str, "the relaxation")
+    if name not in RELAXATIONS or (weaker := relaxed(question, RELAXATIONS[name])) is None:
+        raise Unproved(f"no relaxation named '{name[:40]}' applies to the claim")
+    return weaker, {"relaxation": name}
 
 
 def _levels_are_constrained(question: Question) -> bool:

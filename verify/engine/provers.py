@@ -1,16 +1,24 @@
 """Look for a proof for all parameters, by each method in turn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeAlias
 
+from verify.arithmetic import is_infinite
 from verify.checker.case import Case
 from verify.checker.direct import free_shapes
 from verify.checker.induction import cascade_target
+from verify.checker.points import Finding, PointEvidence, examine
 from verify.checker.proofs import Unproved
 from verify.engine.attempts import offer, try_point
+from verify.errors import Rejected, Undecidable, Undefined
+from verify.language.statement import Point
 from verify.language.syntax import ONE
 from verify.reductions.program import Basis, Program
 from verify.reductions.question import Question
+from verify.reductions.relaxations import RELAXATIONS, relaxed
+from verify.solvers.bounds import propose
 from verify.solvers.centres import centres
 from verify.solvers.completion import completed
 from verify.solvers.invariants import inductions
@@ -19,8 +27,8 @@ from verify.solvers.subdivision import Subdivision
 
 # The start of a proof, and the hooks through which a solver completes it.
 _Attempt: TypeAlias = tuple[dict[str, Any], dict[str, Any]]
+_TRIAL_POINTS = 10
 _MAX_UNROLLED = 4  # stages of a cascade; the regions multiply with each
-_WITH_LOGARITHMS = ("KL", "JS", "Renyi", "Df", "MI")
 
 
 def find_basis(program: Program) -> Basis:
@@ -33,43 +41,68 @@ def _attempts(case: Case, goal: int) -> Iterator[_Attempt]:
     steps = question.facts.cascades[0].steps if cascade_target(question) else ONE
     if steps.op != "number" or steps.value > _MAX_UNROLLED:
         return
-    boxes_first = _has_logarithms(question)
-    yield from _by_boxes(case, goal) if boxes_first else ()
     yield {"method": "regions"}, hooks
+    for name, relaxation in RELAXATIONS.items():
+        if (weaker := relaxed(question, relaxation)) and _suffices_so_far(weaker, case.at(goal)):
+            yield {"method": "regions", "relaxation": name}, hooks
     if free_shapes(question.statement):
         yield {"method": "direct"}, {}
-    yield from () if boxes_first else _by_boxes(case, goal)
+    yield from _by_boxes(case, goal)
 
 
-def _has_logarithms(question: Question) -> bool:
-    return any(n.op in _WITH_LOGARITHMS for t in question.targets for n in t.formula.walk())
+def _suffices_so_far(question: Question, findings: list[Finding]) -> bool:
+    """Whether a weaker bound is still within the claim at the first points."""
+    for finding in findings[:_TRIAL_POINTS]:
+        with suppress(Rejected, Undecidable, Undefined):
+            multipliers = propose(question, finding.evidence.point).multipliers
+            if not examine(
+                question, replace(finding.evidence, multipliers=multipliers), None
+            ).agrees:
+                return False
+    return True
 
 
 def _by_boxes(case: Case, goal: int) -> Iterator[_Attempt]:
     """Worth trying only if the bound had room to spare at every point so far."""
     if all(finding.holds and not finding.is_attained for finding in case.at(goal)):
-        yield {"method": "boxes"}, {"guide": Subdivision(case.questions[goal])}
+        yield {"method": "boxes"}, {"guide": Subdivision()}
 
 
 def try_proofs(case: Case, goal: int, seconds: float) -> list[str]:
     """Why each method failed, unless one succeeds. A failure may point to a counterexample."""
+    _try_points(case, goal, centres(case.questions[goal]))
     failures = []
-    for point in centres(case.questions[goal]):
-        try_point(case, goal, point)
-        if case.counterexample:
-            return []
     for document, hooks in _attempts(case, goal):
+        if case.counterexample:
+            break
         try:
             case.prove(goal, document, seconds=seconds, **hooks)
         except Unproved as failure:
             failures.append(str(failure))
             offer(case, (completed(case.statement, found) for found in failure.instances))
-            for point in failure.points:
-                try_point(case, goal, point)
-            if case.counterexample:
-                break
+            _try_points(case, goal, failure.points)
         else:
-            for point in case.proofs[goal].slack_at:
-                try_point(case, goal, point)
+            _look_for_a_gap(case, goal)
             return []
     return list(dict.fromkeys(failures))
+
+
+def _try_points(case: Case, goal: int, points: Iterable[Point]) -> None:
+    for point in points:
+        if case.counterexample:
+            break
+        try_point(case, goal, point)
+
+
+def _look_for_a_gap(case: Case, goal: int) -> None:
+    """A gap counts only where an instance has the coordinates, so move to those of a witness."""
+    question, proof = case.questions[goal], case.proofs[goal]
+    _try_points(case, goal, proof.slack_at)
+    for witness in filter(None, [finding.witnessed for finding in case.at(goal)]):
+        if proof.tight or not question.levels or case.tight is False:
+            break
+        with suppress(Rejected, Undecidable, Undefined):
+            point = {**witness.values, **{level.text: witness(level) for level in question.levels}}
+            if not any(map(is_infinite, point.values())):
+                multipliers = propose(question, point).multipliers
+                case.examine(PointEvidence(goal, point, multipliers), witness)

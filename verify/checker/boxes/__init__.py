@@ -13,7 +13,7 @@ from flint import ctx, fmpq
 
 from verify.arithmetic import Number, is_infinite
 from verify.checker.boxes.margin import Margin, Varying
-from verify.checker.boxes.ranges import Box, outer_box
+from verify.checker.boxes.ranges import Box
 from verify.checker.boxes.taylor import Frame, ends
 from verify.checker.exact_text import Decoder, encode, expect
 from verify.checker.proofs import SECONDS, Proof, Unproved
@@ -41,9 +41,9 @@ def check(
     seconds: float = SECONDS,
     guide: Guide | None = None,
 ) -> Proof:
-    margin, outer = Margin(question), outer_box(question)
+    margin = Margin(question)
     steps: list[dict[str, Any]] = []
-    pending, deadline = [outer], time.process_time() + seconds
+    pending, deadline = [margin.outer], time.process_time() + seconds
     settle = _guided(margin, guide) if guide else _replayed(margin, document)
     with ctx.workprec(_PRECISION):
         while pending:
@@ -53,7 +53,7 @@ def check(
             steps.append(step)
             pending += reversed(parts)
     written = {"method": "boxes", "steps": steps}
-    return Proof(written, question.lemmas, details=_account(outer, steps))
+    return Proof(written, question.lemmas, details=_account(margin.outer, steps))
 
 
 _Settle = Callable[[Box], tuple[dict[str, Any], list[Box]]]

@@ -27,6 +27,9 @@ class _OneCase:
             raise Undecidable("the formula has cases")
         return condition == TRUE
 
+    def knows(self, condition: Logic) -> bool:
+        return condition == TRUE
+
     def need(self, condition: Logic) -> None:
         pass
 

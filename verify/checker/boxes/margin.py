@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import TypeAlias
@@ -12,13 +12,14 @@ from flint import arb, fmpq
 from verify.arithmetic import INF, Number, Span, is_infinite
 from verify.checker.boxes.cancelling import cancelled
 from verify.checker.boxes.paths import each_path
-from verify.checker.boxes.ranges import Box
+from verify.checker.boxes.ranges import Box, outer_box
 from verify.checker.boxes.taylor import Frame, ball, ends
 from verify.checker.duality import dual_bound
 from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.syntax import Node, apply, name
 from verify.language.vocabulary import QUANTITIES, natural_range
+from verify.reductions.facts import Facts
 from verify.reductions.program import Program
 from verify.reductions.question import Question, Target
 
@@ -45,6 +46,25 @@ class Margin:
         variables += [target.formula for target in question.targets]
         sides = (cancelled(side, variables) for side in (question.larger, question.smaller))
         return apply("-", *sides)
+
+    @cached_property
+    def facts(self) -> Facts:
+        """Without floors on the outputs, whose caps on the ratios have too many cases."""
+        facts = self.question.facts
+        upper, lower = (
+            tuple(f for f in group if not (f.quantity.op == "minp" and "K" in f.quantity.objects))
+            for group in (facts.upper, facts.lower)
+        )
+        return replace(facts, upper=upper, lower=lower)
+
+    @cached_property
+    def outer(self) -> Box:
+        """The bounded coordinates that the margin can depend on. Any other may take any value."""
+        facts, statement = self.facts, self.question.statement
+        formulas = [self.formula, *statement.objects.values(), *filter(None, [facts.inputs])]
+        formulas += [formula for fact in (*facts.upper, *facts.lower) for formula in fact]
+        used = {node.text for formula in formulas for node in formula.walk()}
+        return {c: span for c, span in outer_box(self.question).items() if c in used}
 
     def _on_path(self, box: Box, frame: Frame, multipliers: Multipliers) -> Iterator[Number]:
         question = self.question
@@ -83,7 +103,7 @@ class Margin:
         low, high = natural_range(target.formula) if is_quantity else (-INF, INF)
         if target.reduction is None:
             return low, high
-        bound = target.reduction.bound(target.maximised, self.question.facts, scope, maximise)
+        bound = target.reduction.bound(target.maximised, self.facts, scope, maximise)
         if isinstance(bound, Span):
             bound = bound.high
         return (-bound, high) if target.negated else (low, bound)

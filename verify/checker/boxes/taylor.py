@@ -6,7 +6,7 @@ choice from those balls gives its value. So x - x is 0, which intervals do not s
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
@@ -80,15 +80,20 @@ def _comparison(*true_for: int) -> Callable[["Taylor", Number], bool]:
 
 
 class Taylor:
+    __slots__ = ("_signs", "_spreads", "centre", "frame", "terms")
+
     def __init__(self, centre: arb, terms: Sequence[arb], frame: Frame) -> None:
         self.centre, self.terms, self.frame = centre, terms, frame
+        self._spreads: tuple[arb, arb] | None = None
         self._signs: frozenset[int] | None = None  # those that the path so far leaves possible
 
-    @cached_property
+    @property
     def spreads(self) -> tuple[arb, arb]:
         """Bounds on the size of the linear part, and of the quadratic part."""
-        linear, quadratic = self.terms[: self.frame.offsets], self.terms[self.frame.offsets :]
-        return sum(map(abs, linear), _ZERO).upper(), sum(map(abs, quadratic), _ZERO).upper()
+        if self._spreads is None:
+            sizes, count = list(map(abs, self.terms)), self.frame.offsets
+            self._spreads = sum(sizes[:count], _ZERO).upper(), sum(sizes[count:], _ZERO).upper()
+        return self._spreads
 
     def has_sign(self, wanted: frozenset[int]) -> bool:
         if self._signs is None:

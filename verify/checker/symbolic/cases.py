@@ -75,6 +75,9 @@ class Branch:
             raise EmptyCase
         self.assumptions.append(condition)
 
+    def knows(self, condition: Logic) -> bool:
+        return condition == TRUE or condition in self.assumptions
+
     def need(self, condition: Logic) -> None:
         if self._reading:
             self.assume(condition)

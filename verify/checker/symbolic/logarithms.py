@@ -91,11 +91,12 @@ def _around_one(field: Field, pair: _Pair) -> Logic:
 
 def _around(field: Field, pair: _Pair, centre: fmpq) -> Logic:
     low, high = below(log(centre), _BITS), above(log(centre), _BITS)
-    margins = (high + _upper(pair.u / centre) - pair.x, pair.x - low + _upper(centre / pair.u))
+    rise, fall = _above_log(pair.u / centre), _above_log(centre / pair.u)
+    margins = (high + rise - pair.x, pair.x - low + fall)
     return _where_real(field, [field.plain_sign(margin, False) for margin in margins], pair)
 
 
-def _upper(u: RationalFunction) -> RationalFunction:
+def _above_log(u: RationalFunction) -> RationalFunction:
     """At least log u: the difference has the derivative (u - 1)^3 / (u (2u + 1)^2)."""
     result: RationalFunction = (u - 1) * (u + 5) / (4 * u + 2)
     return result

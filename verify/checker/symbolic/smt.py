@@ -20,9 +20,9 @@ _ORDERS: tuple[dict[str, int], ...] = (
     {"variable_ordering_strategy": 2},
     *({"shuffle_vars": True, "seed": seed} for seed in range(1, 4)),
 )
-_TRIES = [(order, patience) for patience in (1, 8) for order in _ORDERS]
+_TRIES = [(order, patience) for patience in (1, 5) for order in _ORDERS]
 _BRIEF_TRIES = 3
-_WORK, _WORK_A_CHARACTER, _SECONDS = 100_000, 5, 0.5  # for each unit of patience
+_WORK, _WORK_A_CHARACTER, _SECONDS = 300_000, 10, 0.5  # for each unit of patience
 _MAX_CUTS = 40
 
 Model = dict[int, fmpq]

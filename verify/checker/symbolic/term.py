@@ -32,6 +32,9 @@ class Context(Protocol):
     def decide(self, condition: Logic) -> bool:
         """Follow one outcome now, and the other later."""
 
+    def knows(self, condition: Logic) -> bool:
+        """Whether this is plainly among the assumptions."""
+
     def need(self, condition: Logic) -> None:
         """The operation at hand is undefined unless this holds."""
 
@@ -151,7 +154,7 @@ class Term:
 
     def _over(self, other: "Term") -> "Term":
         self.context.need(negation(other._is_zero()))
-        return self._times(other._piecewise(lambda y: y if y.is_zero() else y**-1))
+        return self._times(self._leaf(other.resolved() ** -1))
 
     def _at_least(self, other: "Term", strict: bool) -> Condition:
         return Condition(self.context, (self - other).sign(strict))
@@ -178,7 +181,13 @@ class Term:
     def max(self, other: Number) -> Number:
         if isinstance(other, Infinity):
             return other if other.sign > 0 else self
-        return self._extreme("max", (self, self._leaf(other)))
+        other = self._leaf(other)
+        if self.kind == other.kind == "leaf":
+            for larger, smaller in ((self, other), (other, self)):
+                difference = larger.content - smaller.content
+                if self.context.knows(self.context.field.plain_sign(difference, strict=False)):
+                    return larger
+        return self._extreme("max", (self, other))
 
     def exp(self) -> "Term":
         is_plain = all(linear_form(leaf) for leaf in self._pieces())

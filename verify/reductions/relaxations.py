@@ -1,0 +1,103 @@
+"""Weaker bounds on an f-divergence under LDP, which an algebraic proof can carry.
+
+The program over column shapes has a logarithm in every gain. These two bounds do without, and each
+is still exact at one end, where a published bound is often tight.
+
+* Chord. With t = TV(P, Q), P = t P' + (1 - t) R and Q = t Q' + (1 - t) R. By joint convexity the
+  sum over the outputs is at most t times its value for P' and Q', plus 1 - t times its value for
+  equal inputs. KP' and KQ' are rows of an LDP mechanism, and any two such rows are a
+  post-processing of (delta, a s, s, 0) and its reverse, with s = (1 - delta)/(1 + a).
+* Rational gains. KL is the sum over the outputs of p log(p/q) - p + q, which is the integral of
+  (p - s)/s from q to p, and so at most (p - q)^2 / (2 min(p, q)). That raises every column's gain,
+  and so the optimum. It is exact in the limit of nearly equal outputs.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from flint import fmpq
+
+from verify.arithmetic import Number, maximum, minimum, total
+from verify.errors import Undecidable
+from verify.language.syntax import KP, Node
+from verify.model.channels import dot
+from verify.model.divergences import Vector, kl_term, summed
+from verify.model.instance import Instance
+from verify.reductions import columns, contracted, families, input_pairs
+from verify.reductions.f_divergence import F_DIVERGENCE
+from verify.reductions.facts import Facts
+from verify.reductions.program import Solution
+from verify.reductions.question import Question, Target
+from verify.reductions.reduction import Maximise, Reduction, Value
+from verify.reductions.terms import from_sum, is_rational, letter_term, summands
+
+_ZERO, _ONE = fmpq(0), fmpq(1)
+
+
+def _chord(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    term, (a, delta, _) = letter_term(target, value), map(value, facts.ldp[0])
+    share = (1 - minimum(delta, 1)) / (1 + a)
+    row = (minimum(delta, 1), a * share, share, _ZERO)
+    cuts = input_pairs.cuts(facts.limits, value)
+    tv = minimum(_ONE, *(1 - (1 - t) / maximum(gamma, 1) for gamma, t, _ in cuts))
+    apart = summed(term, row, row[::-1])
+    return from_sum(target, value, contracted.shrunk(apart, tv, term(_ONE, _ONE)))
+
+
+def _rational_gains(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    parts = [(value(weight), kl.args[0] == KP) for weight, kl in summands(target)]
+    if not all(weight > 0 for weight, _ in parts):
+        raise Undecidable("a divergence whose weight may not be positive")
+
+    def gain(pair: input_pairs.Pair, column: Vector) -> Number:
+        p, q = dot(pair.p, column), dot(pair.q, column)
+        return total(w * (_above_kl(p, q) if forward else _above_kl(q, p)) for w, forward in parts)
+
+    return columns.largest_sum(families.ldp(facts.ldp[0], facts, value), gain, maximise)
+
+
+def _above_kl(p: Number, q: Number) -> Number:
+    return kl_term(p, q) - p + q if p == 0 or q == 0 else (p - q) * (p - q) / (2 * minimum(p, q))
+
+
+def _no_witnesses(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    return iter(())
+
+
+CHORD = Reduction(
+    "chord",
+    {
+        "chord": "By joint convexity, an f-divergence of the outputs lies below the chord from "
+        "equal inputs to disjoint ones, at TV(P, Q). Under LDP the rows (delta, a s, s, 0) and "
+        "their reverse, with s = (1 - delta)/(1 + a) and a = e^eps, are the furthest apart."
+    },
+    lambda target, facts: bool(facts.ldp),
+    _chord,
+    _no_witnesses,
+    lambda target, facts: not facts.limits and F_DIVERGENCE.is_exact(target, facts),
+)
+RATIONAL_GAINS = Reduction(
+    "rational gains",
+    {
+        **F_DIVERGENCE.lemmas,
+        "rational-gains": "Each output's share of KL, p log(p/q) - p + q, is at most "
+        "(p - q)^2 / (2 min(p, q)).",
+    },
+    lambda target, facts: bool(facts.ldp) and {d.op for _, d in summands(target)} == {"KL"},
+    _rational_gains,
+    _no_witnesses,
+)
+RELAXATIONS = {reduction.name: reduction for reduction in (CHORD, RATIONAL_GAINS)}
+
+
+def relaxed(question: Question, relaxation: Reduction) -> Question | None:
+    """The question with the weaker bound for every target that needs one, if any can take it."""
+
+    def fits(target: Target) -> bool:
+        is_hard = target.reduction is F_DIVERGENCE and not is_rational(target.formula)
+        return is_hard and not target.negated and relaxation.applies(target.formula, question.facts)
+
+    targets = tuple(t._replace(reduction=relaxation) if fits(t) else t for t in question.targets)
+    return replace(question, targets=targets) if any(map(fits, question.targets)) else None
