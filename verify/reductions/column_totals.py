@@ -96,7 +96,7 @@ def _witnesses(
 def _is_exact(target: Node, facts: Facts) -> bool:
     alone = len(facts.upper) == len(facts.ldp) + len(facts.pml) <= 1 and facts.only_budgets
     unsized = not (facts.statement.objects or facts.statement.size("outputs"))
-    return alone and unsized and bool(facts.inputs)
+    return alone and unsized and bool(facts.inputs) and not facts.overlaps
 
 
 COLUMN_TOTALS = Reduction(

@@ -75,8 +75,12 @@ class Facts:
         """eta_a(K) <= delta, which is (log a, delta)-LDP."""
         found = [Ldp(a, bound) for q, bound in self.upper if (a := as_contraction(q))]
         # Any two rows share the columns' least entries, so eta_TV(K) <= 1 - doeblin(K).
-        overlaps = [d for q, d in self.lower if q.op == "doeblin" and q.args[0] == K]
-        return found + [Ldp(ONE, apply("-", ONE, d)) for d in overlaps]
+        return found + [Ldp(ONE, apply("-", ONE, d)) for d in self.overlaps]
+
+    @cached_property
+    def overlaps(self) -> list[Node]:
+        """d for each doeblin(K) >= d."""
+        return [d for q, d in self.lower if q.op == "doeblin" and q.args[0] == K]
 
     @cached_property
     def cascades(self) -> list[Ldp]:

@@ -4,16 +4,19 @@ Mixing rows keeps LDP, so the channel that leads from the dominant pair to any o
 part of the mechanism. It does not keep PML. But averaging the rows of inputs that P and Q treat
 alike does: the sum of a column stays, its largest entry falls and its least entry rises. So those
 inputs share one row, and the program does not grow with their number.
+
+A floor on the outputs is used only with the dominant pair, which keeps the outputs as they are.
+Moving to a vertex of the admissible pairs changes them, and may break the floor.
 """
 
 from collections.abc import Iterator
 
-from verify.arithmetic import Number, is_infinite
+from verify.arithmetic import is_infinite
 from verify.language.syntax import KP, KQ
 from verify.reductions import input_pairs
 from verify.reductions.columns import Family
 from verify.reductions.facts import Facts, Ldp
-from verify.reductions.input_pairs import MAX_LETTERS
+from verify.reductions.input_pairs import MAX_LETTERS, Pair
 from verify.reductions.ratio_caps import capped
 from verify.reductions.rays import ldp_rays, pml_rays
 from verify.reductions.reduction import Value, at_most_one, is_symbolic
@@ -23,12 +26,17 @@ MAX_PURE_LETTERS = 8  # at delta = 0, where the shapes are fewer
 
 
 def ldp(fact: Ldp, facts: Facts, value: Value) -> list[Family]:
-    a, delta, least = value(fact.a), value(fact.delta), _output_floors(facts, value)
+    a, delta = value(fact.a), value(fact.delta)
     is_pure = bool(delta == 0)
-    most = MAX_PURE_LETTERS if is_pure else MAX_LETTERS
-    pairs = input_pairs.mixable_pairs(facts, value, MAX_CAPPED_LETTERS if any(least) else most)
-    found = (Family(p, ldp_rays(len(p.p), a, is_pure), delta, at_most_one(delta)) for p in pairs)
-    return [capped(family, least, a) for family in found]
+
+    def family(pair: Pair) -> Family:
+        return Family(pair, ldp_rays(len(pair.p), a, is_pure), delta, at_most_one(delta))
+
+    if not facts.output_floors or is_symbolic(facts, value):  # caps would make too many cases
+        most = MAX_PURE_LETTERS if is_pure else MAX_LETTERS
+        return list(map(family, input_pairs.mixable_pairs(facts, value, most)))
+    pair = input_pairs.dominant_pair(input_pairs.input_cuts(facts, value), MAX_CAPPED_LETTERS)
+    return [capped(family(pair), input_pairs.floors(facts, value, (KP, KQ)), a)]
 
 
 def pml(facts: Facts, value: Value) -> Iterator[list[Family]]:
@@ -36,12 +44,4 @@ def pml(facts: Facts, value: Value) -> Iterator[list[Family]]:
     for a, c in (map(value, fact) for fact in facts.pml):
         if not is_infinite(a) and (inputs := input_pairs.known_inputs(facts, value)):
             pairs = input_pairs.symmetric_pairs(facts, value, inputs)
-            found = (Family(p, pml_rays(p.counts or (), a, c), 0, 1 - 1 / a) for p in pairs)
-            yield [capped(family, _output_floors(facts, value)) for family in found]
-
-
-def _output_floors(facts: Facts, value: Value) -> list[Number]:
-    """On symbols the caps would split a proof into too many cases, so the floors are dropped."""
-    if not facts.output_floors or is_symbolic(facts, value):
-        return []
-    return input_pairs.floors(facts, value, (KP, KQ))
+            yield [Family(p, pml_rays(p.counts or (), a, c), 0, 1 - 1 / a) for p in pairs]

@@ -149,7 +149,7 @@ def symmetric_pairs(facts: Facts, value: Value, inputs: int) -> list[Pair]:
 def is_exact(facts: Facts) -> bool:
     """Whether the dominant pair is admissible, and a witness may be as large as it needs."""
     is_sized = facts.inputs or facts.statement.size("outputs")
-    return facts.only_budgets and not is_sized and not facts.statement.objects
+    return facts.only_budgets and not (is_sized or facts.statement.objects or facts.overlaps)
 
 
 def instance(pair: Pair, rows: Matrix, facts: Facts, value: Value) -> Instance:

@@ -23,14 +23,13 @@ LEMMAS = {
 }
 
 
-def capped(family: Family, least: Sequence[Number], a: Number | None = None) -> Family:
-    """The family within the caps, for the least masses of KP and KQ. `a` is e^eps under LDP."""
+def capped(family: Family, least: Sequence[Number], a: Number) -> Family:
+    """The family within the caps, for the least masses of KP and KQ. `a` is e^eps."""
     planes, masses = [], family.pair[:2]
-    for floor, (first, second) in zip(least, (masses[::-1], masses), strict=False):
+    for floor, (first, second) in zip(least, (masses[::-1], masses), strict=True):
         if floor > 0:
-            cap = 1 + total_variation(first, second) / floor
-            if a is not None:
-                cap = minimum(cap, a + family.delta * hockey_stick(a, first, second) / floor)
+            by_privacy = a + family.delta * hockey_stick(a, first, second) / floor
+            cap = minimum(1 + total_variation(first, second) / floor, by_privacy)
             normal = [p - cap * q for p, q in zip(first, second, strict=True)]
             planes.append([dot(normal, ray.entries) for ray in family.rays])
     inside = [ray for i, ray in enumerate(family.rays) if all(h[i] <= 0 for h in planes)]

@@ -1,0 +1,42 @@
+"""Claims about smooth divergences get the verdicts that the reductions allow."""
+
+import pytest
+
+import verify
+
+BSC = "K == [[1 - p, p], [p, 1 - p]]"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("KL(KP, KQ) <= {}*tanh(eps/2)^2*KL(P, Q)", ["ldp(eps, 0)"]),
+        ("KL(KP, KQ) <= {}*eta_KL(K)*KL(P, Q)", []),
+        ("Renyi(2, KP, KQ) <= {}*Renyi(2, P, Q)", []),
+        ("eta_chi2(K) <= {}*eta_TV(K)", []),
+        ("eta_H2(K) <= {}*(1 - 2*p)^2", [BSC]),
+        ("KL(P, Q) <= {}*log(1 + chi2(P, Q))", []),
+        ("H2(P, Q) <= {}*2*TV(P, Q)", []),
+        ("H2(KP, KQ) <= {}*2*TV(KP, KQ)", []),
+        ("TV(P, Q) <= {}*sqrt(KL(P, Q)/2)", []),
+        ("KL(KP, KQ) <= {}*eps*tanh(eps/2)*TV(P, Q)", ["ldp(eps, 0)"]),
+    ],
+)
+def test_the_constant_is_true_and_cannot_be_shrunk(claim, given):
+    assert verify.check(claim.format(1), given).verdict in ("proved", "supported")
+    assert verify.check(claim.format("(1 - 1e-9)"), given).verdict == "refuted"
+
+
+def test_a_curve_is_bounded_from_both_sides():
+    found = verify.worst_case("KL(KP, KQ)", ["ldp(1, 0)", "KL(P, Q) <= 1/4"], seconds=0.1)
+    assert 0.97 * found.upper < found.lower < found.upper
+    assert "do not meet" in repr(found)
+
+
+def test_a_negative_weight_gives_no_bound_by_convexity():
+    found = verify.worst_case("KL(KP, KQ) + w*chi2(KP, KQ)", "ldp(1, 0)", w=-0.5, seconds=0.1)
+    assert found.lower <= found.upper
+
+
+def test_the_pml_coefficient_is_reached_by_a_mechanism_of_the_class():
+    assert verify.worst_case("eta_KL(K)", ["pml(log(2), 1/10)", "inputs == 5"]).is_closed
