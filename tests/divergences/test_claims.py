@@ -16,6 +16,7 @@ BSC = "K == [[1 - p, p], [p, 1 - p]]"
         ("eta_chi2(K) <= {}*eta_TV(K)", []),
         ("eta_H2(K) <= {}*(1 - 2*p)^2", [BSC]),
         ("KL(P, Q) <= {}*log(1 + chi2(P, Q))", []),
+        ("KL(KP, KQ) <= {}*log(1 + chi2(KP, KQ))", []),
         ("H2(P, Q) <= {}*2*TV(P, Q)", []),
         ("H2(KP, KQ) <= {}*2*TV(KP, KQ)", []),
         ("TV(P, Q) <= {}*sqrt(KL(P, Q)/2)", []),
@@ -35,7 +36,7 @@ def test_a_curve_is_bounded_from_both_sides():
 
 def test_a_negative_weight_gives_no_bound_by_convexity():
     found = verify.worst_case("KL(KP, KQ) + w*chi2(KP, KQ)", "ldp(1, 0)", w=-0.5, seconds=0.1)
-    assert found.lower <= found.upper
+    assert found.upper is None
 
 
 def test_the_pml_coefficient_is_reached_by_a_mechanism_of_the_class():

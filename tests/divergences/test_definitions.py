@@ -71,10 +71,14 @@ def test_a_bad_f_is_refused(f, complaint):
         verify.worst_case(f"Df({f}, KP, KQ)", "ldp(1, 0)")
 
 
-@pytest.mark.parametrize("f", ["x^2 - abs(x - 1000)", "x^a"])
-def test_an_f_that_is_not_certainly_convex_gets_no_upper_bound(f):
-    settings = {"a": 0.5} if f == "x^a" else {}
-    assert verify.worst_case(f"Df({f}, KP, KQ)", "ldp(1, 0)", seconds=0.1, **settings).upper is None
+def test_an_f_that_is_not_certainly_convex_gets_no_upper_bound():
+    found = verify.worst_case("Df(x^2 - abs(x - 1000), KP, KQ)", "ldp(1, 0)", seconds=0.1)
+    assert found.upper is None
+
+
+def test_a_parameter_that_makes_f_concave_is_found():
+    claim = "Df(x^a - 1, KP, KQ) <= Df(x^a - 1, P, Q)"
+    assert verify.check(claim, "0 < a <= 2").verdict == "refuted"
 
 
 def test_the_integral_over_hockey_sticks():

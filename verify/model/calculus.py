@@ -130,8 +130,10 @@ def _has_sign(e: Any, strict: bool) -> bool:
 
     def has_no_root(part: Any) -> bool:
         base = part.base if part.is_Pow and part.exp.is_Integer else part
-        polynomial = base.as_poly(_X, domain="QQ") if base.is_polynomial(_X) else None
-        return bool(polynomial and polynomial.LC() > 0 and polynomial.count_roots(inf=0) == 0)
+        polynomial = base.as_poly(_X)
+        if not polynomial or not all(c.is_Rational for c in polynomial.coeffs()):
+            return False
+        return bool(polynomial.LC() > 0 and polynomial.count_roots(inf=0) == 0)
 
     if plainly(e) or plainly(e := _factored(e)):
         return True

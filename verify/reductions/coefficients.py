@@ -15,7 +15,7 @@ from flint import fmpq
 
 from verify.arithmetic import Number, Span, minimum, power, rational, total
 from verify.errors import Undecidable
-from verify.language.syntax import KP, KQ, ONE, K, Node, P, Q, apply
+from verify.language.syntax import KP, KQ, ONE, K, Node, apply
 from verify.language.vocabulary import MAX_STEPS, natural_range
 from verify.model import smooth
 from verify.model.channels import cascade, contraction, push
@@ -27,7 +27,7 @@ from verify.reductions.facts import Facts
 from verify.reductions.hockey_stick import HOCKEY_STICK
 from verify.reductions.program import Solution
 from verify.reductions.reduction import Maximise, Reduction, Value, at_most_one, is_symbolic
-from verify.reductions.terms import generator, summands
+from verify.reductions.terms import generator, on_inputs, summands
 
 LEMMAS = {
     "two-inputs": "A contraction coefficient is attained on two inputs. It is at most eta_TV, and "
@@ -135,10 +135,6 @@ def with_inputs(
 
     for u, v in [*((beta + gap * min(beta, 1 - beta), beta) for gap in gaps), *others]:
         yield Instance(K=rows, P=weighted(u), Q=weighted(v), counts=found.counts)
-
-
-def on_inputs(divergence: Node) -> Node:
-    return divergence.substitute({KP.text: P, KQ.text: Q})
 
 
 def _measure(target: Node) -> Node | None:

@@ -76,6 +76,7 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
 
 def _information_bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
     bounds = [_bound(_LEAKAGE, facts, value, maximise)]
+    bounds += [value(bound) for quantity, bound in facts.upper if quantity == _LEAKAGE]
     if facts.inputs:
         bounds.append(coefficients.largest(True, facts, value, maximise) * log(value(facts.inputs)))
     if not is_symbolic(facts, value):

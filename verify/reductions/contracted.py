@@ -14,14 +14,14 @@ from verify.reductions import coefficients
 from verify.reductions.facts import Facts, as_hockey_stick
 from verify.reductions.program import Solution
 from verify.reductions.reduction import Maximise, Value
-from verify.reductions.terms import letter_term, summands
+from verify.reductions.terms import letter_term, on_inputs, summands
 
 _ONE = fmpq(1)
 _NEARLY_EQUAL = (fmpq(1, 10**2), fmpq(1, 10**8), fmpq(1, 10**20))
 
 
 def _budgets(divergence: Node, facts: Facts) -> list[Node]:
-    before = coefficients.on_inputs(divergence)
+    before = on_inputs(divergence)
     return [bound for quantity, bound in facts.upper if quantity == before]
 
 

@@ -2,7 +2,8 @@
 
 Each privacy class gives a bound by its program over column shapes. With no class, the identity is
 the worst mechanism. Limits on the outputs themselves give a dominant pair of outputs. A bound on
-the same divergence of the inputs contracts. The least of these bounds is taken.
+the same divergence of the inputs contracts, and one on a higher Renyi order carries over. The
+least of these bounds is taken.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,15 @@ from verify.language.syntax import Node
 from verify.model.channels import mix
 from verify.model.divergences import summed
 from verify.model.instance import Instance
-from verify.reductions import coefficients, columns, contracted, families, input_pairs, ratio_caps
+from verify.reductions import (
+    coefficients,
+    columns,
+    contracted,
+    families,
+    input_pairs,
+    ratio_caps,
+    renyi_orders,
+)
 from verify.reductions.facts import Facts, Ldp
 from verify.reductions.input_pairs import Pair
 from verify.reductions.program import Solution
@@ -74,6 +83,7 @@ def _unprocessed(facts: Facts, value: Value) -> Iterator[list[Pair]]:
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
     bounds = [from_sum(target, value, found) for found in _sums(target, facts, value, maximise)]
     bounds += contracted.bounds(target, facts, value, maximise)
+    bounds += renyi_orders.bounds(target, facts, value)
     if not bounds:
         raise Undecidable("a program with logarithms or roots of the parameters")
     return minimum(*bounds)
@@ -97,7 +107,7 @@ def _extremal(
         yield input_pairs.instance(pair, rows, facts, value)
     if not solved:
         yield from _unbounded(target, facts, value)
-    for pair in (pair for pairs in _unprocessed(facts, value) for pair in pairs):
+    for pair in chain(*_unprocessed(facts, value), renyi_orders.pairs(target, facts, value)):
         letters = range(len(pair.p))
         identity = columns.matrix([[fmpq(x == y) for x in letters] for y in letters])
         yield input_pairs.instance(pair, identity, facts, value)
@@ -124,9 +134,8 @@ def _is_exact(target: Node, facts: Facts) -> bool:
 
 def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
     contracts = facts.cascades or contracted.applies(target, facts)
-    return (coefficients.LEMMAS if contracts else {}) | (
-        ratio_caps.LEMMAS if facts.output_floors else {}
-    )
+    found = renyi_orders.lemmas(target, facts) | (coefficients.LEMMAS if contracts else {})
+    return found | (ratio_caps.LEMMAS if facts.output_floors else {})
 
 
 F_DIVERGENCE = Reduction(

@@ -10,13 +10,13 @@ from typing import NamedTuple
 from verify.arithmetic import Number, exp, log, maximum, total
 from verify.errors import Undecidable
 from verify.language.evaluate import Scope
-from verify.language.syntax import KP, KQ, ONE, Node, apply, name
+from verify.language.syntax import KP, KQ, ONE, Node, P, Q, apply, name
 from verify.language.vocabulary import QUANTITIES
 from verify.model.divergences import Term, kl_term, renyi_term
 from verify.model.generator import Generator, is_convex
 from verify.reductions.reduction import Value
 
-OUTPUTS = (KP, KQ)
+INPUTS, OUTPUTS = (P, Q), (KP, KQ)
 
 
 class Summand(NamedTuple):
@@ -55,6 +55,10 @@ def is_rational(node: Node) -> bool:
     """Whether a divergence of the outputs has no logarithm or root, as symbolic programs need."""
     parts = [part for _, divergence in summands(node) for part in divergence.walk()]
     return bool(parts) and not any(part.op in ("KL", "JS", "H2", "log", "sqrt") for part in parts)
+
+
+def on_inputs(divergence: Node) -> Node:
+    return divergence.substitute({KP.text: P, KQ.text: Q})
 
 
 def generator(f: Node, value: Value) -> Generator:
