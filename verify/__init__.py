@@ -32,6 +32,7 @@ _HOMES = {
 __all__ = ["InputError", *_HOMES]  # noqa: PLE0604
 
 if TYPE_CHECKING:
+    from verify.auditing.samplers.traced import trace as trace
     from verify.channel.entries import exp_below as exp_below
     from verify.channel.entries import fraction as fraction
     from verify.channel.mechanism import Mechanism as Mechanism

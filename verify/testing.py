@@ -65,39 +65,45 @@ def assert_family_private(
     family returns a matrix, or a sampler on range(k). `options` go to `verify.audit`.
     """
     __tracebackhide__ = True
-    failures: dict[str, Exception] = {}
+    outcomes: dict[str, Any] = {}
 
     def fails(values: dict[str, Any]) -> bool:
-        try:
-            _assert_member(family, values, dict(options or {}))
-        except Exception as error:  # a family that raises, or is not stochastic, fails too
-            failures[_listed(values)] = error
-        return _listed(values) in failures
+        if (key := _listed(values)) not in outcomes:
+            outcomes[key] = _outcome(family, values, dict(options or {}))
+        return isinstance(outcomes[key], Exception) or outcomes[key].verdict not in _PASSING
 
     if least := _least(_parameters(family, parameters), fails, examples, seed):
-        error = failures[_listed(least)]
-        is_leak = isinstance(error, AssertionError)
-        detail = str(error) if is_leak else f"{type(error).__name__}: {error}"
-        message = f"The family fails at {_listed(least)}.\n{detail}"
-        raise AssertionError(message) from (None if is_leak else error)
+        outcome = outcomes[_listed(least)]
+        cause = outcome if isinstance(outcome, Exception) else None
+        detail = f"{type(cause).__name__}: {cause}" if cause else repr(outcome)
+        raise AssertionError(f"The family fails at {_listed(least)}.\n{detail}") from cause
 
 
 def _listed(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
+def _arguments_of(family: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    if not callable(family):
+        raise InputError(f"The family {family!r:.60} must be a function, as in lambda k, eps: ...")
+    named = inspect.signature(family).parameters.items()
+    return {name: p for name, p in named if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+
+
 def _first(values: Mapping[str, Any], names: Iterable[str]) -> Any:
     return next((values[name] for name in names if name in values), None)
 
 
-def _assert_member(
-    family: Callable[..., Any], values: Mapping[str, Any], options: dict[str, Any]
-) -> None:
-    takes = inspect.signature(family).parameters
-    member = family(**{name: value for name, value in values.items() if name in takes})
-    if callable(member) and (size := _first(values, _SIZES)):
-        options.setdefault("inputs", range(size))
-    assert_private(member, _first(values, _EPSILONS), values.get("delta", 0), **options)
+def _outcome(family: Callable[..., Any], values: Mapping[str, Any], options: dict[str, Any]) -> Any:
+    """The audit of one member, or the error that building or auditing it raised."""
+    takes = _arguments_of(family)
+    try:
+        member = family(**{name: value for name, value in values.items() if name in takes})
+        if callable(member) and (size := _first(values, _SIZES)):
+            options.setdefault("inputs", range(size))
+        return audit(member, _first(values, _EPSILONS), values.get("delta", 0), **options)
+    except Exception as error:
+        return error
 
 
 def _parameters(family: Callable[..., Any], given: Mapping[str, Any]) -> Any:
@@ -106,9 +112,9 @@ def _parameters(family: Callable[..., Any], given: Mapping[str, Any]) -> Any:
 
     from verify import strategies as drawn
 
-    usual = dict.fromkeys(_SIZES, drawn.sizes()) | dict.fromkeys(_EPSILONS, drawn.epsilons())
+    usual = dict.fromkeys(_SIZES, drawn.sizes()) | dict.fromkeys(_EPSILONS, drawn.epsilons(4))
     usual["delta"] = drawn.deltas().map(float)
-    takes = inspect.signature(family).parameters
+    takes = _arguments_of(family)
     needed = [name for name, p in takes.items() if p.default is p.empty or name in _EPSILONS]
     chosen = {name: usual.get(name) for name in needed}
     chosen |= {k: v if isinstance(v, st.SearchStrategy) else st.just(v) for k, v in given.items()}
@@ -122,7 +128,7 @@ def _require_known(chosen: Mapping[str, Any], takes: Mapping[str, Any]) -> None:
             raise InputError(f"The family takes {name}. Pass {name}= as a value or a strategy.")
         if name not in takes and name not in (*_EPSILONS, "delta"):
             raise InputError(f"The family has no argument {name}. It takes: {', '.join(takes)}.")
-    if _first(chosen, _EPSILONS) is None:
+    if not chosen.keys() & _EPSILONS:
         raise InputError("The family has no argument eps. Add one, or pass the claim as eps=.")
 
 

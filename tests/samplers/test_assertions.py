@@ -17,6 +17,12 @@ def response(k, eps):
     return (np.eye(k) * math.expm1(eps) + 1) / (math.exp(eps) + k - 1)
 
 
+def subtracting(k, eps):
+    """1 - keep loses digits, which must not read as a leak."""
+    keep = math.exp(eps) / (math.exp(eps) + k - 1)
+    return np.where(np.eye(k), keep, (1 - keep) / (k - 1))
+
+
 def test_assert_private():
     assert assert_private(mechanisms.bsc("1/4"), "log(3)").verdict == "proved"
     with pytest.raises(AssertionError, match="eps = 1, delta = 0 is refuted"):
@@ -38,6 +44,7 @@ def test_assert_holds_and_tight():
     "family",
     [
         response,
+        subtracting,
         mechanisms.subset_selection,
         lambda k, eps, delta: mechanisms.randomized_response(k, eps, delta),
     ],

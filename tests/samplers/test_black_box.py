@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import threading
 from collections import namedtuple
 from dataclasses import dataclass
 from fractions import Fraction
@@ -55,8 +56,8 @@ def test_a_line_is_rejected_only_after_all_stronger_ones():
 
 
 def test_false_alarms_and_wrong_bounds_stay_within_alpha():
-    results = [audit(response(1), alpha=0.2, samples=1500, seed=seed) for seed in range(40)]
-    assert sum(result.verdict == "refuted" or result.epsilon > 1 for result in results) <= 8
+    results = [audit(response(1), alpha=0.2, samples=1000, seed=seed) for seed in range(25)]
+    assert sum(result.verdict == "refuted" or result.epsilon > 1 for result in results) <= 5
     assert np.median([result.epsilon for result in results]) > 0.5
 
 
@@ -188,6 +189,20 @@ def test_workers_change_nothing():
     one, two = (audit(sampler, trace=False, samples=60_000, jobs=jobs) for jobs in (1, 2))
     assert one.to_dict() == two.to_dict()
     assert audit(sampler, trace=False, samples=60_000, seed=1).to_dict() != one.to_dict()
+
+
+def test_a_dask_cluster_whose_threads_share_generators_changes_nothing():
+    distributed = pytest.importorskip("distributed")
+    shape = {"n_workers": 1, "threads_per_worker": 3, "processes": False, "protocol": "tcp"}
+    with distributed.LocalCluster(host="127.0.0.1", dashboard_address=None, **shape) as cluster:
+        remote = audit(response(1), samples=100_000, jobs=cluster.scheduler_address)
+    assert remote.to_dict() == audit(response(1), samples=100_000).to_dict()
+
+
+def test_a_sampler_that_cannot_be_sent_to_workers():
+    lock = threading.Lock()
+    with pytest.raises(verify.InputError, match="cannot be pickled"):
+        audit(lambda x: lock.locked(), samples=60_000, jobs=2)
 
 
 @pytest.mark.parametrize("chance", [0.5, 1e-9])

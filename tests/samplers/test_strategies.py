@@ -1,5 +1,6 @@
 """The strategies are private by an independent check, reach extremes, and shrink."""
 
+import math
 from fractions import Fraction as F
 from itertools import product
 from random import Random
@@ -52,6 +53,22 @@ def test_pairs_are_exactly_as_far_apart_as_asked(data, size, t, gamma):
     assert (sum(p), sum(q), len(p), len(q)) == (1, 1, size, size)
     assert min(p + q) >= 0
     assert hockey_stick(gamma, p, q) == t
+
+
+@pytest.mark.parametrize(
+    ("divergence", "term"),
+    [
+        ("KL", lambda p, q: p and p * math.log(p / q)),
+        ("chi2", lambda p, q: q and (p - q) ** 2 / q),
+        ("H2", lambda p, q: (math.sqrt(p) - math.sqrt(q)) ** 2),
+    ],
+)
+@settings(max_examples=10)
+@given(data=st.data(), t=vs.probabilities())
+def test_pairs_at_a_smooth_divergence(divergence, term, data, t):
+    p, q = data.draw(vs.pairs(4, t, divergence=divergence))
+    assert sum(p) == sum(q) == 1
+    assert t - 1e-9 <= sum(map(term, p, q)) <= t + 1e-14
 
 
 @given(vs.distributions(5, floor="1/10"))

@@ -195,6 +195,7 @@ def rarely(source):
         (memoises, "keeps state"),
         (Wearing(), "keeps state"),
         (loops, "no bound"),
+        (lambda x, rng: [rng.random() < F(1, 2) for _ in range(20)], "too many branches"),
         (lambda x, rng: rng.integers(2**32), "too many branches"),
         (lambda x, rng: rng.random(64) < 0.5, "too many branches"),
         (lambda x, rng: rng.permutation(12), "too many branches"),

@@ -7,10 +7,22 @@ from typing import Any, TypeAlias
 
 from hypothesis import strategies as st
 
+from verify.arithmetic import above, rational
+from verify.errors import InputError
+from verify.model import divergences
+from verify.model.channels import mix
+from verify.model.divergences import Term, summed
 from verify.strategies import arguments
 from verify.strategies.parameters import probabilities, sizes
 
 Distribution: TypeAlias = tuple[Fraction, ...]
+_HALVINGS = 50
+_SMOOTH = {  # each with the largest level that may be asked for
+    "KL": (divergences.kl_term, 10),
+    "chi2": (divergences.chi2_term, 100),
+    "H2": (divergences.hellinger_term, 1.99),
+    "JS": (divergences.jensen_shannon_term, 0.69),
+}
 
 
 def spread(draw: st.DrawFn, letters: Sequence[int], size: int) -> list[Fraction]:
@@ -47,14 +59,40 @@ def _distributions(
 
 
 def pairs(
-    size: Any = None, t: Any = None, *, gamma: Any = 1
+    size: Any = None, t: Any = None, *, gamma: Any = 1, divergence: str = "E"
 ) -> st.SearchStrategy[tuple[Distribution, Distribution]]:
-    """(P, Q) with E_gamma(P || Q) exactly t. At gamma = 1 that is the total variation."""
-    return _pairs(
-        arguments.size("size", sizes() if size is None else size, 2),
-        arguments.number("t", probabilities() if t is None else t),
-        arguments.number("gamma", gamma, 1, math.inf),
-    )
+    """(P, Q) with E_gamma(P || Q) exactly t. At gamma = 1 that is the total variation.
+
+    For the divergences KL, chi2, H2 and JS, whose level sets are irrational, it is just below t.
+    """
+    letters = arguments.size("size", sizes() if size is None else size, 2)
+    if divergence == "E" or (divergence == "TV" and gamma == 1):
+        level = arguments.number("t", probabilities() if t is None else t)
+        return _pairs(letters, level, arguments.number("gamma", gamma, 1, math.inf))
+    if divergence not in _SMOOTH or gamma != 1:
+        raise InputError(
+            f"divergence = {divergence!r} must be E, which alone takes gamma, or one of "
+            f"TV, {', '.join(_SMOOTH)}. Change it."
+        )
+    term, most = _SMOOTH[divergence]
+    usual = probabilities().map(lambda share: share / 2)
+    return _smooth_pairs(letters, arguments.number("t", usual if t is None else t, 0, most), term)
+
+
+@st.composite
+def _smooth_pairs(
+    draw: st.DrawFn, size: st.SearchStrategy[int], level: st.SearchStrategy[Fraction], term: Term
+) -> tuple[Distribution, Distribution]:
+    """From a common point towards disjoint supports, the divergence is convex and so rises."""
+    n, t = draw(size), rational(draw(level))
+    shared, *ends = (spread(draw, letters, n) for letters in (range(n), *split(draw, n)))
+    shared = [(n * mass + 1) / (2 * n) for mass in shared]  # with no zero, the rise has no jump
+    low, high = Fraction(0), Fraction(1)
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        p, q = (list(map(rational, mix(middle, end, shared))) for end in ends)
+        low, high = (middle, high) if above(summed(term, p, q)) <= t else (low, middle)
+    return mix(low, ends[0], shared), mix(low, ends[1], shared)
 
 
 @st.composite

@@ -6,6 +6,7 @@ Batches are cut and seeded without regard to the workers, so their number change
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pickle import PicklingError
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from verify.auditing.samplers.generators import Watch, seeded_globals
 from verify.auditing.samplers.outputs import Key, key_of
 from verify.auditing.samplers.sampler import Sampler
+from verify.errors import InputError
 from verify.parallel import Jobs, ordered_map
 
 _BATCH = 4096  # draws
@@ -54,8 +56,14 @@ def draw(
     """counts[i] fresh outputs for input i. Each call takes new children of the seed."""
     batches = [Batch(seed.spawn(1)[0], draws) for draws in _cut(counts)]
     work = partial(_draw_batch, sampler)
-    for counted in ordered_map(work, batches, jobs if len(batches) > 1 else 1):
-        yield from counted
+    try:
+        for counted in ordered_map(work, batches, jobs if len(batches) > 1 else 1):
+            yield from counted
+    except (PicklingError, TypeError) as error:  # the sampler's own errors are InputErrors by now
+        raise InputError(
+            f"With jobs = {jobs} the sampler must be sent to workers, and it cannot be pickled. "
+            "Build it inside a function of an importable module, or leave out jobs."
+        ) from error
 
 
 def follows_the_seed(sampler: Sampler, seed: int) -> bool:

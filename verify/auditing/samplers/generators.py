@@ -3,25 +3,30 @@
 import gc
 import pickle
 import random
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+# Threads of one worker take turns, or one could restore a state that another has drawn from.
+_GLOBALS = threading.RLock()
+
 
 @contextmanager
 def seeded_globals(seed: np.random.SeedSequence) -> Iterator[None]:
     """Seed `random` and `np.random` apart from each other, and put their states back after."""
-    saved = random.getstate(), np.random.get_state(legacy=False)
     words = seed.generate_state(8)
-    random.seed(words[:4].tobytes())
-    np.random.seed(words[4:])
-    try:
-        yield
-    finally:
-        random.setstate(saved[0])
-        np.random.set_state(saved[1])
+    with _GLOBALS:
+        saved = random.getstate(), np.random.get_state(legacy=False)
+        random.seed(words[:4].tobytes())
+        np.random.seed(words[4:])
+        try:
+            yield
+        finally:
+            random.setstate(saved[0])
+            np.random.set_state(saved[1])
 
 
 def _with_subclasses(kind: type) -> set[type]:

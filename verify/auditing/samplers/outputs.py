@@ -62,11 +62,11 @@ def _unusable(output: Any, reason: str) -> InputError:
     )
 
 
-def _unpacked(key: tuple[str, Any]) -> Any:
+def _unpacked(key: Key) -> Any:
     """The array or NumPy scalar behind a key."""
-    dtype, shape, content = key[1]
+    kind, (dtype, shape, content) = key
     array = np.ndarray(shape, dtype, content) if content else np.zeros(shape, dtype)
-    return array[()] if key[0] == "scalar" else array
+    return array[()] if kind == "scalar" else array
 
 
 def shown(key: Key) -> str:
@@ -80,8 +80,8 @@ def shown(key: Key) -> str:
         return repr(float.fromhex(content))
     if not isinstance(content, tuple):
         return repr(content)
-    opening, closing = _BRACKETS.get(kind, (kind.rpartition(".")[2] + "(", ")"))
-    return opening + ", ".join(map(shown, content)) + closing
+    frame = _BRACKETS.get(kind, kind.rpartition(".")[2] + "()")
+    return frame[:-1] + ", ".join(map(shown, content)) + frame[-1]
 
 
 def leaves(key: Key) -> list[Hashable]:
@@ -92,7 +92,8 @@ def leaves(key: Key) -> list[Hashable]:
     if kind in ("array", "scalar"):
         return list(_unpacked(key).ravel().tolist())
     if isinstance(content, tuple):
-        return [leaf for item in content for leaf in leaves(item)]
+        is_flat = tuple not in map(type, content)
+        return list(content) if is_flat else [leaf for item in content for leaf in leaves(item)]
     return [float.fromhex(content) if kind == "float" else content]
 
 

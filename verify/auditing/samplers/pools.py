@@ -65,16 +65,21 @@ class Pool:
 
 
 def best_pool(
-    ranked: Sequence[Suspect], tally: Tally, a: float, delta: float
+    ranked: Sequence[Suspect], tally: Tally, pairs: int, a: float, delta: float
 ) -> tuple[Pool, float]:
     """The first so many suspects that together break the line by the most standard errors."""
-    best, score = ranked[:1], ranked[0].score
+    best, score = ranked[:1], ranked[0].score - _luck(1, pairs)
     alike = [s for s in ranked if s.view == ranked[0].view and s.score > _WORTH_POOLING]
     if len(alike) > 1 and tally.draws.min() >= 20 * len(alike[0].cells):
         for size in range(2, len(alike) + 1):
-            if (joint := _score(alike[:size], tally, a, delta)) > score:
+            if (joint := _score(alike[:size], tally, a, delta) - _luck(size, pairs)) > score:
                 best, score = alike[:size], joint
     return Pool(best, tally), score
+
+
+def _luck(size: int, pairs: int) -> float:
+    """Roughly the score that picking the best of so many pairs gives with no leak at all."""
+    return 0.7 * math.sqrt(2 * size * math.log(max(pairs / size, 1)))
 
 
 def _score(suspects: Sequence[Suspect], tally: Tally, a: float, delta: float) -> float:

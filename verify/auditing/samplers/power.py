@@ -7,7 +7,7 @@ inequality, except with probability 2 e^-c, at all n and m at once,
 
     p <= (t h + c) / (n (1 - e^-t))    and    q >= (t g - c) / (m (e^t - 1)).
 
-Take t = slack / 2 and a = e^(eps + slack). Then p - a q is at most
+Take t = 3 slack / 4 and a = e^(eps + slack). Then p - a q is at most
 
     t / (1 - e^-t) * (h/n - a e^-t g/m)  +  c / (n (1 - e^-t))  +  a c / (m (e^t - 1)),
 
@@ -50,7 +50,7 @@ def assurance(tally: Tally, related: Mask, eps: float, delta: float) -> Assuranc
 
 def _delta_bound(tally: Tally, related: Mask, eps: float, slack: float, enough: float) -> float:
     """The bound above, over all pairs. It stops as soon as it is past `enough`."""
-    t, a = slack / 2, math.exp(eps + slack)
+    t, a = 0.75 * slack, math.exp(eps + slack)
     rates = tally.counts / tally.draws[:, None]
     scaled, doubt = rates * a * math.exp(-t), a * _COST / (tally.draws * math.expm1(t))
     bound = 0.0

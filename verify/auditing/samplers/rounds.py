@@ -83,9 +83,11 @@ class Game:
         for index, outputs in source(counts.tolist()):
             self.tally.add(index, outputs)
 
-    def play(self, source: Source, size: int) -> None:
+    def play(self, source: Source, size: int, is_late: bool) -> None:
         """One round. All that the bet depends on is fixed before `record` draws."""
         pool, focus = self._choose()
+        if is_late and self.evidence < 0:  # what is missing now is power, on every input
+            focus = min(focus, 0.15)
         weights = pool.weights(len(self.tally.draws), math.exp(self.claim.eps))
         before = pool.counts(self.tally)
         self.record(source, _allot(size, (1 - focus) / len(weights) + focus * weights))
@@ -97,13 +99,13 @@ class Game:
     def _choose(self) -> tuple[Pool, float]:
         """A bet and its share of the draws. With none against the claim, raise the lower bound."""
         pool, score = self._pool_against(math.exp(self.claim.eps))
-        if score > 0.5:
-            return pool, float(np.interp(score, [0.5, 2.5], [0.4, 0.9]))
+        if score > -0.5:
+            return pool, float(np.interp(max(score, self.evidence + 2), [-0.5, 2], [0.2, 0.9]))
         return self._pool_against(self.eps.a[self.eps.rejected])[0], 0.1
 
     def _pool_against(self, a: float) -> tuple[Pool, float]:
         suspects = ranked(self.tally, self._parts, self.claim.related, a, self.claim.delta)
-        return best_pool(suspects, self.tally, a, self.claim.delta)
+        return best_pool(suspects, self.tally, int(self.claim.related.sum()), a, self.claim.delta)
 
 
 def _allot(size: int, shares: Floats) -> Counts:
@@ -119,7 +121,8 @@ def run(source: Source, claim: Claim, budget: Budget) -> Game:
     game.record(source, np.full(inputs, min(8, budget.most // inputs)))
     with progress("Sampling", budget.enough) as advance:
         while (left := budget.most - game.drawn) >= inputs:
-            game.play(source, size := min(max(int(game.drawn * _GROWTH), 4 * inputs, 24), left))
+            size = min(max(int(game.drawn * _GROWTH), 4 * inputs, 24), left)
+            game.play(source, size, is_late=game.drawn >= budget.enough)
             advance(size)
             game.is_overdue = time.monotonic() > deadline
             if game.is_refuted or game.tally.is_full or game.is_overdue:

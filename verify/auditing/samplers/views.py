@@ -17,6 +17,7 @@ _MANY = 200  # outputs, from which on their parts are looked at
 _WIDTH = 128  # numbers of an output that are looked at
 _QUANTILES = [0.002, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 0.998]
 _MOST_CELLS = 2_000
+_REAL = (int, float)
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class Parts:
         if len(tally.columns) < _MANY or tally.counts.size > 50 * tally.draws.sum():
             return
         ranges = self.ranges(tally)
-        means = tally.counts.astype("f4") @ ranges / tally.draws[:, None]
+        sums = [row[row > 0] @ ranges[row > 0] for row in tally.counts]
+        means = np.array(sums) / tally.draws[:, None]
         means /= ranges[:2000].std(axis=0) + 1e-9
         lengths = (means * means).sum(axis=1)
         apart = np.where(related, lengths[:, None] + lengths - 2 * means @ means.T, -1)
@@ -78,7 +80,7 @@ def _numbers(keys: Sequence[Key], width: int) -> Floats:
     numbers = np.zeros((len(rows), width or max(1, *map(len, rows))))
     for i, row in enumerate(rows):
         numbers[i, : len(row)] = [
-            x if isinstance(x, int | float) and -1e300 < x < 1e300 else 0 for x in row
+            x if isinstance(x, _REAL) and -1e300 < x < 1e300 else 0 for x in row
         ]
     return numbers
 

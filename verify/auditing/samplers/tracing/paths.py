@@ -1,5 +1,6 @@
 """Walk the tree of a function's random choices, by running it once for each leaf."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NoReturn
@@ -10,6 +11,7 @@ MAX_DRAWS = 500  # in one call
 MAX_BRANCHES = 100_000  # of one draw
 MAX_PATHS = 200_000  # over all inputs
 MAX_STEPS = 4_000_000  # draws and comparisons, over all paths
+_TRIAL_PATHS = 5_000
 STATEFUL = "it acts differently on the same draws, so it keeps state or has other randomness"
 TOO_MANY = f"it has too many branches (at most {MAX_PATHS:,} paths are followed)"
 
@@ -24,21 +26,23 @@ class _Fork:
     taken: int = 0
 
     @property
-    def is_last(self) -> bool:
-        return self.taken + 1 == (c if isinstance(c := self.chances, int) else len(c))
+    def width(self) -> int:
+        return self.chances if isinstance(self.chances, int) else len(self.chances)
 
 
 class Walk:
     """The current path: each run replays the last one's choices, but for the final one."""
 
-    def __init__(self) -> None:
+    def __init__(self, trees: int) -> None:
         self.refusal: str | None = None
-        self.run = self._steps = self._paths = 0
+        self.run, self._trees = 0, trees
+        self.renew_budget()
         self._forks: list[_Fork] = []
         self.begin()
 
     def renew_budget(self) -> None:
         self._steps = self._paths = 0
+        self._covered = 0.0  # how many of the trees are done, if their branches are alike
 
     def begin(self) -> None:
         self.run += 1
@@ -78,14 +82,20 @@ class Walk:
         self._steps += len(weights) // 2
         return possible[self.fork([weights[i] / whole for i in possible])]
 
+    def _count_path(self) -> None:
+        """Give up at the limit, or as soon as the paths so far point to far more than it."""
+        self._paths += 1
+        self._covered += 1 / math.prod([fork.width for fork in self._forks])
+        is_hopeless = self._paths * self._trees > 3 * MAX_PATHS * self._covered
+        if self._paths > (_TRIAL_PATHS if is_hopeless else MAX_PATHS):
+            self.refuse(TOO_MANY)
+
     def advance(self) -> bool:
         """After a run, move to the next path. False once the tree is done."""
         if self.refusal or self._depth != len(self._forks):
             self.refuse(STATEFUL)
-        self._paths += 1
-        if self._paths > MAX_PATHS:
-            self.refuse(TOO_MANY)
-        while self._forks and self._forks[-1].is_last:
+        self._count_path()
+        while self._forks and self._forks[-1].taken + 1 == self._forks[-1].width:
             self._forks.pop()
         if self._forks:
             self._forks[-1].taken += 1

@@ -40,7 +40,7 @@ class Row(NamedTuple):
 
 class _Tracer:
     def __init__(self, sampler: Sampler) -> None:
-        self.sampler, self.walk = sampler, Walk()
+        self.sampler, self.walk = sampler, Walk(len(sampler.inputs))
         self._real = np.random.default_rng(0)
         self._rng = TracedGenerator(Draws(self.walk, self._real))
 
