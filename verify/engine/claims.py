@@ -21,7 +21,7 @@ from verify.solvers.search.run import Search
 
 _FIRST_POINTS = 10
 _POINTS_FOR_A_GAP = 30
-_BRIEF_PROOF = 1.0  # seconds; twice as long for a claim that the first points support
+_BRIEF_PROOF = 1.0  # seconds; four times as long for a claim that the first points support
 _GLANCE = 400  # work, for a search before any proof where the first points bound nothing
 
 
@@ -71,10 +71,10 @@ class _Goal:
             self._search(_GLANCE)
 
     def prove_briefly(self) -> None:
-        seconds = min(_BRIEF_PROOF * (1 if self.is_open else 2), self.effort.seconds)
-        start = time.monotonic()
+        seconds = min(_BRIEF_PROOF * (1 if self.is_open else 4), self.effort.seconds)
+        start = time.process_time()
         self._prove(seconds)
-        self.was_hurried = seconds < self.effort.seconds and time.monotonic() - start >= seconds
+        self.was_hurried = seconds < self.effort.seconds and time.process_time() - start >= seconds
 
     def sample(self) -> None:
         proof = self.case.proofs.get(self.goal)
@@ -104,7 +104,10 @@ class _Goal:
             try_point(self.case, self.goal, point)
 
     def _prove(self, seconds: float) -> None:
-        if not self.case.is_established(self.goal):
+        """A proof that ran out of time before it could show tightness is made again."""
+        proof = self.case.proofs.get(self.goal)
+        is_cut_short = proof and not proof.tight and not proof.slack_at and self.case.tight is None
+        if is_cut_short or not self.case.is_established(self.goal):
             from verify.engine.provers import try_proofs
 
             self.failures = try_proofs(self.case, self.goal, seconds)

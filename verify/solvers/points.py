@@ -138,7 +138,7 @@ def logarithmic_names(question: Question) -> set[str]:
     statement = question.statement
     formulas = [*statement.formulas, *(fact.a for fact in question.facts.pml)]
     inside = [n for f in formulas for n in f.walk() if n.op in _EXPONENTIALS]
-    names = {name for node in inside if len(node.names) == 1 for name in node.names}
+    names = {node.names[0] for node in inside if len(node.names) == 1 and not node.objects}
     levels = {level.text for level in question.levels if level.op in ("Dmax", "PML", "leakage")}
     return (names | levels) - statement.integers
 

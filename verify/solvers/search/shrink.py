@@ -71,10 +71,15 @@ def _sketch(space: Space, instance: Instance) -> Sketch:
 class _Shrinker:
     def __init__(self, space: Space, accepts: Callable[[Instance], bool], best: Instance) -> None:
         self.space, self.accepts, self.best, self.work = space, accepts, best, 0
+        self.tested: dict[str, bool] = {}
 
     def _passes(self, candidate: Instance) -> bool:
-        self.work += len(simpler.numbers(candidate))
-        return self.work <= _WORK and self.accepts(_unsized(candidate))
+        numbers = simpler.numbers(candidate)
+        self.work += len(numbers)
+        key = repr([candidate.multiplicities, *map(EXACT.near, numbers)])
+        if key not in self.tested and self.work <= _WORK:
+            self.tested[key] = self.accepts(_unsized(candidate))
+        return self.tested.get(key, False)
 
     def take_first(self, candidates: Iterable[Instance], refit: bool = False) -> bool:
         now = complexity(self.best)

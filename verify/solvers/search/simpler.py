@@ -92,7 +92,7 @@ def _without_input(instance: Instance, gone: int, kept: int) -> Instance:
 
 
 def with_rounded_mechanism(instance: Instance) -> Iterator[Instance]:
-    for stages in zip(*map(_roundings, matrices(instance)), strict=True):
+    for stages in zip(*map(_roundings, matrices(instance)), strict=False):
         yield _with_matrices(instance, stages)
 
 
@@ -112,7 +112,8 @@ def _roundings(rows: Matrix) -> Iterator[Matrix]:
     for grid in _GRIDS:
         yield tuple(_filled([_on_grid(x, grid) for x in row]) for row in rows)
     yield tuple(_filled([x if x > _SMALL else _decade(x) for x in row]) for row in rows)
-    for digits in _DIGITS:
+    most = max(len(str(entry.q)) for row in rows for entry in row)
+    for digits in (digits for digits in _DIGITS if digits <= most):
         inwards = partial(_towards, fmpq(1, 10**digits))
         yield tuple(_filled([_on_grid(x, 10**digits) for x in row]) for row in rows)
         yield tuple(_filled([shortened(x, digits) for x in row]) for row in rows)
