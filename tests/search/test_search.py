@@ -156,11 +156,10 @@ def test_the_margin_is_followed_between_the_points():
     [
         ("TV(P, Q)^2 / KL(P, Q)", [], 1 / 2),
         ("TV(KP, KQ)", ["ldp(1, 0)", "inputs >= 3"], math.tanh(1 / 2)),
-        ("KL(KP, KQ)", ["minp(KQ) >= 1/8", "outputs == 2", "TV(KP, KQ) == 1/2"], None),
+        ("KL(KP, KQ)", ["minp(KQ) >= 1/8", "outputs == 2", "TV(KP, KQ) == 1/2"], math.log(2)),
     ],
 )
 def test_a_worst_case_is_approached_from_below(objective, given, supremum):
-    supremum = supremum or kl([5 / 8, 3 / 8], [1 / 8, 7 / 8])
     found = verify.worst_case(objective, given, seconds=3)
     assert supremum - 1e-11 < found.lower < supremum + 1e-15
     assert found.upper is None or found.upper >= found.lower

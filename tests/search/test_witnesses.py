@@ -83,7 +83,7 @@ def test_numpy_agrees_with_the_definitions(formula, float_digits, monkeypatch, c
         ("TV(P, Q)^2 <= (1 - 1e-12) * KL(P, Q)/2", []),
         ("TV(KP, KQ) < tanh(eps/2)", ["ldp(eps, 0)", "eps > 0"]),
         ("TV(KP, KQ) <= 1/9", ["ldp(log(3), 0, steps=3)"]),
-        ("eta_TV(K) <= 1/2", ["pml(1, 1e-7)", "inputs == 1000000"]),
+        ("eta_TV(K) <= 0.49", ["pml(1, 1e-7)", "inputs == 1000000"]),
         ("KL(KP, KQ) <= 20", ["Q == [1, 0]", "K == [[1, 0], [1/2, 1/2]]"]),
     ],
 )

@@ -52,7 +52,7 @@ def _sizes(sizes: list[int]) -> str:
 
 
 def least_margin(search: Search) -> str:
-    score, _, scope = search.best
+    score, _, scope = search.near_miss or search.best
     question = search.space.question
     if not search.scorer.evaluations:
         return f"the search takes at most {MAX_OUTPUTS} outputs"

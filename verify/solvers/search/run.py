@@ -6,6 +6,10 @@ from contextlib import suppress
 from itertools import count, takewhile
 from operator import attrgetter
 
+from verify.checker.witness import admit
+from verify.errors import Rejected
+from verify.language.evaluate import Scope
+from verify.language.syntax import SIZES
 from verify.model.instance import Instance
 from verify.progress import progress
 from verify.reductions.question import Question
@@ -40,17 +44,22 @@ class Search:
         self.hints = list(self._sketches(hints))
         self.is_claim = question.larger is not None
         self.best = Trial(WORST, Sketch({}, {}, ()), None)  # in exact arithmetic
+        self.near_miss: Trial | None = None  # breaks the claim, but is not exactly feasible
         self.shapes: set[tuple[int, int]] = set()
         self._rounds = count()
 
     def _sketches(self, hints: Iterable[Instance]) -> Iterator[Sketch]:
+        """A relaxed question's witness is of use only if its alphabets are the right size."""
         for hint in hints:
             with suppress(*FAILURES, LookupError):
-                if len((hint.K or [()])[0]) <= MAX_OUTPUTS:
+                wanted = [self.space.statement.size(which) for which in SIZES]
+                pairs = zip(wanted, _shape(hint), strict=True)
+                fits = all(size is None or Scope(hint.parameters)(size) == n for size, n in pairs)
+                if fits and _shape(hint)[1] <= MAX_OUTPUTS:
                     yield sketch_of(hint, self.space.free)
 
     def run(self, work: float, seconds: float) -> Iterator[Instance]:
-        """Exact instances that seem to meet the hypotheses, each better than the last."""
+        """Exact instances that meet the hypotheses, each better than the last."""
         scorer = self.scorer
         scorer.allow(work, seconds)
         with progress("searching", work) as advance:
@@ -62,12 +71,17 @@ class Search:
                 advance(min(scorer.work, scorer.allowance) - before)
 
     def _improvements(self, trials: Iterable[Trial]) -> Iterator[Instance]:
-        """Every seeming counterexample counts as one, since the checker may turn one down."""
+        """Every seeming counterexample counts as one, since the caller may want another."""
         for trial in trials:
             breaks = self.is_claim and trial.score > (0, 0)
-            if trial.scope and (trial.score > self.best.score or breaks):
-                self.best = trial
-                yield from [trial.scope.instance] if trial.score.fit == 0 else []
+            if trial.scope and trial.score.fit == 0 and (trial.score > self.best.score or breaks):
+                try:
+                    admit(self.space.statement, trial.scope.instance)
+                except Rejected:
+                    self.near_miss = trial if breaks else self.near_miss
+                else:
+                    self.best = trial
+                    yield trial.scope.instance
 
     def _round(self, index: int) -> Iterator[Trial]:
         """Exact trials from one sample, and from the climb that starts at its best."""

@@ -54,6 +54,9 @@ def refitted(space: Space, instance: Instance) -> Iterator[Instance]:
         for late in space.late:
             sketch = sketch.with_parameter(late.name, late.tightest)
         yield build(space, sketch, EXACT).instance
+        for early in space.early:  # fewer inputs leave room for a higher floor on the prior
+            if any(end.formula.text == "1/inputs" for end in early.ends):
+                yield build(space, sketch.with_parameter(early.name, math.inf), EXACT).instance
 
 
 def _unsized(instance: Instance) -> Instance:
