@@ -95,6 +95,19 @@ def test_an_exact_difference_that_floats_cannot_see_is_found():
     assert K.epsilon().pair == (5, 61)
 
 
+def test_values_next_to_one_are_told_apart():
+    weights = [[Fraction(1, 1000 ** abs(x - y)) for y in range(24)] for x in range(24)]
+    rows = [[w / sum(row) for w in row] for row in weights]
+    found = Mechanism(rows).contraction("TV")
+    assert (1 - found.lower, set(found.pair)) == (sum(map(min, rows[0], rows[-1])), {0, 23})
+
+
+def test_a_flat_stretch_of_the_profile_is_settled_exactly():
+    erasure = np.column_stack([np.eye(70) / 8, np.full(70, 7 / 8)]).tolist()
+    assert Mechanism(erasure).epsilon("1/8").upper == 0
+    assert Mechanism(erasure).epsilon("1/8 - 1e-30").lower == math.inf
+
+
 def test_ties_past_the_budget_are_enclosed_and_still_decided(monkeypatch):
     monkeypatch.setattr("verify.channel.measures.hockey_stick.EXACT_BUDGET", 1000)
     K, delta = mechanisms.randomized_response(40, "log(3)"), Fraction(1, 42)

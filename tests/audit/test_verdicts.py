@@ -81,6 +81,12 @@ def test_exact_entries_get_exact_verdicts():
         assert result.verdict == verdict == result.certificate["verdict"]
 
 
+def test_an_input_that_cannot_occur_leaks_nothing():
+    result = verify.audit([[1, 0], ["1/4", "3/4"], ["3/4", "1/4"]], "log(3/2)", prior=[0, 1, 1])
+    assert (result.verdict, result.certificate["verdict"]) == ("proved", "proved")
+    assert (result.pml.pair, result.pml.event) in [((2,), (0,)), ((1,), (1,))]
+
+
 def float_response(k, eps):
     truth = math.exp(eps) / (math.exp(eps) + k - 1)
     return np.where(np.eye(k), truth, (1 - truth) / (k - 1))

@@ -8,7 +8,7 @@ from verify.checker.case import Verdict
 from verify.engine.api import check
 from verify.errors import InputError
 
-MAX_WORK = 1 << 18  # pairs of inputs times outputs
+MAX_WORK = 1 << 16  # pairs of inputs times outputs
 
 
 def certify(claim: PrivacyClaim, verdict: Verdict | None) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def certify(claim: PrivacyClaim, verdict: Verdict | None) -> dict[str, Any]:
             f"{MAX_WORK}, and this mechanism is {inputs} by {outputs}. Audit it without one."
         )
     text, values = _statement(claim)
-    result = check(text, K=claim.mechanism, **values)
+    result = check(text, **{"K": claim.mechanism, **values})
     if result.verdict != verdict:
         raise RuntimeError(f"the audit found '{verdict}' and the checker '{result.verdict}'")
     return result.certificate
@@ -34,7 +34,9 @@ def certify(claim: PrivacyClaim, verdict: Verdict | None) -> dict[str, Any]:
 def _statement(claim: PrivacyClaim) -> tuple[str, dict[str, Any]]:
     eps, delta = to_text(claim.eps), to_text(claim.delta)
     if claim.prior is not None:
-        return f"prior_PML(P, K) <= {eps}", {"P": claim.prior.masses}
+        rows = zip(claim.prior, claim.mechanism.rows, strict=True)
+        prior, matrix = zip(*(pair for pair in rows if pair[0] != 0), strict=True)
+        return f"prior_PML(P, K) <= {eps}", {"P": prior, "K": matrix}
     if claim.c is not None:
         return f"PML({to_text(claim.c)}, K) <= {eps}", {}
     if claim.pairs is None:

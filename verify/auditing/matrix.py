@@ -21,7 +21,7 @@ from verify.storage import write_text
 if TYPE_CHECKING:
     from verify.auditing.nearness import Nearness
 
-_KL_BUDGET = 1 << 25  # a report does not wait for more; it then gives eta_KL as an interval
+_KL_BUDGET = 1 << 27  # a report does not wait for more; it then gives eta_KL as an interval
 
 
 def audit_matrix(

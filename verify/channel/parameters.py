@@ -1,5 +1,6 @@
 """The arguments of a measure, read exactly and checked against their domains."""
 
+from dataclasses import replace
 from typing import Any
 
 from flint import fmpq
@@ -10,6 +11,7 @@ from verify.channel.files import Distribution, as_distribution
 from verify.channel.grid import Labels
 from verify.channel.measures import columns
 from verify.channel.measures.measure import Peak
+from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
 from verify.errors import InputError, Undecidable
 
@@ -68,7 +70,18 @@ def pml_ratio(table: Table, inputs: Labels, c: Any, prior: Any, exactly: bool = 
             if floor != 0
             else columns.largest_ratio(table, exactly)
         )
-    return columns.prior_ratio(table, check_prior(prior, inputs).masses, exactly)
+    masses = check_prior(prior, inputs).masses
+    support = [i for i, mass in enumerate(masses) if mass != 0]
+    peak = columns.prior_ratio(_only(table, support), [masses[i] for i in support], exactly)
+    return replace(peak, rows=tuple(support[i] for i in peak.rows))
+
+
+def _only(table: Table, rows: list[int]) -> Table:
+    """PML is about the inputs that can occur."""
+    if len(rows) == table.shape[0]:
+        return table
+    cells = table.grid.cells[rows] if table.from_floats else [table.grid.cells[i] for i in rows]
+    return stochastic(replace(table.grid, cells=cells))
 
 
 def check_prior(prior: Any, inputs: Labels) -> Distribution:

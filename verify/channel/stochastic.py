@@ -21,6 +21,8 @@ MOST_MISSED = 0.0201  # a row further from 1 is a mistake, however few digits it
 def stochastic(grid: Grid) -> Table:
     if isinstance(grid.cells, np.ndarray):
         return _from_floats(grid)
+    if grid.shape[0] * grid.shape[1] > SMALL and _are_floats(grid.cells):
+        return _from_floats(replace(grid, cells=np.array(grid.cells)))
     rows = [grid.integers(i) for i in range(grid.shape[0])]
     for i, (weights, _) in enumerate(rows):
         if min(weights) < 0:
@@ -32,6 +34,10 @@ def stochastic(grid: Grid) -> Table:
     notes = _explained(grid, misses, rounding)
     kept = replace(grid, cells=tuple(map(tuple, grid.cells)))
     return Table(kept, [weights for weights, _ in rows], rounding=rounding, notes=notes)
+
+
+def _are_floats(cells: Sequence[Sequence[Any]]) -> bool:
+    return all(set(map(type, row)) <= {float, np.float64} for row in cells)
 
 
 def _from_floats(grid: Grid) -> Table:
@@ -105,6 +111,8 @@ def _digits_explain(row: Iterable[Any], miss: float) -> bool:
     to its most significant digits, whichever is coarser. 0.5 and 0.49 do not pass. A miss that
     only equals the allowance passes if all entries are as long, as in 0.666 and 0.333.
     """
+    if isinstance(row, np.ndarray) and _places_explain(row, miss):
+        return True
     shown = [d for d in map(as_decimal, row) if d is not None]
     lengths = {-int(d.as_tuple().exponent) for d in shown if d}
     places = max(lengths, default=0)
@@ -113,6 +121,16 @@ def _digits_explain(row: Iterable[Any], miss: float) -> bool:
     units = [max(-places, unit) for unit in significant] + [-places] * shown.count(Decimal(0))
     margin = 1.001 if places > 2 and len(lengths) == 1 else 0.999
     return places >= 2 and miss < margin * sum(10.0**unit for unit in units) / 2
+
+
+def _places_explain(row: Floats, miss: float) -> bool:
+    """The usual case, at NumPy's speed: the entries have few enough places."""
+    places = int(np.ceil(np.log10(0.999 * len(row) / 2 / miss))) - 1
+    return (
+        places >= 2
+        and np.array_equal(row.round(places), row)
+        and not np.array_equal(row.round(1), row)
+    )
 
 
 def _not_stochastic(grid: Grid, i: int, miss: Any) -> InputError:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,28 +18,50 @@ _UNDERFLOW = 1e-280  # below this a float's relative error is not known, so the 
 ExactRatio = Callable[[int], tuple[Number, tuple[int, ...]]]
 
 
-def extreme(table: Table, y: int, largest: bool) -> tuple[fmpq, int]:
-    """The largest or the least entry of a column, and its row."""
-    column, edge = table.floats[:, y], (table.column_max if largest else table.column_min)[y]
-    if edge == 0:
-        return fmpq(0), int(column.argmin())
-    near = (
-        table.high(column) >= table.low(edge) if largest else table.low(column) <= table.high(edge)
-    )
-    rows = np.flatnonzero(near)
-    if len(rows) > 8 and table.prefers_exact:
-        rows = rows[np.unique(table.codes[rows, y], return_index=True)[1]]
-    entries = ((table.entry(i, y), i) for i in rows.tolist())
-    return (max if largest else min)(entries, key=lambda entry: entry[0])
+class Extremes:
+    """The largest, or the least, entry of each column: exactly, and with its row."""
+
+    def __init__(self, table: Table, largest: bool) -> None:
+        self.table, self.largest = table, largest
+        self.edges = table.column_max if largest else table.column_min
+
+    def _may_be(self, values: Floats, edges: Any) -> Any:
+        if self.largest:
+            return self.table.high(values) >= self.table.low(edges)
+        return self.table.low(values) <= self.table.high(edges)
+
+    @cached_property
+    def _sure_rows(self) -> list[int]:
+        """-1 for a column in which unequal entries are too close for floats."""
+        near = self._may_be(self.table.floats, self.edges)
+        rows = near.argmax(axis=0)
+        if near.sum() == len(rows):
+            return rows.tolist()
+        codes = self.table.codes
+        mixed = (near & (codes != codes[rows, np.arange(len(rows))])).any(axis=0)
+        return np.where(mixed, -1, rows).tolist()
+
+    def __call__(self, y: int) -> tuple[fmpq, int]:
+        table = self.table
+        if self.edges[y] == 0:
+            return fmpq(0), int(table.floats[:, y].argmin())
+        if table.prefers_exact and (row := self._sure_rows[y]) >= 0:
+            return table.entry(row, y), row
+        rows = np.flatnonzero(self._may_be(table.floats[:, y], self.edges[y])).tolist()
+        entries = ((table.entry(i, y), i) for i in rows)
+        return (max if self.largest else min)(entries, key=lambda entry: entry[0])
 
 
 def largest_ratio(table: Table, exactly: bool = False) -> Peak:
     """e^eps for pure LDP: the largest ratio of two entries in one column."""
+    tops, bottoms = Extremes(table, True), Extremes(table, False)
 
     def exact(y: int) -> tuple[Number, tuple[int, ...]]:
-        (top, first), (bottom, second) = extreme(table, y, True), extreme(table, y, False)
+        (top, first), (bottom, second) = tops(y), bottoms(y)
         return top / bottom, (first, second)
 
+    if len(table.distinct) == 1:
+        return Peak(fmpq(1), fmpq(1))
     for y in np.flatnonzero((table.column_min == 0) & (table.column_max > 0))[:1]:
         return Peak(INF, INF, _extreme_rows(table, y), np.array([y]))
     return _worst_column(table, table.column_min, 0, exact, exactly)
@@ -47,10 +70,11 @@ def largest_ratio(table: Table, exactly: bool = False) -> Peak:
 def floor_ratio(table: Table, c: Number, exactly: bool = False) -> Peak:
     """e^eps for PML over the priors with every mass at least c."""
     inputs, known = table.shape[0], dict[frozenset[Any], Number]()
+    tops = Extremes(table, True)
 
     def exact(y: int) -> tuple[Number, tuple[int, ...]]:
         counts = Counter((row[y], size) for row, size in map(table.weights, range(inputs)))
-        top, first = extreme(table, y, True)
+        top, first = tops(y)
         if (key := frozenset(counts.items())) not in known:
             values = [fmpq(*entry) for entry in counts]
             mean = dot(list(counts.values()), values) / inputs
@@ -63,9 +87,10 @@ def floor_ratio(table: Table, c: Number, exactly: bool = False) -> Peak:
 
 def prior_ratio(table: Table, prior: Sequence[fmpq], exactly: bool = False) -> Peak:
     """e^eps for PML under one prior, as in `model.known_inputs.leakage_under`."""
+    tops = Extremes(table, True)
 
     def exact(y: int) -> tuple[Number, tuple[int, ...]]:
-        top, first = extreme(table, y, True)
+        top, first = tops(y)
         mass = dot(prior, [table.entry(i, y) for i in range(len(prior))])
         return (top / mass if mass else INF), (first,)
 
@@ -102,10 +127,9 @@ def _worst_column(
 
 def sum_of_extremes(table: Table, largest: bool) -> Peak:
     """Of the maxima, e to the maximal leakage. Of the minima, Doeblin's coefficient."""
-    outputs = table.shape[1]
+    outputs, extremes = table.shape[1], Extremes(table, largest)
     if table.prefers_exact:
-        value = total(extreme(table, y, largest)[0] for y in range(outputs))
+        value = total(extremes(y)[0] for y in range(outputs))
         return Peak(value, value)
-    edges = table.column_max if largest else table.column_min
-    low, high = table.low(edges).sum(), table.high(edges).sum()
+    low, high = table.low(extremes.edges).sum(), table.high(extremes.edges).sum()
     return Peak(binary(low * (1 - outputs * ULP)), binary(high * (1 + outputs * ULP)))

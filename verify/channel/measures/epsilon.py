@@ -19,6 +19,7 @@ from verify.channel.table import ULP, Indices, Table
 from verify.model.divergences import max_ratio
 
 _WIDEST = 1e-3  # relative; an enclosure that cannot be certified at this width falls back
+_WORTH_EXACTNESS = 1 << 18  # entries
 
 
 def least_ratio(table: Table, delta: Number, pairs: Indices | None, patient: bool = False) -> Peak:
@@ -45,6 +46,10 @@ def _settled(search: Search, delta: Number, best: Peak, probe: bool) -> Peak:
         if rival.low > best.high:
             best = rival
         elif step > _WIDEST:  # as on a flat stretch of the profile, within rounding of delta
+            if probe:
+                break
+            if not search.patient and table.shape[0] * table.shape[1] <= _WORTH_EXACTNESS:
+                return least_ratio(table, delta, search.pairs, patient=True)
             return replace(best, high=columns.largest_ratio(table).high)
         else:
             high = best.high * binary(1 + step)

@@ -12,6 +12,7 @@ from verify.channel.measures.pair import (
     Gamma,
     enclosed_pair,
     exact_pair,
+    least_overlapping,
     pair_below,
     pairs_above,
     without_repeats,
@@ -28,7 +29,7 @@ class Search:
     """Over the given ordered pairs, or over all. Each gamma must be no smaller than the last."""
 
     def __init__(self, table: Table, pairs: Indices | None = None, patient: bool = False) -> None:
-        self.table, self.pairs = table, pairs
+        self.table, self.pairs, self.patient = table, pairs, patient
         self.exactly = table.prefers_exact or patient
         budget = PATIENT_BUDGET if patient else EXACT_BUDGET if self.exactly else FLOAT_BUDGET
         self.most = max(budget // (table.shape[1] + _PAIR_COST), 4)
@@ -57,8 +58,11 @@ class Search:
         if not self.exactly:
             return self._enclosed(gamma, best, highs.max())
         floor = max(pair_below(self.table, gamma, *best)[0], least)
-        rivals = without_repeats(self.table, pairs[(highs >= floor) & (highs > 0)]).tolist()
-        return _highest([exact_pair(self.table, gamma, *pair) for pair in rivals or [best]])
+        rivals = pairs[(highs >= floor) & (highs > 0)]
+        if len(rivals) > 4 and floor > 0.99:
+            rivals = least_overlapping(self.table, gamma, rivals)
+        rest = without_repeats(self.table, rivals).tolist() or [best]
+        return max((exact_pair(self.table, gamma, *pair) for pair in rest), key=lambda x: x.low)
 
     def _enclosed(
         self, gamma: Gamma, best: tuple[int, ...], ceiling: float, whole: bool = False
@@ -67,10 +71,6 @@ class Search:
             return enclosed_pair(self.table, gamma, best[0], best[1], ceiling)
         peak = exact_pair(self.table, gamma, *best)
         return peak if whole else replace(peak, high=maximum(peak.low, binary(min(ceiling, 1))))
-
-
-def _highest(peaks: list[Peak]) -> Peak:
-    return max(peaks, key=lambda peak: peak.low)
 
 
 def contraction(table: Table, gamma: Number, pairs: Indices | None = None) -> Peak:

@@ -51,6 +51,20 @@ def pairs_above(table: Table, gamma: Gamma, pairs: Indices) -> Floats:
     return np.concatenate(found) if found else np.empty(0)
 
 
+def least_overlapping(table: Table, gamma: Gamma, pairs: Indices) -> Indices:
+    """The pairs that may have the least 1 - E_gamma, which tells values next to 1 apart."""
+    bounds = []
+    for chunk in chunks(table, pairs):
+        p, q = table.floats[chunk[:, 0]], table.floats[chunk[:, 1]]
+        low = np.minimum(table.low(p), gamma.times_below(table, q)).sum(axis=1)
+        high = np.minimum(table.high(p), gamma.times_above(table, q)).sum(axis=1)
+        bounds.append([low, high])
+    lows, highs = np.concatenate(bounds, axis=1)
+    if highs.min() == 0:  # E_gamma is 1
+        return pairs[[highs.argmin()]]
+    return pairs[lows <= highs.min() * (1 + (2 * table.shape[1] + 4) * ULP)]
+
+
 def pair_below(table: Table, gamma: Gamma, first: int, second: int) -> tuple[float, Indices]:
     """At most E_gamma, and an event that reaches it."""
     terms = table.low(table.floats[first]) - gamma.times_above(table, table.floats[second])

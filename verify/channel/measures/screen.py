@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.channel.measures.overlaps import Coarse, Precision, each_strip, is_compiled
+from verify.channel.measures.overlaps import Coarse, Precision, each_strip, is_compiled, scaled
 from verify.channel.measures.pair import Gamma, chunks, excess_above, pair_below, pairs_above
 from verify.channel.table import TINY, Floats, Indices, Table
 
@@ -76,6 +76,8 @@ class Screen:
 
     def _narrow(self, gamma: Gamma, found: Survivors, enough: float) -> None:
         """Use each quicker precision, unless the probes are too nearly tied for it."""
+        if 2 ** min(self.table.shape[1], 64) <= len(self.names):
+            self._apply_events(gamma)
         probes = self._probes()
         self._lower_ceilings(gamma, probes, self._double, found)
         if max(found.floor, enough) < _SMALL_VALUE:
@@ -89,6 +91,16 @@ class Screen:
         pair = int(self.names[p]), int(self.names[q])
         if (low := pair_below(self.table, gamma, *pair)[0]) > found.floor:
             found.best, found.floor = pair, low
+
+    def _apply_events(self, gamma: Gamma) -> None:
+        """With few outputs there are fewer events than rows, and each has one likeliest row."""
+        outputs, values = self.table.shape[1], np.zeros(len(self.names))
+        events = (np.arange(2**outputs)[:, None] >> np.arange(outputs) & 1).astype(float)
+        for start in range(0, len(events), 16):
+            masses = events[start : start + 16] @ self.floats.T
+            excess = masses.max(axis=1, keepdims=True) - scaled(masses, gamma.low)
+            values = np.maximum(values, excess.max(axis=0))
+        self.ceilings = np.minimum(self.ceilings, values + 2 * self._slack(gamma, self._double))
 
     def _apply_envelope(self, gamma: Gamma, found: Survivors, enough: float) -> None:
         """No p exceeds the largest entries of the columns. This is sharp where E_gamma is small.
