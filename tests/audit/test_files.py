@@ -176,6 +176,7 @@ def test_npy_holds_floats_and_refuses_to_lose_anything(tmp_path):
         "0,5\n0,3\n0,2\n",
         "p\n1/2\n3/10\n1/5\n",
         "a,b,c\n50,30,20\n",
+        '"a","50"\n"b","30"\n"c","20"\n',
         "1,2,3\n50,30,20\n",
         "value,count\n1,5\n2,3\n3,2\n",
         "Ages\n\ncount;age\n5;young\n3;middle\n2;old\n10;Total\n",

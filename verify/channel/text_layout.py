@@ -69,7 +69,7 @@ def _is_header(cells: Sequence[str], left: int, right: int) -> bool:
     filled = sum(map(bool, cells))
     if filled == right - left - 1 and _filled_width(cells) in (right, right - 1):
         return filled > 1 or _filled_width(cells) == right
-    return filled == right - left and _filled_width(cells) == right
+    return filled >= right - left and _filled_width(cells) == right
 
 
 def _has_values(cells: Sequence[str]) -> bool:

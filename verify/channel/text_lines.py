@@ -36,7 +36,7 @@ def _is_comment(line: str) -> bool:
 def delimiter_of(lines: list[str]) -> str:
     """Read off the last lines with a digit, since a title may hold any punctuation."""
     numeric = (line.strip() for line in reversed(lines) if re.search(r"\d", line))
-    ends = [re.sub(r'"[^"]*"', "0", line) for line in islice(numeric, 2)] or [""]
+    ends = [re.sub(r'"[^"]*"', "1", line) for line in islice(numeric, 2)] or [""]
     if (
         len(ends) == 2
         and all(re.fullmatch(r"0,\d+", line) for line in ends)
