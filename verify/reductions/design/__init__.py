@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from verify.arithmetic import Number, log, minimum, total
 from verify.language.syntax import ZERO, Node
 from verify.model.instance import Instance
-from verify.reductions.design import objectives, unlisted
+from verify.reductions.design import ceiling, objectives, unlisted
 from verify.reductions.design.columns import column_programs, separable
 from verify.reductions.design.losses import loss_programs
 from verify.reductions.design.privacy import classes, is_class
@@ -53,8 +53,9 @@ def _column_bound(target: Node, facts: Facts, value: Value, maximise: Maximise) 
     """Revealing the input is best of all, and m outputs carry at most log m."""
     task = task_of(target, facts, value)
     bounds = [*map(maximise, column_programs(task)), total(separable(task).revealed())]
-    if target.op == "MI" and task.outputs:
-        bounds.append(log(task.outputs))
+    if target.op == "MI":
+        bounds += (ceiling.information_ceiling(separable(task).p, c) for c in task.classes)
+        bounds += [log(task.outputs)] if task.outputs else []
     return from_sum(target, value, minimum(*bounds))
 
 
@@ -75,7 +76,7 @@ def _with_delta(target: Node, facts: Facts) -> Mapping[str, str]:
 DESIGN_REDUCTIONS = (
     Reduction(
         "known prior",
-        _COLUMN_LEMMAS,
+        _COLUMN_LEMMAS | ceiling.LEMMAS,
         lambda target, facts: target.op == "MI" and _is_known(target, facts),
         _column_bound,
         _witnesses,

@@ -1,40 +1,30 @@
-"""Bounds on the mutual information that need no multipliers.
+"""A bound on the mutual information that needs no multipliers."""
 
-Under a cone, let y = P . s be a ray's mass and l its least entry. As s log s lies below its chord
-on [l, 1], the ray is worth at most y (-log y - D (1 - y)/y), where D = -l log(l)/(1 - l). The
-bracket peaks at y = D, and the rays' masses add up to 1. Also no output multiplies the mass of
-an input x by more than 1/y or 1/P(x), and the information is the mean logarithm of that factor.
-"""
-
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
 
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, log, maximum, minimum, total
-from verify.reductions.design.cones import Cone, Pml
+from verify.arithmetic import Number, log, total
+from verify.model.channels import mix
+from verify.model.divergences import kl_term, summed
+from verify.reductions.design.privacy import Pairs, Privacy
+
+LEMMAS = {
+    "by-input": "The mutual information is the mean of KL(row x || KP). A bound on the ratio of "
+    "the two, or the quaternary mechanism under (eps, delta)-LDP, bounds each term."
+}
 
 
-def information_ceiling(prior: Sequence[fmpq], cone: Cone) -> Number:
-    least = cone.heaviest([-mass for mass in prior]).dot(prior)
-    by_input = total(-mass * log(max(mass, least)) for mass in prior if mass)
-    by_ray = maximum(0, *(_per_mass(*ends) for ends in _lows_and_masses(prior, cone, least)))
-    return minimum(by_input, by_ray)
+def information_ceiling(prior: Sequence[fmpq], privacy: Privacy) -> Number:
+    """The information is the mean over x of KL(row x || KP), and each of those is bounded.
 
-
-def _lows_and_masses(prior: Sequence[fmpq], cone: Cone, least: fmpq) -> Iterator[tuple[fmpq, fmpq]]:
-    """For each kind of ray that is not constant, its least entry and its least mass."""
-    if not isinstance(cone, Pml):
-        yield fmpq(0), least
-        return
-    for size, mass in enumerate(accumulate(sorted(prior)[:-1]), start=1):
-        low = cone.lowest(range(size))
-        yield low, low + (1 - low) * mass if low else least
-
-
-def _per_mass(low: fmpq, least: fmpq) -> Number:
-    if low == 0:
-        return -log(least) if least else INF
-    drop = -low * log(low) / (1 - low)
-    mass = maximum(drop, least)
-    return -log(mass) - drop * (1 - mass) / mass
+    Under a cone, no output multiplies the mass of x by more than 1/P(x), nor by more than one over
+    the least mass of a ray. Under (eps, delta)-LDP, row x and the mean of the other rows are a
+    post-processing of the two rows of the quaternary mechanism.
+    """
+    if isinstance(privacy, Pairs):
+        rest = (1 - privacy.delta) / (1 + privacy.a)
+        row = (privacy.delta, privacy.a * rest, rest, fmpq(0))
+        return total(p * summed(kl_term, row, mix(p, row, row[::-1])) for p in prior if p)
+    least = privacy.heaviest([-p for p in prior]).dot(prior)
+    return total(-p * log(max(p, least)) for p in prior if p)

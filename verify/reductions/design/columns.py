@@ -6,7 +6,7 @@ ray's share exceeds its price alpha . r by more than e, the optimum is at most s
 where W bounds the total weight.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -15,13 +15,13 @@ from flint import fmpq
 from verify.arithmetic import INF, Number, above, maximum, total
 from verify.model.divergences import Vector
 from verify.reductions.design import letters
-from verify.reductions.design.ceiling import information_ceiling
 from verify.reductions.design.chords import Chords, Intervals
-from verify.reductions.design.cones import Cone, Ldp, PriorPml, Ray
+from verify.reductions.design.cones import Cone, Ldp, Pml, PriorPml, Ray
 from verify.reductions.design.knapsack import largest_excess
 from verify.reductions.design.objectives import Divergence, Information, Loss, Separable
 from verify.reductions.design.privacy import Pairs, Privacy
-from verify.reductions.design.task import WEIGHT, DesignProgram, Method, Task, row_name
+from verify.reductions.design.profiles import profile_excess
+from verify.reductions.design.task import WEIGHT, DesignProgram, Task, row_name
 from verify.reductions.design.unlisted import cone_of, leaked, row_prices, row_sums
 from verify.reductions.program import Constraint, Linear, Multipliers
 from verify.reductions.rays import ldp_rays
@@ -94,7 +94,7 @@ def _listed(whole: Task, part: Task, names: Sequence[int] | None) -> DesignProgr
     ]
     objective = Linear({v: above(share(ray)) for v, ray in rays.items()})
     ceilings = {v: 1 / max(ray) for v, ray in rays.items()}
-    return DesignProgram(objective, rows + limits, ceilings, whole, part, names, "rays")
+    return DesignProgram(objective, rows + limits, ceilings, whole, part, names)
 
 
 def _cone_rays(part: Task) -> tuple[dict[str, Vector], list[Constraint]]:
@@ -122,16 +122,11 @@ def _ldp_rays(part: Task) -> tuple[dict[str, Vector], list[Constraint]]:
 
 
 def _priced(whole: Task, part: Task, names: Sequence[int]) -> DesignProgram:
-    objective, privacy = separable(part), part.classes[0]
-    cone, rows = cone_of(privacy), row_sums(part.inputs)
+    cone, rows = cone_of(part.classes[0]), row_sums(part.inputs)
     if part.outputs:
         limit = weight_limit(cone, part.outputs)
         rows.append(Constraint(WEIGHT, Linear({"sum of the columns' largest entries": 1}, -limit)))
-    method: Method = "chords" if isinstance(objective, Divergence) else "subsets"
-    price: Callable[[Multipliers], Number] = partial(_price, part)
-    if isinstance(objective, Information) and not isinstance(cone, Ldp):
-        method, price = "ceiling", lambda _: information_ceiling(objective.p, cone)
-    return DesignProgram.unlisted(rows, whole, part, names, method, price)
+    return DesignProgram.unlisted(rows, whole, part, names, partial(_price, part))
 
 
 def _price(part: Task, multipliers: Multipliers) -> Number:
@@ -151,7 +146,9 @@ def _excess(objective: Separable, privacy: Privacy, prices: Sequence[fmpq]) -> N
     if cone.b == 1:
         return objective.share([fmpq(1)] * cone.inputs) - total(prices)
     if isinstance(objective, Information):
-        return largest_excess(objective.p, cone.b, prices)
+        if isinstance(cone, Ldp):
+            return largest_excess(objective.p, cone.b, prices)
+        return profile_excess(objective.p, cone, prices) if isinstance(cone, Pml) else INF
     if isinstance(privacy, Ldp):  # its letters are merged, and so in order
         cone = Intervals(cone.b, cone.weights)
     return max(cell.excess for cell in Chords(objective, cone).cells(prices))

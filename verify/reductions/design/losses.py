@@ -71,7 +71,7 @@ def listed(task: Task) -> DesignProgram:
     if more:
         ceilings[WORST] = max(map(max, loss.costs)) - min(map(min, loss.costs))
     inputs = range(task.inputs)
-    return DesignProgram(objective, rows + more, ceilings, task, task, inputs, "entries")
+    return DesignProgram(objective, rows + more, ceilings, task, task, inputs)
 
 
 def _objective(loss: Loss, names: list[list[str]]) -> tuple[Linear, list[Constraint]]:
@@ -117,7 +117,7 @@ def _priced(whole: Task, privacy: Privacy) -> DesignProgram:
             for x in range(whole.inputs)
         ]
     inputs = range(whole.inputs)
-    return DesignProgram.unlisted(rows, whole, part, inputs, "guesses", partial(_price, part))
+    return DesignProgram.unlisted(rows, whole, part, inputs, partial(_price, part))
 
 
 def _price(part: Task, multipliers: Multipliers) -> Number:

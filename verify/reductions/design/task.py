@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from verify.arithmetic import INF, Number
 from verify.model.divergences import Matrix
@@ -11,7 +11,6 @@ from verify.reductions.design.privacy import Privacy
 from verify.reductions.program import Constraint, Linear, Multipliers, Program, Solution
 
 Price: TypeAlias = Callable[[Multipliers], Number]
-Method: TypeAlias = Literal["rays", "entries", "guesses", "chords", "subsets", "ceiling"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,6 @@ class DesignProgram(Program):
     whole: Task
     part: Task
     letters: Sequence[int] | None
-    method: Method
     price: Price | None = None
 
     @staticmethod
@@ -43,14 +41,13 @@ class DesignProgram(Program):
         whole: Task,
         part: Task,
         letters: Sequence[int],
-        method: Method,
         price: Price,
     ) -> "DesignProgram":
         """No row limits the listed objective, so nothing but `price` can bound it."""
         objective = Linear({"the objective": 1})
         forms = [objective, *(row.excess for row in rows)]
         ceilings = {variable: INF for form in forms for variable in form.coefficients}
-        return DesignProgram(objective, rows, ceilings, whole, part, letters, method, price)
+        return DesignProgram(objective, rows, ceilings, whole, part, letters, price)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from verify.arithmetic import INF
 from verify.model.divergences import Matrix
-from verify.reductions.design.cones import Ldp
+from verify.reductions.design.cones import Ldp, Pml
 from verify.reductions.design.objectives import Divergence, Information, Loss
 from verify.reductions.design.task import Designed, DesignProgram
 from verify.reductions.design.unlisted import cone_of
@@ -20,6 +20,7 @@ from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.climbs import by_climbing
 from verify.solvers.design.guesses import least_loss
 from verify.solvers.design.listed import solve_listed
+from verify.solvers.design.prefixes import by_prefixes
 from verify.solvers.design.repair import on_grid, repaired
 from verify.solvers.design.subsets import best_subsets
 
@@ -50,6 +51,8 @@ def _found(program: DesignProgram, budget: Budget) -> Found:
         return best_blocks(objective, cone, outputs, budget)
     if isinstance(objective, Information) and isinstance(cone, Ldp):
         return best_subsets(objective.p, cone, outputs, budget)
+    if isinstance(objective, Information) and isinstance(cone, Pml):
+        return by_prefixes(objective.p, cone, outputs, budget)
     if isinstance(objective, Information):
         return by_climbing(objective, cone, budget)
     return by_tangents(objective, cone, budget)

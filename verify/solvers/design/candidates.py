@@ -11,16 +11,19 @@ from verify.arithmetic import is_infinite
 from verify.model.divergences import Matrix
 from verify.reductions.design.chords import Chords
 from verify.reductions.design.cones import Cone, Ldp, Ray
+from verify.reductions.design.losses import loss_of
 from verify.reductions.design.objectives import Divergence, Loss
 from verify.reductions.design.privacy import Pairs
 from verify.reductions.design.task import DesignProgram, Task
 from verify.solvers.design.ascent import ascended, can_ascend
 from verify.solvers.design.budget import Budget
+from verify.solvers.design.geometric import geometric
 from verify.solvers.design.repair import on_grid
 from verify.solvers.design.responses import block_response, natural_blocks, single_guess
 from verify.solvers.design.shares import floats, value
 
 _MOST_REVEALED = 256  # groups of inputs
+_BLOCKS = (2, 3, 4, 6, 10, 16, 32)
 _NOISE = 1e-14
 
 
@@ -42,9 +45,9 @@ def infinite(program: DesignProgram) -> Matrix | None:
 
 def best(program: DesignProgram, matrices: list[Any], budget: Budget) -> Any:
     task, privacy = program.part, program.part.classes[0]
-    matrices = [*matrices, _simple(task)]
+    matrices = [*(matrices or _fallback(task)), *_simple(task)]
     if program.price and isinstance(privacy, Pairs):
-        matrices += [_sometimes_revealing(task, privacy.delta, m) for m in matrices[:-1]]
+        matrices += [_sometimes_revealing(task, privacy.delta, m) for m in matrices[:1]]
     with suppress(OverflowError):
         if not isinstance(task.objective, Loss):
             matrices += _improved(program, _most_valuable(task, matrices), budget)
@@ -64,10 +67,17 @@ def _most_valuable(task: Task, matrices: list[Any]) -> Any:
     return matrices[0]
 
 
-def _simple(task: Task) -> Matrix:
+def _fallback(task: Task) -> list[Any]:
+    graphs = [c for c in task.classes if isinstance(c, Pairs) and c.edges is not None]
+    return [geometric(loss_of(task), graphs[0])] if graphs else []
+
+
+def _simple(task: Task) -> list[Matrix]:
     if isinstance(task.objective, Loss):
-        return single_guess(task, task.objective.costs)
-    return block_response(natural_blocks(task, 2), task.classes)
+        return [single_guess(task, task.objective.costs)]
+    counts = [2] if isinstance(task.objective, Divergence) else _BLOCKS
+    blocks = (natural_blocks(task, count) for count in counts if count <= max(task.inputs, 2))
+    return [block_response(partition, task.classes) for partition in blocks]
 
 
 def _sometimes_revealing(task: Task, delta: fmpq, matrix: Any) -> Any:

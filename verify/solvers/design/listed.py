@@ -8,10 +8,11 @@ from flint import fmpq
 
 from verify.arithmetic import Number
 from verify.reductions.design.losses import entry_name, loss_of
+from verify.reductions.design.objectives import Loss
 from verify.reductions.design.task import DesignProgram
 from verify.reductions.program import Multipliers, Program
 from verify.solvers.design.budget import Budget, Found
-from verify.solvers.design.model import Model, Sparse
+from verify.solvers.design.model import Floats, Model, Sparse
 from verify.solvers.design.shares import exactly, floats
 from verify.solvers.linear import rounded
 from verify.solvers.simplex import simplex
@@ -28,7 +29,8 @@ def solve_listed(program: DesignProgram, budget: Budget) -> Found:
         values, multipliers = _float_solution(program, budget)
     if not values:
         return Found(multipliers, [])
-    matrix = (_from_rays if program.method == "rays" else _from_entries)(program, values)
+    is_loss = isinstance(program.part.objective, Loss)
+    matrix = (_from_entries if is_loss else _from_rays)(program, values)
     return Found(multipliers, [matrix if is_small else floats(matrix)])
 
 
@@ -48,17 +50,21 @@ def _float_solution(program: Program, budget: Budget) -> tuple[dict[str, Number]
     gains = floats([program.objective.coefficients.get(variable, 0) for variable in index])
     scale, model = abs(gains).max() or 1.0, Model()
     model.add_columns(gains / scale)
-    sizes = _add_constraints(model, program, index)
-    if (solved := model.solve(budget)) is None:
-        return {}, {}
-    solved = model.tamed(model.polished(solved, budget), budget)
-    duals = zip(program.constraints, (solved.duals * scale / sizes).tolist(), strict=True)
-    multipliers = {c.name: exactly(y) for c, y in duals if y > 0 or (y and c.equality)}
-    return {v: exactly(x) for v, x in zip(index, solved.values, strict=True) if x > 0}, multipliers
+    rows, sizes = _add_constraints(model, program, index)
+    if solved := model.solve(budget):
+        solved = model.polished(solved, budget)
+        duals = model.refined(solved.duals, lambda y: gains / scale - rows.combined(y, len(index)))
+        values = {v: exactly(x) for v, x in zip(index, solved.values, strict=True) if x > 0}
+    else:
+        values, duals = {}, model.duals_so_far()
+    named = zip(program.constraints, (duals * scale / sizes).tolist(), strict=True)
+    return values, {c.name: exactly(y) for c, y in named if y > 0 or (y and c.equality)}
 
 
-def _add_constraints(model: Model, program: Program, index: Mapping[str, int]) -> Any:
-    """Each row is divided by its largest entry. Returns those."""
+def _add_constraints(
+    model: Model, program: Program, index: Mapping[str, int]
+) -> tuple[Sparse, Floats]:
+    """Each row is divided by its largest entry. Returns the rows, and those entries."""
     forms = [constraint.excess for constraint in program.constraints]
     rows = [list(map(float, form.coefficients.values())) for form in forms]
     sizes = [max(map(abs, row), default=0) or 1.0 for row in rows]
@@ -69,4 +75,4 @@ def _add_constraints(model: Model, program: Program, index: Mapping[str, int]) -
     )
     ends = -floats([form.constant for form in forms]) / sizes
     model.add_rows(ends, [constraint.equality for constraint in program.constraints], entries)
-    return floats(sizes)
+    return entries, floats(sizes)

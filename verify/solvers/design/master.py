@@ -4,12 +4,15 @@ A column is low + rise * shape, with rise = 1 - b. The shapes must cover every i
 keeps the program sparse, and well scaled however small eps is.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from verify.solvers.design.budget import Budget
 from verify.solvers.design.model import Floats, Model, Sparse
+
+_NEGLIGIBLE = 1e-13
 
 
 class Columns(NamedTuple):
@@ -38,7 +41,7 @@ class Prices(NamedTuple):
 
 class Master:
     def __init__(self, inputs: int, rise: float, scale: float, weight: float = np.inf) -> None:
-        self.inputs, self.rise, self.scale = inputs, rise, scale
+        self.inputs, self.rise, self.scale, self.weight = inputs, rise, scale, weight
         self.model = Model(growing=True)
         self.model.add_rows([*np.zeros(inputs), 1, weight], [True] * (inputs + 1) + [False])
         self.model.add_columns([0.0], Sparse.of(np.array([[-1.0] * inputs + [rise, 0]])))
@@ -62,7 +65,7 @@ class Master:
     def add_gaining(self, columns: Columns) -> bool:
         gains = self.prices.excess(columns) - self.prices.toll
         best = np.argsort(-gains)[: 2 * self.inputs]
-        return self.add(columns.chosen(best[gains[best] > 1e-13 * self.scale]))
+        return self.add(columns.chosen(best[gains[best] > _NEGLIGIBLE * self.scale]))
 
     def solve(self, budget: Budget) -> bool:
         if (solved := self.model.solve(budget)) is None:
@@ -80,3 +83,28 @@ class Master:
     def matrix(self) -> Floats:
         used = self.used
         return (used.lows + self.rise * used.shapes.T) * self.weights[self.weights > 0]
+
+
+def generate(
+    master: Master,
+    price: Callable[[Prices], tuple[Columns, float]],
+    best: Prices,
+    budget: Budget,
+    smoothing: float = 0.7,
+) -> tuple[Prices, float]:
+    """Add columns until none gains. Returns the best prices, and the bound that they give.
+
+    `price` finds good columns and bounds the excess of all. It is asked between the best prices
+    yet and the master's, which swing.
+    """
+    share, bound = 0.0, np.inf
+    while bound - master.value > _NEGLIGIBLE * master.scale and (share == 0 or budget.left):
+        prices = best.towards(master.prices, share)
+        columns, excess = price(prices)
+        if (found := prices.total + master.weight * max(excess, 0)) < bound:
+            best, bound = prices, found
+        is_new = master.add_gaining(columns) if share else master.add(columns) or True
+        if (is_new and not master.solve(budget)) or (not is_new and share == 1):
+            break
+        share = 1 - smoothing if is_new else min(2 * share, 1.0)
+    return best, bound

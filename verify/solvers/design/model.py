@@ -1,6 +1,6 @@
 """A linear program in HiGHS that grows between solves, each of which starts from the last."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import highspy
@@ -21,7 +21,7 @@ _OPTIONS = {
 }
 _GROWING = {"simplex_strategy": 4}  # the primal method: new columns keep a vertex feasible
 _ZOOM = 4096.0
-_MOST_DUAL = 1e4
+_REFINEMENTS = 6
 
 
 class Solved(NamedTuple):
@@ -42,6 +42,11 @@ class Sparse(NamedTuple):
         lines, positions = np.nonzero(dense)
         starts = np.searchsorted(lines, np.arange(len(dense)))
         return Sparse(starts, positions, dense[lines, positions])
+
+    def combined(self, weights: Floats, length: int) -> Any:
+        """The weighted sum of the rows."""
+        lengths = np.diff(self.starts, append=len(self.values))
+        return np.bincount(self.positions, np.repeat(weights, lengths) * self.values, length)
 
     def arguments(self) -> tuple[Any, ...]:
         starts, positions = (np.asarray(x, dtype=np.int32) for x in self[:2])
@@ -86,6 +91,10 @@ class Model:
         is_finite = np.isfinite(values).all() and np.isfinite(duals).all()
         return Solved(self.highs.getObjectiveValue(), values, duals) if is_finite else None
 
+    def duals_so_far(self) -> Floats:
+        """The dual simplex method has a bound at every step, even if it is stopped."""
+        return np.nan_to_num(np.array(self.highs.getSolution().row_dual), posinf=0, neginf=0)
+
     def polished(self, solved: Solved, budget: Budget) -> Solved:
         """Go on from that vertex with every end magnified, as the tolerance cannot go lower."""
         program, basis = self.highs.getLp(), self.highs.getBasis()
@@ -98,14 +107,13 @@ class Model:
             Solved(closer.value / _ZOOM, closer.values / _ZOOM, closer.duals) if closer else solved
         )
 
-    def tamed(self, solved: Solved, budget: Budget) -> Solved:
-        """With moderate duals. Along a chain of zeros they can grow until rounding ruins them.
-
-        A row that may be broken at a price has no dual above that price.
-        """
-        if np.abs(solved.duals).max() < 10 * _MOST_DUAL:
-            return solved
-        rows = np.flatnonzero(np.isinf(self.highs.getLp().row_lower_))
-        breaks = Sparse(np.arange(len(rows)), rows, -np.ones(len(rows)))
-        self.add_columns(np.full(len(rows), -_MOST_DUAL), breaks)
-        return solved._replace(duals=(self.solve(budget) or solved).duals)
+    def refined(self, duals: Floats, slopes: Callable[[Floats], Floats]) -> Floats:
+        """Duals at which the basic variables' slopes vanish: long chains of rows lose digits."""
+        basic, best, least = np.array(self.highs.getBasicVariables()[1]), duals, np.inf
+        for _ in range(_REFINEMENTS):
+            residual = np.where(basic >= 0, slopes(duals)[np.maximum(basic, 0)], 0)
+            if not 0 < (size := np.abs(residual).max()) < least:
+                break
+            step = self.highs.getBasisTransposeSolve(residual / size)[1]
+            best, least, duals = duals, size, duals + size * np.array(step)
+        return best

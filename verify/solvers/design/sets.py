@@ -31,8 +31,9 @@ class Worth:
 
     def peak(self, price: float) -> float:
         """The mass at which the worth rises at this price."""
-        exponent = -(price + self.b * np.log(self.b)) / self.rise - 1
-        return float((np.exp(min(exponent, 1)) - self.b) / self.rise)
+        log_b = np.log1p(-self.rise) if self.rise < 0.5 else np.log(self.b)
+        exponent = -(price + self.b * log_b) / self.rise - 1
+        return float(np.expm1(min(exponent, 1)) / self.rise + 1)
 
     def best_rate(self, masses: Floats) -> float:
         return float((self(masses) / (self.b + self.rise * masses)).max())

@@ -16,13 +16,12 @@ from verify.reductions.design import knapsack
 from verify.reductions.design.columns import weight_limit
 from verify.reductions.design.cones import Cone
 from verify.solvers.design.budget import Budget, Found
-from verify.solvers.design.master import Columns, Master, Prices
+from verify.solvers.design.master import Columns, Master, Prices, generate
 from verify.solvers.design.model import Floats
 from verify.solvers.design.sets import Worth, realised
 from verify.solvers.design.shares import as_prices, floats
 
 _HEAVY = 16  # inputs, when there is sand
-_CLOSED = 1e-13
 
 
 def best_subsets(prior: Sequence[fmpq], cone: Cone, outputs: int | None, budget: Budget) -> Found:
@@ -71,8 +70,8 @@ class _Halves:
         masses = np.add.outer(first @ p[: len(p) // 2], second @ p[len(p) // 2 :])
         return _Halves(p, sand, worth, (first, second), masses, worth(masses))
 
-    def best(self, prices: Prices) -> Columns:
-        """For each set of the first half, the best column that has it."""
+    def price(self, prices: Prices) -> tuple[Columns, float]:
+        """For each set of the first half, the best column that has it; and the largest excess."""
         (first, second), worths, taken = self.sets, self.worths, None
         gains = worths - second @ prices.covering[first.shape[1] : len(self.p)]
         if self.sand:
@@ -82,7 +81,8 @@ class _Halves:
             gains += worths - self.worths - taken * prices.covering[-1]
         pairs = np.arange(len(first)), gains.argmax(axis=1)
         parts = [first, second[pairs[1]], *([] if taken is None else [taken[pairs]])]
-        return Columns(np.full(len(first), self.worth.b), np.column_stack(parts), worths[pairs])
+        columns = Columns(np.full(len(first), self.worth.b), np.column_stack(parts), worths[pairs])
+        return columns, prices.excess(columns).max()
 
 
 def _all_sets(size: int) -> Any:
@@ -90,18 +90,8 @@ def _all_sets(size: int) -> Any:
 
 
 def _relaxed(halves: _Halves, weight: float, budget: Budget) -> tuple[Master, Prices, float]:
-    """Column generation, pricing between the best prices yet and the master's, which swing."""
     p, rise = np.append(halves.p, [halves.sand] * bool(halves.sand)), halves.worth.rise
     rate = halves.worth.best_rate(np.linspace(0, 1, 4097))
-    master, best, bound = Master(len(p), rise, rate, weight), Prices(rate * rise * p, rate), np.inf
-    share = 0.0
-    while bound - master.value > _CLOSED * rate and (share == 0 or budget.left):
-        prices = best.towards(master.prices, share)
-        columns = halves.best(prices)
-        if (found := prices.total + weight * max(prices.excess(columns).max(), 0)) < bound:
-            best, bound = prices, found
-        is_new = master.add_gaining(columns) if share else master.add(columns)
-        if (is_new and not master.solve(budget)) or (not is_new and share == 1):
-            break
-        share = 0.3 if is_new else 1.0
-    return master, best, bound
+    master = Master(len(p), rise, rate, weight)
+    master.add(halves.worth.columns(np.eye(len(p)), p))
+    return master, *generate(master, halves.price, Prices(rate * rise * p, rate), budget)
