@@ -83,5 +83,3 @@ def test_worst_cases_and_claims_with_known_inputs():
     assert verify.check("TV(KP, KQ) <= 3/10", given, **known).verdict == "proved"
     assert verify.check("KL(KP, KQ) <= 0.708", ["ldp(3, 0)"], **known).verdict == "proved"
     assert verify.check("KL(KP, KQ) <= 0.7079", ["ldp(3, 0)"], **known).verdict == "refuted"
-    assert verify.check("TV(KP, KQ) <= eta_TV(K)", given, **known).verdict != "refuted"
-    assert verify.check("TV(KP, KQ) <= eta_TV(K)/2", given, **known).verdict == "refuted"

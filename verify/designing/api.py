@@ -16,6 +16,7 @@ from verify.engine.attempts import offer
 from verify.engine.effort import Effort
 from verify.engine.settings import as_hypotheses, as_text
 from verify.errors import InputError, Rejected, Undecidable, Undefined
+from verify.language.evaluate import constant
 from verify.language.statement import Point
 from verify.language.syntax import Node
 from verify.model.instance import Instance
@@ -24,7 +25,7 @@ from verify.reductions.design import DESIGN_REDUCTIONS
 from verify.reductions.design.privacy import short_rational
 from verify.reductions.design.task import DesignProgram
 from verify.reductions.program import Program, Solution
-from verify.reductions.question import Question
+from verify.reductions.question import Question, Target
 from verify.solvers.completion import completed
 from verify.solvers.design import solve_design
 from verify.solvers.design.budget import Budget
@@ -68,7 +69,7 @@ def _point(question: Question, text: str) -> Point:
     """The value of `outputs` at which one bound covers all, if the question has that name."""
     targets = question.targets
     require_classes(question.facts, any(target.formula.op in LOSSES for target in targets))
-    if len(targets) != 1 or targets[0].reduction not in DESIGN_REDUCTIONS:
+    if len(targets) != 1 or not _is_designable(question, targets[0]):
         raise InputError(
             f"'{text[:80]}' is not an objective of a design. Give an f-divergence such as "
             "KL(KP, KQ), MI(P, K), loss(P, K, L) or worst_loss(K, L), with rational P, Q and L."
@@ -79,6 +80,19 @@ def _point(question: Question, text: str) -> Point:
             "Write, for example, 'outputs <= 4'."
         )
     return points[0]
+
+
+def _is_designable(question: Question, target: Target) -> bool:
+    """Whether the objective is a positive multiple of something that a design maximises."""
+    goal = question.smaller
+    if target.reduction not in DESIGN_REDUCTIONS or target.negated != (goal.op == "neg"):
+        return False
+    goal = goal.args[0] if target.negated else goal
+    while goal != target.formula and goal.op in ("*", "/"):
+        goal, scale = goal.args if goal.op == "/" or goal.args[0].objects else goal.args[::-1]
+        if scale.objects or scale.names or not constant(scale) > 0:
+            return False
+    return goal == target.formula
 
 
 def _settle(case: Case, point: Point, budget: Budget) -> None:

@@ -40,7 +40,7 @@ def read_request(text: str, given: Sequence[str], values: Mapping[str, Any]) -> 
     _require_data(formulas, values)
     data = read_data(values, _named(formulas, "distribution"), _named(formulas, "graph"))
     _check_size(data)
-    minimises = goal.op != "neg" and any(q.op in LOSSES for q in quantities(goal))
+    minimises = any(q.op in LOSSES for q in quantities(goal))
     signed = text if not minimises else f"-{text}" if goal.op in LOSSES else f"-({text})"
     settings = {name: as_setting(name, value) for name, value in data.values.items()}
     statement = read_objective(signed, given, settings)

@@ -41,6 +41,8 @@ def _is_known(target: Node, facts: Facts, neighbours: bool = False) -> bool:
     statement = facts.statement
     if "K" in statement.objects or set(statement.parameters) - {"outputs"}:
         return False
+    if any(quantity == bound for quantity, bound in facts.upper):  # a level, which is not known
+        return False
     has_class = any(is_class(fact, statement, neighbours) for fact in facts.upper)
     return has_class and objectives.data(target, statement) is not None
 
