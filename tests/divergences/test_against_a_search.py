@@ -35,10 +35,10 @@ def slopes(term, p, q):
     return along[0] / (p * step), along[1] / (q * step)
 
 
-def search(term, mechanism, on_inputs, starts=10):
+def search(term, mechanism, on_inputs, outputs=OUTPUTS, starts=10):
     rng, best = np.random.default_rng(0), -np.inf
     p, q = cp.Variable(INPUTS, nonneg=True), cp.Variable(INPUTS, nonneg=True)
-    k = cp.Variable((INPUTS, OUTPUTS if callable(mechanism) else 3), nonneg=True)
+    k = cp.Variable((INPUTS, outputs if callable(mechanism) else 3), nonneg=True)
     for_p, for_q, for_k = cp.Parameter(INPUTS), cp.Parameter(INPUTS), cp.Parameter(k.shape)
     allowed = [cp.sum(p) == 1, cp.sum(q) == 1, *(c for rule in on_inputs for c in rule(p, q))]
     choose_inputs = cp.Problem(cp.Maximize(for_p @ p + for_q @ q), allowed)
@@ -55,9 +55,9 @@ def search(term, mechanism, on_inputs, starts=10):
             u, v = slopes(term, np.abs(p.value) @ rows, np.abs(q.value) @ rows)
             for_p.value, for_q.value = rows @ u, rows @ v
             choose_inputs.solve(cp.HIGHS)
-            outputs = np.abs(p.value) @ rows + 1e-14, np.abs(q.value) @ rows + 1e-14
-            u, v = slopes(term, *outputs)
-            best = max(best, term(*outputs).sum())
+            masses = np.abs(p.value) @ rows + 1e-14, np.abs(q.value) @ rows + 1e-14
+            u, v = slopes(term, *masses)
+            best = max(best, term(*masses).sum())
     return best
 
 
@@ -88,6 +88,13 @@ PML, FLOORS = ["pml(log(2), 0.1)", "inputs == 4"], ["minp(P) >= 0.1", "minp(Q) >
 def test_column_shapes(objective, given, mechanism, on_inputs):
     exact = float(verify.worst_case(objective, given))
     assert 0.98 * exact <= search(TERMS[objective], mechanism, on_inputs) <= exact + 1e-6
+
+
+def test_two_outputs():
+    given = ["ldp(log(5), 0.1)", "E(2, P, Q) <= 0.2"]
+    exact = float(verify.worst_case(H2, given, outputs=2))
+    assert search(TERMS[H2], ldp(5, 0.1), [limit(2, 0.2)], 2) == pytest.approx(exact, abs=1e-6)
+    assert exact < float(verify.worst_case(H2, given))
 
 
 def random_private(rng, a, delta, inputs, outputs):

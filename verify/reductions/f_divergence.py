@@ -11,11 +11,11 @@ from itertools import chain
 
 from flint import fmpq
 
-from verify.arithmetic import Number, maximum, minimum, power
+from verify.arithmetic import Number, maximum, minimum, power, total
 from verify.errors import Undecidable
 from verify.language.syntax import Node
 from verify.model.channels import mix
-from verify.model.divergences import summed
+from verify.model.divergences import Matrix, summed
 from verify.model.instance import Instance
 from verify.reductions import (
     coefficients,
@@ -25,6 +25,7 @@ from verify.reductions import (
     input_pairs,
     ratio_caps,
     renyi_orders,
+    two_outputs,
 )
 from verify.reductions.facts import Facts, Ldp
 from verify.reductions.input_pairs import Pair
@@ -50,11 +51,19 @@ def _sums(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Itera
         gain = columns.gain_of(target, value)
         for group in _groups(facts, value):
             yield columns.largest_sum(group, gain, maximise)
+        if two_outputs.applies(facts):
+            yield maximum(
+                *(_gained(gain, *found) for found in two_outputs.candidates(facts, value))
+            )
         for fact in facts.cascades:
             first = columns.largest_sum(families.ldp(fact, facts.on_inputs, value), gain, maximise)
             yield _after_later_stages(target, fact, value, first)
     for pairs in _unprocessed(facts, value):
         yield maximum(*(summed(letter_term(target, value), pair.p, pair.q) for pair in pairs))
+
+
+def _gained(gain: columns.Gain, pair: Pair, rows: Matrix) -> Number:
+    return total(gain(pair, column) for column in zip(*rows, strict=True))
 
 
 def _groups(facts: Facts, value: Value) -> Iterator[list[columns.Family]]:
@@ -105,6 +114,8 @@ def _extremal(
         least = input_pairs.floors(facts, value, OUTPUTS)
         rows = ratio_caps.floored(pair, columns.merged_outputs(pair, rows), least)
         yield input_pairs.instance(pair, rows, facts, value)
+    for pair, rows in two_outputs.candidates(facts, value):
+        yield input_pairs.instance(pair, rows, facts, value)
     if not solved:
         yield from _unbounded(target, facts, value)
     for pair in chain(*_unprocessed(facts, value), renyi_orders.pairs(target, facts, value)):
@@ -135,6 +146,7 @@ def _is_exact(target: Node, facts: Facts) -> bool:
 def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
     contracts = facts.cascades or contracted.applies(target, facts)
     found = renyi_orders.lemmas(target, facts) | (coefficients.LEMMAS if contracts else {})
+    found |= two_outputs.LEMMAS if two_outputs.applies(facts) else {}
     return found | (ratio_caps.LEMMAS if facts.output_floors else {})
 
 

@@ -84,6 +84,11 @@ def _is(value: Number, constant: int) -> bool:
     return type(value) is fmpq and bool(value == constant)
 
 
+def tests(given: Sequence[Cut]) -> list[tuple[Number, Number]]:
+    """The corners (Q(B), P(B)) of the polygon, on and above the diagonal."""
+    return corners([Limit(*cut, cut.first) for cut in given], lambda number: number)
+
+
 def dominant_pair(given: Sequence[Cut], most: int | None = None) -> Pair:
     """The most distinguishable pair. Cuts are dropped until it has at most `most` letters."""
     if len(given) == 1 and given[0].gamma > 0:  # the polygon's edges, with no branching
@@ -91,8 +96,7 @@ def dominant_pair(given: Sequence[Cut], most: int | None = None) -> Pair:
         edges = [(t, _ZERO), (1 - t, (1 - t) / gamma), (_ZERO, 1 - (1 - t) / gamma)]
         edges = edges if given[0].first == P else [(q, p) for p, q in reversed(edges)]
     else:
-        path = corners([Limit(*cut, cut.first) for cut in given], lambda number: number)
-        edges = [(y - v, x - u) for (u, v), (x, y) in pairwise(path)]
+        edges = [(y - v, x - u) for (u, v), (x, y) in pairwise(tests(given))]
     letters = [(p, q) for p, q in edges if not (_is(p, 0) and _is(q, 0))]
     if most and len(letters) > most:
         return dominant_pair(given[:-1], most)

@@ -1,0 +1,36 @@
+"""An f-divergence under LDP, when the mechanism has only two outputs.
+
+Let M and m be the largest and the least probability of the first output. KP and KQ give it
+m + (M - m) y and m + (M - m) x, for a test (x, y) that the limits on the inputs allow. The
+divergence is convex in (M, m) and in (x, y), so it is largest at a corner of each. LDP cuts the
+pairs (M, m) as a limit cuts the tests, by M <= a m + delta for the output and for its complement.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+
+from verify.language.syntax import P, Q, number
+from verify.model.divergences import Matrix
+from verify.reductions import input_pairs
+from verify.reductions.event import binary_rows
+from verify.reductions.facts import Facts
+from verify.reductions.input_pairs import Cut, Pair
+from verify.reductions.reduction import Value
+
+LEMMAS = {
+    "two-outputs": "With two outputs, a divergence is largest at a corner of the tests of the "
+    "inputs and at a corner of the probabilities that LDP allows."
+}
+
+
+def applies(facts: Facts) -> bool:
+    return bool(facts.ldp) and facts.statement.size("outputs") == number(2)
+
+
+def candidates(facts: Facts, value: Value) -> Iterator[tuple[Pair, Matrix]]:
+    """Swapping the outputs covers the tests below the diagonal."""
+    if applies(facts):
+        privacy = [Cut(value(a), value(delta), d) for a, delta, _ in facts.ldp for d in (P, Q)]
+        tests = input_pairs.tests(input_pairs.input_cuts(facts, value))
+        for (x, y), (least, most) in product(tests, input_pairs.tests(privacy)):
+            yield Pair((y, 1 - y), (x, 1 - x)), binary_rows(most, least)
