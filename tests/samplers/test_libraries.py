@@ -49,6 +49,13 @@ def test_multi_freq_ldpy():
     assert verdict(lambda x: grr.GRR_Client(x, 3, 1.3), range(3)) == "refuted"
 
 
+def test_the_subset_selection_of_multi_freq_ldpy_leaks_through_its_order():
+    """It puts the true value first, which doubles e^eps for subsets of two."""
+    client = pytest.importorskip("multi_freq_ldpy.pure_frequency_oracles.SS").SS_Client
+    assert verdict(lambda x: client(x, 6, 1.0), range(2)) == "refuted"
+    assert verdict(lambda x: sorted(client(x, 6, 1.0).tolist()), range(2)) == "supported"
+
+
 def test_diffprivlib():
     library = pytest.importorskip("diffprivlib.mechanisms")
     assert verdict(library.Binary(epsilon=1, value0="a", value1="b").randomise, "ab") == "supported"

@@ -5,7 +5,9 @@ import itertools
 import math
 import os
 import random
+import sys
 import time
+import types
 from bisect import bisect
 from collections import Counter
 from fractions import Fraction as F
@@ -205,6 +207,20 @@ def rarely(source):
 def test_what_escapes_the_tracer_is_refused(function, reason):
     with pytest.raises(verify.InputError, match=f"cannot be traced.*{reason}.*trace=False"):
         verify.audit(function, inputs=[0, 1], eps=1)
+
+
+def test_state_in_a_module_imported_inside_the_function_is_seen(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ledger", types.ModuleType("ledger"))
+    sys.modules["ledger"].calls = 0
+
+    def sampler(x, rng):
+        import ledger
+
+        ledger.calls += 1
+        return x if ledger.calls > 10**9 else 0
+
+    with pytest.raises(verify.InputError, match="keeps state"):
+        verify.trace(sampler, [0, 1])
 
 
 def test_compiled_code_is_refused():

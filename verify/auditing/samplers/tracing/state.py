@@ -83,7 +83,11 @@ def _used_by(function: FunctionType) -> Iterator[Any]:
         with suppress(ValueError):  # an empty cell
             yield cell.cell_contents
     if _package(function.__module__) not in _TRUSTED:
-        yield from _named(function.__globals__, _names(function.__code__), set())
+        names = _names(function.__code__)
+        yield from _named(function.__globals__, names, set())
+        imported = [name for name in names if _package(name) not in _TRUSTED]  # inside its body
+        for module in filter(None, map(sys.modules.get, imported)):
+            yield from _named(vars(module), names, set())
 
 
 def _names(code: CodeType) -> list[str]:
