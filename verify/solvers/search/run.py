@@ -106,8 +106,10 @@ class Search:
         is_tame = index % 2 == 1
 
         def rank(trial: Trial) -> Score:
-            is_tie = is_tame and self.is_claim and abs(trial.score.value) < _TIE
-            return WORST if is_tie else trial.score
+            fit, value = trial.score
+            if self.is_claim and fit == 0 and value > FLOAT.clear_margin:  # the smallest will do
+                return Score(0, 1 + 1 / (1 + trial.sketch.size))
+            return WORST if is_tame and self.is_claim and abs(value) < _TIE else trial.score
 
         trials = list(self._scored(self._fresh(index, is_tame)))
         for _ in range(_VARIATIONS if trials else 0):

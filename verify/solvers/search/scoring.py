@@ -64,7 +64,7 @@ class Scorer:
         return self.work >= self.allowance or time.process_time() > self.deadline
 
     def charge(self, sketch: Sketch, precision: Precision) -> None:
-        entries = self._fixed + sum(map(len, sketch.weights.values()))
+        entries = self._fixed + sketch.size
         cost = precision.cost * (1 + len(self.space.closeness) / 2)
         self.work += cost * max(1, entries / 30) * max(1, len(sketch.counts) / 6)
         self.evaluations += 1

@@ -23,7 +23,7 @@ MAX_NUMBERS = 600  # a larger witness is left as it is
 _WORK = 16_000  # numbers in all the candidates that are put to the test
 _SHORT = 4  # characters
 _PLAIN = (0.5, 1.0, 2.0, 0.25, 0.1, 1.5, 3.0, 0.0, 0.01)
-_PLAIN_EXPONENTS = tuple(map(math.log, (2, 3, 4, 1.5, 10)))
+_PLAIN_EXPONENTS = tuple(map(math.log, (2, 3, 4, 1.5, 10, 20, 100)))
 _DIGITS = (1, 2, 3, 5, 8)
 
 

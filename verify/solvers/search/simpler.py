@@ -27,7 +27,7 @@ def length(number: Number) -> int:
         leaves = (arg for step in number.steps() for arg in step.args if type(arg) is not Real)
         return sum(2 + length(leaf) for leaf in leaves)
     digits = str(number)
-    return min(len(digits), len(digits.rstrip("0")) + 1 + len(digits) // 12)
+    return min(len(digits), len(digits.rstrip("0")) + 1 + len(digits) // 6)
 
 
 def matrices(instance: Instance) -> list[Matrix]:

@@ -43,6 +43,10 @@ class Sketch:
         return [w for key, w in self.weights.items() if key[0] == role and key[1] == stage]
 
     @property
+    def size(self) -> int:
+        return sum(map(len, self.weights.values()))
+
+    @property
     def stages(self) -> int:
         return sum(key[0] == "anchor" for key in self.weights)
 
