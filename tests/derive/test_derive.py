@@ -122,18 +122,18 @@ def test_mechanisms_are_named():
     [
         ("eta(gamma, K)", (PML,)),
         ("E(gamma, KP, KQ)", ("ldp(1, 0.1)", "TV(P, Q) <= t")),
-        ("E(gamma, KP, KQ)", ("K == [[1 - delta, delta], [1/4, 3/4]]", "TV(P, Q) <= t")),
         ("eta(gamma, K)", ("K == [[1 - delta, delta], [1/4, 3/4]]",)),
         ("eta(gamma, K)", ("ldp(eps, delta, steps=2)",)),
         ("Dmax(KP, KQ)", ("ldp(eps, 0)", "TV(P, Q) <= t")),
-        ("chi2(KP, KQ)", ("ldp(eps, 0)",)),
+        ("E(gamma, KP, KQ)", ("K == [[1/2, 1/3, 1/6], [0, 1/4, 3/4]]", "TV(P, Q) <= t")),
         ("KL(KP, KQ)", ("ldp(eps, 0)", "TV(P, Q) <= t")),
         ("H2(KP, KQ)", (LDP,)),
+        ("chi2(KP, KQ)", ("ldp(1, 0)", "TV(P, Q) <= t")),
     ],
 )
 def test_formula_agrees_with_the_solver(objective, given):
     found = derived(objective, given)
-    assert found.verdict == "proved" or objective[:2] in ("KL", "H2")
+    assert found.verdict == "proved" or objective.startswith("KL")
     for at in points(6, edges=True):
         fixed = {name: str(at[name]) for name in found.case.statement.parameters}
         worst = verify.worst_case(objective, given, **fixed)

@@ -19,12 +19,16 @@ from verify.engine.settings import as_hypotheses, as_settings, as_text
 from verify.errors import Undecidable
 from verify.language.reader import read_claim, read_objective
 from verify.language.statement import Point, Statement
+from verify.language.syntax import INFINITY
 from verify.reductions.question import Question, questions
 from verify.results.claim import ClaimResult
 
+MAX_STEPS = 4  # of a cascade; the cases multiply with each
 _FIRST_POINTS = 8
-_ROUNDS = 4  # each adds the piece that a counterexample shows to be missing
-_INSTEAD = "Fix some parameters, ask `worst` for a number, or put a formula of yours to `claim`."
+_ROUNDS = 3  # each adds the piece that a counterexample shows to be missing
+_INSTEAD = (
+    "Fix some parameters, raise --seconds, ask `worst` for a number, or put a formula to `claim`."
+)
 
 
 def derive(
@@ -77,7 +81,7 @@ def _checked(claim: Statement, effort: Effort) -> ClaimResult:
 
 
 def _caveats(result: ClaimResult) -> Iterator[str]:
-    if result.verdict == "supported":
+    if result.verdict == "supported" and result.case.questions[0].larger != INFINITY:
         yield "The formula is certified at the points tried. Between them a piece could be missing."
     if not result.tight:
         yield "The formula is an upper bound. It was not shown to be attained everywhere."
@@ -86,6 +90,9 @@ def _caveats(result: ClaimResult) -> Iterator[str]:
 def _propose(question: Question, effort: Effort, missed: Sequence[Point]) -> Proposal:
     if missing := [target.formula.text for target in question.targets if not target.reduction]:
         raise Undecidable(f"no reduction bounds {', '.join(missing)} under these hypotheses")
+    for steps in (cascade.steps for cascade in question.facts.cascades):
+        if steps.op != "number" or steps.value > MAX_STEPS:
+            raise Undecidable(f"a cascade needs a given number of steps, at most {MAX_STEPS}")
     if shapes.applies(question):
         return by_sampling(question, effort, missed)
     return by_covering(question, effort.seconds)

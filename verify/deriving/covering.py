@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from verify.arithmetic import INF, Number, exp, is_infinite, maximum, minimum
+from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.regions import Bases, Region
 from verify.checker.symbolic.cases import Branch, value_at
-from verify.checker.symbolic.logic import TRUE, Logic, any_of, negation
+from verify.checker.symbolic.logic import TRUE, Logic, all_of, any_of, negation
 from verify.checker.symbolic.smt import Model
 from verify.checker.symbolic.term import Term, as_logic
 from verify.deriving.extremal import extremals
@@ -37,12 +38,39 @@ def worst_value(region: Region) -> Number:
         scope = question.statement.scope({**region.scope.values, **region.bounds})
         value = scope(question.smaller)
     value = exp(value) if is_logarithm(question.smaller) else value
+    if isinstance(value, Term) and value.kind == "max" and value.leaves == len(value.parts):
+        return _largest(branch, [part.content for part in value.parts])
     return value if is_infinite(value) else branch.element(value)
+
+
+def _largest(branch: Branch, candidates: list[RationalFunction]) -> RationalFunction:
+    """Follow one of the candidates that is the largest somewhere. Most never are."""
+
+    def options() -> list[tuple[RationalFunction, Logic]]:
+        winners = candidates[:1]
+        for candidate in candidates:
+            while (
+                point := branch.find(_beats(branch, candidate, winners, strict=True))
+            ) is not None:
+                best = max(candidates, key=lambda x: value_at(x, point))
+                winners.append(candidate if best in winners else best)
+        return [(winner, _beats(branch, winner, winners, strict=False)) for winner in winners]
+
+    chosen, condition = branch.choose(options)
+    branch.assume(condition)
+    return chosen
+
+
+def _beats(
+    branch: Branch, x: RationalFunction, others: list[RationalFunction], strict: bool
+) -> Logic:
+    return all_of(branch.field.sign(x - other, strict) for other in others)
 
 
 def by_covering(question: Question, seconds: float) -> Proposal:
     """Raises Undecidable if z3 cannot show that the bases found cover the parameters."""
     space, cells = survey(question, Bases([], find_basis), seconds, worst_value)
+    cells = [cell for cell in cells if space.find(cell.condition) is not None]
     groups = grouped(cells, lambda cell: repr(cell.value))
     if not 0 < len(groups) <= MAX_PIECES:
         raise Undecidable(f"it has {len(groups)} pieces, and the limit is {MAX_PIECES}")

@@ -4,6 +4,7 @@ With logarithms or roots in the objective, the region of a basis is not polynomi
 is the worst case only between the points can be missed, and the checker's verdict says so.
 """
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -34,15 +35,16 @@ from verify.reductions.terms import is_rational
 from verify.results.algebra import length
 from verify.results.conditions import Describer
 from verify.results.typical import typical
+from verify.results.witness import assignments
 from verify.solvers.points import designed_points
 
 _POINTS = 40
-_INFINITE = "The worst case is infinite at a typical point. On an edge it may be finite."
+_INFINITE = "The bound is infinite at a typical point. On an edge it may be finite."
 
 
 def by_sampling(question: Question, effort: Effort, missed: Sequence[Point] = ()) -> Proposal:
     """`missed` are points at which an earlier proposal was too small."""
-    case = Case(question.statement)
+    case, deadline = Case(question.statement), time.process_time() + effort.seconds
     points = [*inner_points(question, (), _POINTS, effort.seed), *missed]
     points += designed_points(question, _POINTS // 2, effort.seed)
     findings: list[Finding] = []
@@ -55,8 +57,10 @@ def by_sampling(question: Question, effort: Effort, missed: Sequence[Point] = ()
             findings.append(finding)
             if all(_side(formula, finding) != 0 for formula in found):
                 found.setdefault(*piece_at(question, finding.evidence.point, effort.seconds))
-        if len(found) > MAX_PIECES:
-            raise Undecidable(f"it has more than {MAX_PIECES} pieces")
+        if len(found) > MAX_PIECES or time.process_time() > deadline:
+            raise Undecidable(
+                f"the time or the limit on pieces was reached, with {len(found)} found"
+            )
     return _joined(case, found, findings, effort.seconds)
 
 
@@ -85,7 +89,11 @@ def _joined(
         pieces.append(
             Piece(nodes[index], where, found[nodes[index]], witness_of(case, typical(met)))
         )
-    return Proposal(formula, [piece for piece in pieces if piece.where])
+    gaps = [f.evidence.point for f in findings if _side(formula, f) is None]
+    notes = [
+        f"The formula has no value at some points, such as {assignments(p)}." for p in gaps[:1]
+    ]
+    return Proposal(formula, [piece for piece in pieces if piece.where], notes)
 
 
 def _regions(question: Question, formula: Node, pieces: list[Node], seconds: float) -> list[Where]:

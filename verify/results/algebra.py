@@ -17,7 +17,7 @@ from verify.language.parser import parse
 from verify.language.syntax import INFINITY, ONE, ZERO, Node, apply, number
 from verify.results.dual_text import short, signed_sum
 
-_SEARCHED = 24  # terms; a longer polynomial is collected in one way only
+_SEARCHED = 14  # terms; a longer polynomial is collected in one way only
 
 
 class Product(NamedTuple):
@@ -32,9 +32,15 @@ class Product(NamedTuple):
         return reduce(lambda x, y: apply("*", x, y), factors) if factors else ONE
 
 
-def _place(factor: Node) -> tuple[bool, bool, float, str]:
+def _place(factor: Node) -> tuple[bool, bool, bool, float, str]:
     """Powers of e come first in a product, then names, then brackets, then logarithms."""
-    return factor.op == "log", factor.op != "exp", length(factor), factor.text
+    return (
+        factor.op == "log",
+        factor.op != "exp",
+        factor.op in ("+", "-"),
+        length(factor),
+        factor.text,
+    )
 
 
 def _sum(products: Sequence[Product]) -> Node:
