@@ -11,12 +11,16 @@ class RationalFunction:
 
     __slots__ = ("denominator", "numerator")
 
-    def __init__(self, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> None:
+    def __init__(
+        self, numerator: fmpq_mpoly, denominator: fmpq_mpoly, in_lowest_terms: bool = False
+    ) -> None:
         if denominator.is_zero():
             raise ZeroDivisionError("a rational function with denominator 0")
-        common = numerator.gcd(denominator) * denominator.leading_coefficient()
-        self.numerator = numerator / common
-        self.denominator = denominator / common
+        if not (in_lowest_terms or denominator.is_one()):
+            common = numerator.gcd(denominator) * denominator.leading_coefficient()
+            if not common.is_one():
+                numerator, denominator = numerator / common, denominator / common
+        self.numerator, self.denominator = numerator, denominator
 
     @staticmethod
     def generators(names: Sequence[str]) -> list["RationalFunction"]:
@@ -42,6 +46,10 @@ class RationalFunction:
     def __add__(self, other: Any) -> Any:
         if (term := self._coerce(other)) is None:
             return NotImplemented
+        if self.is_zero() or term.is_zero():
+            return term if self.is_zero() else self
+        if self.denominator == term.denominator:
+            return RationalFunction(self.numerator + term.numerator, self.denominator)
         return RationalFunction(
             self.numerator * term.denominator + term.numerator * self.denominator,
             self.denominator * term.denominator,
@@ -50,12 +58,14 @@ class RationalFunction:
     def __mul__(self, other: Any) -> Any:
         if (factor := self._coerce(other)) is None:
             return NotImplemented
+        if self.is_zero() or factor.is_zero():
+            return self if self.is_zero() else factor
         return RationalFunction(
             self.numerator * factor.numerator, self.denominator * factor.denominator
         )
 
     def __neg__(self) -> "RationalFunction":
-        return RationalFunction(-self.numerator, self.denominator)
+        return RationalFunction(-self.numerator, self.denominator, in_lowest_terms=True)
 
     def __sub__(self, other: Any) -> Any:
         return self + -other
@@ -73,7 +83,9 @@ class RationalFunction:
     def __pow__(self, exponent: int) -> "RationalFunction":
         if exponent < 0:
             return RationalFunction(self.denominator**-exponent, self.numerator**-exponent)
-        return RationalFunction(self.numerator**exponent, self.denominator**exponent)
+        return RationalFunction(
+            self.numerator**exponent, self.denominator**exponent, in_lowest_terms=True
+        )
 
     __radd__ = __add__
     __rmul__ = __mul__

@@ -7,7 +7,7 @@ allow, and that in each of them no value of the targets up to their bounds break
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -197,6 +197,14 @@ class Tightness:
                 self.holds = model is None
 
 
+def is_exact(question: Question) -> bool:
+    """Whether the smaller side reaches its bound. The worst maximum is the largest worst case."""
+    formulas = {target.formula for target in question.targets}
+    if question.smaller.op == "max" and set(question.smaller.args) == formulas:
+        return all(replace(question, targets=(target,)).is_exact for target in question.targets)
+    return question.is_exact
+
+
 def conclude(region: Region, tightness: Tightness) -> None:
     """Show the inequality for all values of the targets up to their bounds."""
     scope = with_targets(region)
@@ -215,7 +223,7 @@ def _slack(region: Region, scope: Scope) -> Iterator[Any]:
 
 def _tightness_where_reachable(question: Question, bases: Bases, seconds: float) -> Tightness:
     """Tightness with the values left out that a level cannot take, given the other facts."""
-    tightness = Tightness(question.is_exact)
+    tightness = Tightness(is_exact(question))
 
     def examine(branch: Branch) -> None:
         region = bounded(question, branch, symbolic_scope(question, branch), bases)
@@ -241,7 +249,7 @@ def check(
     find_basis: FindBasis | None = None,
 ) -> Proof:
     question, chosen = _with_relaxation(question, document)
-    bases, tightness = Bases(read_bases(document), find_basis), Tightness(question.is_exact)
+    bases, tightness = Bases(read_bases(document), find_basis), Tightness(is_exact(question))
 
     def prove(branch: Branch) -> Region:
         region = bounded(question, branch, symbolic_scope(question, branch), bases)

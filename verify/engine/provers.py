@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any, TypeAlias
 
 from verify.arithmetic import is_infinite
@@ -41,13 +42,18 @@ def _attempts(case: Case, goal: int) -> Iterator[_Attempt]:
     steps = question.facts.cascades[0].steps if cascade_target(question) else ONE
     if steps.op != "number" or steps.value > _MAX_UNROLLED:
         return
-    yield {"method": "regions"}, hooks
-    for name, relaxation in RELAXATIONS.items():
-        if (weaker := relaxed(question, relaxation)) and _suffices_so_far(weaker, case.at(goal)):
-            yield {"method": "regions", "relaxation": name}, hooks
+    plain, weaker = [({"method": "regions"}, hooks)], _by_relaxations(case, goal, hooks)
+    yield from chain(plain, weaker) if question.is_exact else chain(weaker, plain)
     if free_shapes(question.statement):
         yield {"method": "direct"}, {}
     yield from _by_boxes(case, goal)
+
+
+def _by_relaxations(case: Case, goal: int, hooks: dict[str, Any]) -> Iterator[_Attempt]:
+    for name, relaxation in RELAXATIONS.items():
+        weaker = relaxed(case.questions[goal], relaxation)
+        if weaker and _suffices_so_far(weaker, case.at(goal)):
+            yield {"method": "regions", "relaxation": name}, hooks
 
 
 def _suffices_so_far(question: Question, findings: list[Finding]) -> bool:

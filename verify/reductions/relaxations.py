@@ -1,8 +1,9 @@
-"""Weaker bounds on an f-divergence under LDP, which an algebraic proof can carry.
+"""Weaker bounds on an f-divergence, which an algebraic proof can carry.
 
-The program over column shapes has a logarithm in every gain. These two bounds do without, and each
-is still exact at one end, where a published bound is often tight.
+The program over column shapes has a logarithm in every gain. These bounds do without, and each is
+still exact somewhere, as a published bound often is.
 
+* Interpolation, which has its own module.
 * Chord. With t = TV(P, Q), P = t P' + (1 - t) R and Q = t Q' + (1 - t) R. By joint convexity the
   sum over the outputs is at most t times its value for P' and Q', plus 1 - t times its value for
   equal inputs. KP' and KQ' are rows of an LDP mechanism, and any two such rows are a
@@ -14,6 +15,7 @@ is still exact at one end, where a published bound is often tight.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from flint import fmpq
 
@@ -23,9 +25,10 @@ from verify.language.syntax import KP, Node
 from verify.model.channels import dot
 from verify.model.divergences import Vector, kl_term, summed
 from verify.model.instance import Instance
-from verify.reductions import columns, contracted, families, input_pairs
+from verify.reductions import columns, contracted, families, input_pairs, interpolation
 from verify.reductions.f_divergence import F_DIVERGENCE
 from verify.reductions.facts import Facts
+from verify.reductions.input_divergence import INPUT_DIVERGENCE
 from verify.reductions.program import Solution
 from verify.reductions.question import Question, Target
 from verify.reductions.reduction import Maximise, Reduction, Value
@@ -66,6 +69,16 @@ def _no_witnesses(
     return iter(())
 
 
+def _under_ldp(target: Node, facts: Facts) -> bool:
+    return bool(facts.ldp) and "K" in target.objects and not is_rational(target)
+
+
+def _has_bounded_ratios(target: Node, facts: Facts) -> bool:
+    if "K" not in target.objects:
+        return bool(facts.limits)
+    return bool(facts.output_floors if facts.ldp else facts.pml and facts.floors)
+
+
 CHORD = Reduction(
     "chord",
     {
@@ -73,7 +86,7 @@ CHORD = Reduction(
         "equal inputs to disjoint ones, at TV(P, Q). Under LDP the rows (delta, a s, s, 0) and "
         "their reverse, with s = (1 - delta)/(1 + a) and a = e^eps, are the furthest apart."
     },
-    lambda target, facts: bool(facts.ldp),
+    _under_ldp,
     _chord,
     _no_witnesses,
     lambda target, facts: not facts.limits and F_DIVERGENCE.is_exact(target, facts),
@@ -85,19 +98,34 @@ RATIONAL_GAINS = Reduction(
         "rational-gains": "Each output's share of KL, p log(p/q) - p + q, is at most "
         "(p - q)^2 / (2 min(p, q)).",
     },
-    lambda target, facts: bool(facts.ldp) and {d.op for _, d in summands(target)} == {"KL"},
+    lambda target, facts: (
+        _under_ldp(target, facts) and {d.op for _, d in summands(target)} == {"KL"}
+    ),
     _rational_gains,
     _no_witnesses,
 )
-RELAXATIONS = {reduction.name: reduction for reduction in (CHORD, RATIONAL_GAINS)}
+INTERPOLATION = Reduction(
+    "interpolation",
+    interpolation.LEMMAS,
+    _has_bounded_ratios,
+    partial(interpolation.bound, with_distance=False),
+    _no_witnesses,
+)
+FINER_INTERPOLATION = replace(
+    INTERPOLATION,
+    name="finer interpolation",
+    applies=lambda target, facts: bool(facts.ldp and facts.output_floors) and "K" in target.objects,
+    bound=partial(interpolation.bound, with_distance=True),
+)
+RELAXATIONS = {r.name: r for r in (CHORD, INTERPOLATION, FINER_INTERPOLATION, RATIONAL_GAINS)}
 
 
 def relaxed(question: Question, relaxation: Reduction) -> Question | None:
-    """The question with the weaker bound for every target that needs one, if any can take it."""
+    """The question with the weaker bound for every target that can take it, if any can."""
 
     def fits(target: Target) -> bool:
-        is_hard = target.reduction is F_DIVERGENCE and not is_rational(target.formula)
-        return is_hard and not target.negated and relaxation.applies(target.formula, question.facts)
+        is_divergence = target.reduction in (F_DIVERGENCE, INPUT_DIVERGENCE) and not target.negated
+        return is_divergence and relaxation.applies(target.formula, question.facts)
 
     targets = tuple(t._replace(reduction=relaxation) if fits(t) else t for t in question.targets)
     return replace(question, targets=targets) if any(map(fits, question.targets)) else None

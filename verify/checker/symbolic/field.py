@@ -85,7 +85,7 @@ class Field(signs.Signs):
         if as_rational(x) == 1:
             return constant(0)
         for i, image in self.images.items():
-            for sign in (1, -1):
+            for sign in (1, -1) if _share_a_factor(x, image) else ():
                 rest = x / image**sign
                 if degree(rest) < degree(x) or as_rational(rest) == 1:
                     return self.log(rest) + sign * GENERATORS[i]
@@ -114,6 +114,11 @@ class Field(signs.Signs):
         return result if exponent > 0 else result**-1
 
     def _root(self, x: RationalFunction, order: int) -> RationalFunction:
+        """The root of a number that is at least 0 throughout the case."""
+        for i, (kind, argument, known) in enumerate(self.meanings):
+            if (kind, known) == ("root", order) and (x * argument - 1).is_zero():
+                return GENERATORS[i] ** -1
+
         def introduce(i: int) -> None:
             root = GENERATORS[i]
             rules = [self.plain_sign(root, False), negation(self.nonzero(root**order - x))]
@@ -178,3 +183,8 @@ class Field(signs.Signs):
         for i in form[0]:
             self.links[i].append(implies(real, f"(= {plain} {exponentiated})"))
         return exponentiated
+
+
+def _share_a_factor(x: RationalFunction, y: RationalFunction) -> bool:
+    first, second = x.numerator * x.denominator, y.numerator * y.denominator
+    return bool(second.is_constant() or not first.gcd(second).is_constant())

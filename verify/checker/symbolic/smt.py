@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import combinations
 
 import z3
@@ -20,10 +21,10 @@ _ORDERS: tuple[dict[str, int], ...] = (
     {"variable_ordering_strategy": 2},
     *({"shuffle_vars": True, "seed": seed} for seed in range(1, 4)),
 )
-_TRIES = [(order, patience) for patience in (1, 5) for order in _ORDERS]
+_TRIES = [(order, patience) for patience in (1, 5) for order in range(len(_ORDERS))]
 _BRIEF_TRIES = 3
 _WORK, _WORK_A_CHARACTER, _SECONDS = 300_000, 10, 0.5  # for each unit of patience
-_MAX_CUTS = 40
+_MAX_CUTS = 8
 
 Model = dict[int, fmpq]
 
@@ -37,16 +38,16 @@ def satisfy(
 ) -> Model | None:
     """A solution, with algebraic numbers rounded, or None if z3 proves that there is none.
 
-    Integers are relaxed to reals, and each fractional solution is cut off between its neighbours.
+    Integers are relaxed to reals, and a fractional solution is cut off, a few times over.
     `deadline` is in processor time. A `brief` query is one that the proof can do without.
     """
     conditions = list(conditions)
     for _ in range(_MAX_CUTS):
         model = None if FALSE in conditions else _solve(conditions, deadline, brief)
         if model is None or not (cuts := _cuts(model, sorted(model.keys() & integers))):
-            return model
+            break
         conditions += cuts
-    raise Undecidable("z3 keeps finding fractional values for a count")
+    return model
 
 
 def _cuts(model: Model, integers: Sequence[int]) -> list[Logic]:
@@ -64,7 +65,7 @@ def _solve(conditions: Sequence[Logic], deadline: float, brief: bool) -> Model |
     for order, patience in _TRIES[: _BRIEF_TRIES if brief else None]:
         if (remaining := deadline - time.process_time()) <= 0:
             break
-        solver = z3.With(z3.Tactic("qfnra-nlsat"), **order).solver()
+        solver = _tactic(order).solver()
         solver.set(rlimit=patience * (_WORK + _WORK_A_CHARACTER * len(script)))
         solver.set(timeout=int(1000 * min(remaining, patience * _SECONDS)) + 1)
         solver.from_string(script)
@@ -75,6 +76,11 @@ def _solve(conditions: Sequence[Logic], deadline: float, brief: bool) -> Model |
             model = solver.model()
             return {i: _rational(model.eval(z3.Real(f"x{i}"), True)) for i in used}
     raise Undecidable("z3 gave no answer within its limits")
+
+
+@cache
+def _tactic(order: int) -> z3.Tactic:
+    return z3.With(z3.Tactic("qfnra-nlsat"), **_ORDERS[order])
 
 
 def _rational(value: z3.ExprRef) -> fmpq:

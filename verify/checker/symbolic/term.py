@@ -209,6 +209,7 @@ class Term:
             return 1 / self.power(-exponent)
         if exponent.q != 1:
             self.context.need(self.sign(strict=False))
+            return self._leaf(self.context.field.power(self.resolved(), exponent))
         return self._piecewise(lambda x: self.context.field.power(x, exponent))
 
     def ceil(self) -> "Term":
