@@ -122,8 +122,8 @@ def test_floors_on_the_outputs():
     assert 0.6 * bound < max(seen) <= bound
 
 
-def test_a_floor_on_the_outputs_does_not_move_the_inputs_to_a_vertex():
-    """At point masses every mechanism close to this one breaks the floor."""
+def test_floors_on_the_outputs_alone():
+    """The class excludes nothing, so the outputs can be (3/4, 1/4) and its reverse."""
     given = ["pml(log(10), 1/10)", "inputs == 2", "minp(KP) >= 1/4", "minp(KQ) >= 1/4"]
     assert upper(KL, *given) == pytest.approx(np.log(3) / 2)
 

@@ -125,6 +125,8 @@ def with_inputs(
 ) -> Iterator[Instance]:
     """A mechanism with inputs on its two best rows: nearly equal ones, and `others`."""
     rows, counts = found.require("K"), found.multiplicities
+    if len(rows) < 2:  # the limits leave only P = Q
+        return
     floats = [list(map(float, row)) for row in rows]
     pairs = combinations(range(len(rows)), 2)
     i, j = max(pairs, key=lambda ij: smooth.pair_kl_contraction(*(floats[x] for x in ij)))

@@ -1,0 +1,32 @@
+"""Certified worst cases of f-divergences, beside the same linear program in floats by cvxpy."""
+
+from itertools import permutations
+
+import cvxpy as cp
+import numpy as np
+
+import verify
+from benchmarks.harness import Job
+from benchmarks.jobs.worst_cases import in_turn
+from verify.reductions.rays import ldp_rays
+
+
+def certified(a, delta, tau):
+    given = ["ldp(eps, delta)", "TV(P, Q) <= tau"]
+    return float(verify.worst_case("H2(KP, KQ)", given, eps=f"log({a})", delta=delta, tau=tau))
+
+
+def by_cvxpy(a, delta, tau):
+    """Given the worst inputs and the column shapes, and with no certificate."""
+    rays = np.array([ray.entries for ray in ldp_rays(3, a)]).T
+    p, q = np.array([tau, 1 - tau, 0]) @ rays, np.array([0, 1 - tau, tau]) @ rays
+    excess = np.array([np.maximum(x - a * z, 0) for x, z in permutations(rays, 2)])
+    w = cp.Variable(rays.shape[1], nonneg=True)
+    objective = cp.Maximize((np.sqrt(p) - np.sqrt(q)) ** 2 @ w)
+    return cp.Problem(objective, [rays @ w == 1, excess @ w <= delta]).solve(cp.HIGHS)
+
+
+def jobs(rng):
+    cases = rng.uniform([2, 0, 0.1], [8, 0.2, 0.9], (200, 3)).round(6).tolist()
+    sides = in_turn(certified, cases), in_turn(by_cvxpy, cases)
+    yield Job("H² under (ε,δ)-LDP, one worst case", "cvxpy on the column shapes", None, *sides)
