@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeAlias
 
-from verify.arithmetic import is_infinite
 from verify.checker.case import Case
 from verify.checker.direct import free_shapes
 from verify.checker.induction import cascade_target
-from verify.checker.points import Finding, PointEvidence, examine
+from verify.checker.points import Finding, examine
 from verify.checker.proofs import Unproved
 from verify.engine.attempts import offer, try_point
+from verify.engine.gaps import look_for_a_gap
 from verify.errors import Rejected, Undecidable, Undefined
 from verify.language.statement import Point
 from verify.language.syntax import ONE
@@ -88,7 +88,7 @@ def try_proofs(case: Case, goal: int, seconds: float) -> list[str]:
             offer(case, (completed(case.statement, found) for found in failure.instances))
             _try_points(case, goal, failure.points)
         else:
-            _look_for_a_gap(case, goal)
+            look_for_a_gap(case, goal)
             return []
     return list(dict.fromkeys(failures))
 
@@ -98,17 +98,3 @@ def _try_points(case: Case, goal: int, points: Iterable[Point]) -> None:
         if case.counterexample:
             break
         try_point(case, goal, point)
-
-
-def _look_for_a_gap(case: Case, goal: int) -> None:
-    """A gap counts only where an instance has the coordinates, so move to those of a witness."""
-    question, proof = case.questions[goal], case.proofs[goal]
-    _try_points(case, goal, proof.slack_at)
-    for witness in filter(None, [finding.witnessed for finding in case.at(goal)]):
-        if proof.tight or not question.levels or case.tight is False:
-            break
-        with suppress(Rejected, Undecidable, Undefined):
-            point = {**witness.values, **{level.text: witness(level) for level in question.levels}}
-            if not any(map(is_infinite, point.values())):
-                multipliers = propose(question, point).multipliers
-                case.examine(PointEvidence(goal, point, multipliers), witness)
