@@ -46,25 +46,20 @@ def worst_value(region: Region) -> Number:
 def _largest(branch: Branch, candidates: list[RationalFunction]) -> RationalFunction:
     """Follow one of the candidates that is the largest somewhere. Most never are."""
 
+    def beats(x: RationalFunction, others: list[RationalFunction], strict: bool) -> Logic:
+        return all_of(branch.field.sign(x - other, strict) for other in others)
+
     def options() -> list[tuple[RationalFunction, Logic]]:
         winners = candidates[:1]
         for candidate in candidates:
-            while (
-                point := branch.find(_beats(branch, candidate, winners, strict=True))
-            ) is not None:
+            while (point := branch.find(beats(candidate, winners, strict=True))) is not None:
                 best = max(candidates, key=lambda x: value_at(x, point))
                 winners.append(candidate if best in winners else best)
-        return [(winner, _beats(branch, winner, winners, strict=False)) for winner in winners]
+        return [(winner, beats(winner, winners, strict=False)) for winner in winners]
 
     chosen, condition = branch.choose(options)
     branch.assume(condition)
     return chosen
-
-
-def _beats(
-    branch: Branch, x: RationalFunction, others: list[RationalFunction], strict: bool
-) -> Logic:
-    return all_of(branch.field.sign(x - other, strict) for other in others)
 
 
 def by_covering(question: Question, seconds: float) -> Proposal:
@@ -100,34 +95,37 @@ class _Covering:
     def points(self) -> list[Model]:
         return [self.describer.inner_point(group[0].condition) for group in self.groups]
 
+    @cached_property
+    def nodes(self) -> list[Node]:
+        pairs = zip(self.points, self.values, strict=True)
+        return [Writer(self.space.field, point)(value) for point, value in pairs]
+
     def proposal(self) -> Proposal:
-        nodes = [
-            Writer(self.space.field, p)(x) for p, x in zip(self.points, self.values, strict=True)
-        ]
-        order = sorted(range(len(nodes)), key=lambda i: length(nodes[i]))
-        lattice, notes = self._lattice(order), []
-        if lattice is None:
-            infinite = [i for i in order if self.values[i] is INF]
-            lattice, notes = Lattice("max", [(i,) for i in infinite or order]), [_NO_LATTICE]
-            regions = {i: self.regions[i] for i in order}
-        else:
-            regions = {i: as_logic(self._term(lattice) == self.values[i]) for i in lattice.used}
-        formula = self._final(lattice.build(nodes.__getitem__, lambda op, x: apply(op, *x)))
-        described = self.describer.partition(list(regions.values()))
-        pieces = [
-            self._piece(i, self._final(nodes[i]), clauses)
-            for i, clauses in zip(regions, described, strict=True)
-            if clauses
-        ]
-        return Proposal(formula, pieces, notes)
+        order = sorted(range(len(self.groups)), key=lambda i: length(self.nodes[i]))
+        if lattice := self._lattice(order):
+            term = self._term(lattice)
+            regions = {i: as_logic(term == self.values[i]) for i in lattice.used}
+            return Proposal(self._formula(lattice), self._pieces(regions))
+        infinite = [i for i in order if self.values[i] is INF]
+        above_all = Lattice("max", [(i,) for i in infinite or order])
+        pieces = self._pieces({i: self.regions[i] for i in order})
+        return Proposal(self._formula(above_all), pieces, [_NO_LATTICE])
+
+    def _formula(self, lattice: Lattice) -> Node:
+        return self._final(lattice.build(self.nodes.__getitem__, lambda op, x: apply(op, *x)))
+
+    def _pieces(self, regions: dict[int, Logic]) -> list[Piece]:
+        described = zip(regions, self.describer.partition(list(regions.values())), strict=True)
+        return [self._piece(index, clauses) for index, clauses in described if clauses]
 
     def _final(self, formula: Node) -> Node:
         return logarithm(formula) if is_logarithm(self.question.smaller) else formula
 
-    def _piece(self, index: int, formula: Node, clauses: Sequence[Clause]) -> Piece:
+    def _piece(self, index: int, clauses: Sequence[Clause]) -> Piece:
         region = [self.describer.relations(clause) for clause in clauses]
         inside = Describer(self.space, any_of(map(self.describer.logic, clauses)))
         attaining = extremals(inside, self.groups[index])
+        formula = self._final(self.nodes[index])
         return Piece(formula, region, attaining, example(self.question, region[0]))
 
     def _term(self, lattice: Lattice) -> Number:

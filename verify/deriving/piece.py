@@ -108,8 +108,8 @@ class Piece:
     @property
     def mechanism(self) -> str | None:
         """The name of the extremal mechanism, if it has one."""
-        if self.attained_by:
-            return self.attained_by[0].name
+        if names := {extremal.name for extremal in self.attained_by}:
+            return None if len(names) > 1 else names.pop()
         return self.witness.name if self.witness else None
 
     def to_dict(self) -> dict[str, Any]:

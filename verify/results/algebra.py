@@ -75,6 +75,7 @@ class Writer:
 
     def __init__(self, field: Field, point: Model) -> None:
         self.field, self.point = field, point
+        self._factored: dict[str, Product] = {}
         self._collected: dict[str, list[Product]] = {}
 
     def __call__(self, x: Number) -> Node:
@@ -131,6 +132,11 @@ class Writer:
         return apply("sqrt", base) if exponent == fmpq(1, 2) else apply("^", base, number(exponent))
 
     def _product(self, polynomial: fmpq_mpoly) -> Product:
+        if (key := str(polynomial)) not in self._factored:
+            self._factored[key] = self._factor(polynomial)
+        return self._factored[key]
+
+    def _factor(self, polynomial: fmpq_mpoly) -> Product:
         lead, factors = polynomial.factor()
         nodes = []
         for factor, count in factors:
