@@ -32,13 +32,14 @@ def region_blocks(proof: Proof) -> Iterator[Block]:
     assert question.larger
     goal = apply("<" if question.strict else "<=", question.smaller, question.larger)
     yield heading("Conclusion")
+    has_multipliers = any(cell.region.vertices for cell in cells)
     yield paragraph(
-        "z3 shows that the regions cover every value that the hypotheses allow, that each "
-        "multiplier of an inequality is at least 0 in its region, and that each region's bounds "
-        "imply ", goal, ".",
+        "z3 shows that the regions cover every value that the hypotheses allow, ",
+        "that each inequality's multiplier is at least 0 in its region, " * has_multipliers,
+        "and that each region's bounds imply ", goal, ".",
     )  # fmt: skip
     if proof.tight:
-        yield paragraph("In each region a feasible point meets the bound, so it is attained.")
+        yield paragraph("In each region the worst case equals the bound, so the claim is tight.")
 
 
 def _infinite(cell: Cell) -> list[Line]:
@@ -87,4 +88,5 @@ def _bounds(cell: Cell, write: Writer) -> Iterator[Block]:
         if formula.text in region.bounds:
             value = region.bounds[formula.text]
             bound = logarithm(write(exp(value))) if is_logarithm(formula) else write(value)
-            yield paragraph("So ", apply(">=" if negated else "<=", formula, bound), ".")
+            opening = "So " if region.vertices else "By the lemmas, "
+            yield paragraph(opening, apply(">=" if negated else "<=", formula, bound), ".")
