@@ -1,0 +1,49 @@
+"""What contraction gives in statistics and learning: limits on risk, composition, noisy SGD."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# Each name is loaded on first use, as in `verify` itself.
+_HOMES = {
+    "bayes_risk": "estimation.bayes",
+    "compose": "composition",
+    "error_exponent": "estimation.two_point",
+    "gaussian_contraction": "gaussian",
+    "gaussian_delta": "gaussian",
+    "gaussian_epsilon": "gaussian",
+    "gaussian_sigma": "gaussian",
+    "integral_bound": "integral",
+    "many_users": "estimation.users",
+    "mean_risk": "estimation.mean",
+    "run_check": "checks",
+    "sgd": "descent.api",
+    "two_point_risk": "estimation.two_point",
+}
+
+__all__ = [*_HOMES]  # noqa: PLE0604
+
+if TYPE_CHECKING:
+    from verify.applications.checks import run_check as run_check
+    from verify.applications.composition import compose as compose
+    from verify.applications.descent.api import sgd as sgd
+    from verify.applications.estimation.bayes import bayes_risk as bayes_risk
+    from verify.applications.estimation.mean import mean_risk as mean_risk
+    from verify.applications.estimation.two_point import error_exponent as error_exponent
+    from verify.applications.estimation.two_point import two_point_risk as two_point_risk
+    from verify.applications.estimation.users import many_users as many_users
+    from verify.applications.gaussian import gaussian_contraction as gaussian_contraction
+    from verify.applications.gaussian import gaussian_delta as gaussian_delta
+    from verify.applications.gaussian import gaussian_epsilon as gaussian_epsilon
+    from verify.applications.gaussian import gaussian_sigma as gaussian_sigma
+    from verify.applications.integral import integral_bound as integral_bound
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'verify.applications' has no attribute '{name}'")
+    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

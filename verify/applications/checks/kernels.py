@@ -1,0 +1,120 @@
+"""Checks of the results on one kernel, and on products of kernels."""
+
+from collections.abc import Iterator
+from itertools import permutations, product
+
+from flint import arb, fmpq
+
+from verify.applications import products
+from verify.applications.balls import ball
+from verify.applications.checks.trials import Bound, Check, Trial
+from verify.applications.composition import compose
+from verify.applications.estimation.privacy import Privacy
+from verify.applications.estimation.users import phi_n
+from verify.applications.gaussian import cell_masses, gaussian_delta, normal_tail
+from verify.applications.integral import integral_bound
+from verify.arithmetic import maximum
+from verify.channel.mechanism import Mechanism
+from verify.language.vocabulary import QUANTITIES
+from verify.model.channels import push
+from verify.model.divergences import Vector, hockey_stick
+
+_CELL = fmpq(1, 128)  # in units of the noise
+_CHANNELS = (
+    [[fmpq(4, 5), fmpq(1, 5)], [fmpq(1, 5), fmpq(4, 5)]],
+    [[fmpq(1, 2), fmpq(1, 2)], [fmpq(0), fmpq(1)]],
+    [[fmpq(x, 20) for x in row] for row in ([14, 5, 1], [2, 12, 6], [1, 3, 16])],
+)
+
+
+def _distributions(letters: int, parts: int, least: int) -> list[Vector]:
+    counts = product(range(least, parts + 1), repeat=letters)
+    return [[fmpq(x, parts) for x in count] for count in counts if sum(count) == parts]
+
+
+def _quantised_gaussian(bound: Bound) -> Iterator[Trial]:
+    """Three inputs, and fine cells around the point where the likelihood ratio is e^eps."""
+    for eps, diameter in [
+        (0, 1),
+        (1, 1),
+        (1, 3),
+        (2, fmpq(2, 3)),
+        (fmpq(7, 3), 6),
+        (11, fmpq(1, 3)),
+    ]:
+        middle = (eps / fmpq(diameter) + fmpq(diameter) / 2).floor()
+        edges = [middle + _CELL * (k + fmpq(1, 3)) for k in range(-128, 128)]
+        means = (0, fmpq(diameter) / 3, diameter)
+        rows = [cell_masses([normal_tail(arb(edge - mean)) for edge in edges]) for mean in means]
+        pairs = (list(zip(*pair, strict=True)) for pair in permutations(rows, 2))
+        truth = maximum(*(products.hockey_stick(arb(eps).exp(), pair) for pair in pairs))
+        yield Trial({"eps": eps, "diameter": diameter, "sigma": 1}, truth, bound(eps, diameter))
+
+
+def _below_one(bound: Bound) -> Iterator[Trial]:
+    for rows, gamma in product(_CHANNELS, [fmpq(2, 5), fmpq(9, 10)]):
+        ratios = [
+            (hockey_stick(gamma, push(p, rows), push(q, rows)) - (1 - gamma)) / before
+            for p, q in permutations(_distributions(len(rows), 3, 0), 2)
+            if (before := hockey_stick(gamma, p, q) - (1 - gamma)) > 0
+        ]
+        yield Trial({"K": rows, "gamma": gamma}, arb(max(ratios)), bound(rows, gamma))
+
+
+def _integral(bound: Bound) -> Iterator[Trial]:
+    for rows, name in product(_CHANNELS, ["KL", "chi2", "H2"]):
+        inputs = _distributions(len(rows), 10, 1)
+        for p, q in [(inputs[0], inputs[3]), (inputs[-1], inputs[0]), (inputs[4], inputs[5])]:
+            truth = ball(QUANTITIES[name].define(push(p, rows), push(q, rows)))
+            at = {"divergence": name, "K": rows, "P": p, "Q": q}
+            yield Trial(at, truth, bound(name, rows, p, q))
+
+
+def _extremal_product(eps: fmpq, delta: fmpq, users: int) -> products.Pair:
+    return products.product(products.quaternary_pair(arb(eps), arb(delta)), users)
+
+
+def _many_users(bound: Bound) -> Iterator[Trial]:
+    """eta_TV is the largest of all the contraction coefficients."""
+    levels = [(fmpq(0), fmpq(1, 1000)), (fmpq(1, 100), fmpq(0)), (fmpq(1), fmpq(1, 10))]
+    for (eps, delta), users in product(levels, [1, 5, 1000]):
+        truth = products.hockey_stick(arb(1), _extremal_product(eps, delta, users))
+        yield Trial({"eps": eps, "delta": delta, "n": users}, truth, bound(eps, delta, users))
+
+
+def _composition(bound: Bound) -> Iterator[Trial]:
+    for eps, delta, uses, total in [
+        (fmpq(1), fmpq(1, 1000), 30, 22),
+        (fmpq(1, 2), fmpq(1, 10), 3, 0),
+        (fmpq(1, 3), fmpq(0), 200, fmpq(81, 2)),
+        (fmpq(1, 10), fmpq(1, 10**9), 3000, 40),
+    ]:
+        truth = products.hockey_stick(arb(total).exp(), _extremal_product(eps, delta, uses))
+        at = {"eps": eps, "delta": delta, "n": uses, "total_eps": total}
+        yield Trial(at, truth, bound(eps, delta, uses, total))
+
+
+_EXTREMAL = "the product of quaternary mechanisms, counted by types"
+CHECKS = {
+    "gaussian-kernel": Check(
+        _quantised_gaussian, gaussian_delta, "Gaussian channels quantised to cells of sigma/128"
+    ),
+    "eta-below-one": Check(
+        _below_one,
+        lambda rows, gamma: Mechanism(rows).contraction(1 / gamma).upper,
+        "the largest ratio of output to input divergence over a grid of inputs",
+    ),
+    "integral-bound": Check(
+        _integral,
+        lambda *arguments: integral_bound(*arguments).integral,
+        "the output's KL, chi2 and H2 for three small channels",
+        is_worst_case=True,
+    ),
+    "many-users": Check(
+        _many_users,
+        lambda eps, delta, users: phi_n(Privacy(eps, delta), users),
+        f"eta_TV of {_EXTREMAL}",
+        is_worst_case=True,
+    ),
+    "optimal-composition": Check(_composition, compose, _EXTREMAL, is_worst_case=True),
+}

@@ -1,0 +1,1 @@
+"""The privacy of one pass of projected noisy gradient descent."""

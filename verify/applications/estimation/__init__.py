@@ -1,0 +1,1 @@
+"""Limits on estimation and testing when every user's report is private."""
