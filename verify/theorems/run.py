@@ -51,6 +51,10 @@ class Outcome(Result):
 
 def run_theorem(theorem: Theorem) -> Outcome:
     try:
+        if theorem.check:
+            from verify.applications.checks import run_check
+
+            return Outcome(theorem, run_check(theorem.check))
         return Outcome(theorem, check(theorem.claim, theorem.given, **theorem.settings))
     except InputError as error:
         raise InputError(f"In '{theorem.id}': {error}") from error
