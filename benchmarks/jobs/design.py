@@ -31,7 +31,9 @@ def staircase(eps, P, Q=None):
     """Kairouz, Oh and Viswanath's program, with a column for every set of inputs."""
     sets = np.arange(2 ** len(P)) >> np.arange(len(P))[:, None] & 1
     columns = np.where(sets, 1, np.exp(-eps))
-    return -linprog(-shares(columns, P, Q), A_eq=columns, b_eq=np.ones(len(P))).fun
+    # The quickest settings found. The defaults take three times as long, or far more.
+    tuned = {"method": "highs-ipm" if Q is None else "highs-ds", "options": {"presolve": False}}
+    return -linprog(-shares(columns, P, Q), A_eq=columns, b_eq=np.ones(len(P)), **tuned).fun
 
 
 def all_powers(eps, delta, P, Q):

@@ -245,6 +245,12 @@ def test_mutual_information_for_a_hundred_inputs(p):
     assert 0 <= found.gap < 1e-6
 
 
+def test_mutual_information_when_many_inputs_outweigh_a_good_set():
+    found = verify.design(MI, ["ldp(7, 0)"], P=drawn(60)[0], seconds=300)
+    assert found.lower > found.comparisons["randomized response"]
+    assert 0 <= found.gap < 1e-4
+
+
 def test_an_exhausted_budget_leaves_a_private_mechanism_and_a_true_bound():
     p = drawn(20)[0]
     optimum = verify.design(MI, ["ldp(log(9), 0)"], P=p, seconds=300)

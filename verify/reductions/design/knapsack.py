@@ -8,10 +8,14 @@ may be taken, at their lowest price, which keeps the worth concave and can only 
 Concavity makes the best partner in the second half lighter as the set from the first gets heavier.
 So the middle set's best partner divides the search. With each worth known to within r, a division
 loses at most 2r, and that is added back.
+
+With sand there is a second bound, which is better where many inputs outweigh a good set. A set's
+price for each unit of mass is at least that of some member, and its mass is at least that member's.
 """
 
 import math
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
@@ -51,19 +55,36 @@ def split(prior: Sequence[fmpq]) -> Split:
 
 def largest_excess(prior: Sequence[fmpq], b: fmpq, prices: Sequence[fmpq]) -> Number:
     """A number that no ray's worth exceeds its price by. Needs b < 1."""
-    masses, scale = whole_masses(prior)
-    first, second, sand = split(prior)
+    parts = split(prior)
     with ctx.workprec(_BITS):
-        rise, entropy = arb(1 - b), b * arb(b).log()
+        entropy = b * arb(b).log()
         costs = [(1 - b) * price + p * entropy for p, price in zip(prior, prices, strict=True)]
-        rate = min((prices[x] / prior[x] for x in sand), default=0) + entropy / rise
-        worth = _with_sand(rate, rise * sum(prior[x] for x in sand))
-        halves = [
-            [(base + rise * mass / scale, cost) for mass, cost in _cheapest(half, masses, costs)]
-            for base, half in ((arb(b), first), (0, second))
-        ]
-        excess = _best_pair(worth, *halves) + entropy - b * sum(prices)
+        gain = _by_halves(prior, b, costs, parts)
+        gain = gain.min(_by_members(prior, b, costs)) if parts.sand else gain
+        excess = gain + entropy - b * sum(prices)
         return excess.upper().fmpq() if excess.is_finite() else INF
+
+
+def _by_halves(prior: Sequence[fmpq], b: fmpq, costs: list[arb], parts: Split) -> arb:
+    """At least the largest -y log y - cost of a set."""
+    (masses, scale), rise = whole_masses(prior), arb(1 - b)
+    rate = reduce(arb.min, [costs[x] / prior[x] / rise for x in parts.sand] or [arb(0)])
+    halves = [
+        [(base + rise * mass / scale, cost) for mass, cost in _cheapest(half, masses, costs)]
+        for base, half in ((arb(b), parts.first), (0, parts.second))
+    ]
+    return _best_pair(_with_sand(rate, rise * sum(prior[x] for x in parts.sand)), *halves)
+
+
+def _by_members(prior: Sequence[fmpq], b: fmpq, costs: list[arb]) -> arb:
+    """The same, from each input with all the other mass as sand at its own rate."""
+    rise, best, free = arb(1 - b), -b * arb(b).log(), arb(0)
+    for p, cost in zip(prior, costs, strict=True):
+        if p:
+            best = best.max(_with_sand(cost / p / rise, rise * (1 - p))(b + rise * p) - cost)
+        else:
+            free -= cost.min(arb(0))
+    return best + free
 
 
 def _with_sand(rate: arb, amount: arb) -> Callable[[arb], arb]:

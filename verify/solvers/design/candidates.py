@@ -75,7 +75,7 @@ def _fallback(task: Task) -> list[Any]:
 def _simple(task: Task) -> list[Matrix]:
     if isinstance(task.objective, Loss):
         return [single_guess(task, task.objective.costs)]
-    counts = [2] if isinstance(task.objective, Divergence) else _BLOCKS
+    counts = [2] if isinstance(task.objective, Divergence) else [*_BLOCKS, min(task.inputs, 256)]
     blocks = (natural_blocks(task, count) for count in counts if count <= max(task.inputs, 2))
     return [block_response(partition, task.classes) for partition in blocks]
 

@@ -11,7 +11,8 @@ from verify.solvers.design.master import Columns, Master, Prices
 from verify.solvers.design.model import Floats
 
 _CLUMPS = 48  # light inputs move together, which keeps the master small
-_TRIED = 40  # inputs that may leave a set in one move, and that may join it
+_MOST_CLUMPS = 512
+_TRIED = 40  # inputs that may leave or join a set in one move
 _CLOSE_ENOUGH = 1e-10
 _PATIENCE = 8  # rounds in which the gap must narrow by a tenth
 
@@ -53,7 +54,7 @@ def realised(
 ) -> Floats:
     """A mechanism whose value is near `centre.total`, starting from the columns `wanted`."""
     rng, place = np.random.default_rng(budget.seed), np.zeros(len(p), dtype=int)
-    cuts = rng.choice(np.arange(1, len(sand)), min(_CLUMPS, len(sand)) - 1, replace=False)
+    cuts = rng.choice(np.arange(1, len(sand)), _clumps(len(sand), worth) - 1, replace=False)
     place[heavy] = range(len(heavy))
     place[sand] = len(heavy) + np.searchsorted(np.sort(cuts), range(len(sand)), side="right")
     masses = np.bincount(place, p).astype(float)
@@ -74,6 +75,13 @@ def realised(
     return master.matrix[place]
 
 
+def _clumps(inputs: int, worth: Worth) -> int:
+    """Enough that a good set has several."""
+    masses = np.geomspace(1e-4, 1, 100)
+    good = masses[(worth(masses) / (worth.b + worth.rise * masses)).argmax()]
+    return int(min(inputs, max(_CLUMPS, 8 / good), _MOST_CLUMPS))
+
+
 def _windows(shape: Floats, masses: Floats, rng: np.random.Generator) -> Floats:
     """The heavy inputs of a shape, with its sand as a stretch of a circle of the light ones."""
     light = rng.permutation(np.arange(len(shape) - 1, len(masses)))
@@ -88,7 +96,8 @@ def _moved(
     sets: Floats, masses: Floats, prices: Prices, worth: Worth, rng: np.random.Generator
 ) -> Floats:
     """Each set after the best change of one or two members, among some chosen at random."""
-    rows, tried = np.arange(len(sets))[:, None], rng.random(sets.shape).argsort(axis=1)[:, :_TRIED]
+    rows, share = np.arange(len(sets))[:, None], sets.mean(axis=1, keepdims=True)
+    tried = (rng.random(sets.shape) * np.where(sets, share, 1 - share)).argsort(axis=1)[:, :_TRIED]
     signs = 1 - 2 * sets[rows, tried]
     first, second = np.triu_indices(tried.shape[1])
 

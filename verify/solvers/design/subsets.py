@@ -7,6 +7,7 @@ looks for real sets that are as good.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from verify.solvers.design.sets import Worth, realised
 from verify.solvers.design.shares import as_prices, floats
 
 _HEAVY = 16  # inputs, when there is sand
+_HALVINGS = 56
 
 
 def best_subsets(prior: Sequence[fmpq], cone: Cone, outputs: int | None, budget: Budget) -> Found:
@@ -36,10 +38,24 @@ def best_subsets(prior: Sequence[fmpq], cone: Cone, outputs: int | None, budget:
     if not sand:
         return Found(as_prices(covering / worth.rise), [master.matrix[place]])
     covering[sand] = prices.covering[-1] * p[sand] / p[sand].sum()
-    if (even := _even_bound(prior, worth)) < bound:
-        bound, covering = even, even * worth.rise * p
-    matrix = realised(p, heavy, sand, master.used, Prices(covering, bound), worth, budget)
-    return Found(as_prices(covering / worth.rise), [matrix])
+    even = _even_bound(prior, worth)
+    options = Prices(covering, bound), Prices(even * worth.rise * p, even), _by_members(p, worth)
+    best = min(options, key=attrgetter("total"))
+    matrix = realised(p, heavy, sand, master.used, best, worth, budget)
+    return Found(as_prices(best.covering / worth.rise), [matrix])
+
+
+def _by_members(p: Floats, worth: Worth) -> Prices:
+    """Each input pays its share of the best set that could hold it."""
+    low, high, z = 0.0, float(min(np.log(len(p)), worth.rise**2 / worth.b)), 0.5
+    for _ in range(_HALVINGS):
+        total = (low + high) / 2
+        for _ in range(3):  # towards the mass with the most gain for each unit
+            z = min(max(worth.peak((worth(z) - worth.b * total) / z), 1e-300), 1)
+        masses = np.maximum(p, z)
+        covering = p * (worth(masses) - worth.b * total) / masses
+        low, high = (total, high) if covering.sum() > worth.rise * total else (low, total)
+    return Prices(covering, high)
 
 
 def _even_bound(prior: Sequence[fmpq], worth: Worth) -> float:
