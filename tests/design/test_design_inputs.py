@@ -75,6 +75,12 @@ def test_a_rescaled_objective():
         (KL, ["ldp(1)"], {**PAIR, "K": [[1, 0]] * 3}, "a design chooses K"),
         ("-KL(KP, KQ)", ["ldp(1)"], PAIR, "not an objective"),
         ("1 - loss(P, K, L)", ["ldp(1)"], {"P": [1, 1], "L": np.eye(2)}, "not an objective"),
+        (
+            "worst_loss(K, L)",
+            ["dp(1, 0, N)"],
+            {"L": np.eye(60), "N": np.ones((60, 60))},
+            "limit is 150000",
+        ),
         ("Dmax(KP, KQ)", ["ldp(1)"], PAIR, "not an objective"),
         ("Df(sqrt(x), KP, KQ)", ["ldp(1)"], PAIR, "convex"),
         ("loss(P, K, L)", ["ldp(1)"], {"P": [1, 1], "L": [[0, 1]] * 3}, "disagree"),

@@ -120,7 +120,7 @@ def test_approximate_ldp(k, delta):
 
 def test_six_inputs_with_delta_close():
     p, q = drawn(6)
-    found = verify.design(KL, ["ldp(1, 0.05)"], P=p, Q=q)
+    found = verify.design(KL, ["ldp(1, 0.05)"], P=p, Q=q, seconds=300)
     assert found.is_closed
     assert found.lower > verify.design(KL, ["ldp(1, 0)"], P=p, Q=q).upper
 

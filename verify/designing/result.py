@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from flint import fmpq
 
 from verify.arithmetic import Number, above, below, float_above, is_infinite
 from verify.channel.mechanism import Mechanism
@@ -12,10 +11,10 @@ from verify.checker.case import Case
 from verify.designing.comparisons import Comparison, comparisons
 from verify.designing.reading import Request
 from verify.results.base import labelled
-from verify.results.numbers import Exact, decimal, json_float, with_decimal
+from verify.results.numbers import Exact, brief, decimal, json_float, with_decimal
 from verify.results.worst import WorstCase
 
-_CLOSED = fmpq(1, 10**9)
+_CLOSED = 1e-9
 _SHOWN_ROWS, _SHOWN_COLUMNS = 12, 8
 
 
@@ -54,7 +53,7 @@ class Design(WorstCase):
     @property
     def is_closed(self) -> bool:
         """Whether the bounds agree to 9 digits."""
-        return self.gap <= float(_CLOSED)
+        return self.gap <= _CLOSED
 
     @cached_property
     def _compared(self) -> list[Comparison]:
@@ -80,7 +79,8 @@ class Design(WorstCase):
     def _heading(self) -> str:
         reached, limit = self.bounds[:: -1 if self.request.minimises else 1]
         if self.is_closed:
-            return f"optimum {with_decimal(reached) if self.exact else decimal(reached)}"
+            is_short = self.exact and not brief(reached).startswith("~")
+            return f"optimum {with_decimal(reached) if is_short else decimal(reached)}"
         beyond = "below" if self.request.minimises else "above"
         proved = "no bound is known" if limit is None else f"nothing is {beyond} {decimal(limit)}"
         return f"best found {decimal(reached)}; {proved}"
@@ -96,7 +96,7 @@ class Design(WorstCase):
         rows = [
             ("minimises" if self.request.minimises else "maximises", self.request.text),
             ("given", self._given_text()),
-            ("gap", "0" if self.exact or not self.gap else f"{self.gap:.1e} of the optimum"),
+            ("gap", "0" if self.exact or not self.gap else f"{self.gap:.1e}, relative"),
             ("mechanism", table(self.mechanism)),
             ("compare", "\n".join(map(self._comparison_text, self._compared))),
             *(("note", note) for note in self.notes),

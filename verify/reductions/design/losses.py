@@ -22,7 +22,7 @@ from verify.reductions.program import Constraint, Linear, Multipliers
 
 _SMALL = 30  # entries; up to here a listed program is solved exactly
 _MOST_ROWS = 16_000  # of a listed program, where columns can be priced instead
-MAX_NEIGHBOUR_ROWS = 400_000
+MAX_NEIGHBOUR_ROWS = 150_000
 WORST = "the worst loss above the least cost"
 
 
@@ -45,7 +45,9 @@ def loss_programs(whole: Task) -> Iterator[DesignProgram]:
     rows = privacy_rows(classes, guesses)
     if any(isinstance(privacy, Pairs) and privacy.edges is not None for privacy in classes):
         if rows > MAX_NEIGHBOUR_ROWS:
-            raise Undecidable("there are too many neighbours")
+            raise Undecidable(
+                f"it has {rows} privacy constraints, and the limit is {MAX_NEIGHBOUR_ROWS}"
+            )
         yield listed(whole)
     elif len(classes) == 1 and isinstance(classes[0], Cone):
         yield listed(whole) if whole.inputs * guesses <= _SMALL else _priced(whole, classes[0])
