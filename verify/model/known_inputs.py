@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from itertools import combinations, pairwise
 
-from verify.arithmetic import INF, Number, log, maximum
+from verify.arithmetic import Number, log, maximum
 from verify.model.channels import columns, contraction, dot
-from verify.model.divergences import Matrix, Vector
+from verify.model.divergences import Matrix, Vector, infinity_like
 
 
 def worst_loss(matrix: Matrix, costs: Matrix) -> Number:
@@ -16,7 +16,8 @@ def worst_loss(matrix: Matrix, costs: Matrix) -> Number:
 def leakage_under(prior: Vector, matrix: Matrix) -> Number:
     """The least eps with K(y|x) <= e^eps KP(y) throughout. Inputs of no mass are covered too."""
     pairs = [(maximum(*column), dot(prior, column)) for column in columns(matrix)]
-    return log(maximum(*(top / mass if mass != 0 else INF for top, mass in pairs if top != 0)))
+    ratios = (top / mass if mass != 0 else infinity_like(top) for top, mass in pairs if top != 0)
+    return log(maximum(*ratios))
 
 
 def edges(inputs: int, graph: Matrix | None = None) -> list[tuple[int, int]]:
