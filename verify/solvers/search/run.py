@@ -134,7 +134,7 @@ class Search:
     def _exactly(self, sketch: Sketch) -> Trial:
         trial = self.scorer(sketch, EXACT)
         if trial.scope and -_TIE < trial.score.fit < 0:
-            with suppress(*FAILURES, TypeError):  # an infinite error has no Newton step
+            with suppress(*FAILURES):
                 for scope in on_the_equations(self.space, trial.scope.instance):
                     trial = max(trial, self.scorer.judged(sketch, scope, EXACT), key=_BY_SCORE)
         return trial

@@ -54,7 +54,8 @@ class Sketch:
 def stage_weights(stage: int, rows: Sequence[Weights]) -> dict[Key, Weights]:
     """A matrix as it is, anchored at its mean row."""
     found = {("row", stage, index): row for index, row in enumerate(rows)}
-    mean = _floats(mean_row([[weight / sum(row) for weight in row] for row in rows]))
+    scaled = [[w / whole for w in row] for row, whole in zip(rows, map(sum, rows), strict=True)]
+    mean = _floats(mean_row(scaled))
     return found | {("anchor", stage, 0): mean, ("strength", stage, 0): WHOLE}
 
 

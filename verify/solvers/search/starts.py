@@ -37,7 +37,8 @@ class Starts:
         counts = self._counts(inputs)
         weights: dict[Key, Weights] = {}
         if "K" in self.space.free:
-            if (outputs or 0) > MAX_OUTPUTS:
+            is_rare = "outputs" in parameters and self.random.random() < 0.9
+            if (outputs or 0) > (max(_RARE_SIZES) if is_rare else MAX_OUTPUTS):
                 return None
             weights |= self._mechanism(len(counts), outputs, parameters)
         if self.space.free & {"P", "Q"}:
@@ -92,12 +93,13 @@ class Starts:
         steps = next((level.steps for level in self.space.cascades), None)
         stages = 1 if steps is None else int(parameters.get(steps.text) or steps.value)
         width = outputs or self.random.choice((rows, *_SIZES[3:10]))
+        inner = min(width, max(_SIZES))  # the letters between two stages
         found: dict[Key, Weights] = {}
+        last_shape = None
         for stage in range(stages):
-            if stage < 2 or self.random.random() < 0.1:
-                pattern = self._stage(
-                    width if stage else rows, width, outputs is None and stages == 1
-                )
+            shape = inner if stage else rows, inner if stage < stages - 1 else width
+            if shape != last_shape or self.random.random() < 0.1:
+                last_shape, pattern = shape, self._stage(*shape, outputs is None and stages == 1)
             found |= {(role, stage, row): w for (role, _, row), w in pattern.items()}
         return found
 
