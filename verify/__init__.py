@@ -20,12 +20,14 @@ _HOMES = {
     "exp_below": "verify.channel.entries",
     "fraction": "verify.channel.entries",
     "make_private": "verify.designing.convex",
+    "plot": "verify.report.plots",
     "recheck": "verify.rechecking",
     "run_theorems": "verify.theorems.run",
     "strategies": "verify.strategies",
     "sweep": "verify.engine.sweeps",
     "testing": "verify.testing",
     "trace": "verify.auditing.samplers.traced",
+    "typeset": "verify.report.notebook",
     "worst_case": "verify.engine.api",
 }
 

@@ -26,12 +26,13 @@ from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
 from verify.channel.text_layout import Layout
 from verify.channel.writing import write
+from verify.results.displayed import Displayed
 from verify.results.numbers import to_python
 
 _SMOOTH = ("KL", "chi2", "H2")
 
 
-class Mechanism:
+class Mechanism(Displayed):
     """A stochastic matrix with one row for each input. Iterating gives rows of Fractions.
 
     `matrix` is nested sequences, an array, a DataFrame, a dict of rows or a file. A float is the

@@ -13,7 +13,7 @@ from verify.auditing.matrix import MatrixAudit
 from verify.auditing.text import report
 from verify.channel.grid import MAX_ROWS
 from verify.channel.mechanism import Mechanism
-from verify.cli import options
+from verify.cli import figures, options
 from verify.engine.settings import is_file
 from verify.errors import InputError
 from verify.results.claim import EXIT_CODES
@@ -47,6 +47,8 @@ def _add_matrix_arguments(group: Any) -> None:
     group.add_argument("--tradeoff", action="store_true", help="show the trade-off curve")
     group.add_argument("--bounds", action="store_true", help="show every bound that applies")
     group.add_argument("--certificate", metavar="FILE", help="save the evidence as JSON")
+    figures.add_file(group, "--plot", "the privacy profile, or with --tradeoff that curve")
+    figures.add_file(group, "--heatmap", "the matrix")
     for name, part in (("--header", "row"), ("--index", "column")):
         summary = f"whether the file's first {part} is labels (default: as it looks)"
         group.add_argument(name, action=argparse.BooleanOptionalAction, help=summary)
@@ -73,6 +75,10 @@ def run(arguments: argparse.Namespace) -> int:
     with contextlib.redirect_stdout(sys.stderr):  # what users' code prints is not the result
         result = audit(_subject(arguments), arguments.eps, arguments.delta, **_options(arguments))
     extras = _extras(result, arguments)
+    if arguments.plot:
+        figures.draw(extras.get("tradeoff", result), arguments.plot)
+    if arguments.heatmap:
+        figures.draw(result.mechanism, arguments.heatmap)
     if arguments.certificate:
         result.save(arguments.certificate)
     if arguments.json:
@@ -136,7 +142,7 @@ def _inputs(text: str) -> list[Any]:
 
 def _extras(result: Any, arguments: argparse.Namespace) -> dict[str, Any]:
     """The measures and curves that only an option asks for."""
-    names = ("gamma", "t", "profile", "tradeoff", "bounds", "certificate")
+    names = ("gamma", "t", "profile", "tradeoff", "bounds", "certificate", "plot", "heatmap")
     if not (asked := [name for name in names if getattr(arguments, name)]):
         return {}
     if not isinstance(result, MatrixAudit):

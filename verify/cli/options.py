@@ -4,6 +4,7 @@ import argparse
 import json
 from typing import Any
 
+from verify.cli import figures
 from verify.engine.effort import Effort
 from verify.errors import InputError
 from verify.results.document import format_of
@@ -31,6 +32,7 @@ def add_hypotheses(parser: argparse.ArgumentParser) -> None:
 def add_evidence(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--certificate", metavar="FILE", help="save the evidence as JSON")
     add_proof(parser)
+    figures.add_arguments(parser)
 
 
 def add_proof(parser: argparse.ArgumentParser) -> None:
@@ -70,6 +72,7 @@ def print_json(document: Any) -> None:
 
 def show(result: Any, arguments: argparse.Namespace) -> None:
     """Print a result, after saving and adding what the options of `add_evidence` ask for."""
+    figures.save(result, arguments)
     if getattr(arguments, "certificate", None):
         result.save(arguments.certificate)
     if path := getattr(arguments, "proof_file", None):

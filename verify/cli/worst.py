@@ -3,7 +3,7 @@
 import argparse
 
 import verify
-from verify.cli import options
+from verify.cli import figures, options
 from verify.cli.grids import grid
 from verify.errors import InputError
 from verify.results.claim import EXIT_CODES
@@ -32,13 +32,14 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _run_sweep(arguments: argparse.Namespace) -> int:
-    if arguments.certificate or arguments.proof:
+    if arguments.certificate or arguments.proof or arguments.proof_file:
         raise InputError("--certificate and --proof are for one point. Use --set, not --sweep.")
     points, keywords = grid(arguments.sweep), options.keywords(arguments)
     results = verify.sweep(arguments.objective, points=points, jobs=arguments.jobs, **keywords)
     if arguments.out:
         results.to_csv(arguments.out)
     if arguments.out and not arguments.json:
+        figures.save(results, arguments)
         print(f"Wrote {len(results)} points to {arguments.out}.")
     else:
         options.show(results, arguments)

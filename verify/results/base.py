@@ -10,13 +10,14 @@ from typing import Any, NoReturn
 from verify.checker import certificate
 from verify.checker.case import Case
 from verify.language.evaluate import Scope
+from verify.results.displayed import Displayed
 from verify.results.witness import Witness
 from verify.storage import write_text
 
 _LABEL_WIDTH = 12
 
 
-class Result:
+class Result(Displayed):
     """Anything that a command prints: text for people, and a dict for JSON."""
 
     def to_dict(self) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from verify.errors import InputError
 from verify.language.statement import Statement
 from verify.language.syntax import SIZES, name
 from verify.model.instance import Instance
+from verify.results.displayed import Displayed
 from verify.results.latex import to_latex
 from verify.results.names import mechanism_name
 from verify.results.numbers import brief, to_python
@@ -17,7 +18,7 @@ from verify.results.numbers import brief, to_python
 _SHOWN = 12  # rows and columns
 
 
-class Witness(Mapping[str, Any]):
+class Witness(Mapping[str, Any], Displayed):
     """`witness.K` and the like are Fractions, and `witness["K"]` is the JSON form in exact strings.
 
     A very large witness lists distinct rows, and `counts` says how many inputs each stands for.

@@ -1,0 +1,1 @@
+"""Figures, notebook displays and the HTML report. There is no mathematics here."""

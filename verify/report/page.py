@@ -1,0 +1,137 @@
+"""One HTML page for a catalogue, with its certificates beside it. It needs no network."""
+
+import base64
+import json
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from latex2mathml.converter import convert
+from markupsafe import Markup
+from matplotlib.axes import Axes
+
+from verify import __version__
+from verify.errors import InputError
+from verify.progress import progress
+from verify.report import canvas
+from verify.report.claim_plots import plot_claim
+from verify.report.notebook import witness_parts
+from verify.report.paper_figures import FIGURES
+from verify.results.latex import to_latex
+from verify.storage import write_text
+from verify.theorems.catalogue import PROVENANCES, THEOREMS, Theorem
+from verify.theorems.run import Outcome, run_theorems
+
+# What a refutation may be said to show, given where the statement came from.
+_FINDINGS = {
+    "full text": "As printed in the copy that was checked, this statement is false.",
+    "summary": "As a summary words it, this statement is false. The paper's own text was not "
+    "at hand, so the fault may be the summary's.",
+    "reconstructed": "This reconstructed statement is false. It was not compared with the "
+    "paper's text, so nothing follows about the paper.",
+}
+_MOST_CLAIM_FIGURES = 40
+
+
+@dataclass(frozen=True)
+class Entry:
+    outcome: Outcome
+    anchor: str
+    certificate: dict[str, Any] | None
+
+    @property
+    def finding(self) -> str:
+        return _FINDINGS.get(self.outcome.theorem.source.provenance, "This statement is false.")
+
+
+def write_report(
+    folder: str | PathLike[str], theorems: Sequence[Theorem] = THEOREMS
+) -> list[Outcome]:
+    """Verify the entries, and write index.html and certificates/ into the folder."""
+    certificates = Path(folder) / "certificates"
+    try:
+        certificates.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot create '{folder}': {error.strerror}. Choose another.") from error
+    outcomes = run_theorems(theorems)
+    entries = _entries(outcomes)
+    page = _render(entries, is_built_in=theorems is THEOREMS)
+    for entry in entries:
+        if entry.certificate:
+            text = json.dumps(entry.certificate, indent=1) + "\n"
+            write_text(certificates / f"{entry.anchor}.json", text)
+    write_text(Path(folder) / "index.html", page)
+    return outcomes
+
+
+def _entries(outcomes: Sequence[Outcome]) -> list[Entry]:
+    entries: dict[str, Entry] = {}
+    for outcome in outcomes:
+        anchor = re.sub(r"[^a-z0-9]+", "-", outcome.theorem.id.lower())[:80].strip("-") or "entry"
+        while anchor in entries:
+            anchor += f"-{len(entries)}"
+        is_settled = outcome.result.verdict != "undecided"
+        certificate = getattr(outcome.result, "certificate", None) if is_settled else None
+        entries[anchor] = Entry(outcome, anchor, certificate)
+    return list(entries.values())
+
+
+def _mathml(latex: str) -> Markup:
+    return Markup(convert(r"\displaystyle " + latex))
+
+
+def _image(draw: Callable[[Axes], object]) -> str:
+    axes = canvas.new_axes()
+    with canvas.paper_style():
+        draw(axes)
+    return "data:image/svg+xml;base64," + base64.b64encode(canvas.render(axes, "svg")).decode()
+
+
+def _claim_image(entry: Entry) -> str | None:
+    case = getattr(entry.outcome.result, "case", None)
+    if case and any(question.coordinates for question in case.questions):
+        with suppress(InputError):
+            return _image(lambda axes: plot_claim(case, axes, {}, {}))
+    return None
+
+
+def _corrections(entries: Sequence[Entry]) -> list[tuple[Entry, Entry | None]]:
+    """Each refuted entry, with the corrected one that follows it."""
+    return [
+        (entry, after if after and after.outcome.theorem.source.provenance == "corrected" else None)
+        for entry, after in zip(entries, [*entries[1:], None], strict=True)
+        if entry.outcome.result.verdict == "refuted"
+    ]
+
+
+def _render(entries: Sequence[Entry], is_built_in: bool) -> str:
+    figures = FIGURES if is_built_in else []
+    drawn = [] if is_built_in else entries[:_MOST_CLAIM_FIGURES]
+    images, paper_images = {}, []
+    with progress("figures", len(figures) + len(drawn)) as advance:
+        for figure in figures:
+            paper_images.append((figure, _image(figure.draw)))
+            advance(1)
+        for entry in drawn:
+            images[entry.anchor] = _claim_image(entry)
+            advance(1)
+    templates = Environment(
+        loader=PackageLoader("verify.report", "."), autoescape=True, undefined=StrictUndefined
+    )
+    templates.filters |= {"mathml": _mathml, "latex": to_latex, "parts": witness_parts}
+    papers = groupby(entries, key=lambda entry: entry.outcome.theorem.source.title)
+    return templates.get_template("page.html").render(
+        entries=entries,
+        papers=[list(group) for _, group in papers],
+        corrections=_corrections(entries),
+        figures=paper_images,
+        images=images,
+        provenances=PROVENANCES,
+        version=__version__,
+    )
