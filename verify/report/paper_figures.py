@@ -76,13 +76,14 @@ def _remark_3(ax: Axes) -> None:
 
 def _divergence_panel(ax: Axes, name: str, x: Any, series: dict[str, dict[str, Any]]) -> None:
     given = ["ldp(eps, delta)", "TV(P, Q) <= tau", "minp(KP) >= lam", "minp(KQ) >= lam"]
-    for colour, fixed in zip(canvas.SHADES, series.values(), strict=True):
+    for index, (colour, fixed) in enumerate(zip(canvas.SHADES, series.values(), strict=True)):
+        solved = slice(2 * index, None, 6)  # staggered, so that no bar hides another
         points = _along(name, x, tau=0.25, **fixed)
         ax.plot(x, _stated("corollary-3-corrected", points, "TV(P, Q)"), color=colour)
         ax.plot(x, _stated("comparison-overall", points), color=colour, linestyle="--")
-        lower, upper = _worst("KL(KP, KQ)", given, points[::6])
-        ax.vlines(x[::6], lower, upper, color=colour)
-        ax.plot(x[::6], lower, color=colour, **_DOTS)
+        lower, upper = _worst("KL(KP, KQ)", given, points[solved])
+        ax.vlines(x[solved], lower, upper, color=colour)
+        ax.plot(x[solved], lower, color=colour, **_DOTS)
     kinds = {"(IV.4)": {"linestyle": "--"}, "Corollary 3": {}, "true worst case": _DOTS}
     ax.set(xlabel=canvas.math(name), ylabel=canvas.math("KL(KP, KQ)"), yscale="log")
     _legend(ax, list(series), kinds)
@@ -122,7 +123,7 @@ def _dobrushin(ax: Axes, name: str, x: Any, other: str, values: Sequence[float])
 
 
 def _bayes_risk(ax: Axes) -> None:
-    eps = np.linspace(0.05, 4, 28)
+    eps = np.linspace(0.15, 2, 40) ** 2
     found = [applications.bayes_risk(users=20, eps=x, delta=1e-4) for x in eps.round(6)]
     truth = [limits["hockey_stick"].concrete for limits in found]
     ax.plot(eps, truth, label="exact risk of the BSC", **canvas.TRUTH)

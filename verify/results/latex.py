@@ -18,6 +18,7 @@ _GREEK = (
 _LETTERS = {
     **{letter: "\\" + letter for letter in _GREEK.split()},
     "eps": r"\varepsilon",
+    "lam": r"\lambda",
     "inputs": r"|\mathcal{X}|",
     "outputs": r"|\mathcal{Y}|",
     **{output.text: output.text for output in (KP, KQ)},
