@@ -1,9 +1,10 @@
 """Text to a formula. Nothing in the text is ever executed."""
 
 import difflib
+from collections import ChainMap
 from functools import lru_cache
 from itertools import pairwise
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from verify.arithmetic.notation import RELATIONS
 from verify.errors import InputError
@@ -15,7 +16,7 @@ MAX_LENGTH = 20_000
 _STRENGTH = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
 _SIGN_STRENGTH = 3
 _CONSTANTS = {"e": apply("exp", ONE), "inf": INFINITY}
-_WORDS = [word for word in (*FUNCTIONS, *QUANTITIES, *CLASSES) if word.isidentifier()]
+_WORDS = ChainMap[str, Any](CLASSES, QUANTITIES, FUNCTIONS)
 _CONTEXT = 60
 
 
@@ -162,7 +163,7 @@ class _Parser:
 
 
 def _suggestion(word: str) -> str:
-    spellings = {known.lower(): known for known in _WORDS}
+    spellings = {known.lower(): known for known in _WORDS if known.isidentifier()}
     if close := difflib.get_close_matches(word.lower(), spellings, n=1):
         return f"Did you mean '{spellings[close[0]]}'?"
-    return f"Write a product with *. The functions are {', '.join(_WORDS)}."
+    return f"Write a product with *. The functions are {', '.join(spellings.values())}."

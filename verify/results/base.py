@@ -55,7 +55,9 @@ class CaseResult(Result):
         return ["exact and ball arithmetic (FLINT)", *dict.fromkeys(tools)]
 
     def _witness_of(self, scope: Scope | None) -> Witness | None:
-        return scope and Witness(certificate.described(self.case, scope), self.case.statement)
+        if scope is None:
+            return None
+        return Witness(certificate.described(self.case, scope), self.case.statement)
 
     def _statement_dict(self) -> dict[str, Any]:
         statement = self.case.statement
