@@ -57,7 +57,7 @@ def all_pairs_jobs(name: str, matrix: np.ndarray, target: float | None) -> Itera
     yield Job(
         f"η_TV, {name}",
         "scipy pdist",
-        8 if target == 10 else None,
+        target and 8,
         partial(ours, "contraction", "TV"),
         lambda: pdist(matrix, "cityblock").max() / 2,
     )
@@ -79,6 +79,7 @@ def float_jobs(rng: np.random.Generator) -> Iterator[Job]:
         yield from all_pairs_jobs(f"{n}×{n}", random(n, n), 10)
         tied = np.ascontiguousarray(circulant(random(1, n)[0]))
         yield from all_pairs_jobs(f"circulant {n}×{n}", tied, 4)
+        yield from all_pairs_jobs(f"circulant {n}×{n}, rows shuffled", rng.permutation(tied), 4)
     for inputs, outputs in ((4096, 64), (256, 16384)):
         yield from all_pairs_jobs(f"{inputs}×{outputs}", random(inputs, outputs), None)
     square, small = random(1024, 1024), random(256, 256)

@@ -28,6 +28,7 @@ def shapes(rng):
         "random": rng.random((150, 101)),
         "heavy": rng.gamma(0.05, size=(133, 90)),
         "sparse": rng.random((120, 99)) * (rng.random((120, 99)) < 0.9),
+        "circulant": circulant(rng.permutation([1.0] * 64 + [3.0] * 60 + [4.0, 0.0])),
         "tied": tied,
         "nearly tied": nudged,
         "tall": rng.random((700, 3)),
@@ -108,9 +109,19 @@ def test_a_flat_stretch_of_the_profile_is_settled_exactly():
     assert Mechanism(erasure).epsilon("1/8 - 1e-30").lower == math.inf
 
 
+def test_a_circulant_has_the_measures_of_its_rows_in_any_order():
+    weights = circulant(np.random.default_rng(3).integers(1, 50, 20)).tolist()
+    rows = [[Fraction(w, sum(row)) for w in row] for row in weights]
+    K, L = Mechanism(rows), Mechanism(rows[::-1])
+    assert (K.table.representatives is None, L.table.representatives is None) == (False, True)
+    assert K.profile().corners == L.profile().corners
+    assert K.epsilon("1/10").exact == L.epsilon("1/10").exact
+    assert float(K.contraction("KL")) == float(L.contraction("KL"))
+
+
 def test_ties_past_the_budget_are_enclosed_and_still_decided(monkeypatch):
     monkeypatch.setattr("verify.channel.measures.hockey_stick.EXACT_BUDGET", 1000)
-    K, delta = mechanisms.randomized_response(40, "log(3)"), Fraction(1, 42)
+    K, delta = Mechanism(mechanisms.randomized_response(40, "log(3)").rows[::-1]), Fraction(1, 42)
     assert K.delta("log(2)").lower == delta < K.delta("log(2)").upper
     assert verify.audit(K, "log(2)", delta).verdict == "proved"
     assert verify.audit(K, "log(2)", delta - Fraction(1, 10**30)).verdict == "refuted"

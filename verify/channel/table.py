@@ -1,5 +1,6 @@
 """The entries of a stochastic matrix, exactly and as floats with a known error."""
 
+import operator
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
@@ -113,6 +114,25 @@ class Table:
             key = self.grid.cells[i].tobytes() if self.from_floats else tuple(self.weights(i)[0])
             first.setdefault(key, i)
         return np.array(list(first.values()))
+
+    @cached_property
+    def representatives(self) -> Indices | None:
+        """Pairs that stand for all pairs, if each row is the last one turned by one place.
+
+        Turning two rows together changes no divergence, so the second may be taken as row 0.
+        """
+        inputs, outputs = self.shape
+
+        def row(i: int) -> Any:
+            return self.grid.cells[i] if self.from_floats else list(self.weights(i)[0])
+
+        if inputs != outputs or inputs < 16:
+            return None
+        twice = np.tile(row(0), 2) if self.from_floats else row(0) * 2
+        equal = np.array_equal if self.from_floats else operator.eq
+        if all(equal(row(i), twice[inputs - i : 2 * inputs - i]) for i in range(1, inputs)):
+            return np.column_stack([np.arange(1, inputs), np.zeros(inputs - 1, np.intp)])
+        return None
 
     @cached_property
     def column_max(self) -> Floats:

@@ -29,7 +29,7 @@ def least_ratio(table: Table, delta: Number, pairs: Indices | None, patient: boo
     if delta == 1:
         return best
     search = Search(table, pairs, patient)
-    if pairs is None and table.shape[0] > 64:
+    if search.pairs is None and table.shape[0] > 64:
         best = _settled(search, delta, best, probe=True)
     return _settled(search, delta, best, probe=False)
 

@@ -29,6 +29,7 @@ class Search:
     """Over the given ordered pairs, or over all. Each gamma must be no smaller than the last."""
 
     def __init__(self, table: Table, pairs: Indices | None = None, patient: bool = False) -> None:
+        pairs = table.representatives if pairs is None else pairs
         self.table, self.pairs, self.patient = table, pairs, patient
         self.exactly = table.prefers_exact or patient
         budget = PATIENT_BUDGET if patient else EXACT_BUDGET if self.exactly else FLOAT_BUDGET

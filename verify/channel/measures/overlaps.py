@@ -115,7 +115,10 @@ def each_strip(
 
     def work(those: Indices) -> T:
         first = int(those[0]) if halved else 0
-        strip = matrix.converted(scaled(matrix.floats[those], gamma))
+        if gamma == 1:
+            strip = [part[those] for part in parts]
+        else:
+            strip = matrix.converted(scaled(matrix.floats[those], gamma))
         return summarise(those, first, overlaps(strip, [part[first:] for part in parts]))
 
     step = min(max(_BLOCK_BYTES // parts[0][0].nbytes // 3 * 3, 12), _STRIP)

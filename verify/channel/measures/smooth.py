@@ -35,6 +35,9 @@ class _Search:
 
     def first_bounds(self) -> Iterator[tuple[Indices, Floats]]:
         """Strips of the pairs that may still win, the most promising first."""
+        if (pairs := self.table.representatives) is not None:
+            yield pairs, np.ones(len(pairs))
+            return
         names = self.table.distinct
         roots = np.sqrt(self.floats[names])
         for start in range(0, len(names) - 1, _STRIP):
