@@ -1,6 +1,7 @@
 """Choose the subcommand, load only its module, and turn errors into exit codes."""
 
 import argparse
+import io
 import json
 import os
 import sys
@@ -52,6 +53,8 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = _parser(words[0] if words else None).parse_args(words)
         code = int(arguments.run(arguments))
