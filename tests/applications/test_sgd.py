@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -125,3 +126,8 @@ def test_bad_input(cli, words, message):
 def test_a_bad_list_is_refused(sigma):
     with pytest.raises(verify.InputError, match="sigma"):
         sgd(**EXAMPLE | {"steps": 3}, sigma=sigma, eps=1)
+
+
+def test_a_guarantee_can_pass_between_processes():
+    found = sgd(**EXAMPLE, sigma=300, eps=2)
+    assert pickle.loads(pickle.dumps(found)).to_dict() == found.to_dict()

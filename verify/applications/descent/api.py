@@ -115,7 +115,9 @@ def _guarantee(
     found |= {name: probability_above(value) for name, value in deltas.items()}
     found["excess_risk"] = None if dimension is None else _utility(run, dimension)
     found["delta_reached"] = _reached(run, ball(level)) if attack else None
-    return Guarantee(run, float(level), float(run.block(1, 1).least_sigma), unknown, **found)
+    sigma = float(run.block(1, 1).least_sigma)
+    # A copy of the run holds no cached balls, which cannot be pickled.
+    return Guarantee(replace(run), float(level), sigma, unknown, **found)
 
 
 def _utility(run: Run, dimension: Any) -> Rounded:
