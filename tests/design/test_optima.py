@@ -140,6 +140,11 @@ def test_the_open_bounds_hold_where_the_optimum_is_known(monkeypatch, delta):
         assert 0 < found.gap < 0.6
 
 
+def test_a_small_delta_leaves_a_small_gap():
+    p, q = drawn(40)
+    assert 0 < verify.design(KL, ["ldp(2, 1e-8)"], P=p, Q=q).gap < 1e-5
+
+
 @pytest.mark.parametrize(("k", "a"), [(3, 2), (5, 3), (6, 1.5), (6, 5)])
 def test_pml(monkeypatch, k, a):
     (p, q), c = drawn(k), Fraction(1, k + 3)

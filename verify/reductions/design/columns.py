@@ -133,22 +133,32 @@ def _price(part: Task, multipliers: Multipliers) -> Number:
     """The excess itself is the best multiplier for the weight, so none is read."""
     objective, privacy = separable(part), part.classes[0]
     prices, cone = row_prices(multipliers, part.inputs), cone_of(privacy)
-    excess = _excess(objective, privacy, prices)
-    bound = total(prices) + maximum(excess, 0) * weight_limit(cone, part.outputs)
-    if not (leak := leaked(privacy)) or bound == INF:
-        return bound
-    gains = (share - price for share, price in zip(objective.revealed(), prices, strict=True))
-    return bound + leak * total(maximum(gain, 0) for gain in gains)
+    leak, excess = leaked(privacy), maximum(_excess(objective, cone, prices), 0)
+    outputs = part.outputs and part.outputs + bool(leak)
+    pure = total(prices) + excess * weight_limit(cone, outputs)
+    return _with_leak(objective, cone, leak, pure) if leak and pure != INF else pure
 
 
-def _excess(objective: Separable, privacy: Privacy, prices: Sequence[fmpq]) -> Number:
-    cone = cone_of(privacy)
+def _with_leak(objective: Separable, cone: Cone, leak: fmpq, pure: Number) -> Number:
+    """A bound with delta > 0, from one for eps-LDP with one more output.
+
+    Let d_x <= leak be what is cut from row x. The column d + pad, with pad = leak b/(1 - b), is
+    in the cone and makes what is left 1 + pad times an eps-LDP mechanism. Adding leak - d to that
+    column makes it constant, so its share is at least that constant's less what leak - d reveals.
+    With b = 1, what is left is constant already.
+    """
+    pad = leak * cone.b / (1 - cone.b) if cone.b < 1 else 0
+    constant = objective.share([fmpq(1)] * cone.inputs)
+    return (1 + pad) * pure - (leak + pad) * constant + leak * total(objective.revealed())
+
+
+def _excess(objective: Separable, cone: Cone, prices: Sequence[fmpq]) -> Number:
     if cone.b == 1:
         return objective.share([fmpq(1)] * cone.inputs) - total(prices)
     if isinstance(objective, Information):
         if isinstance(cone, Ldp):
             return largest_excess(objective.p, cone.b, prices)
         return profile_excess(objective.p, cone, prices) if isinstance(cone, Pml) else INF
-    if isinstance(privacy, Ldp):  # its letters are merged, and so in order
+    if isinstance(cone, Ldp):  # its letters are merged, and so in order
         cone = Intervals(cone.b, cone.weights)
     return max(cell.excess for cell in Chords(objective, cone).cells(prices))
