@@ -34,14 +34,24 @@ _HOMES = {
 __all__ = ["InputError", *_HOMES]  # noqa: PLE0604
 
 if TYPE_CHECKING:
+    from verify import applications as applications
+    from verify import strategies as strategies
+    from verify import testing as testing
+    from verify.auditing.api import audit as audit
     from verify.auditing.samplers.traced import trace as trace
     from verify.channel.entries import exp_below as exp_below
     from verify.channel.entries import fraction as fraction
     from verify.channel.mechanism import Mechanism as Mechanism
+    from verify.deriving.api import derive as derive
+    from verify.designing.api import design as design
+    from verify.designing.convex import constraints as constraints
+    from verify.designing.convex import make_private as make_private
     from verify.engine.api import check as check
     from verify.engine.api import worst_case as worst_case
     from verify.engine.sweeps import sweep as sweep
     from verify.rechecking import recheck as recheck
+    from verify.report.notebook import typeset as typeset
+    from verify.report.plots import plot as plot
     from verify.theorems.catalogue import THEOREMS as THEOREMS
     from verify.theorems.run import run_theorems as run_theorems
 

@@ -49,6 +49,8 @@ class Real(Ordered):
     def text(self) -> str:
         if self.op == "^" and self.args[1] == fmpq(1, 2):
             return render("sqrt", self.args[:1])
+        if self.op == "*" and type(self.args[0]) is fmpq and self.args[0] == -1:
+            return render("neg", self.args[1:])
         return render(self.op, self.args)
 
     def __repr__(self) -> str:

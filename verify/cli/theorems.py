@@ -41,8 +41,8 @@ def _table(outcomes: Sequence[Outcome]) -> str:
     lines, paper = [], None
     for outcome in outcomes:
         source, result = outcome.theorem.source, outcome.result
-        if source.title != paper and (paper := source.title):
-            lines += ["", f"{source.authors}: {source.title} (arXiv {source.arxiv})"]
+        if source.paper != paper and (paper := source.paper):
+            lines += ["", paper]
         tightness = {True: "tight", False: "slack", None: ""}[result.tight]
         line = f"  {outcome.theorem.id:<{width}}  {result.verdict:<9}  {tightness:<5}  "
         lines.append(line + f"{source.result} [{source.provenance}]{_remarks(outcome)}")
@@ -55,9 +55,13 @@ def _table(outcomes: Sequence[Outcome]) -> str:
     return "\n".join([*lines, "", summary]).lstrip("\n")
 
 
+def _gist(scope: str) -> str:
+    return scope.split(";")[0].split(", against")[0]
+
+
 def _remarks(outcome: Outcome) -> str:
     result, expected = outcome.result, outcome.theorem.expected
-    remarks = [] if result.verdict in ("proved", "refuted") else [result.scope]
+    remarks = [] if result.verdict in ("proved", "refuted") else [_gist(result.scope)]
     if name := getattr(result.witness, "name", None):
         remarks.append(f"witness: {name.split('(')[0].split(',')[0]}")
     if not outcome.as_expected:

@@ -125,7 +125,7 @@ def _render(entries: Sequence[Entry], is_built_in: bool) -> str:
         loader=PackageLoader("verify.report", "."), autoescape=True, undefined=StrictUndefined
     )
     templates.filters |= {"mathml": _mathml, "latex": to_latex, "parts": witness_parts}
-    papers = groupby(entries, key=lambda entry: entry.outcome.theorem.source.title)
+    papers = groupby(entries, key=lambda entry: entry.outcome.theorem.source.paper)
     return templates.get_template("page.html").render(
         entries=entries,
         papers=[list(group) for _, group in papers],

@@ -125,24 +125,24 @@ def _dobrushin(ax: Axes, name: str, x: Any, other: str, values: Sequence[float])
 def _bayes_risk(ax: Axes) -> None:
     eps = np.linspace(0.15, 2, 40) ** 2
     found = [applications.bayes_risk(users=20, eps=x, delta=1e-4) for x in eps.round(6)]
-    truth = [limits["hockey_stick"].concrete for limits in found]
+    truth = [limits.upper for limits in found]
     ax.plot(eps, truth, label="exact risk of the BSC", **canvas.TRUTH)
     for row, label, style in (
         ("hockey_stick", r"bound by $E_\gamma$ information", canvas.BOUND),
         ("mutual_information", "bound by mutual information", canvas.OTHER),
     ):
-        ax.plot(eps, [limits[row].paper for limits in found], label=label, **style)
+        ax.plot(eps, np.array([limits[row].paper for limits in found]), label=label, **style)
     ax.set(xlabel=f"${_EPS}$", ylabel="Bayes risk", yscale="log")
     ax.legend()
 
 
 def _descent(ax: Axes) -> None:
     eps, sizes = np.linspace(1, 4, 25), (0.05, 0.075, 0.1)
-    run = {"steps": 100, "lipschitz": 1, "diameter": 1, "sigma": 3, "smoothness": 1}
+    run: dict[str, Any] = {"steps": 100, "lipschitz": 1, "diameter": 1, "sigma": 3, "smoothness": 1}
     for colour, size in zip(canvas.SHADES, sizes, strict=True):
         found = [applications.sgd(**run, step_size=size, eps=x) for x in eps.round(6)]
         ax.plot(eps, [guarantee.delta for guarantee in found], color=colour)
-    ax.plot(eps, [guarantee.delta_renyi for guarantee in found], **canvas.OTHER)
+    ax.plot(eps, np.array([guarantee.delta_renyi for guarantee in found]), **canvas.OTHER)
     ax.set(xlabel=f"${_EPS}$", ylabel=r"$\delta$", yscale="log")
     _legend(ax, [rf"$\eta = {size}$" for size in sizes], {"through Rényi DP": canvas.OTHER})
 

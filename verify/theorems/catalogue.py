@@ -38,9 +38,13 @@ class Source:
     result: str = ""
     provenance: str = "own"
 
-    def __str__(self) -> str:
-        parts = [self.authors, self.title, self.arxiv and f"arXiv {self.arxiv}", self.result]
+    @property
+    def paper(self) -> str:
+        parts = [self.authors, self.title, self.arxiv and f"arXiv {self.arxiv}"]
         return ", ".join(filter(None, parts))
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [self.paper, self.result]))
 
 
 @dataclass(frozen=True)
@@ -118,4 +122,11 @@ def _theorem(entry: Any, paper: Mapping[str, Any], where: str) -> Theorem:
     )
 
 
-THEOREMS = tuple(t for path in sorted(Path(__file__).parent.glob("*.toml")) for t in load(path))
+def _built_in() -> tuple[Theorem, ...]:
+    """Each paper's entries together, whichever files they are in."""
+    entries = [t for path in sorted(Path(__file__).parent.glob("*.toml")) for t in load(path)]
+    papers = list(dict.fromkeys(theorem.source.paper for theorem in entries))
+    return tuple(sorted(entries, key=lambda theorem: papers.index(theorem.source.paper)))
+
+
+THEOREMS = _built_in()
