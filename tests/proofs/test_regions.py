@@ -36,6 +36,7 @@ XI = "min((e^eps - 1)/(e^eps*(1 - inputs*c) + 1), 1)"
         ("KL(KP, KQ) <= eps*tanh(eps/2) * TV(P, Q)", [PURE], False),
         ("KL(KP, KQ) <= eps^2/2", [PURE], False),
         ("KL(KP, KQ) <= (1 - (1 - delta)/e^eps) * KL(P, Q)", [ANY], False),
+        ("KL(KP, KQ) <= tanh(eps/2)^(2*n) * KL(P, Q)", ["ldp(eps, 0, steps=n)"], False),
         ("H2(KP, KQ) <= 2 - 2*(1 - delta)/cosh(eps/2)", [ANY], True),
         (
             "KL(KP, KQ) <= 1.01 * eps*tanh(eps/2) * tau",
@@ -61,6 +62,7 @@ def test_true_claims_are_proved_with_their_tightness(claim, given, tight):
         "log((1 + eps)/e^eps) <= -eps",
         "sqrt(1/x) * sqrt(x) < 1",
         "x^40 <= x^38",
+        "((x + y)^2)^40 < (x + y)^80",
         "0 <= x^101 + y^101",
         "(1 + eps)^x <= 1 + eps*x",
         "(1/2)^ceil(log(delta)/log(1/2)) < delta",

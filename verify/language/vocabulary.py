@@ -95,7 +95,8 @@ def _generated(f: Generator, first: Vector, second: Vector) -> Number:
 def _worst_stage(gamma: Number, steps: Number, stages: Sequence[Matrix]) -> Number:
     if steps != len(stages):
         raise Undefined("a cascade with another number of stages")
-    return maximum(*(channels.contraction(gamma, stage) for stage in stages))
+    distinct = {id(stage): stage for stage in stages}.values()
+    return maximum(*(channels.contraction(gamma, stage) for stage in distinct))
 
 
 def _between_neighbours(

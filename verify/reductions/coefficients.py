@@ -70,9 +70,9 @@ def _upper(value: Number) -> Number:
     return value.high if isinstance(value, Span) else value
 
 
-def steps(count: Number) -> fmpq:
+def steps(count: Number) -> Number:
     """The number of stages that a cascade certainly has."""
-    return count if type(count) is fmpq else fmpq(1)
+    return count if type(count) is fmpq or hasattr(count, "resolved") else fmpq(1)
 
 
 def largest(is_smooth: bool, facts: Facts, value: Value, maximise: Maximise) -> Number:

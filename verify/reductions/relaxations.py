@@ -25,7 +25,14 @@ from verify.language.syntax import KP, Node
 from verify.model.channels import dot
 from verify.model.divergences import Vector, kl_term, summed
 from verify.model.instance import Instance
-from verify.reductions import columns, contracted, families, input_pairs, interpolation
+from verify.reductions import (
+    coefficients,
+    columns,
+    contracted,
+    families,
+    input_pairs,
+    interpolation,
+)
 from verify.reductions.f_divergence import F_DIVERGENCE
 from verify.reductions.facts import Facts
 from verify.reductions.input_divergence import INPUT_DIVERGENCE
@@ -34,16 +41,14 @@ from verify.reductions.question import Question, Target
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.terms import from_sum, is_rational, letter_term, summands
 
-_ZERO, _ONE = fmpq(0), fmpq(1)
+_ONE = fmpq(1)
 
 
 def _chord(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
     term, (a, delta, _) = letter_term(target, value), map(value, facts.ldp[0])
-    share = (1 - minimum(delta, 1)) / (1 + a)
-    row = (minimum(delta, 1), a * share, share, _ZERO)
     cuts = input_pairs.cuts(facts.limits, value)
     tv = minimum(_ONE, *(1 - (1 - t) / maximum(gamma, 1) for gamma, t, _ in cuts))
-    apart = summed(term, row, row[::-1])
+    apart = summed(term, *coefficients.quaternary(a, delta))
     return from_sum(target, value, contracted.shrunk(apart, tv, term(_ONE, _ONE)))
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.generators import Meaning, as_rational, constant, linear_form
-from verify.checker.symbolic.logic import Logic, all_of, implies
+from verify.checker.symbolic.logic import Logic, all_of, implies, negation
 
 if TYPE_CHECKING:
     from verify.checker.symbolic.field import Field
@@ -67,6 +67,7 @@ def large_power(field: Field, base: RationalFunction, exponent: int) -> Rational
             both = all_of(field.is_real(b, strict=False) for b in (base, other))
             ordered = field.same_sign(field.generator(i) - power, base - other)
             field.axioms.append(implies(both, ordered))
+            field.axioms += _squares(field, (base, field.generator(i)), (other, power))
 
     atom = field.generator(field.index(Meaning("large power", base, degree), introduce))
     return atom ** (exponent // degree) * base ** (exponent % degree)
@@ -91,8 +92,18 @@ def _varying(field: Field, base: RationalFunction, exponent: int) -> RationalFun
                 )
             elif other_exponent == exponent:
                 field.axioms.append(field.same_sign(ratio - 1, (base - other) * n))
+                field.axioms += _squares(field, (base, atom), (other, field.generator(k)))
 
     return field.generator(field.index(Meaning("power", (base, exponent)), introduce))
+
+
+def _squares(field: Field, *powers: tuple[RationalFunction, RationalFunction]) -> list[Logic]:
+    """(b^2)^n = (b^n)^2, for two bases and their powers with one exponent."""
+    return [
+        negation(field.nonzero(power - root_power * root_power))
+        for (base, power), (root, root_power) in (powers, powers[::-1])
+        if (base - root * root).is_zero()
+    ]
 
 
 def _by_exponents(
