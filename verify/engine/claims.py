@@ -15,6 +15,7 @@ from verify.engine.counterexamples import simplify_counterexample
 from verify.engine.effort import Effort
 from verify.engine.margins import narrow_the_margin
 from verify.language.statement import Point, Statement
+from verify.reductions.question import Question
 from verify.results.claim import ClaimResult
 from verify.solvers.points import designed_points
 from verify.solvers.search.run import Search
@@ -50,11 +51,18 @@ def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
     return ClaimResult(case, dict.fromkeys(n for goal in goals if is_open for n in goal.notes()))
 
 
+def _cost_of_a_point(question: Question) -> int:
+    """A long cascade has a program and a matrix for each stage, so it gets fewer points."""
+    counts = (int(c.steps.value) for c in question.facts.cascades if c.steps.op == "number")
+    return max([1, *(count // 10 for count in counts)])
+
+
 class _Goal:
     """The work on one inequality of a claim."""
 
     def __init__(self, case: Case, goal: int, effort: Effort) -> None:
         self.case, self.goal, self.effort = case, goal, effort
+        self.cost = _cost_of_a_point(case.questions[goal])
         self.points = designed_points(case.questions[goal], effort.points, effort.seed)
         self.failures: list[str] = []
         self.was_hurried, self.seconds_to_search = False, effort.seconds
@@ -66,7 +74,7 @@ class _Goal:
         return not self.case.example or not self.case.is_supported(self.goal)
 
     def glance(self) -> None:
-        self._try_points(islice(self.points, _FIRST_POINTS))
+        self._try_points(islice(self.points, max(_FIRST_POINTS // self.cost, 3)))
         if not self.case.counterexample:
             self._search(_GLANCE)
 
@@ -79,10 +87,10 @@ class _Goal:
     def sample(self) -> None:
         proof = self.case.proofs.get(self.goal)
         if proof is None or not self.case.example:
-            self._try_points(self.points)
+            self._try_points(islice(self.points, self.effort.points // self.cost))
         elif not proof.tight:
-            self._try_points(islice(self.points, _POINTS_FOR_A_GAP))
-        if proof is None:
+            self._try_points(islice(self.points, _POINTS_FOR_A_GAP // self.cost))
+        if proof is None and self.cost == 1:
             narrow_the_margin(self.case, self.goal)
 
     def search(self) -> None:
