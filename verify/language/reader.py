@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from flint import fmpq
 
 from verify.arithmetic import Number, is_infinite
+from verify.arithmetic.notation import RELATIONS
 from verify.errors import InputError, Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.kinds import Condition, conditions, domain
@@ -77,11 +78,11 @@ def _read(
         return expanded.substitute(definitions)
 
     def open_relations(group: Iterable[Condition]) -> dict[Node, None]:
-        checked = (Condition(resolved(c.relation), c.complaint) for c in group)
-        return dict.fromkeys(c.relation for c in checked if not _is_settled(c))
+        checked = (Condition(resolved(c.relation), c.complaint) for c in dict.fromkeys(group))
+        return dict.fromkeys(c.relation for c in checked if not _is_settled(c, constants))
 
-    _check_constants([*definitions.values(), *(f.substitute(definitions) for f in written)])
-    _check_constants(resolved(formula) for formula in written if formula.op in CLASSES)
+    constants = Scope({})
+    _check_constants([*definitions.values(), *map(resolved, written)], constants)
     domains, hypotheses = open_relations(natural), open_relations(stated)
     statement = Statement(
         text,
@@ -196,27 +197,24 @@ def _is_constant(node: Node) -> bool:
     return not node.names and not node.objects
 
 
-def _is_settled(condition: Condition) -> bool:
+def _is_settled(condition: Condition, scope: Scope) -> bool:
     """Whether the relation is true whatever the parameters. A false constant one is refused."""
     relation = condition.relation
     if not _is_constant(relation):
         return relation.op == "==" and relation.args[0] == relation.args[1]
     try:
-        if not Scope({}).satisfies(relation):
+        if not scope.satisfies(relation):
             raise InputError(condition.complaint)
     except Undecidable:
         return False
     return True
 
 
-def _check_constants(formulas: Iterable[Node]) -> None:
-    scope = Scope({})
-    for formula in formulas:
-        for node in formula.walk():
-            if node.op in ("number", "list", "==", "<=", ">=", "<", ">") or node.op in CLASSES:
-                continue
-            if _is_constant(node) and not quantities(node):
-                _value(node, scope)
+def _check_constants(formulas: Iterable[Node], scope: Scope) -> None:
+    for node in dict.fromkeys(node for formula in formulas for node in formula.walk()):
+        is_number = node.op not in ("list", *RELATIONS, *CLASSES)
+        if node.args and is_number and _is_constant(node) and not quantities(node):
+            _value(node, scope)
 
 
 def _value(node: Node, scope: Scope) -> Number:

@@ -1,7 +1,7 @@
 """Formulas as trees. Two formulas are the same when their canonical texts are."""
 
+import operator
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
 from typing import Any
 
 from flint import fmpq
@@ -17,23 +17,45 @@ MAX_BITS = 100_000
 OBJECTS = ("K", "P", "Q", "KP", "KQ")
 SIZES = ("inputs", "outputs")
 _AT_GAMMA_ONE = {"E": "TV", "eta": "eta_TV"}
+_FOLDED = (*FIELD_OPERATIONS, "neg", "^")
 _SYMMETRIC = ("TV", "H2", "JS")
+_NO_OBJECTS: frozenset[str] = frozenset()
 _BINDERS = ("Df", "eta_f")  # their first argument is a function of x
 
 
 class Node:
     """`op` is "number", "name", "list", an operator, a relation or a word of the vocabulary."""
 
+    __slots__ = ("args", "depth", "is_data", "names", "objects", "op", "size", "text", "value")
+
+    names: tuple[str, ...]  # the parameters and sizes in the formula, in order of appearance
+    objects: frozenset[str]  # which of K, P and Q it depends on
+    is_data: bool  # a vector or a matrix of rationals: it may be large, so nothing looks inside
+    depth: int
+    size: int
+
     def __init__(self, op: str, args: tuple["Node", ...], text: str, value: Any = None) -> None:
         self.op, self.args, self.text, self.value = op, args, text, value
-        self.depth: int = 1 + max((arg.depth for arg in args), default=0)
+        self.is_data = op == "list" and all(a.op == "number" or a.is_data for a in args)
+        self.depth, self.size, self.names, self.objects = 1, 1, (), _NO_OBJECTS
+        if op == "name" and text in OBJECTS:
+            self.objects = frozenset(text)
+        elif op == "name":
+            self.names = (text,)
+        elif args:
+            self._inherit(args)
+
+    def _inherit(self, args: tuple["Node", ...]) -> None:
         sizes = [arg.size for arg in args]
-        self.size: int = max(sizes, default=1) if op == "list" else 1 + sum(sizes)
-        # A vector or a matrix of rationals. It may be large, so nothing looks inside it.
-        self.is_data: bool = op == "list" and all(a.op == "number" or a.is_data for a in args)
+        self.depth = 1 + max([arg.depth for arg in args])
+        self.size = max(sizes) if self.op == "list" else 1 + sum(sizes)
+        if names := [name for arg in args for name in arg.names]:
+            free = [name for name in names if name != "x"] if self.op in _BINDERS else names
+            self.names = tuple(dict.fromkeys(free))
+        self.objects = _NO_OBJECTS.union(*[arg.objects for arg in args])
         if self.depth > MAX_DEPTH or self.size > MAX_NODES:
             raise InputError(
-                f"The formula {text[:40]}... is too large: the limits are {MAX_DEPTH} operations "
+                f"The formula {self.text[:40]}... is too large: the limits are {MAX_DEPTH} operations "
                 f"deep and {MAX_NODES} in all, with its definitions written out. Simplify it."
             )
 
@@ -54,34 +76,20 @@ class Node:
             yield node
             stack += () if node.is_data else reversed(node.args)
 
-    @cached_property
-    def names(self) -> tuple[str, ...]:
-        """The parameters and sizes in the formula, in order of appearance."""
-        if self.is_data:
-            return ()
-        if self.op == "name":
-            return () if self.text in OBJECTS else (self.text,)
-        found = dict.fromkeys(name for arg in self.args for name in arg.names)
-        return tuple(name for name in found if not (name == "x" and self.op in _BINDERS))
-
-    @cached_property
-    def objects(self) -> frozenset[str]:
-        """Which of K, P and Q the formula depends on."""
-        if self.op == "name" or self.is_data:
-            return frozenset(self.text if self.text in OBJECTS else "")
-        return frozenset().union(*(arg.objects for arg in self.args))
-
     def rewrite(self, replace: Callable[["Node"], "Node | None"]) -> "Node":
         """The formula with each outermost subformula that `replace` answers for replaced."""
         if (replacement := replace(self)) is not None:
             return replacement
-        if self.is_data:
+        if self.is_data or not self.args:
             return self
         args = [arg.rewrite(replace) for arg in self.args]
-        unchanged = all(new is old for new, old in zip(args, self.args, strict=True))
+        unchanged = all(map(operator.is_, args, self.args))
         return self if unchanged else apply(self.op, *args)
 
     def substitute(self, replacements: Mapping[str, "Node"]) -> "Node":
+        """A subformula's text is part of the whole's, so most formulas need no visit."""
+        if not any(map(self.text.__contains__, replacements)):
+            return self
         return self.rewrite(lambda node: replacements.get(node.text))
 
 
@@ -113,7 +121,7 @@ def apply(op: str, *args: Node) -> Node:
 
 
 def _fold(op: str, args: tuple[Node, ...]) -> fmpq | None:
-    if any(arg.op != "number" for arg in args):
+    if op not in _FOLDED or any(arg.op != "number" for arg in args):
         return None
     values = [arg.value for arg in args]
     if op == "neg":
