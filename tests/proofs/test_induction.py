@@ -102,3 +102,9 @@ def test_a_claim_false_only_before_the_start_is_rejected():
 def test_induction_needs_a_cascade():
     document = {"method": "induction", "invariant": "0", "start": 1}
     assert attempt(case_of("eta_TV(K) <= 0", "ldp(1, 0)"), document) is None
+
+
+def test_an_unproved_claim_on_a_long_cascade_gets_fewer_points():
+    result = verify.check("eta_TV(K) <= exp(-100/cosh(eps)^9/9)", "ldp(eps, 0, steps=100)")
+    assert result.verdict == "supported"
+    assert 10 <= len(result.case.findings) <= 30
