@@ -55,8 +55,9 @@ class Node:
         self.objects = _NO_OBJECTS.union(*[arg.objects for arg in args])
         if self.depth > MAX_DEPTH or self.size > MAX_NODES:
             raise InputError(
-                f"The formula {self.text[:40]}... is too large: the limits are {MAX_DEPTH} operations "
-                f"deep and {MAX_NODES} in all, with its definitions written out. Simplify it."
+                f"The formula {self.text[:40]}... is too large: the limits are {MAX_DEPTH} "
+                f"operations deep and {MAX_NODES} in all, with its definitions written out. "
+                "Simplify it."
             )
 
     def __repr__(self) -> str:
