@@ -75,8 +75,8 @@ def large_power(field: Field, base: RationalFunction, exponent: int) -> Rational
 
 def _varying(field: Field, base: RationalFunction, exponent: int) -> RationalFunction:
     """base^(the generator with this index), where base > 0."""
-    known: list[tuple[int, RationalFunction, int]] = [
-        (k, *m.argument) for k, m in enumerate(field.meanings) if m.kind == "power"
+    known = [
+        (k, m.argument[0], m.argument[1]) for k, m in enumerate(field.meanings) if m.kind == "power"
     ]
     if any((base * other - 1).is_zero() for _, other, _ in known) and as_rational(base) != 1:
         return 1 / _varying(field, 1 / base, exponent)
