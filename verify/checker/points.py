@@ -78,7 +78,7 @@ class Finding:
     @cached_property
     def is_attained(self) -> bool:
         """The witness reaches the bound."""
-        if self.witnessed is None or self.question.larger is None:
+        if self.witnessed is None or self.question.larger is None or self.excess < 0:
             return False
         bounds = (self.bound, self.witnessed(self.question.larger))
         return all(self._is_negligible(_excess(bound, self.reached)) for bound in bounds)
@@ -92,7 +92,7 @@ class Finding:
         with suppress(Undecidable, Undefined):
             pairs = [(witnessed.values[p], point[p]) for p in self.question.statement.parameters]
             pairs += [(witnessed(level), point[level.text]) for level in self.question.levels]
-            if not self._is_negligible(-self.excess) and all(x == y for x, y in pairs):
+            if self.excess < 0 and all(x == y for x, y in pairs):
                 return -self.excess
         return None
 
@@ -113,7 +113,7 @@ def examine(question: Question, evidence: PointEvidence, witnessed: Scope | None
         raise Rejected(f"a point must give exactly these: {', '.join(question.coordinates)}")
     try:
         scope = statement.scope(point)
-        whole = all(point[n].q == 1 for n in statement.integers if isinstance(point[n], fmpq))
+        whole = all(isinstance(point[n], fmpq) and point[n].q == 1 for n in statement.integers)
         if not whole or not all(map(scope.satisfies, question.filters)):
             raise Rejected("a point breaks the hypotheses")
         duals: list[Dual] = []

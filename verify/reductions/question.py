@@ -15,7 +15,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.language.statement import Statement
-from verify.language.syntax import ONE, ZERO, Node, apply, number
+from verify.language.syntax import INFINITY, ONE, ZERO, Node, apply, number
 from verify.language.vocabulary import QUANTITIES, natural_range
 from verify.reductions.facts import Fact, Facts, as_hockey_stick
 from verify.reductions.reduction import Reduction
@@ -80,11 +80,13 @@ class Question:
             return all(map(self._is_on_coordinates, self.statement.hypotheses))
         if len(self.targets) != 1 or (reduction := self.targets[0].reduction) is None:
             return False
-        understood = all(
-            self._is_on_coordinates(h) or _is_plain(h, self.statement) or h.args[1].op == "list"
-            for h in self.statement.hypotheses
-        )
+        understood = all(map(self._is_understood, self.statement.hypotheses))
         return understood and reduction.is_exact(self.targets[0].maximised, self.facts)
+
+    def _is_understood(self, relation: Node) -> bool:
+        """Whether the filters or the facts hold all that a hypothesis says."""
+        is_fact = _is_plain(relation, self.statement) and INFINITY not in relation.args
+        return is_fact or self._is_on_coordinates(relation)
 
     def _is_on_coordinates(self, relation: Node) -> bool:
         compares_objects = any(side.op == "name" and side.objects for side in relation.args)
