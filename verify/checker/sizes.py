@@ -27,7 +27,8 @@ def covering_points(question: Question) -> list[Point] | None:
         if coordinate not in SIZES or not limits:
             return None
         grows = grows_with_inputs if coordinate == "inputs" else grows_with_outputs
-        least = min(limits) if grows(question) else 2
+        is_alone = all(f.names == (coordinate,) for f in question.filters if coordinate in f.names)
+        least = min(limits) if is_alone and grows(question) else 2
         ranges.append(range(least, min(limits) + 1))
     if prod(r.stop - r.start for r in ranges) > MAX_SIZES:
         return None
