@@ -19,6 +19,8 @@ def admit(statement: Statement, instance: Instance) -> Scope:
     """The scope of an instance that meets every hypothesis, and on which the goals are defined."""
     try:
         _check_objects(statement, instance)
+        _check_sizes(statement, instance)
+        instance = instance.expanded() if _meets_a_list(statement, instance) else instance
         scope = Scope(_parameter_values(statement, instance), instance)
         _check_definitions(statement, instance, scope)
         for hypothesis in statement.hypotheses:
@@ -53,10 +55,25 @@ def _sizes(instance: Instance) -> dict[str, fmpq]:
     return {which: fmpq(size) for which, size in sizes.items() if size}
 
 
+def _check_sizes(statement: Statement, instance: Instance) -> None:
+    sizes = _sizes(instance)
+    for which in SIZES:
+        if size := statement.size(which):
+            _require(which in sizes, f"has no {which}")
+            fits = size.op == "name" or size.value == sizes[which]
+            _require(fits, f"has the wrong value of {which}")
+
+
+def _meets_a_list(statement: Statement, instance: Instance) -> bool:
+    """Whether a list in the statement may tell apart the inputs that the instance has merged."""
+    if not instance.counts:
+        return False
+    lists = (node for f in statement.formulas for node in f.walk() if node.op == "list")
+    return sum(instance.counts) in (len(node.args) for node in lists)
+
+
 def _parameter_values(statement: Statement, instance: Instance) -> dict[str, Number]:
     offered = {**instance.parameters, **_sizes(instance)}
-    for which in SIZES:
-        _require(not statement.size(which) or which in _sizes(instance), f"has no {which}")
     for parameter in statement.parameters:
         _require(_is_exact(offered.get(parameter)), f"has no exact value for {parameter}")
     return {parameter: offered[parameter] for parameter in statement.parameters}
