@@ -43,7 +43,7 @@ def conditions(formula: Node) -> Iterator[Condition]:
     """The natural domains of a relation, a class or an expression."""
     if formula.op in CLASSES:
         yield from _arguments(formula, CLASSES[formula.op].kinds)
-    elif formula.op == "==" and any(_is_object(side) for side in formula.args):
+    elif formula.op == "==" and any(is_object(side) for side in formula.args):
         first, second = sorted(formula.args, key=lambda side: side.op != "name")
         kind = "mechanism" if first.text == "K" else "distribution"
         yield from _arguments(apply("==", first, second), (kind, kind))
@@ -52,12 +52,12 @@ def conditions(formula: Node) -> Iterator[Condition]:
             yield from _scalar(side, formula)
 
 
-def _is_object(node: Node) -> bool:
+def is_object(node: Node) -> bool:
     return node.op == "list" or node.text in OBJECTS
 
 
 def _scalar(node: Node, whole: Node) -> Iterator[Condition]:
-    if _is_object(node) or node.op in CLASSES:
+    if is_object(node) or node.op in CLASSES:
         raise InputError(
             f"'{_short(node)}' stands where a number is needed, in '{_short(whole)}'. Use a "
             "quantity such as TV(P, Q) or eta_TV(K), and give each class as its own hypothesis."
@@ -86,7 +86,7 @@ def _arguments(call: Node, kinds: tuple[str, ...]) -> Iterator[Condition]:
             yield from _literal(kind, arg, call)
         else:
             _check_object_name(kind, arg, call)
-    yield from _same_alphabet(call, [(k, a) for k, a in arguments if _is_object(a)])
+    yield from _same_alphabet(call, [(k, a) for k, a in arguments if is_object(a)])
 
 
 def _check_generator(f: Node, call: Node) -> None:
@@ -168,7 +168,7 @@ def _same_alphabet(call: Node, objects: list[tuple[str, Node]]) -> Iterator[Cond
     """The objects of one call share their first axis, and its matrices their second too."""
     first = [_length(arg) for _, arg in objects]
     first += [_length(arg.args[0]) for kind, arg in objects if kind == "graph"]
-    first += [name("inputs")] if objects and call.op in CLASSES else []
+    first += [name("inputs")] if objects and call.op in (*CLASSES, "PML") else []
     second = [
         name("outputs") if arg.op == "name" else _length(arg.args[0])
         for kind, arg in objects

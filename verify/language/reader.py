@@ -10,10 +10,10 @@ from verify.arithmetic import Number, is_infinite
 from verify.arithmetic.notation import RELATIONS
 from verify.errors import InputError, Undecidable, Undefined
 from verify.language.evaluate import Scope
-from verify.language.kinds import Condition, conditions, domain
+from verify.language.kinds import Condition, conditions, domain, is_object
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.statement import Setting, Statement
-from verify.language.syntax import OBJECTS, SIZES, Node, apply, name, number
+from verify.language.syntax import OBJECTS, SIZES, ZERO, K, Node, apply, name, number
 from verify.language.tokens import spell
 from verify.language.vocabulary import CLASSES, DOMAINS, MAX_STEPS, QUANTITIES, quantities
 
@@ -88,7 +88,7 @@ def _read(
         text,
         tuple(given),
         dict(settings),
-        goals=tuple(map(resolved, goals)),
+        goals=tuple(_between_numbers(resolved(goal)) for goal in goals),
         hypotheses=tuple(hypotheses | domains),
         domains=tuple(relation for relation in domains if relation not in hypotheses),
         definitions={n: value for n, value in definitions.items() if value.op != "list"},
@@ -97,6 +97,18 @@ def _read(
     )
     _check_counts(statement)
     return statement
+
+
+def _between_numbers(goal: Node) -> Node:
+    """A claim that two distributions are equal says that they are no distance apart."""
+    if goal.op != "==" or not any(map(is_object, goal.args)):
+        return goal
+    if any(side == K or (side.op == "list" and side.args[0].op == "list") for side in goal.args):
+        raise InputError(
+            f"'{goal.text[:80]}' compares matrices, which only a hypothesis can do. "
+            "Claim a relation between quantities, such as 'eta_TV(K) <= 1/2'."
+        )
+    return apply("==", apply("TV", *goal.args), ZERO)
 
 
 def _names_a_list(formula: Node) -> bool:

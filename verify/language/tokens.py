@@ -11,7 +11,8 @@ MAX_DECIMAL_EXPONENT = 1000
 
 _TOKEN = re.compile(
     r"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
-      | (?P<name>(?:χ²|[^\W\d²³])(?:χ²|[^\W²³])*['′]*)
+      | (?P<power>⁻?[⁰¹²³⁴-⁹]+)
+      | (?P<name>(?:χ²|[^\W\d⁰¹²³⁴-⁹])(?:χ²|[^\W⁰¹²³⁴-⁹])*['′]*)
       | (?P<symbol>\*\*|<=|>=|==|!=|\|\||\S)""",
     re.VERBOSE,
 )
@@ -29,7 +30,8 @@ _SYMBOLS = {
     "⋅": "*",
     "×": "*",
 }
-_POWERS = {"²": "2", "³": "3"}
+# Python counts these forms as letters, but ½ and the raised letter of aⁿ are no part of a name.
+_NOT_LETTERS = ("<super>", "<fraction>", "<circle>")
 _ALIASES = {"epsilon": "eps", "ln": "log"}
 _LETTER_NAMES = {"epsilon": "eps", "lamda": "lambda"}
 
@@ -44,12 +46,20 @@ class Token(NamedTuple):
 def tokenize(source: str) -> Iterator[Token]:
     for match in _TOKEN.finditer(source):
         kind, text = str(match.lastgroup), match.group()
-        if text in _POWERS:
-            yield Token("symbol", "^", *match.span())
-            kind, text = "number", _POWERS[text]
+        if kind == "power":
+            for symbol in "^-" if text.startswith("⁻") else "^":
+                yield Token("symbol", symbol, *match.span())
+            kind, text = "number", unicodedata.normalize("NFKC", text.lstrip("⁻"))
+        elif kind == "name" and not _is_name(text):
+            kind = "symbol"
         text = spell(text) if kind == "name" else _SYMBOLS.get(text, text)
         yield Token(kind, text, *match.span())
     yield Token("end", "", len(source), len(source) + 1)
+
+
+def _is_name(text: str) -> bool:
+    forms = map(unicodedata.decomposition, text.replace("χ²", "χ"))
+    return spell(text)[0].isidentifier() and not any(f.startswith(_NOT_LETTERS) for f in forms)
 
 
 def spell(name: str) -> str:
