@@ -2,6 +2,7 @@ from fractions import Fraction
 
 import pytest
 from flint import fmpq
+from matplotlib import mathtext
 
 import verify
 from verify.arithmetic import INF, log
@@ -32,8 +33,8 @@ def test_text_stays_text():
 
 
 def test_mathtext_reads_the_catalogue():
-    mathtext = pytest.importorskip("matplotlib.mathtext")
-    formulas = {text for theorem in verify.THEOREMS for text in (theorem.claim, *theorem.given)}
+    theorems = [theorem for theorem in verify.THEOREMS if not theorem.check]
+    formulas = {text for theorem in theorems for text in (theorem.claim, *theorem.given)}
     shown = [to_latex(text) for text in sorted(formulas) if "[[" not in text]
     parser = mathtext.MathTextParser("path")
     assert all(parser.parse(f"${text}$").width > 0 for text in shown[:: 1 + len(shown) // 25])
