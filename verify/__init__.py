@@ -1,34 +1,33 @@
 """Prove, refute and measure statements about private mechanisms, with exact certificates."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from verify.errors import InputError
+from verify.lazy import loader
 
 __version__ = "0.1.0"
 
-# Each public name is loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "Mechanism": "verify.channel.mechanism",
-    "THEOREMS": "verify.theorems.catalogue",
-    "applications": "verify.applications",
-    "audit": "verify.auditing.api",
-    "check": "verify.engine.api",
-    "constraints": "verify.designing.convex",
-    "derive": "verify.deriving.api",
-    "design": "verify.designing.api",
-    "exp_below": "verify.channel.entries",
-    "fraction": "verify.channel.entries",
-    "make_private": "verify.designing.convex",
-    "plot": "verify.report.plots",
-    "recheck": "verify.rechecking",
-    "run_theorems": "verify.theorems.run",
-    "strategies": "verify.strategies",
-    "sweep": "verify.engine.sweeps",
-    "testing": "verify.testing",
-    "trace": "verify.auditing.samplers.traced",
-    "typeset": "verify.report.notebook",
-    "worst_case": "verify.engine.api",
+    "Mechanism": "channel.mechanism",
+    "THEOREMS": "theorems.catalogue",
+    "applications": "applications",
+    "audit": "auditing.api",
+    "check": "engine.api",
+    "constraints": "designing.convex",
+    "derive": "deriving.api",
+    "design": "designing.api",
+    "exp_below": "channel.entries",
+    "fraction": "channel.entries",
+    "make_private": "designing.convex",
+    "plot": "report.plots",
+    "recheck": "rechecking",
+    "run_theorems": "theorems.run",
+    "strategies": "strategies",
+    "sweep": "engine.sweeps",
+    "testing": "testing",
+    "trace": "auditing.samplers.traced",
+    "typeset": "report.notebook",
+    "worst_case": "engine.api",
 }
 
 __all__ = ["InputError", *_HOMES]  # noqa: PLE0604
@@ -54,15 +53,5 @@ if TYPE_CHECKING:
     from verify.report.plots import plot as plot
     from verify.theorems.catalogue import THEOREMS as THEOREMS
     from verify.theorems.run import run_theorems as run_theorems
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'verify' has no attribute '{name}'")
-    home = import_module(_HOMES[name])
-    globals()[name] = home if home.__name__ == f"verify.{name}" else getattr(home, name)
-    return globals()[name]
-
-
-def __dir__() -> list[str]:
-    return __all__
+else:
+    __getattr__, __dir__ = loader(globals(), _HOMES), __all__.copy

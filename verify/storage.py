@@ -1,5 +1,6 @@
 """Read and write users' files, with one clear error and nothing half written."""
 
+import json
 import os
 import secrets
 from pathlib import Path
@@ -40,3 +41,7 @@ def write_bytes(path: str | os.PathLike[str], content: bytes) -> None:
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     write_bytes(path, text.encode())
+
+
+def write_json(path: str | os.PathLike[str], document: object) -> None:
+    write_text(path, json.dumps(document, indent=1) + "\n")

@@ -1,9 +1,9 @@
 """What contraction gives in statistics and learning: limits on risk, composition, noisy SGD."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-# Each name is loaded on first use, as in `verify` itself.
+from verify.lazy import loader
+
 _HOMES = {
     "bayes_risk": "estimation.bayes",
     "compose": "composition",
@@ -36,14 +36,5 @@ if TYPE_CHECKING:
     from verify.applications.gaussian import gaussian_epsilon as gaussian_epsilon
     from verify.applications.gaussian import gaussian_sigma as gaussian_sigma
     from verify.applications.integral import integral_bound as integral_bound
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'verify.applications' has no attribute '{name}'")
-    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    return globals()[name]
-
-
-def __dir__() -> list[str]:
-    return __all__
+else:
+    __getattr__, __dir__ = loader(globals(), _HOMES), __all__.copy

@@ -4,11 +4,12 @@ from typing import Any
 
 from flint import arb
 
-from verify.applications.arguments import LARGEST, MAX_EPS, between, whole
+from verify.applications.arguments import LARGEST, MAX_EPS
 from verify.applications.balls import at_least_once, ball, precise, refined
 from verify.applications.binomial import at_most
 from verify.applications.rounded import Rounded, probability_above
 from verify.arithmetic import Number, ceiling
+from verify.channel.entries import parameter, whole
 
 MAX_USES = "1e8"
 
@@ -16,8 +17,8 @@ MAX_USES = "1e8"
 @precise
 def compose(eps: Any, delta: Any, uses: Any, total_eps: Any) -> Rounded:
     """The least delta at `total_eps` for any `uses` mechanisms, each (eps, delta)-LDP."""
-    level, leak = between("eps", eps, "0", MAX_EPS), between("delta", delta, "0", "1")
-    count, total = whole("uses", uses, MAX_USES), between("total_eps", total_eps, "0", LARGEST)
+    level, leak = parameter("eps", eps, "0", MAX_EPS), parameter("delta", delta, "0", "1")
+    count, total = whole("uses", uses, MAX_USES), parameter("total_eps", total_eps, "0", LARGEST)
     return probability_above(composed(level, leak, count, total))
 
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from flint import arb
 
-from verify.applications.arguments import LARGEST, MAX_EPS, between, positive, target_delta
+from verify.applications.arguments import LARGEST, MAX_EPS, positive, target_delta
 from verify.applications.balls import ball, precise, refined
 from verify.applications.inverse import least_eps, least_sigma
 from verify.applications.rounded import Rounded, probability_above
 from verify.arithmetic import absolute, log
+from verify.channel.entries import parameter
 
 
 def normal_tail(x: arb) -> arb:
@@ -44,8 +45,8 @@ def gaussian_delta(eps: Any, diameter: Any, sigma: Any = 1) -> Rounded:
 
     That is the largest E_gamma between two rows, which the farthest inputs attain.
     """
-    level = between("eps", eps, "0", MAX_EPS)
-    r = between("diameter", diameter, "0", LARGEST) / positive("sigma", sigma)
+    level = parameter("eps", eps, "0", MAX_EPS)
+    r = parameter("diameter", diameter, "0", LARGEST) / positive("sigma", sigma)
     return probability_above(arb(0) if r == 0 else refined(lambda: theta(ball(level), ball(r))))
 
 
@@ -56,7 +57,7 @@ def gaussian_contraction(gamma: Any, diameter: Any, sigma: Any = 1) -> Rounded:
     Below 1, E_gamma(P || Q) = sum (p - gamma q)_+ - (1 - gamma) = gamma E_(1/gamma)(Q || P).
     The factor cancels between output and input, so eta_gamma = eta_(1/gamma).
     """
-    eps = absolute(log(between("gamma", gamma, "1e-300", "1e300")))
+    eps = absolute(log(parameter("gamma", gamma, "1e-300", "1e300")))
     return gaussian_delta(eps, diameter, sigma)
 
 
@@ -70,6 +71,6 @@ def gaussian_epsilon(delta: Any, diameter: Any, sigma: Any = 1) -> float:
 @precise
 def gaussian_sigma(eps: Any, delta: Any, diameter: Any) -> float:
     """The least noise that makes inputs of this diameter (eps, delta)-LDP, rounded up."""
-    level = ball(between("eps", eps, "0", MAX_EPS)).lower()
+    level = ball(parameter("eps", eps, "0", MAX_EPS)).lower()
     width = ball(positive("diameter", diameter)).upper()
     return least_sigma(lambda x: refined(lambda: theta(level, width / x)), target_delta(delta))

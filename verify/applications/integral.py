@@ -21,7 +21,8 @@ from verify.channel.mechanism import Mechanism
 from verify.errors import InputError
 from verify.language.vocabulary import QUANTITIES
 from verify.model.channels import push, row_pairs
-from verify.results.base import Result, labelled
+from verify.results.base import Result
+from verify.results.layout import labelled
 
 MAX_WORK = 1_000_000  # inputs^2 * outputs
 # f''(g) = scale * g^power, and then g^-3 f''(1/g) = scale * g^(-3 - power).

@@ -1,6 +1,5 @@
 """Audit a mechanism whose matrix is known."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -16,7 +15,7 @@ from verify.channel.mechanism import Mechanism
 from verify.checker.case import Verdict
 from verify.results.base import Result
 from verify.results.numbers import json_upper
-from verify.storage import write_text
+from verify.storage import write_json
 
 if TYPE_CHECKING:
     from verify.auditing.nearness import Nearness
@@ -143,7 +142,7 @@ class MatrixAudit(Result):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the certificate."""
-        write_text(path, json.dumps(self.certificate, indent=1) + "\n")
+        write_json(path, self.certificate)
 
     @property
     def measures(self) -> dict[str, Measure]:

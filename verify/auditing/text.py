@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from verify.channel.measures.measure import Measure, event_text, shown
-from verify.results.base import labelled
+from verify.results.layout import labelled
 from verify.results.numbers import brief
 
 if TYPE_CHECKING:

@@ -4,11 +4,12 @@ import math
 import numbers
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real, below, exp, is_infinite, rational
+from verify.arithmetic import INF, Number, Real, below, exp, is_infinite, rational
 from verify.errors import InputError, Undecidable
 from verify.language.reader import read_constant
 from verify.results.numbers import to_python
@@ -32,6 +33,44 @@ def exact_value(value: Any, name: str) -> Number:
     return found
 
 
+def parameter(name: str, value: Any, low: Number | str = 0, high: Number | str = INF) -> Number:
+    """An exact value within its limits. A limit given as text, such as "1e30", is shown so."""
+    exact = exact_value(value, name)
+    try:
+        if _limit(low) <= exact <= _limit(high):
+            return exact
+    except Undecidable as error:
+        raise InputError(f"{name} = {value} is past the limits: {error}. Simplify it.") from error
+    domain = f"{low} <= {name}" + (f" <= {high}" if high is not INF else "")
+    raise InputError(
+        f"{name} = {value!s:.60} is outside its domain: {domain}. Choose a value in it."
+    )
+
+
+def _limit(limit: Number | str) -> Number:
+    return _read_limit(limit) if isinstance(limit, str) else limit
+
+
+@cache
+def _read_limit(text: str) -> Number:
+    return exact_value(text, "a limit")
+
+
+def whole(name: str, value: Any, most: int | str, least: int | str = 1) -> int:
+    found = parameter(name, value, least, most)
+    if not isinstance(found, fmpq) or found.q != 1:
+        raise InputError(f"{name} = {value!s:.60} must be a whole number. Round it.")
+    return int(found.p)
+
+
+def exponential(eps: Any) -> Number:
+    """e^eps, exactly."""
+    try:
+        return exp(parameter("eps", eps))
+    except Undecidable as error:
+        raise InputError(f"eps = {eps} is past the limits: {error}. Use a smaller one.") from error
+
+
 def fraction(value: Any, name: str = "the value") -> Fraction:
     """A number or a formula as a Fraction: itself, or one just below it if it is irrational."""
     result: Fraction = to_python(below(exact_value(value, name), _BITS))
@@ -43,10 +82,4 @@ def exp_below(eps: Any) -> Fraction:
 
     A mechanism that is built on it has exact entries and is exactly eps-private.
     """
-    value = exact_value(eps, "eps")
-    if value < 0:
-        raise InputError(f"eps = {eps} is outside its domain: 0 <= eps. Choose a value in it.")
-    try:
-        return max(fraction(exp(value)), Fraction(1))
-    except Undecidable as error:
-        raise InputError(f"eps = {eps} is past the limits: {error}. Use a smaller one.") from error
+    return max(fraction(exponential(eps)), Fraction(1))

@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from verify.arithmetic import below
 from verify.channel import combining
+from verify.channel.entries import exponential, parameter
 from verify.channel.files import FilePath, read_grid
 from verify.channel.grid import Grid, Labels, checked_labels, grid_of
 from verify.channel.measures import columns as by_column
@@ -21,7 +22,7 @@ from verify.channel.measures.measure import Measure, Peak
 from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
 from verify.channel.measures.smooth import kl_contraction
 from verify.channel.neighbours import label_positions, neighbour_pairs, position_of
-from verify.channel.parameters import exponential, hockey_stick_order, parameter, pml_ratio
+from verify.channel.parameters import hockey_stick_order, pml_ratio
 from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
 from verify.channel.text_layout import Layout

@@ -5,36 +5,17 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, exp
-from verify.channel.entries import exact_value
+from verify.arithmetic import Number
+from verify.channel.entries import exact_value, parameter
 from verify.channel.files import Distribution, as_distribution
 from verify.channel.grid import Labels
 from verify.channel.measures import columns
 from verify.channel.measures.measure import Peak
 from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
-from verify.errors import InputError, Undecidable
+from verify.errors import InputError
 
 _NEXT_TO_ONE = 1 + fmpq(1, 10**15)
-
-
-def parameter(name: str, value: Any, low: Number = 0, high: Number = INF) -> Number:
-    exact = exact_value(value, name)
-    try:
-        if low <= exact <= high:
-            return exact
-    except Undecidable as error:
-        raise InputError(f"{name} = {value} is past the limits: {error}. Simplify it.") from error
-    domain = f"{low} <= {name}" + (f" <= {high}" if high is not INF else "")
-    raise InputError(f"{name} = {value} is outside its domain: {domain}. Choose a value in it.")
-
-
-def exponential(eps: Any) -> Number:
-    """e^eps, exactly."""
-    try:
-        return exp(parameter("eps", eps))
-    except Undecidable as error:
-        raise InputError(f"eps = {eps} is past the limits: {error}. Use a smaller one.") from error
 
 
 def hockey_stick_order(divergence: Any) -> Number:

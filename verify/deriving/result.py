@@ -7,9 +7,9 @@ from typing import Any
 from verify.checker.case import Case
 from verify.deriving.piece import Piece
 from verify.language.syntax import Node
-from verify.results.base import labelled
 from verify.results.claim import ClaimResult
 from verify.results.latex import to_latex
+from verify.results.layout import labelled
 
 
 class Derivation(ClaimResult):

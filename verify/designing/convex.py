@@ -19,7 +19,8 @@ from verify.model.instance import Instance
 from verify.reductions.design.cones import Cone
 from verify.reductions.design.privacy import Pairs, Privacy, classes
 from verify.reductions.question import questions
-from verify.results.base import Result, labelled
+from verify.results.base import Result
+from verify.results.layout import labelled
 from verify.results.numbers import json_float
 from verify.solvers.completion import completed
 from verify.solvers.design.model import Floats

@@ -10,7 +10,7 @@ from verify.channel.mechanism import Mechanism
 from verify.checker.case import Case
 from verify.designing.comparisons import Comparison, comparisons
 from verify.designing.reading import Request
-from verify.results.base import labelled
+from verify.results.layout import aligned, labelled
 from verify.results.numbers import Exact, brief, decimal, json_float, with_decimal
 from verify.results.worst import WorstCase
 
@@ -113,8 +113,7 @@ def table(mechanism: Mechanism) -> str:
     cells = [["", *(str(mechanism.outputs[y]) for y in shown)]]
     for label, row in zip(mechanism.inputs[:_SHOWN_ROWS], entries, strict=False):
         cells.append([str(label), *(f"{row[y]:.6g}" for y in shown)])
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    lines = aligned(cells)
     inputs, outputs = mechanism.shape
     unused = f" ({outputs - len(used)} never used)" if len(used) < outputs else ""
     cut = ["..."] if inputs > _SHOWN_ROWS or len(used) > _SHOWN_COLUMNS else []

@@ -13,6 +13,7 @@ from verify.designing.result import Design
 from verify.language.syntax import SIZES, name
 from verify.results.claim import ClaimResult
 from verify.results.latex import escape_text, to_latex
+from verify.results.layout import verdict_text
 from verify.results.numbers import brief
 from verify.results.witness import Witness
 from verify.results.worst import WorstCase
@@ -116,8 +117,7 @@ def _context(result: ClaimResult | WorstCase) -> Rows:
 
 
 def _claim_rows(result: ClaimResult) -> Rows:
-    tightness = {True: ", tight", False: ", not tight", None: ""}[result.tight]
-    yield result.verdict + tightness, to_latex(result.case.statement.text)
+    yield verdict_text(result.verdict, result.tight), to_latex(result.case.statement.text)
     yield from _context(result)
     yield "scope", _text(result.scope)
 

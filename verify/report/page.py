@@ -1,7 +1,6 @@
 """One HTML page for a catalogue, with its certificates beside it. It needs no network."""
 
 import base64
-import json
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -24,7 +23,8 @@ from verify.report.claim_plots import plot_claim
 from verify.report.notebook import witness_parts
 from verify.report.paper_figures import FIGURES
 from verify.results.latex import to_latex
-from verify.storage import write_text
+from verify.results.layout import verdict_text
+from verify.storage import write_json, write_text
 from verify.theorems.catalogue import PROVENANCES, THEOREMS, Theorem
 from verify.theorems.run import Outcome, run_theorems
 
@@ -64,8 +64,7 @@ def write_report(
     page = _render(entries, is_built_in=theorems is THEOREMS)
     for entry in entries:
         if entry.certificate:
-            text = json.dumps(entry.certificate, indent=1) + "\n"
-            write_text(certificates / f"{entry.anchor}.json", text)
+            write_json(certificates / f"{entry.anchor}.json", entry.certificate)
     write_text(Path(folder) / "index.html", page)
     return outcomes
 
@@ -125,6 +124,7 @@ def _render(entries: Sequence[Entry], is_built_in: bool) -> str:
         loader=PackageLoader("verify.report", "."), autoescape=True, undefined=StrictUndefined
     )
     templates.filters |= {"mathml": _mathml, "latex": to_latex, "parts": witness_parts}
+    templates.globals["verdict_text"] = verdict_text
     papers = groupby(entries, key=lambda entry: entry.outcome.theorem.source.paper)
     return templates.get_template("page.html").render(
         entries=entries,

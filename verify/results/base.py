@@ -1,7 +1,5 @@
 """What the results of claims and of worst cases have in common."""
 
-import json
-import textwrap
 from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
@@ -11,10 +9,9 @@ from verify.checker import certificate
 from verify.checker.case import Case
 from verify.language.evaluate import Scope
 from verify.results.displayed import Displayed
+from verify.results.proof_text import proof_text
 from verify.results.witness import Witness
-from verify.storage import write_text
-
-_LABEL_WIDTH = 12
+from verify.storage import write_json
 
 
 class Result(Displayed):
@@ -41,7 +38,11 @@ class CaseResult(Result):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the certificate."""
-        write_text(path, json.dumps(self.certificate, indent=1) + "\n")
+        write_json(path, self.certificate)
+
+    def proof(self, format: str = "text") -> str:
+        """The evidence as "text", "markdown" or a "latex" document, for people to read."""
+        return proof_text(self.case, self.trusts, format)
 
     @property
     def lemmas(self) -> dict[str, str]:
@@ -74,14 +75,3 @@ class CaseResult(Result):
     def _trust_text(self) -> str:
         lemmas = [f"lemmas: {', '.join(self.lemmas)}"] if self.lemmas else []
         return "; ".join(lemmas + self.trusts)
-
-
-def labelled(heading: str, rows: Iterable[tuple[str, object]]) -> str:
-    """A heading over labelled lines. Rows with nothing to say are left out."""
-    margin = " " * (2 + _LABEL_WIDTH)
-    lines = [
-        f"  {label:<{_LABEL_WIDTH}}" + textwrap.indent(str(value), margin).lstrip()
-        for label, value in rows
-        if value is not None and str(value)
-    ]
-    return "\n".join([heading, *lines])

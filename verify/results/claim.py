@@ -7,9 +7,9 @@ from verify.arithmetic import Number, below, is_infinite
 from verify.checker.case import Verdict
 from verify.checker.exact_text import encode
 from verify.checker.points import Finding
-from verify.results.base import CaseResult, labelled
+from verify.results.base import CaseResult
+from verify.results.layout import labelled, verdict_text
 from verify.results.numbers import brief, decimal, json_lower, json_upper, with_decimal
-from verify.results.proof_text import proof_text
 from verify.results.scope import claim_scope
 from verify.results.typical import typical
 from verify.results.witness import Witness, assignments
@@ -59,10 +59,6 @@ class ClaimResult(CaseResult):
         assert scope
         return goal.op, scope(goal.args[0]), scope(goal.args[1])
 
-    def proof(self, format: str = "text") -> str:
-        """The evidence as "text", "markdown" or a "latex" document, for people to read."""
-        return proof_text(self.case, self.trusts, format)
-
     def to_dict(self) -> dict[str, Any]:
         document = {
             **self._statement_dict(),
@@ -91,7 +87,7 @@ class ClaimResult(CaseResult):
         return document
 
     def _heading(self) -> str:
-        return self.verdict + {True: ", tight", False: ", not tight", None: ""}[self.tight]
+        return verdict_text(self.verdict, self.tight)
 
     def __repr__(self) -> str:
         rows: list[tuple[str, object]] = [

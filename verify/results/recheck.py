@@ -7,7 +7,6 @@ from verify.results.base import Result
 from verify.results.claim import ClaimResult
 from verify.results.document import paragraph, typeset
 from verify.results.dual_text import lemma_blocks
-from verify.results.proof_text import proof_text
 from verify.results.worst import WorstCase
 
 
@@ -41,7 +40,7 @@ class Recheck(Result):
     def proof(self, format: str = "text") -> str:
         if self.result is None:
             return typeset([paragraph(f"There is no proof: {self.reason}.")], format)
-        return proof_text(self.result.case, self.trusts, format)
+        return self.result.proof(format)
 
     def to_dict(self) -> dict[str, Any]:
         found = {} if self.result is None else self.result.to_dict()

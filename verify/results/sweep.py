@@ -13,6 +13,7 @@ from verify.checker.case import Case
 from verify.errors import InputError
 from verify.language.reader import read_constant
 from verify.results.base import Result
+from verify.results.layout import aligned
 from verify.results.worst import WorstCase
 from verify.storage import write_text
 
@@ -92,10 +93,8 @@ class Sweep(list[SweepPoint], Result):
     def __repr__(self) -> str:
         columns = self.columns
         rows = [columns, *([_shown(r.get(name)) for name in columns] for r in self[:_SHOWN])]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         more = [f"... and {len(self) - _SHOWN} more points"] if len(self) > _SHOWN else []
-        return "\n".join(lines + more)
+        return "\n".join(aligned(rows) + more)
 
 
 def _as_cell(value: Any) -> Any:
@@ -104,10 +103,6 @@ def _as_cell(value: Any) -> Any:
 
 
 def _shown(value: Any) -> str:
-    return (
-        "unknown"
-        if value is None
-        else repr(value)
-        if isinstance(value, float)
-        else f"{value!s:.40}"
-    )
+    if value is None:
+        return "unknown"
+    return repr(value) if isinstance(value, float) else f"{value!s:.40}"

@@ -8,8 +8,9 @@ from flint import fmpq
 
 from verify.arithmetic import Number, Real, above, below, is_infinite, to_text
 from verify.errors import Undecidable
-from verify.results.base import CaseResult, labelled
+from verify.results.base import CaseResult
 from verify.results.infinite import why_infinite
+from verify.results.layout import labelled
 from verify.results.numbers import (
     Exact,
     decimal,
@@ -19,7 +20,6 @@ from verify.results.numbers import (
     upper_to_python,
     with_decimal,
 )
-from verify.results.proof_text import proof_text
 from verify.results.scope import objects_covered
 from verify.results.witness import Witness
 
@@ -78,10 +78,6 @@ class WorstCase(CaseResult):
     def why_infinite(self) -> str | None:
         example, objective = self.case.example, self.case.statement.goals[0]
         return why_infinite(objective, example) if example and is_infinite(self.bounds[0]) else None
-
-    def proof(self, format: str = "text") -> str:
-        """The dual, as a proof of the upper bound: "text", "markdown" or a "latex" document."""
-        return proof_text(self.case, self.trusts, format)
 
     def to_dict(self) -> dict[str, Any]:
         lower, upper = self.bounds

@@ -1,13 +1,12 @@
 """Distributions, and pairs of them at an exact distance."""
 
-import math
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 from hypothesis import strategies as st
 
-from verify.arithmetic import above, rational
+from verify.arithmetic import INF, above, rational
 from verify.errors import InputError
 from verify.model import divergences
 from verify.model.channels import mix
@@ -20,8 +19,8 @@ _HALVINGS = 50
 _SMOOTH = {  # each with the largest level that may be asked for
     "KL": (divergences.kl_term, 10),
     "chi2": (divergences.chi2_term, 100),
-    "H2": (divergences.hellinger_term, 1.99),
-    "JS": (divergences.jensen_shannon_term, 0.69),
+    "H2": (divergences.hellinger_term, "1.99"),
+    "JS": (divergences.jensen_shannon_term, "0.69"),
 }
 
 
@@ -68,7 +67,7 @@ def pairs(
     letters = arguments.size("size", sizes() if size is None else size, 2)
     if divergence == "E" or (divergence == "TV" and gamma == 1):
         level = arguments.number("t", probabilities() if t is None else t)
-        return _pairs(letters, level, arguments.number("gamma", gamma, 1, math.inf))
+        return _pairs(letters, level, arguments.number("gamma", gamma, 1, INF))
     if divergence not in _SMOOTH or gamma != 1:
         raise InputError(
             f"divergence = {divergence!r} must be E, which alone takes gamma, or one of "

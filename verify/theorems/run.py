@@ -22,10 +22,8 @@ class Outcome(Result):
     def as_expected(self) -> bool:
         """A proof meets an expectation of `supported`."""
         expected, verdict = self.theorem.expected, self.result.verdict
-        enough = verdict == expected.verdict or (verdict, expected.verdict) == (
-            "proved",
-            "supported",
-        )
+        is_proved = verdict == "proved"
+        enough = verdict == expected.verdict or (is_proved and expected.verdict == "supported")
         return enough and expected.tight in (None, self.result.tight)
 
     def to_dict(self) -> dict[str, Any]:

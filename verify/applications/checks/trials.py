@@ -9,7 +9,8 @@ from flint import arb
 
 from verify.applications.rounded import Rounded, to_json
 from verify.arithmetic import rational
-from verify.results.base import Result, labelled
+from verify.results.base import Result
+from verify.results.layout import labelled, verdict_text
 
 _SAME = 1e-12  # relative
 
@@ -58,14 +59,13 @@ class CheckResult(Result):
         return {key: getattr(self, key) for key in keys} | {"closest": closest}
 
     def __repr__(self) -> str:
-        tightness = {True: ", tight", False: ", not tight", None: ""}[self.tight]
         at = ", ".join(f"{name} = {value}" for name, value in self.at.items())
         rows = [
             ("scope", self.scope),
             ("fails at" if self.witness else "closest at", at),
             ("there", f"truth {self.truth}; bound {self.bound}"),
         ]
-        return labelled(self.verdict + tightness, rows)
+        return labelled(verdict_text(self.verdict, self.tight), rows)
 
 
 def _share(smaller: arb, larger: arb) -> float:

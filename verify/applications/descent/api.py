@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from flint import arb
 
-from verify.applications.arguments import LARGEST, MAX_EPS, between, positive, target_delta, whole
+from verify.applications.arguments import LARGEST, MAX_EPS, positive, target_delta
 from verify.applications.balls import ball, precise
 from verify.applications.descent import guarantees, renyi
 from verify.applications.descent.result import Guarantee
@@ -15,6 +15,7 @@ from verify.applications.descent.schedules import PowerLaw, read_exponent, read_
 from verify.applications.inverse import least_eps, least_sigma
 from verify.applications.rounded import Rounded, nonnegative_below, probability_above
 from verify.arithmetic import Number, rational
+from verify.channel.entries import parameter, whole
 from verify.errors import InputError
 
 MAX_STEPS = "1e15"
@@ -58,9 +59,9 @@ def sgd(
         positive("diameter", diameter),
         read_schedule("step_size", step_size, -decay, count),
         read_schedule("sigma", 1 if sigma is None else sigma, growth, count),
-        None if smoothness is None else between("smoothness", smoothness, "0", LARGEST),
+        None if smoothness is None else parameter("smoothness", smoothness, "0", LARGEST),
     )
-    level = None if eps is None else between("eps", eps, "0", MAX_EPS)
+    level = None if eps is None else parameter("eps", eps, "0", MAX_EPS)
     found: dict[str, Any] = {
         "record": None if record is None else whole("record", record, str(count))
     }

@@ -7,9 +7,10 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
-from verify.applications.arguments import between, positive
+from verify.applications.arguments import positive
 from verify.applications.balls import ball
 from verify.arithmetic import Number, power
+from verify.channel.entries import parameter
 from verify.errors import InputError
 from verify.results.numbers import brief, decimal
 
@@ -72,7 +73,7 @@ Schedule: TypeAlias = PowerLaw | Listed
 
 
 def read_exponent(name: str, value: Any) -> Number:
-    return between(name, value, f"-{MAX_POWER}", MAX_POWER)
+    return parameter(name, value, f"-{MAX_POWER}", MAX_POWER)
 
 
 def read_schedule(name: str, value: Any, exponent: Number, steps: int) -> Schedule:

@@ -8,7 +8,8 @@ from flint import arb
 
 from verify.applications.estimation.privacy import Privacy
 from verify.applications.rounded import Rounded, to_json
-from verify.results.base import Result, labelled
+from verify.results.base import Result
+from verify.results.layout import aligned, labelled
 
 MAX_USERS = "1e15"
 
@@ -51,8 +52,7 @@ class Limits(Result):
     def _table(self) -> str:
         cells = [("", "paper", "sharp", "concrete"), *self.rows.values()]
         lines = [["-" if cell is None else str(cell) for cell in line] for line in cells]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join("  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        return "\n".join(f"  {line}" for line in aligned(lines))
 
     def __repr__(self) -> str:
         rows = [("problem", self.problem), ("privacy", self.privacy), ("concrete", self.mechanism)]

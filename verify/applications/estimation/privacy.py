@@ -6,9 +6,9 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from verify.applications.arguments import between, whole
 from verify.applications.balls import ball
 from verify.arithmetic import Number, above, below, exp, minimum, to_text
+from verify.channel.entries import parameter, whole
 from verify.engine.api import worst_case
 from verify.errors import InputError
 from verify.results.numbers import brief
@@ -102,7 +102,7 @@ def upper_bound(coefficient: WorstCase) -> fmpq:
 
 
 def read_privacy(eps: Any, delta: Any, c: Any, inputs: Any) -> Privacy:
-    level, leak = between("eps", eps, "0", MAX_EPS), between("delta", delta, "0", "1")
+    level, leak = parameter("eps", eps, "0", MAX_EPS), parameter("delta", delta, "0", "1")
     if c is None:
         return Privacy(level, leak)
     if leak != 0:
@@ -110,4 +110,4 @@ def read_privacy(eps: Any, delta: Any, c: Any, inputs: Any) -> Privacy:
     if inputs is None:
         raise InputError(f"c = {c} asks for PML, which depends on the alphabet. Give inputs too.")
     count = whole("inputs", inputs, MAX_INPUTS, least="2")
-    return Privacy(level, leak, between("c", c, "1e-30", f"1/{count}"), count)
+    return Privacy(level, leak, parameter("c", c, "1e-30", f"1/{count}"), count)

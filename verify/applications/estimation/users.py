@@ -4,7 +4,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from verify.applications.arguments import LARGEST, between, whole
+from verify.applications.arguments import LARGEST
 from verify.applications.balls import at_least_once, ball, precise, refined
 from verify.applications.composition import composed
 from verify.applications.estimation.limits import Limits, Row
@@ -17,6 +17,7 @@ from verify.applications.products import (
 )
 from verify.applications.rounded import Rounded, nonnegative_below, probability_above
 from verify.arithmetic import Number
+from verify.channel.entries import parameter, whole
 from verify.results.numbers import brief
 
 MAX_COUNTED_USERS = "1e5"
@@ -60,7 +61,7 @@ def sharp_hockey_stick(privacy: Privacy, users: int) -> arb:
 def many_users(*, users: Any, eps: Any, delta: Any = 0, total_eps: Any = None) -> Limits:
     """How much n LDP mechanisms reveal together, as contraction and as a delta at `total_eps`."""
     privacy, count = read_privacy(eps, delta, None, None), whole("users", users, MAX_COUNTED_USERS)
-    total = privacy.eps if total_eps is None else between("total_eps", total_eps, "0", LARGEST)
+    total = privacy.eps if total_eps is None else parameter("total_eps", total_eps, "0", LARGEST)
     paper, kl = probability_above(phi_n(privacy, count)), sharp_kl(privacy, count)
     extremal = product(quaternary_pair(ball(privacy.eps), ball(privacy.delta)), count)
 

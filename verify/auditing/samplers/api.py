@@ -85,11 +85,11 @@ def _within(name: str, value: Any, most: int) -> float:
 def _audit_sampled(
     sampler: Sampler, claim: Claim, options: Options, notes: list[str]
 ) -> SamplerAudit:
-    jobs, seed = options.jobs, int(options.seed)
+    jobs, seed = options.jobs, options.seed
     if jobs != 1 and not options.own_entropy and not follows_the_seed(sampler, seed):
         jobs, notes = 1, [*notes, _UNSEEDED]
     count = options.samples
-    budget = DEFAULT_BUDGET if count is None else Budget(int(count), int(count))
+    budget = DEFAULT_BUDGET if count is None else Budget(count, count)
     source = partial(draw, sampler, seed=np.random.SeedSequence(seed), jobs=jobs)
     game = run(source, claim, budget)
     require_outputs(game.tally.columns)

@@ -4,10 +4,11 @@ import numbers
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from verify.channel.entries import whole
 from verify.errors import InputError
 from verify.parallel import Jobs, checked
 
-MAX_SAMPLES = 10**10
+MAX_SAMPLES = "1e10"
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,6 @@ def read_options(given: dict[str, Any], inputs: int) -> Options:
     options = replace(Options(**given), jobs=checked(given.get("jobs", 1)))
     if not isinstance(options.alpha, numbers.Real) or not 1e-300 <= float(options.alpha) <= 0.5:
         raise InputError(f"alpha = {options.alpha!r} must be above 0 and at most 0.5. Change it.")
-    _require_whole("seed", options.seed, 0, 2**128)
     if options.samples is not None:
-        _require_whole("samples", options.samples, inputs, MAX_SAMPLES)
-    return options
-
-
-def _require_whole(name: str, value: Any, least: int, most: int) -> None:
-    is_whole = isinstance(value, numbers.Integral) or (type(value) is float and value.is_integer())
-    if not is_whole or not least <= int(value) <= most:
-        raise InputError(
-            f"{name} = {value!r} must be a whole number from {least} to {most:.0e}. Change it."
-        )
+        options = replace(options, samples=whole("samples", options.samples, MAX_SAMPLES, inputs))
+    return replace(options, seed=whole("seed", options.seed, 2**128, 0))

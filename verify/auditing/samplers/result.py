@@ -13,7 +13,8 @@ from verify.auditing.samplers.outputs import lookalike_note
 from verify.auditing.samplers.power import POWER, TOLERANCE, widest_slack
 from verify.auditing.samplers.rounds import Game
 from verify.checker.case import Verdict
-from verify.results.base import Result, labelled
+from verify.results.base import Result
+from verify.results.layout import labelled
 
 _SHOWN = 4  # outputs of an event
 
