@@ -10,7 +10,7 @@ from verify.checker.exact_text import expect
 from verify.errors import InputError, Rejected
 from verify.results.claim import ClaimResult
 from verify.results.recheck import Recheck
-from verify.results.worst import WorstCase
+from verify.results.worst import extreme_of
 from verify.storage import read_bytes
 
 MAX_BYTES = 64 << 20
@@ -18,13 +18,18 @@ MAX_BYTES = 64 << 20
 
 def recheck(source: Mapping[str, Any] | str | PathLike[str]) -> Recheck:
     """Whether a certificate, or the file that holds one, establishes its statement."""
+    if not isinstance(source, Mapping | str | PathLike):
+        raise InputError(
+            f"A {type(source).__name__} is not a certificate, which is a dict or a file. "
+            "Pass result.certificate, or a path."
+        )
     document = source if isinstance(source, Mapping) else _load(source)
     case = certificate.read_statement(document)
     try:
         certificate.replay(case, document)
     except Rejected as rejection:
         return Recheck(None, str(rejection))
-    return Recheck(ClaimResult(case) if case.statement.is_claim else WorstCase(case))
+    return Recheck(ClaimResult(case) if case.statement.is_claim else extreme_of(case))
 
 
 def _load(path: str | PathLike[str]) -> dict[str, Any]:

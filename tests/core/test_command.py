@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -50,3 +52,41 @@ def test_a_certificate_that_cannot_be_written(cli, tmp_path):
     assert code == 2
     assert "Cannot write" in err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_value_may_start_with_a_minus(cli):
+    code, out, _ = cli("worst", "-doeblin(K)", "--given", "ldp(log(3))", "--set=inputs=2", "--json")
+    assert (code, out["exact"]) == (0, "-1/2")
+
+
+def test_commas_get_their_own_advice(cli):
+    code, _, err = cli("claim", "TV(P, Q) <= 1", "--set", "P=0.2,0.8")
+    assert code == 2
+    assert "square brackets" in err
+
+
+@pytest.mark.parametrize(
+    ("fixed", "exit_code"),
+    [
+        ('K = "k.csv", b = 0.5', 0),
+        ('K = "k.csv", b = 0.49999999999999999999', 1),
+        ("K = [[0.75, 0.25], [0.25, 0.75]], b = 1e-400", 1),
+        ("K = [[0.75, 0.25], [0.25, 0.75]], b = 5e3", 0),
+        ("b = nan", 2),
+        ("given = 1", 2),
+    ],
+)
+def test_the_settings_of_a_file_are_exact_and_beside_it(cli, tmp_path, fixed, exit_code):
+    (tmp_path / "k.csv").write_text("3/4,1/4\n1/4,3/4\n")
+    entry = 'id = "mine"\nclaim = "eta_TV(K) <= b"\nverdict = "proved"'
+    (tmp_path / "paper.toml").write_text(f"[[theorem]]\n{entry}\nset = {{ {fixed} }}")
+    assert cli("theorems", "--file", tmp_path / "paper.toml", "--json")[0] == exit_code
+
+
+def test_what_a_sampler_prints_in_a_worker_stays_out_of_the_json(tmp_path):
+    source = "import random\nprint('loaded')\ndef coin(x): return x ^ (random.random() < 0.4)"
+    (tmp_path / "noisy.py").write_text(source)
+    words = f"audit {tmp_path}/noisy.py:coin --inputs 0,1 --eps 1 --jobs 2 --json".split()
+    done = subprocess.run([sys.executable, "-m", "verify", *words], capture_output=True, text=True)
+    assert json.loads(done.stdout)["verdict"] == "supported"
+    assert done.stderr.count("loaded") > 1

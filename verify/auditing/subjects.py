@@ -92,7 +92,8 @@ def _attribute(loaded: Any, name: str, module: str) -> Any:
         import difflib
 
         close = difflib.get_close_matches(name, dir(loaded), n=1)
-        hint = f"Did you mean '{close[0]}'?" if close else "Check the name."
+        place = getattr(loaded, "__file__", None) or "it"
+        hint = f"Did you mean '{close[0]}'?" if close else f"Check the names in {place}."
         raise InputError(f"The module '{module}' has no '{name}'. {hint}") from None
 
 

@@ -31,7 +31,7 @@ def described(case: Case, scope: Scope) -> Instance:
     return replace(scope.instance, parameters={**shown, **scope.values})
 
 
-def write(case: Case) -> dict[str, Any]:
+def write(case: Case, every_point: bool = False) -> dict[str, Any]:
     statement, witness = case.statement, case.counterexample or case.example
     document = {
         "format": FORMAT,
@@ -47,7 +47,8 @@ def write(case: Case) -> dict[str, Any]:
     if case.counterexample:
         return document
     proofs = [{"goal": goal, **proof.document} for goal, proof in case.proofs.items()]
-    return document | {"points": list(map(_write_point, _needed(case))), "proofs": proofs}
+    findings = case.findings if every_point else _needed(case)
+    return document | {"points": list(map(_write_point, findings)), "proofs": proofs}
 
 
 def _conclusion(case: Case) -> dict[str, Any]:
@@ -107,6 +108,17 @@ def read_statement(document: Mapping[str, Any]) -> Case:
 def replay(case: Case, document: Mapping[str, Any]) -> None:
     """Put the evidence to the case. Raises Rejected unless it yields the stated conclusion."""
     decoder = Decoder()
+    present(case, document, decoder)
+    if case.statement.is_claim:
+        _check_verdict(case, document)
+    else:
+        _check_bounds(case, document, decoder)
+    if missing := [name for name in case.lemmas if name not in _lemma_names(document)]:
+        raise Rejected(f"it rests on lemmas that it does not name: {', '.join(missing)}")
+
+
+def present(case: Case, document: Mapping[str, Any], decoder: Decoder) -> None:
+    """Have the case check each piece of evidence, whatever it then concludes."""
     points = expect(document.get("points", []), list, "the points")
     if len(points) > MAX_POINTS:
         raise InputError(f"The certificate has {len(points)} points; the limit is {MAX_POINTS}.")
@@ -117,12 +129,6 @@ def replay(case: Case, document: Mapping[str, Any]) -> None:
     for proof in expect(document.get("proofs", []), list, "the proofs"):
         goal = expect(expect(proof, dict, "a proof").get("goal"), int, "a proof's goal")
         case.prove(goal, {key: value for key, value in proof.items() if key != "goal"})
-    if case.statement.is_claim:
-        _check_verdict(case, document)
-    else:
-        _check_bounds(case, document, decoder)
-    if missing := [name for name in case.lemmas if name not in _lemma_names(document)]:
-        raise Rejected(f"it rests on lemmas that it does not name: {', '.join(missing)}")
 
 
 def _lemma_names(document: Mapping[str, Any]) -> list[Any]:

@@ -3,8 +3,10 @@
 import argparse
 import ast
 import contextlib
+import os
 import re
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 from verify.auditing import subjects
@@ -72,7 +74,7 @@ def _add_sampler_arguments(group: Any) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with contextlib.redirect_stdout(sys.stderr):  # what users' code prints is not the result
+    with _printing_to_stderr():
         result = audit(_subject(arguments), arguments.eps, arguments.delta, **_options(arguments))
     extras = _extras(result, arguments)
     if arguments.plot:
@@ -89,9 +91,27 @@ def run(arguments: argparse.Namespace) -> int:
     return EXIT_CODES[result.verdict] if result.verdict else 0
 
 
+@contextlib.contextmanager
+def _printing_to_stderr() -> Iterator[None]:
+    """What users' code prints, here or in a worker, is not the result."""
+    output = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(output, 1)
+        os.close(output)
+
+
 def _subject(arguments: argparse.Namespace) -> Any:
     if subjects.is_reference(arguments.subject):
         return arguments.subject
+    if arguments.subject.endswith(".py"):
+        raise InputError(
+            f"'{arguments.subject}' is code, so a function in it must be named. "
+            f"Write {arguments.subject}:NAME."
+        )
     if arguments.subject.lstrip().startswith("[") and not is_file(arguments.subject):
         return _rows(arguments.subject)
     return Mechanism.load(arguments.subject, header=arguments.header, index=arguments.index)

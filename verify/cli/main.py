@@ -8,7 +8,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from verify import __version__
 from verify.errors import InputError, WorkerLost
@@ -29,6 +29,10 @@ BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
 
 
 class _Parser(argparse.ArgumentParser):
+    def _parse_optional(self, word: str) -> Any:
+        """Options have two dashes, so "-doeblin(K)" and -1/2 are values."""
+        return super()._parse_optional(word) if word == "-h" or word.startswith("--") else None
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from verify.cli import options
 from verify.errors import InputError
+from verify.results.layout import verdict_text
+from verify.results.names import without_numbers
 from verify.theorems.catalogue import THEOREMS, Theorem, load
 from verify.theorems.run import Outcome, run_theorems
 
@@ -63,7 +65,7 @@ def _remarks(outcome: Outcome) -> str:
     result, expected = outcome.result, outcome.theorem.expected
     remarks = [] if result.verdict in ("proved", "refuted") else [_gist(result.scope)]
     if name := getattr(result.witness, "name", None):
-        remarks.append(f"witness: {name.split('(')[0].split(',')[0]}")
+        remarks.append(f"witness: {without_numbers(name)}")
     if not outcome.as_expected:
-        remarks.append(f"EXPECTED {expected.verdict}, tight = {expected.tight}")
+        remarks.append(f"EXPECTED {verdict_text(expected.verdict, expected.tight)}")
     return "".join(f"; {remark}" for remark in remarks)

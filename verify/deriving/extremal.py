@@ -4,7 +4,6 @@ A vertex's objective is its optimum as an identity. So wherever the vertex is fe
 instance that the reduction builds from it attains that piece.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -29,7 +28,7 @@ from verify.reductions.ratio import RATIO
 from verify.results.algebra import Writer
 from verify.results.cells import Cell
 from verify.results.conditions import Describer
-from verify.results.names import mechanism_name
+from verify.results.names import mechanism_name, without_numbers
 
 _ON_SYMBOLS = (HOCKEY_STICK, RATIO, CASCADE)  # their witnesses need no numbers
 _SECONDS = 10.0
@@ -138,4 +137,4 @@ def _name(branch: Branch, rows: Matrix, near: Model) -> str | None:
     point = {index: value + fmpq(1, 100_003 + 1009 * index**3) for index, value in near.items()}
     numbers = [[value_at(branch.element(entry), point) for entry in row] for row in rows]
     found = mechanism_name(Instance(K=numbers))
-    return found and re.split(r"[(,]", found)[0]
+    return found and without_numbers(found)

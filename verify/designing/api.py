@@ -10,7 +10,7 @@ from verify.arithmetic import Number
 from verify.checker.case import Case
 from verify.checker.points import PointEvidence
 from verify.checker.sizes import covering_points
-from verify.designing.reading import LOSSES, read_request, require_classes
+from verify.designing.reading import read_request, require_classes
 from verify.designing.result import Design
 from verify.engine.attempts import offer
 from verify.engine.effort import Effort
@@ -19,6 +19,7 @@ from verify.errors import InputError, Rejected, Undecidable, Undefined
 from verify.language.evaluate import constant
 from verify.language.statement import Point
 from verify.language.syntax import Node
+from verify.language.vocabulary import LOSSES
 from verify.model.instance import Instance
 from verify.progress import progress
 from verify.reductions.design import DESIGN_REDUCTIONS

@@ -12,11 +12,10 @@ from verify.language.reader import read_objective
 from verify.language.statement import Statement
 from verify.language.syntax import Node
 from verify.language.tokens import spell
-from verify.language.vocabulary import CLASSES, QUANTITIES, quantities
+from verify.language.vocabulary import CLASSES, LOSSES, QUANTITIES, quantities
 from verify.reductions.design.privacy import is_class
 from verify.reductions.facts import Facts
 
-LOSSES = ("loss", "worst_loss")
 MAX_INPUTS = 2048
 MAX_COSTS = 65_536
 CLASS_NAMES = "ldp(eps, delta), pml(eps, c), prior_pml(eps, P) or dp(eps, delta, N)"

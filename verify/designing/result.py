@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.arithmetic import Number, above, below, float_above, is_infinite
+from verify.arithmetic import above, below, float_above, is_infinite
 from verify.channel.mechanism import Mechanism
 from verify.checker.case import Case
 from verify.designing.comparisons import Comparison, comparisons
@@ -23,23 +23,20 @@ class Design(WorstCase):
 
     def __init__(self, case: Case, request: Request) -> None:
         super().__init__(case, request.notes)
-        self.request = request
+        self.request, self.minimises = request, request.minimises
+
+    @property
+    def objective(self) -> str:
+        return self.request.text
 
     @cached_property
     def mechanism(self) -> Mechanism:
         assert self.case.example
         return Mechanism(self.case.example.instance.K, self.request.inputs, self.request.outputs)
 
-    @cached_property
-    def bounds(self) -> tuple[Number | None, Number | None]:
-        lower, upper = WorstCase(self.case).bounds
-        if not self.request.minimises:
-            return lower, upper
-        return None if upper is None else -upper, None if lower is None else -lower
-
     @property
     def value(self) -> Exact | float | None:
-        return self.upper if self.request.minimises else self.lower
+        return self.upper if self.minimises else self.lower
 
     @cached_property
     def gap(self) -> float:
@@ -57,7 +54,7 @@ class Design(WorstCase):
 
     @cached_property
     def _compared(self) -> list[Comparison]:
-        sign = -1 if self.request.minimises else 1
+        sign = -1 if self.minimises else 1
         return [c._replace(value=sign * c.value) for c in comparisons(self.case)]
 
     @property
@@ -67,8 +64,6 @@ class Design(WorstCase):
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
-            "statement": self.request.text,
-            "goal": "minimise" if self.request.minimises else "maximise",
             "gap": json_float(self.gap),
             "closed": self.is_closed,
             "inputs": list(map(str, self.mechanism.inputs)),
@@ -77,11 +72,11 @@ class Design(WorstCase):
         }
 
     def _heading(self) -> str:
-        reached, limit = self.bounds[:: -1 if self.request.minimises else 1]
+        reached, limit = self.bounds[:: -1 if self.minimises else 1]
         if self.is_closed:
             is_short = self.exact and not brief(reached).startswith("~")
             return f"optimum {with_decimal(reached) if is_short else decimal(reached)}"
-        beyond = "below" if self.request.minimises else "above"
+        beyond = "below" if self.minimises else "above"
         proved = "no bound is known" if limit is None else f"nothing is {beyond} {decimal(limit)}"
         return f"best found {decimal(reached)}; {proved}"
 
@@ -94,7 +89,7 @@ class Design(WorstCase):
 
     def __repr__(self) -> str:
         rows = [
-            ("minimises" if self.request.minimises else "maximises", self.request.text),
+            ("minimises" if self.minimises else "maximises", self.objective),
             ("given", self._given_text()),
             ("gap", "0" if self.exact or not self.gap else f"{self.gap:.1e}, relative"),
             ("mechanism", table(self.mechanism)),

@@ -26,3 +26,4 @@ class Effort:
             )
         if not isinstance(self.seed, numbers.Integral) or self.seed < 0:
             raise InputError(f"seed = {self.seed!r} must be a whole number, at least 0. Change it.")
+        vars(self).update(seconds=float(self.seconds), seed=int(self.seed))  # from NumPy's types

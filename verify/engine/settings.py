@@ -68,6 +68,8 @@ def _aligned(values: Mapping[str, Any]) -> dict[str, Any]:
 def as_setting(name: str, value: Any) -> Setting:
     if isinstance(value, str):
         return value
+    if getattr(value, "shape", None) == () and isinstance(value, Iterable):  # as np.array(0.5)
+        return as_setting(name, value[()])  # type: ignore[index]
     if isinstance(value, Real):
         return value.text
     if isinstance(value, numbers.Rational | fmpq) and not isinstance(value, bool):
@@ -85,8 +87,10 @@ def as_setting(name: str, value: Any) -> Setting:
     )
 
 
-def as_hypotheses(given: Iterable[str] | str) -> list[str]:
-    hypotheses = [given] if isinstance(given, str) else list(given)
+def as_hypotheses(given: Iterable[str] | str | None) -> list[str]:
+    if given is None:
+        return []
+    hypotheses = [given] if isinstance(given, str) or not isinstance(given, Iterable) else [*given]
     for hypothesis in hypotheses:
         as_text(hypothesis, "hypothesis")
     return hypotheses

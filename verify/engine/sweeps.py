@@ -91,6 +91,8 @@ def sweep(
 
 
 def _listed(points: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    if hasattr(points, "columns") and hasattr(points, "to_dict"):  # a DataFrame, row by row
+        points = points.to_dict("records")
     listed = list(islice(points, MAX_POINTS + 1))
     if len(listed) > MAX_POINTS:
         raise InputError(f"A sweep may have at most {MAX_POINTS} points. Use a coarser grid.")

@@ -17,6 +17,8 @@ _STRENGTH = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
 _SIGN_STRENGTH = 3
 _CONSTANTS = {"e": apply("exp", ONE), "inf": INFINITY}
 _WORDS = ChainMap[str, Any](CLASSES, QUANTITIES, FUNCTIONS)
+_OPERATORS = "The operators are + - * / ^ and <= >= == < >. Write a product with *."
+_COMMA = "Write a decimal with a point, a list in square brackets, and each hypothesis on its own."
 _CONTEXT = 60
 
 
@@ -87,7 +89,7 @@ class _Parser:
             relations.append(self.take().text)
             sides.append(self.expression(0))
         if self.next.kind != "end":
-            self.unexpected("The operators are + - * / ^ and <= >= == < >. Write a product with *.")
+            self.unexpected(_COMMA if self.next.text == "," else _OPERATORS)
         links = zip(relations, pairwise(sides), strict=True)
         return tuple(apply("==" if op == "=" else op, *pair) for op, pair in links) or (sides[0],)
 

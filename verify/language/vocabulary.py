@@ -205,6 +205,9 @@ def _is_normalised(f: Node) -> bool:
     return False
 
 
+LOSSES = ("loss", "worst_loss")  # the quantities that are to be made small
+
+
 def quantities(formula: Node) -> list[Node]:
     """The distinct quantities in a formula, in order of appearance."""
     return list(dict.fromkeys(node for node in formula.walk() if node.op in QUANTITIES))

@@ -130,10 +130,10 @@ def _between(symbol: str, lower: Number | None, upper: Number | None, closed: bo
 
 
 def _worst_rows(result: WorstCase) -> Rows:
-    request = getattr(result, "request", None)
-    extreme = r"\min" if request and request.minimises else r"\sup"
-    symbol = rf"{extreme}\, {to_latex(request.text if request else result.case.statement.text)}"
-    yield "optimum" if request else "worst case", _between(symbol, *result.bounds, result.is_closed)
+    extreme = r"\min" if result.minimises else r"\sup"
+    symbol = rf"{extreme}\, {to_latex(result.objective)}"
+    label = "optimum" if isinstance(result, Design) or result.minimises else "worst case"
+    yield label, _between(symbol, *result.bounds, result.is_closed)
     yield from _context(result)
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from inspect import getmembers
 from os import PathLike
 from typing import Any, NoReturn
 
 from verify.checker import certificate
 from verify.checker.case import Case
+from verify.checker.exact_text import Decoder
 from verify.language.evaluate import Scope
 from verify.results.displayed import Displayed
 from verify.results.proof_text import proof_text
@@ -30,6 +32,17 @@ class Result(Displayed):
 class CaseResult(Result):
     def __init__(self, case: Case, notes: Iterable[str] = ()) -> None:
         self.case, self.notes = case, tuple(notes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A case holds functions and FLINT's objects, so a pickle holds its evidence instead."""
+        cached = dict(getmembers(type(self), lambda member: isinstance(member, cached_property)))
+        kept = {name: value for name, value in vars(self).items() if name not in cached}
+        return kept | {"case": certificate.write(self.case, every_point=True)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        case = certificate.read_statement(state["case"])
+        certificate.present(case, state["case"], Decoder())
+        vars(self).update(state, case=case)
 
     @cached_property
     def certificate(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Recognise a witness as a mechanism that has a name."""
 
+import re
 from contextlib import suppress
 from itertools import groupby
 
@@ -17,6 +18,11 @@ def mechanism_name(instance: Instance) -> str | None:
         runs = groupby(_name(stage) or "a stage" for stage in instance.stages)
         return ", then ".join(f"{len(list(run))} x {label}" for label, run in runs)
     return None if instance.K is None else _name(instance.K)
+
+
+def without_numbers(name: str) -> str:
+    """BSC for BSC(1/7), and the like."""
+    return re.split(r"[(,]", name)[0]
 
 
 def _name(matrix: Matrix) -> str | None:

@@ -33,6 +33,9 @@ class SweepPoint(WorstCase, Mapping[str, Any]):
     ) -> None:
         self.point, self.bounds, self._solve = point, bounds, solve
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SweepPoint, (self.point, self.bounds, self._solve)
+
     @cached_property
     def case(self) -> Case:  # type: ignore[override]
         return self._solve()

@@ -7,7 +7,10 @@ from typing import Any
 from flint import fmpq
 
 from verify.arithmetic import Number, Real, above, below, is_infinite, to_text
+from verify.checker.case import Case
 from verify.errors import Undecidable
+from verify.language.parser import parse_expression
+from verify.language.vocabulary import LOSSES, quantities
 from verify.results.base import CaseResult
 from verify.results.infinite import why_infinite
 from verify.results.layout import labelled
@@ -29,13 +32,24 @@ _CLOSED = fmpq(1, 10**12)
 class WorstCase(CaseResult):
     """`lower` and `upper` are Fractions, or infinite floats, or None where nothing is known."""
 
+    minimises = False  # if so, the checker has maximised the negative of `objective`
+
+    @property
+    def objective(self) -> str:
+        text = self.case.statement.text
+        return parse_expression(text, "objective").args[0].text if self.minimises else text
+
     @cached_property
     def bounds(self) -> tuple[Number | None, Number | None]:
-        """As the checker has them. An infinite upper bound that nothing attains is no bound."""
-        lower, upper = self.case.lower, self.case.upper
-        if is_infinite(lower) and lower is not None and lower > 0:
-            return lower, lower
-        return lower, None if is_infinite(upper) and upper is not None and upper > 0 else upper
+        """As the checker has them. An infinite bound that nothing attains is no bound."""
+        reached, limit = self.case.lower, self.case.upper
+        if is_infinite(reached) and reached is not None and reached > 0:
+            limit = reached
+        elif is_infinite(limit) and limit is not None and limit > 0:
+            limit = None
+        if self.minimises:
+            return None if limit is None else -limit, None if reached is None else -reached
+        return reached, limit
 
     @property
     def lower(self) -> Exact | float | None:
@@ -83,6 +97,8 @@ class WorstCase(CaseResult):
         lower, upper = self.bounds
         return {
             **self._statement_dict(),
+            "statement": self.objective,
+            "goal": "minimise" if self.minimises else "maximise",
             "lower": json_lower(lower),
             "upper": json_upper(upper),
             "exact": self.exact,
@@ -96,25 +112,32 @@ class WorstCase(CaseResult):
         }
 
     def _heading(self) -> str:
-        lower = self.bounds[0]
+        extreme = "minimum" if self.minimises else "worst case"
         if self.is_closed:
-            return f"worst case {with_decimal(lower)}"
+            return f"{extreme} {with_decimal(self.bounds[0])}"
         ends = ["unknown" if bound is None else decimal(bound, 15) for bound in self.bounds]
-        return f"worst case between {ends[0]} and {ends[1]}: the bounds do not meet"
+        return f"{extreme} between {ends[0]} and {ends[1]}: the bounds do not meet"
 
     def __repr__(self) -> str:
         lower, upper = self.bounds
-        gap = None
+        gap, side = None, "lower" if self.minimises else "upper"
         if self.is_closed and lower is not None and upper is not None:
             gap = "0" if self.exact else f"at most {decimal(above(upper) - below(lower), 2)}"
         rows = [
-            ("of", self.case.statement.text),
+            ("of", self.objective),
             ("given", self._given_text()),
             ("scope", objects_covered(self.case.statement)),
-            ("gap", gap and f"{gap} between the witness and the upper bound"),
+            ("gap", gap and f"{gap} between the witness and the {side} bound"),
             ("why", self.why_infinite),
             ("witness", self.witness),
             *(("note", note) for note in self.notes),
             ("rests on", self._trust_text()),
         ]
         return labelled(self._heading(), rows)
+
+
+def extreme_of(case: Case) -> WorstCase:
+    """The worst case of a negated loss, as a design certifies it, is read as the least loss."""
+    result, typed = WorstCase(case), parse_expression(case.statement.text, "objective")
+    result.minimises = typed.op == "neg" and any(q.op in LOSSES for q in quantities(typed))
+    return result

@@ -3,10 +3,12 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from verify.engine.settings import is_file
 from verify.errors import InputError
 from verify.storage import read_bytes
 
@@ -28,6 +30,18 @@ _KINDS: dict[str, type] = {
     "source": dict,
     "tight": bool,
 }
+_WRITTEN = {
+    str: "text in quotes",
+    list: "a list in square brackets",
+    dict: "a table",
+    bool: "true or false, with no quotes",
+}
+
+
+class _Decimal(Decimal):
+    """A decimal is the rational that it spells, however long, and is shown as it was written."""
+
+    __repr__ = Decimal.__str__
 
 
 @dataclass(frozen=True)
@@ -70,7 +84,8 @@ class Theorem:
 def load(path: str | PathLike[str]) -> tuple[Theorem, ...]:
     """The statements of a TOML file: an optional [source], then one [[theorem]] for each."""
     try:
-        document = tomllib.loads(read_bytes(path, MAX_BYTES).decode("utf-8-sig"))
+        text = read_bytes(path, MAX_BYTES).decode("utf-8-sig")
+        document = tomllib.loads(text, parse_float=_Decimal)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"'{path}' must be TOML in UTF-8: {error}. Correct it.") from error
     _check_keys(document, {"source": dict, "theorem": list}, f"'{path}'")
@@ -78,7 +93,7 @@ def load(path: str | PathLike[str]) -> tuple[Theorem, ...]:
     if not entries:
         raise InputError(f"'{path}' has no statement. Add a [[theorem]] with an id and a claim.")
     theorems = tuple(
-        _theorem(entry, document.get("source", {}), f"theorem {number} of '{path}'")
+        _theorem(entry, document.get("source", {}), f"theorem {number} of '{path}'", Path(path))
         for number, entry in enumerate(entries, start=1)
     )
     ids = [theorem.id for theorem in theorems]
@@ -90,16 +105,17 @@ def load(path: str | PathLike[str]) -> tuple[Theorem, ...]:
 
 def _check_keys(table: Any, kinds: Mapping[str, type], where: str) -> None:
     if not isinstance(table, dict):
-        raise InputError(f"{where.capitalize()} must be a table. Write it under [[theorem]].")
+        raise InputError(f"The entry for {where} must be a table. Write it under [[theorem]].")
     for key, value in table.items():
         if key not in kinds:
             raise InputError(f"Unknown key '{key}' in {where}. The keys are: {', '.join(kinds)}.")
         if not isinstance(value, kinds[key]):
-            kind = kinds[key].__name__
-            raise InputError(f"{key} = {value!r:.60} in {where} must be a {kind}. Change it.")
+            raise InputError(
+                f"{key} = {value!s:.60} in {where} must be {_WRITTEN[kinds[key]]}. Change it."
+            )
 
 
-def _theorem(entry: Any, paper: Mapping[str, Any], where: str) -> Theorem:
+def _theorem(entry: Any, paper: Mapping[str, Any], where: str, path: Path) -> Theorem:
     _check_keys(entry, _KINDS, where)
     for key in ("id", "claim", "verdict"):
         if key not in entry:
@@ -116,10 +132,17 @@ def _theorem(entry: Any, paper: Mapping[str, Any], where: str) -> Theorem:
         tuple(entry.get("given", ())),
         source,
         Expected(entry["verdict"], entry.get("tight")),
-        entry.get("set", {}),
+        _settings(entry.get("set", {}), where, path.parent),
         " ".join(entry.get("note", "").split()),
         entry.get("check"),
     )
+
+
+def _settings(table: Mapping[str, Any], where: str, folder: Path) -> dict[str, Any]:
+    """A file is looked for beside the file of statements, wherever the command is run."""
+    if "given" in table:
+        raise InputError(f"The table 'set' of {where} cannot fix 'given'. Move it outside.")
+    return {name: str(folder / x) if is_file(x) else x for name, x in table.items()}
 
 
 def _built_in() -> tuple[Theorem, ...]:

@@ -83,7 +83,8 @@ def _read_inputs(inputs: Any) -> tuple[Any, ...]:
     if not 2 <= len(values) <= MAX_INPUTS:
         raise InputError(
             f"inputs = {inputs!r:.60} must list from 2 to {MAX_INPUTS} values to call the sampler "
-            "on. Pass, for example, inputs=range(4)."
+            "on. Pass, for example, inputs=range(4) or --inputs 0..3. For a function that builds "
+            "a matrix, give its arguments instead, as in 'module:build(k=4)'."
         )
     return values
 
