@@ -1,6 +1,7 @@
 """Traced matrices against matrices by hand and against real draws; and what must be refused."""
 
 import copy
+import datetime
 import itertools
 import math
 import os
@@ -11,7 +12,7 @@ import types
 from bisect import bisect
 from collections import Counter
 from fractions import Fraction as F
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -121,6 +122,7 @@ def test_each_draw_agrees_with_numpy(function):
 
 
 OWN, OWN_PYTHON, CALLS = np.random.default_rng(0), random.Random(0), 0
+ENTROPY = partial(os.urandom, 8)
 
 
 def counts_in_a_global(x, rng):
@@ -161,6 +163,16 @@ def swallows(x, rng):
         return 0
 
 
+def remembers_the_last_input(x, rng, last=[0]):  # noqa: B006
+    changed, last[0] = x != last[0], x
+    return rng.random() >= 0.5 and changed
+
+
+@cache
+def made_on_first_use():
+    return np.random.default_rng()
+
+
 def rarely(source):
     """A leak that repeating the calls would never show."""
     return lambda x, rng: x if source() < 1e-12 else int(rng.integers(2))
@@ -192,6 +204,10 @@ def rarely(source):
         (rarely(random.SystemRandom().random), "rng does not fix"),
         (rarely(lambda: int.from_bytes(os.urandom(8))), "rng does not fix"),
         (rarely(time.time), "rng does not fix"),
+        (rarely(lambda: made_on_first_use().random()), "other than rng"),
+        (rarely(lambda: datetime.datetime.today().year), "rng does not fix"),
+        (rarely(lambda: int.from_bytes(ENTROPY())), "rng does not fix"),
+        (remembers_the_last_input, "keeps state"),
         (counts_in_a_global, "keeps state"),
         (counts_in_an_iterator, "keeps state"),
         (memoises, "keeps state"),
@@ -227,6 +243,18 @@ def test_compiled_code_is_refused():
     numba = pytest.importorskip("numba")
     with pytest.raises(verify.InputError, match="compiled code"):
         verify.trace(rarely(numba.njit(lambda: np.random.random())), [0, 1])
+
+
+def test_an_unknown_extension_is_refused():
+    escape = pytest.importorskip("markupsafe._speedups")._escape_inner
+    with pytest.raises(verify.InputError, match="compiled code"):
+        verify.trace(rarely(lambda: len(escape("text"))), [0, 1])
+
+
+def test_reading_a_file_that_is_already_open_is_refused(tmp_path):
+    (tmp_path / "noise").write_bytes(bytes(10**5))
+    with (tmp_path / "noise").open("rb") as noise, pytest.raises(verify.InputError, match="read"):
+        verify.trace(rarely(lambda: 1 + noise.read(1)[0]), [0, 1])
 
 
 def test_a_pure_cache_and_a_mutated_input_are_no_state():

@@ -5,11 +5,7 @@ provided that its output depends on nothing but its input and those draws. The g
 a function that shows any sign of depending on more.
 """
 
-import gc
-import sys
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,14 +15,13 @@ from verify.auditing.samplers.generators import Watch
 from verify.auditing.samplers.outputs import Key, key_of, shown
 from verify.auditing.samplers.sampler import Sampler
 from verify.auditing.samplers.tracing.generator import Draws, TracedGenerator
+from verify.auditing.samplers.tracing.outside import no_outside_calls
 from verify.auditing.samplers.tracing.paths import STATEFUL, Refusal, Walk
 from verify.auditing.samplers.tracing.state import snapshot
 from verify.errors import InputError
 from verify.progress import progress
 
 _REAL_DRAWS = 256
-_OUTSIDE_MODULES = {"_random", "nt", "posix", "time"}
-_OUTSIDE_NAMES = {"input", "open", "datetime.now", "datetime.utcnow"}
 
 
 class Untraceable(InputError):
@@ -51,12 +46,13 @@ class _Tracer:
         with progress("Tracing", 3 * len(indices)) as advance:
             for index in indices:
                 rows.append(self._row(index))
-                if index == 0:
+                if index in (0, indices[-1]):
                     self._require_no_effects(watch)
                 advance(1)
             self.walk.renew_budget()
+            watch = Watch(ignoring=self._real)  # a generator may be made on first use, and cached
             for index in reversed(indices):
-                with _no_outside_calls(self.walk):
+                with no_outside_calls(self.walk):
                     again = self._row(index)
                 if again != rows[index]:
                     self.walk.refuse(STATEFUL)
@@ -96,27 +92,6 @@ class _Tracer:
                 self.walk.refuse(
                     f"a real generator makes it return {shown(key):.60}, off every path"
                 )
-
-
-@contextmanager
-def _no_outside_calls(walk: Walk) -> Iterator[None]:
-    """Notice calls for the system's entropy, the clock or a file."""
-
-    def notice(frame: Any, event: str, called: Any) -> None:
-        if event == "c_call":
-            name = called.__qualname__
-            if called.__module__ in _OUTSIDE_MODULES or name in _OUTSIDE_NAMES or "Random." in name:
-                walk.refusal = walk.refusal or f"it calls {name}, whose result rng does not fix"
-
-    previous, collects = sys.getprofile(), gc.isenabled()
-    gc.disable()  # others' callbacks would run inside the function, and Hypothesis's read the clock
-    sys.setprofile(notice)
-    try:
-        yield
-    finally:
-        sys.setprofile(previous if callable(previous) else None)
-        if collects:
-            gc.enable()
 
 
 def trace_rows(sampler: Sampler) -> list[Row]:

@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
+from verify.auditing.samplers.tracing.outside import (
+    TRUSTED,
+    complaint,
+    is_foreign,
+    is_outside,
+    package,
+)
 from verify.auditing.samplers.tracing.paths import Walk
 
 _ATOMS = (int, float, complex, str, bytes, type(None), np.generic)
-# Their functions keep no state that matters, but for random generators, which are watched apart.
-_TRUSTED = sys.stdlib_module_names | {"flint", "numpy", "pandas", "scipy", "verify"}
 _OPAQUE = {"logging", "verify", "pandas", "typing"}  # their objects fill caches as they are read
-_COMPILED = {"_cffi_backend", "_ctypes", "ctypes", "numba"}
-
-
-def _package(name: Any) -> str:
-    return str(name).partition(".")[0]
 
 
 def snapshot(roots: Iterable[Any], walk: Walk) -> list[Any]:
@@ -35,19 +35,26 @@ def snapshot(roots: Iterable[Any], walk: Walk) -> list[Any]:
             values.append(found if found == found else "nan")
         elif id(found) not in seen:
             seen[id(found)] = found
-            if any(_package(kind.__module__) in _COMPILED for kind in type(found).__mro__):
-                walk.refuse("it can call compiled code, which may have a generator of its own")
+            _require_visible(found, walk)
             pending += (parts := list(_parts(found)))
             values.append((type(found), len(parts)))
     return values
+
+
+def _require_visible(found: Any, walk: Walk) -> None:
+    """Refuse what could be called with no trace in the profiler."""
+    if is_foreign(found):
+        walk.refuse("it can call compiled code, which may have a generator of its own")
+    if isinstance(found, partial) and inspect.isbuiltin(found.func) and is_outside(found.func):
+        walk.refuse(complaint(found.func))
 
 
 def _parts(found: Any) -> Iterable[Any]:
     if isinstance(found, FunctionType):
         return _used_by(found)
     if isinstance(found, type):
-        return () if _package(found.__module__) in _TRUSTED else _of_class(found)
-    if isinstance(found, ModuleType) or _package(type(found).__module__) in _OPAQUE:
+        return () if package(found.__module__) in TRUSTED else _of_class(found)
+    if isinstance(found, ModuleType) or package(type(found).__module__) in _OPAQUE:
         return ()
     if isinstance(found, np.ndarray):
         return found.ravel().tolist() if found.dtype.hasobject else [found.tobytes()]
@@ -82,10 +89,10 @@ def _used_by(function: FunctionType) -> Iterator[Any]:
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # an empty cell
             yield cell.cell_contents
-    if _package(function.__module__) not in _TRUSTED:
+    if package(function.__module__) not in TRUSTED:
         names = _names(function.__code__)
         yield from _named(function.__globals__, names, set())
-        imported = [name for name in names if _package(name) not in _TRUSTED]  # inside its body
+        imported = [name for name in names if package(name) not in TRUSTED]  # inside its body
         for module in filter(None, map(sys.modules.get, imported)):
             yield from _named(vars(module), names, set())
 
@@ -101,5 +108,5 @@ def _named(space: Mapping[str, Any], names: list[str], visited: set[str]) -> Ite
         yield found
         if isinstance(found, ModuleType) and found.__name__ not in visited:
             visited.add(found.__name__)
-            if _package(found.__name__) not in _TRUSTED:
+            if package(found.__name__) not in TRUSTED:
                 yield from _named(vars(found), names, visited)
