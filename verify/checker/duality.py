@@ -2,7 +2,6 @@
 
 from verify.arithmetic import INF, Number, is_infinite, maximum, total
 from verify.errors import Rejected
-from verify.reductions.design.task import DesignProgram
 from verify.reductions.program import Multipliers, Program
 
 
@@ -19,7 +18,7 @@ def dual_bound(program: Program, multipliers: Multipliers) -> Number:
             raise Rejected(f"the program has no constraint named '{name[:80]}'")
         if not (free_sign[name] or weight >= 0):
             raise Rejected(f"the multiplier of '{name}' is negative")
-    if isinstance(program, DesignProgram) and program.price:
+    if program.price:
         return program.price(multipliers)
     lagrangian = program.lagrangian(multipliers)
     gains = [lagrangian.constant]

@@ -1,12 +1,13 @@
 """Linear programs with named variables and constraints, over any kind of number."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 from verify.arithmetic import Number
 
 Multipliers: TypeAlias = Mapping[str, Number]
+Price: TypeAlias = Callable[[Multipliers], Number]
 
 
 class Linear:
@@ -66,11 +67,15 @@ class Program:
 
     The constraints alone must keep the objective bounded. The ceilings let the checker turn
     multipliers that are only nearly feasible into a rigorous bound.
+
+    With a `price`, the program has too many variables to list. Those that are listed only name
+    sums over them, and `price` turns any multipliers of the right signs into an upper bound.
     """
 
     objective: Linear
     constraints: Sequence[Constraint]
     ceilings: Mapping[str, Number]
+    price: Price | None = field(default=None, kw_only=True)
 
     def map(self, convert: Callable[[Number], Number]) -> "Program":
         constraints = [c._replace(excess=c.excess.map(convert)) for c in self.constraints]

@@ -1,16 +1,13 @@
 """A design problem, and the programs that bound it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
-from verify.arithmetic import INF, Number
+from verify.arithmetic import INF
 from verify.model.divergences import Matrix
 from verify.reductions.design.objectives import Objective
 from verify.reductions.design.privacy import Privacy
-from verify.reductions.program import Constraint, Linear, Multipliers, Program, Solution
-
-Price: TypeAlias = Callable[[Multipliers], Number]
+from verify.reductions.program import Constraint, Linear, Price, Program, Solution
 
 
 @dataclass(frozen=True)
@@ -25,15 +22,12 @@ class Task:
 class DesignProgram(Program):
     """A program whose optimum is at least that of `part`, which is at least that of `whole`.
 
-    With a `price`, the program has too many columns to list. Its listed variables then only name
-    sums over them, and `price` turns multipliers into a bound that holds over every column.
     Input x of the whole is input `letters[x]` of the part, if the part's mechanisms carry over.
     """
 
     whole: Task
     part: Task
     letters: Sequence[int] | None
-    price: Price | None = None
 
     @staticmethod
     def unlisted(
@@ -47,7 +41,7 @@ class DesignProgram(Program):
         objective = Linear({"the objective": 1})
         forms = [objective, *(row.excess for row in rows)]
         ceilings = {variable: INF for form in forms for variable in form.coefficients}
-        return DesignProgram(objective, rows, ceilings, whole, part, letters, price)
+        return DesignProgram(objective, rows, ceilings, whole, part, letters, price=price)
 
 
 @dataclass(frozen=True)
