@@ -2,6 +2,7 @@
 
 from verify.arithmetic.functions import (
     Number,
+    Symbolic,
     absolute,
     ceiling,
     exp,
@@ -25,6 +26,7 @@ __all__ = [
     "Number",
     "Real",
     "Span",
+    "Symbolic",
     "above",
     "absolute",
     "below",

@@ -19,6 +19,10 @@ Number: TypeAlias = Any
 _EXACT = (fmpq, Real)
 
 
+class Symbolic:
+    """The base of a number that stands for many values, and whose comparisons split a proof."""
+
+
 def _lifted(x: Number) -> Number:
     return fmpq(x) if type(x) is int else x
 

@@ -13,7 +13,7 @@ from itertools import combinations
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Span, minimum, power, rational, total
+from verify.arithmetic import Number, Span, Symbolic, minimum, power, rational, total
 from verify.errors import Undecidable
 from verify.language.syntax import KP, KQ, ONE, K, Node, apply
 from verify.language.vocabulary import MAX_STEPS, natural_range
@@ -72,7 +72,7 @@ def _upper(value: Number) -> Number:
 
 def steps(count: Number) -> Number:
     """The number of stages that a cascade certainly has."""
-    return count if type(count) is fmpq or hasattr(count, "resolved") else fmpq(1)
+    return count if isinstance(count, fmpq | Symbolic) else fmpq(1)
 
 
 def largest(is_smooth: bool, facts: Facts, value: Value, maximise: Maximise) -> Number:

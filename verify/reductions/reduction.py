@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from verify.arithmetic import Number, minimum
+from verify.arithmetic import Number, Symbolic, minimum
 from verify.language.syntax import Node, name
 from verify.model.instance import Instance
 from verify.reductions.facts import Facts
@@ -28,19 +28,15 @@ def _no_lemmas(target: Node, facts: Facts) -> Mapping[str, str]:
 
 
 def is_symbolic(facts: Facts, value: Value) -> bool:
-    """Whether the coordinates are the symbols of an algebraic proof."""
+    """Whether the coordinates are symbols. It only chooses among bounds that are all valid."""
     levels = [quantity for quantity, bound in facts.upper if quantity == bound]
     coordinates = [*map(name, facts.statement.parameters), *levels]
-    return any(_is_symbol(value(coordinate)) for coordinate in coordinates)
-
-
-def _is_symbol(number: Number) -> bool:
-    return hasattr(number, "resolved")
+    return any(isinstance(value(coordinate), Symbolic) for coordinate in coordinates)
 
 
 def at_most_one(number: Number) -> Number:
     """min(number, 1). On symbols, one case split is cheaper than a minimum in every formula."""
-    if _is_symbol(number):
+    if isinstance(number, Symbolic):
         return number if number <= 1 else fmpq(1)
     return minimum(number, 1)
 

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from flint import fmpq
 
 from verify import arithmetic
-from verify.arithmetic import INF, Infinity, Number, Real
+from verify.arithmetic import INF, Infinity, Number, Real, Symbolic
 from verify.arithmetic.identity import FIELD_OPERATIONS
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.field import Field, as_rational, constant, linear_form
@@ -75,7 +75,7 @@ def _divided_into(left: Any, right: Any) -> Any:
     return right / left
 
 
-class Term:
+class Term(Symbolic):
     """`kind` is "leaf", "max", "min" or "if". The branch of an "if" not taken may be undefined."""
 
     def __init__(
