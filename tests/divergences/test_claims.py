@@ -41,3 +41,12 @@ def test_a_negative_weight_gives_no_bound_by_convexity():
 
 def test_the_pml_coefficient_is_reached_by_a_mechanism_of_the_class():
     assert verify.worst_case("eta_KL(K)", ["pml(log(2), 1/10)", "inputs == 5"]).is_closed
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [("1", "proved"), ("1/10", "refuted")])
+def test_a_verdict_on_a_formula_says_that_it_trusts_sympy(bound, verdict):
+    result = verify.check(f"Df(x*log(x), KP, KQ) <= {bound}", "ldp(1, 0)")
+    assert result.verdict == verdict
+    assert "sympy" in repr(result).rpartition("rests on")[2]
+    assert "sympy" in verify.recheck(result.certificate).to_dict()["trusts"][-1]
+    assert "sympy" not in repr(verify.check(f"KL(KP, KQ) <= {bound}", "ldp(1, 0)"))

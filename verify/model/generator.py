@@ -13,6 +13,12 @@ Generator: TypeAlias = Callable[[Number], Number]
 _FAR = (1e8, 1e16, 1e32, 1e64, 1e128)
 
 
+def trust() -> str:
+    from importlib.metadata import version
+
+    return f"sympy {version('sympy')}, for the limits and the convexity of f"
+
+
 def generated_term(f: Generator, p: Number, q: Number) -> Number:
     """q f(p/q), continued to p = 0 and to q = 0 by its limits."""
     if q == 0:

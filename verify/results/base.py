@@ -10,6 +10,8 @@ from verify.checker import certificate
 from verify.checker.case import Case
 from verify.checker.exact_text import Decoder
 from verify.language.evaluate import Scope
+from verify.language.vocabulary import QUANTITIES
+from verify.model import generator
 from verify.results.displayed import Displayed
 from verify.results.proof_text import proof_text
 from verify.results.witness import Witness
@@ -65,7 +67,9 @@ class CaseResult(Result):
     def trusts(self) -> list[str]:
         """The tools that the answer rests on."""
         proofs = () if self.case.counterexample else self.case.proofs.values()
-        tools = (tool for proof in proofs for tool in proof.trusts)
+        tools = [tool for proof in proofs for tool in proof.trusts]
+        if any("function" in QUANTITIES[q.op].kinds for q in self.case.statement.quantities):
+            tools.append(generator.trust())
         return ["exact and ball arithmetic (FLINT)", *dict.fromkeys(tools)]
 
     def _witness_of(self, scope: Scope | None) -> Witness | None:
