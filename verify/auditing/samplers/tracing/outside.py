@@ -61,13 +61,13 @@ def complaint(builtin: Any) -> str:
 
 @contextmanager
 def no_outside_calls(walk: Walk) -> Iterator[None]:
-    harmless: set[tuple[Any, str]] = set()
+    judged: set[tuple[Any, str]] = set()
 
     def notice(frame: Any, event: str, called: Any) -> None:
-        if event == "c_call" and (key := (called.__module__, called.__qualname__)) not in harmless:
+        if event == "c_call" and (key := (called.__module__, called.__qualname__)) not in judged:
             if is_outside(called):
                 walk.refusal = walk.refusal or complaint(called)
-            harmless.add(key)
+            judged.add(key)
 
     previous, collects = sys.getprofile(), gc.isenabled()
     gc.disable()  # others' callbacks would run inside the function, and Hypothesis's read the clock
