@@ -3,6 +3,7 @@
 import pytest
 
 import verify
+from verify.language.reader import read_constant
 
 BSC = "K == [[1 - p, p], [p, 1 - p]]"
 
@@ -50,3 +51,11 @@ def test_a_verdict_on_a_formula_says_that_it_trusts_sympy(bound, verdict):
     assert "sympy" in repr(result).rpartition("rests on")[2]
     assert "sympy" in verify.recheck(result.certificate).to_dict()["trusts"][-1]
     assert "sympy" not in repr(verify.check(f"KL(KP, KQ) <= {bound}", "ldp(1, 0)"))
+
+
+def test_a_bound_is_said_to_be_attained_only_where_the_hypotheses_can_hold():
+    given = ["pml(eps, c)", "minp(P) >= c", "minp(Q) >= c"]
+    report = verify.check("TV(KP, KQ) <= (1 - inputs*c) * e^eps * TV(P, Q)", given).to_dict()
+    for point in filter(None, [report["gap"]["attained_at"], report["typical"]["at"]]):
+        inputs, c, distance = (read_constant(point[k], k) for k in ("inputs", "c", "TV(P, Q)"))
+        assert distance <= 1 - inputs * c

@@ -84,17 +84,23 @@ class Finding:
         return all(self._is_negligible(_excess(bound, self.reached)) for bound in bounds)
 
     @cached_property
+    def is_feasible(self) -> bool:
+        """The witness has exactly the point's coordinates."""
+        if (witnessed := self.witnessed) is None:
+            return False
+        point = self.evidence.point
+        with suppress(Undecidable, Undefined):
+            pairs = [(witnessed.values[p], point[p]) for p in self.question.statement.parameters]
+            pairs += [(witnessed(level), point[level.text]) for level in self.question.levels]
+            return all(x == y for x, y in pairs)
+        return False
+
+    @cached_property
     def gap(self) -> Number | None:
         """How far the worst case certainly stays below the bound, at a point that is feasible."""
         if self.witnessed is None or not self.is_within_budgets or is_infinite(self.bound):
             return None
-        point, witnessed = self.evidence.point, self.witnessed
-        with suppress(Undecidable, Undefined):
-            pairs = [(witnessed.values[p], point[p]) for p in self.question.statement.parameters]
-            pairs += [(witnessed(level), point[level.text]) for level in self.question.levels]
-            if self.excess < 0 and all(x == y for x, y in pairs):
-                return -self.excess
-        return None
+        return -self.excess if self.excess < 0 and self.is_feasible else None
 
 
 def _excess(first: Number, second: Number) -> Number:

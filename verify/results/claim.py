@@ -45,7 +45,7 @@ class ClaimResult(CaseResult):
 
     @cached_property
     def _attained(self) -> Finding | None:
-        return typical(finding for finding in self.case.findings if finding.is_attained)
+        return typical(f for f in self.case.findings if f.is_attained and f.is_feasible)
 
     @cached_property
     def _widest(self) -> Finding | None:

@@ -15,6 +15,6 @@ def typical(findings: Iterable[Finding]) -> Finding | None:
         trivial = is_infinite(finding.upper) or below(finding.upper) in (0, 1)
         on_edges = sum(is_infinite(value) or below(value) in (0, 1) for value in point.values())
         shows = finding.witnessed is not None, not trivial, finding.is_within_budgets
-        return *shows, -(10 * on_edges + len(assignments(point)))
+        return *shows, finding.is_feasible, -(10 * on_edges + len(assignments(point)))
 
     return max(findings, key=interest, default=None)
