@@ -263,3 +263,15 @@ def test_an_exhausted_budget_leaves_a_private_mechanism_and_a_true_bound():
     assert hurried.lower < optimum.lower <= hurried.upper
     assert "best found" in repr(hurried)
     assert_ldp(hurried.mechanism, 9)
+
+
+def test_pml_under_a_prior_does_not_bind_an_input_of_no_mass():
+    given, known = ["prior_pml(0, P)"], {"P": ["1/2", "1/2", 0], "Q": [0, 0, 1]}
+    revealing = [[1, 0], [1, 0], [0, 1]]
+    assert verify.check("prior_PML(P, K) == 0", K=revealing, P=known["P"]).verdict == "proved"
+    assert verify.Mechanism(revealing).pml(prior=known["P"]).upper == 0
+    assert verify.check("TV(KP, KQ) <= 1/2", given, **known).verdict == "refuted"
+    with pytest.raises(verify.InputError, match="input 3 free"):
+        verify.design("TV(KP, KQ)", given, **known)
+    whole, part = (verify.design(MI, ["prior_pml(1/2, P)"], P=p) for p in ([1, 2, 0], [1, 2]))
+    assert_closed_at(whole, float(part.lower))

@@ -34,9 +34,7 @@ def certify(claim: PrivacyClaim, verdict: Verdict | None) -> dict[str, Any]:
 def _statement(claim: PrivacyClaim) -> tuple[str, dict[str, Any]]:
     eps, delta = to_text(claim.eps), to_text(claim.delta)
     if claim.prior is not None:
-        rows = zip(claim.prior, claim.mechanism.rows, strict=True)
-        prior, matrix = zip(*(pair for pair in rows if pair[0] != 0), strict=True)
-        return f"prior_PML(P, K) <= {eps}", {"P": prior, "K": matrix}
+        return f"prior_PML(P, K) <= {eps}", {"P": tuple(claim.prior)}
     if claim.c is not None:
         return f"PML({to_text(claim.c)}, K) <= {eps}", {}
     if claim.pairs is None:

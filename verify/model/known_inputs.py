@@ -5,7 +5,7 @@ from itertools import combinations, pairwise
 
 from verify.arithmetic import Number, log, maximum
 from verify.model.channels import columns, contraction, dot
-from verify.model.divergences import Matrix, Vector, infinity_like
+from verify.model.divergences import Matrix, Vector
 
 
 def worst_loss(matrix: Matrix, costs: Matrix) -> Number:
@@ -14,10 +14,14 @@ def worst_loss(matrix: Matrix, costs: Matrix) -> Number:
 
 
 def leakage_under(prior: Vector, matrix: Matrix) -> Number:
-    """The least eps with K(y|x) <= e^eps KP(y) throughout. Inputs of no mass are covered too."""
-    pairs = [(maximum(*column), dot(prior, column)) for column in columns(matrix)]
-    ratios = (top / mass if mass != 0 else infinity_like(top) for top, mass in pairs if top != 0)
-    return log(maximum(*ratios))
+    """The least eps with K(y|x) <= e^eps KP(y), for every input x that has some mass."""
+    return log(maximum(*(top / mass for top, mass in column_ends(prior, matrix) if mass != 0)))
+
+
+def column_ends(prior: Vector, matrix: Matrix) -> list[tuple[Number, Number]]:
+    """For each output, its largest probability over the inputs that can occur, and its mass."""
+    possible = [x for x, mass in enumerate(prior) if mass != 0]
+    return [(maximum(*(k[x] for x in possible)), dot(prior, k)) for k in columns(matrix)]
 
 
 def edges(inputs: int, graph: Matrix | None = None) -> list[tuple[int, int]]:

@@ -65,7 +65,7 @@ DEFINITIONS = {
     least = c * (counts @ K) + (1 - c * int(counts.sum())) * K.min(axis=0)
     return log(max(top / low if low else inf for top, low in zip(K.max(axis=0), least) if top))""",
     "prior_PML": """def prior_PML(A, K):
-    return log(max(top / low if low else inf for top, low in zip(K.max(axis=0), A @ K) if top))""",
+    return log(max(top / low for top, low in zip(K[A > 0].max(axis=0), A @ K) if low))""",
     "leakage": "def leakage(K): return log(K.max(axis=0).sum())",
     "doeblin": "def doeblin(K): return K.min(axis=0).sum()",
     "MI": "def MI(A, K): return sum(a * KL(row, A @ K) for a, row in zip(A, K) if a)",

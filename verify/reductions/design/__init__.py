@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from verify.arithmetic import Number, log, minimum, total
+from verify.errors import Undecidable
 from verify.language.syntax import ZERO, Node
 from verify.model.instance import Instance
 from verify.reductions.design import ceiling, objectives, unlisted
 from verify.reductions.design.columns import column_programs, separable
+from verify.reductions.design.cones import PriorPml
 from verify.reductions.design.losses import loss_programs
 from verify.reductions.design.privacy import classes, is_class
 from verify.reductions.design.task import Designed, Task
@@ -31,10 +33,26 @@ def task_of(target: Node, facts: Facts, value: Value) -> Task:
     objective = objectives.objective(target, statement, value)
     if isinstance(objective, objectives.Loss):
         inputs = len(objective.costs)
-        return Task(objective, classes(facts, value, inputs), inputs, None)
+        return _covered(Task(objective, classes(facts, value, inputs), inputs, None))
     inputs, size = len(objective.p), statement.size("outputs")
     usable = classes(facts, value, inputs, neighbours=False)
-    return Task(objective, usable, inputs, int(value(size)) if size else None)
+    return _covered(Task(objective, usable, inputs, int(value(size)) if size else None))
+
+
+def _covered(task: Task) -> Task:
+    """PML under a prior leaves the inputs of no mass free, but its cone binds them too.
+
+    That costs nothing if the objective ignores them: their rows may be replaced by the output
+    distribution, which lies in the cone. A loss takes all its classes at once, so it must have one.
+    """
+    objective = task.objective
+    masses = [objective.p, *([objective.q] if isinstance(objective, objectives.Divergence) else [])]
+    is_coupled = isinstance(objective, objectives.Loss) and len(task.classes) > 1
+    for cone in (privacy for privacy in task.classes if isinstance(privacy, PriorPml)):
+        for x in (x for x, weight in enumerate(cone.weights) if not weight):
+            if is_coupled or any(p is None or p[x] for p in masses):
+                raise Undecidable(f"prior_pml leaves input {x + 1} free, as it has mass 0")
+    return task
 
 
 def _is_known(target: Node, facts: Facts, neighbours: bool = False) -> bool:

@@ -11,10 +11,10 @@ from dataclasses import replace
 from verify.arithmetic import Number
 from verify.language.evaluate import Scope
 from verify.language.syntax import Node, apply
-from verify.model.channels import cascade, columns, dot, mix
+from verify.model.channels import cascade, mix
 from verify.model.divergences import Matrix, Vector
 from verify.model.instance import Instance
-from verify.model.known_inputs import edges
+from verify.model.known_inputs import column_ends, edges
 from verify.reductions.facts import Fact
 from verify.solvers.search import boundaries
 from verify.solvers.search.precision import Precision
@@ -89,7 +89,7 @@ class _Builder:
         """For privacy between neighbours, and for PML under one prior."""
         first, _, *graph = fact.quantity.args
         if fact.quantity.op == "prior_PML":
-            ends = [(max(column), dot(self.scope(first), column)) for column in columns(rows)]
+            ends = column_ends(self.scope(first), rows)
             return boundaries.cone_share(self._down(apply("exp", fact.bound)), ends, anchor, share)
         a, delta = self._down(first), self._down(fact.bound)
         for x, z in edges(len(rows), *map(self.scope, graph)):
