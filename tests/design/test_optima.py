@@ -86,7 +86,9 @@ def test_zeros_and_tied_ratios():
     assert_closed_at(found, plain.staircase(plain.information(p), 8, 3))
 
 
-@pytest.mark.parametrize("given", ["ldp(1, 1e-9)", "pml(3, 1/10)", "prior_pml(1, P)"])
+@pytest.mark.parametrize(
+    "given", ["ldp(1, 1e-9)", "pml(3, 1/10)", f"prior_pml(2, [{', '.join(['1/7'] * 7)}])"]
+)
 def test_infinite_optimum(given):
     found = verify.design(KL, [given], P=[5, 5, 0, 0, 0, 0, 1], Q=[0, 2, 2, 2, 2, 2, 1])
     assert found.lower == found.upper == math.inf

@@ -55,7 +55,8 @@ def test_a_verdict_on_a_formula_says_that_it_trusts_sympy(bound, verdict):
 
 def test_a_bound_is_said_to_be_attained_only_where_the_hypotheses_can_hold():
     given = ["pml(eps, c)", "minp(P) >= c", "minp(Q) >= c"]
-    report = verify.check("TV(KP, KQ) <= (1 - inputs*c) * e^eps * TV(P, Q)", given).to_dict()
-    for point in filter(None, [report["gap"]["attained_at"], report["typical"]["at"]]):
+    claim = "KL(KP, KQ) <= log(1 + (1 - inputs*c)*e^eps) * TV(P, Q)"
+    report = verify.check(claim, given).to_dict()
+    for point in (report["gap"]["attained_at"], report["typical"]["at"]):
         inputs, c, distance = (read_constant(point[k], k) for k in ("inputs", "c", "TV(P, Q)"))
         assert distance <= 1 - inputs * c

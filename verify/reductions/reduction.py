@@ -36,9 +36,8 @@ def is_symbolic(facts: Facts, value: Value) -> bool:
 
 def at_most_one(number: Number) -> Number:
     """min(number, 1). On symbols, one case split is cheaper than a minimum in every formula."""
-    if isinstance(number, Symbolic):
-        return number if number <= 1 else fmpq(1)
-    return minimum(number, 1)
+    splits = isinstance(number, Symbolic)
+    return (number if number <= 1 else fmpq(1)) if splits else minimum(number, 1)
 
 
 @dataclass(frozen=True)

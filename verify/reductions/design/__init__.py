@@ -51,7 +51,9 @@ def _covered(task: Task) -> Task:
     for cone in (privacy for privacy in task.classes if isinstance(privacy, PriorPml)):
         for x in (x for x, weight in enumerate(cone.weights) if not weight):
             if is_coupled or any(p is None or p[x] for p in masses):
-                raise Undecidable(f"prior_pml leaves input {x + 1} free, as it has mass 0")
+                raise Undecidable(
+                    f"the prior of prior_pml has mass 0, which leaves input {x + 1} free"
+                )
     return task
 
 
