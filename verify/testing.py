@@ -9,7 +9,9 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
+from verify.arithmetic import INF
 from verify.auditing.api import audit
+from verify.channel.entries import whole
 from verify.engine.api import check
 from verify.errors import InputError
 from verify.results.claim import ClaimResult
@@ -136,10 +138,8 @@ def _least(strategy: Any, fails: Callable[[Any], bool], examples: int, seed: int
     """The smallest failing example, or None."""
     from hypothesis import HealthCheck, Phase, errors, find, settings
 
-    if not isinstance(examples, int) or examples < 1:
-        raise InputError(f"examples = {examples!r} must be a positive whole number. Change it.")
     limits = settings(
-        max_examples=examples,
+        max_examples=whole("examples", examples, INF),
         phases=[Phase.generate, Phase.shrink],
         suppress_health_check=list(HealthCheck),
         database=None,

@@ -53,3 +53,15 @@ def test_arguments_of_the_wrong_kind():
         verify.recheck(result)
     with pytest.raises(verify.InputError, match="must be a string"):
         verify.check("TV(P, Q) <= 1", given=3)
+
+
+@pytest.mark.parametrize("points", [None, 3, {"eps": [1, 2]}, [{1: 2}]])
+def test_a_sweep_needs_points(points):
+    with pytest.raises(verify.InputError, match="Write points="):
+        verify.sweep("eta_TV(K)", PURE, points)
+
+
+def test_theorems_from_a_path(tmp_path):
+    entry = '[[theorem]]\nid = "mine"\nclaim = "TV(P, Q) <= 1/2"\nverdict = "refuted"'
+    (tmp_path / "paper.toml").write_text(entry)
+    assert [x.result.verdict for x in verify.run_theorems(tmp_path / "paper.toml")] == ["refuted"]

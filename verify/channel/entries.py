@@ -56,7 +56,7 @@ def _read_limit(text: str) -> Number:
     return exact_value(text, "a limit")
 
 
-def whole(name: str, value: Any, most: int | str, least: int | str = 1) -> int:
+def whole(name: str, value: Any, most: Number | str, least: int | str = 1) -> int:
     found = parameter(name, value, least, most)
     if not isinstance(found, fmpq) or found.q != 1:
         raise InputError(f"{name} = {value!s:.60} must be a whole number. Round it.")

@@ -23,6 +23,7 @@ from verify.results.sweep import Sweep, SweepPoint
 from verify.results.worst import WorstCase
 
 MAX_POINTS = 1_000_000
+_ADVICE = "Write points=[{'eps': 1}, {'eps': 2}]."
 _FEW = 8  # points; fewer are solved one by one
 
 
@@ -71,7 +72,7 @@ def sweep(
     objective: str,
     /,
     given: Iterable[str] | str = (),
-    points: Iterable[Mapping[str, Any]] = (),
+    points: Iterable[Mapping[str, Any]] | None = None,
     *,
     jobs: Jobs = 1,
     seconds: float = Effort.seconds,
@@ -90,18 +91,17 @@ def sweep(
     return Sweep(text, (results[position] for position in range(len(listed))))
 
 
-def _listed(points: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+def _listed(points: Iterable[Mapping[str, Any]] | None) -> list[dict[str, Any]]:
+    if not isinstance(points, Iterable):
+        raise InputError(f"points = {points!r:.60} must list the points of the sweep. {_ADVICE}")
     if hasattr(points, "columns") and hasattr(points, "to_dict"):  # a DataFrame, row by row
         points = points.to_dict("records")
     listed = list(islice(points, MAX_POINTS + 1))
     if len(listed) > MAX_POINTS:
         raise InputError(f"A sweep may have at most {MAX_POINTS} points. Use a coarser grid.")
     for point in listed:
-        if not isinstance(point, Mapping):
-            raise InputError(
-                f"The point {point!r:.60} must map names to values. "
-                "Write points=[{'eps': 1}, {'eps': 2}]."
-            )
+        if not isinstance(point, Mapping) or not all(isinstance(name, str) for name in point):
+            raise InputError(f"The point {point!r:.60} must map names to values. {_ADVICE}")
     return list(map(dict, listed))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 from verify.engine.api import check
@@ -10,7 +11,7 @@ from verify.parallel import Jobs, checked, ordered_map
 from verify.progress import progress
 from verify.results.base import Result
 from verify.results.record import Record
-from verify.theorems.catalogue import THEOREMS, Theorem
+from verify.theorems.catalogue import THEOREMS, Theorem, load
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,9 +63,12 @@ def _run_elsewhere(theorem: Theorem) -> Outcome:
     return Outcome(theorem, Record.of(run_theorem(theorem).result))
 
 
-def run_theorems(theorems: Iterable[Theorem] = THEOREMS, jobs: Jobs = 1) -> list[Outcome]:
-    """Each entry with its result. From other processes, the results come back as Records."""
-    listed, outcomes = list(theorems), []
+def run_theorems(
+    theorems: Iterable[Theorem] | str | PathLike[str] = THEOREMS, jobs: Jobs = 1
+) -> list[Outcome]:
+    """Each entry, or each of a file's, with its result. Other processes send back Records."""
+    listed = load(theorems) if isinstance(theorems, str | PathLike) else list(theorems)
+    outcomes = []
     work = run_theorem if checked(jobs) == 1 else _run_elsewhere
     with progress("theorems", len(listed)) as advance:
         for outcome in ordered_map(work, listed, jobs):

@@ -15,7 +15,7 @@ from verify.auditing.samplers.rounds import Budget, Claim, run
 from verify.auditing.samplers.sampler import Sampler, read_sampler, require_outputs
 from verify.auditing.samplers.tally import Mask
 from verify.auditing.samplers.traced import traced
-from verify.channel.entries import exact_value
+from verify.channel.entries import parameter
 from verify.channel.neighbours import neighbour_pairs
 from verify.errors import InputError
 
@@ -73,13 +73,8 @@ def _read_claim(eps: Any, delta: Any, related: Mask, options: Options) -> Claim:
         raise InputError("Sampling cannot test PML. Give a matrix, or a sampler that takes rng.")
     if eps is None:
         raise InputError("Sampling needs a claim to test. Pass eps=, the level that is claimed.")
-    return Claim(_within("eps", eps, MAX_EPS), _within("delta", delta, 1), related, options.alpha)
-
-
-def _within(name: str, value: Any, most: int) -> float:
-    if not 0 <= (exact := exact_value(value, name)) <= most:
-        raise InputError(f"{name} = {value} must lie in [0, {most}] for a sampler. Change it.")
-    return float(exact)
+    level = parameter("eps", eps, high=MAX_EPS), parameter("delta", delta, high=1)
+    return Claim(float(level[0]), float(level[1]), related, options.alpha)
 
 
 def _audit_sampled(

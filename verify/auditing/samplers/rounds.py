@@ -119,7 +119,7 @@ def run(source: Source, claim: Claim, budget: Budget) -> Game:
     game, inputs = Game(claim), len(claim.related)
     deadline = time.monotonic() + budget.seconds
     game.record(source, np.full(inputs, min(8, budget.most // inputs)))
-    with progress("Sampling", budget.enough) as advance:
+    with progress("sampling", budget.enough) as advance:
         while (left := budget.most - game.drawn) >= inputs:
             size = min(max(int(game.drawn * _GROWTH), 4 * inputs, 24), left)
             game.play(source, size, is_late=game.drawn >= budget.enough)

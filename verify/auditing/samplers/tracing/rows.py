@@ -43,7 +43,7 @@ class _Tracer:
         """Trace twice, the second time backwards and under watch, and compare."""
         indices, rows = range(len(self.sampler.inputs)), []
         self._state, watch = self._snapshot(), Watch(ignoring=self._real)
-        with progress("Tracing", 3 * len(indices)) as advance:
+        with progress("tracing", 3 * len(indices)) as advance:
             for index in indices:
                 rows.append(self._row(index))
                 if index in (0, indices[-1]):

@@ -1,0 +1,19 @@
+"""Certificates that version 0.1.0 wrote stay valid. Add to them, and never write them again."""
+
+from pathlib import Path
+
+import pytest
+
+import verify
+
+SAVED = sorted(Path(__file__).with_name("saved").glob("*.json"))
+
+
+@pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
+def test_a_saved_certificate_is_still_valid(path):
+    result = verify.recheck(path)
+    assert result.valid, result.reason
+
+
+def test_every_method_of_proof_is_saved():
+    assert {path.stem for path in SAVED} >= {"regions", "induction", "boxes", "direct"}
