@@ -12,6 +12,7 @@ from verify.language.evaluate import Scope
 from verify.language.parser import parse_expression
 from verify.language.reader import read_objective
 from verify.model.instance import Instance
+from verify.reductions.relaxations import RELAXATIONS, relaxed
 
 OBJECTIVES = [
     "KL(KP, KQ)", "chi2(KQ, KP)", "H2(KP, KQ)", "JS(KP, KQ) + TV(KP, KQ)/3", "Renyi(1/3, KP, KQ)",
@@ -49,4 +50,7 @@ def test_no_bound_is_beaten(seed):
     objective, given = rng.choice(OBJECTIVES), [*true_statements(rng, scope), f"inputs == {inputs}"]
     given += rng.choice([[], [], [f"outputs == {outputs}"], [f"K == {list(map(list, rows))}"]])
     case = Case(read_objective(objective, given, {}))
-    assert try_point(case, 0, {}).upper >= below(scope(parse_expression(objective)))
+    weaker = [relaxed(case.questions[0], relaxation) for relaxation in RELAXATIONS.values()]
+    for question in (case.questions[0], *filter(None, weaker)):
+        case.questions[0] = question
+        assert try_point(case, 0, {}).upper >= below(scope(parse_expression(objective)))
