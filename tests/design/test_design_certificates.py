@@ -83,3 +83,8 @@ def test_worst_cases_and_claims_with_known_inputs():
     assert verify.check("TV(KP, KQ) <= 3/10", given, **known).verdict == "proved"
     assert verify.check("KL(KP, KQ) <= 0.708", ["ldp(3, 0)"], **known).verdict == "proved"
     assert verify.check("KL(KP, KQ) <= 0.7079", ["ldp(3, 0)"], **known).verdict == "refuted"
+
+
+def test_a_claim_about_known_inputs_may_leave_the_outputs_open():
+    result = verify.check("MI(P, K) <= log(outputs)", ["ldp(3, 0)"], P=["1/2", "1/3", "1/6"])
+    assert result.verdict == "supported"

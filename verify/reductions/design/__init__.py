@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from flint import fmpq
+
 from verify.arithmetic import Number, log, minimum, total
 from verify.errors import Undecidable
 from verify.language.syntax import ZERO, Node
@@ -34,9 +36,17 @@ def task_of(target: Node, facts: Facts, value: Value) -> Task:
     if isinstance(objective, objectives.Loss):
         inputs = len(objective.costs)
         return _covered(Task(objective, classes(facts, value, inputs), inputs, None))
-    inputs, size = len(objective.p), statement.size("outputs")
+    inputs = len(objective.p)
     usable = classes(facts, value, inputs, neighbours=False)
-    return _covered(Task(objective, usable, inputs, int(value(size)) if size else None))
+    return _covered(Task(objective, usable, inputs, _most_outputs(facts, value)))
+
+
+def _most_outputs(facts: Facts, value: Value) -> int | None:
+    if (size := facts.statement.size("outputs")) is None:
+        return None
+    if type(outputs := value(size)) is not fmpq:
+        raise Undecidable("a design needs a number of outputs")
+    return int(outputs)
 
 
 def _covered(task: Task) -> Task:
