@@ -122,6 +122,14 @@ def _output_constraints(facts: Facts, value: Value) -> Iterator[Constraint]:
             yield Constraint(f"{numbered('output divergence', index)} on {e.name}", excess)
 
 
+def proper_constraints(facts: Facts, value: Value) -> Iterator[Constraint]:
+    """Floors on the outputs. They hold only for an event that is neither empty nor everything."""
+    for index, (which, c) in enumerate(facts.output_floors):
+        for e in _SIDES:
+            label = f"{numbered(f'floor of {which}', index)} on {e.name}"
+            yield Constraint(label, rounded_up(value, c) - e.mass(which))
+
+
 def constraints(
     facts: Facts, value: Value, on_k: bool, on_inputs: bool, with_mean: bool = False
 ) -> list[Constraint]:

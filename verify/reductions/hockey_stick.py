@@ -3,12 +3,15 @@
 E_h(KP || KQ) is the largest p - h q over events, so the constraints on one event bound it, and
 their converse attains it with two outputs. eta_h is the same with no limit on the inputs, by the
 choice of point masses, and F_h(t) with the one limit E_h(P || Q) <= t.
+
+The empty event and the whole alphabet show at most 0. Any other event and its complement each hold
+an output, so both meet any floor on the output masses.
 """
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from verify.arithmetic import Number
+from verify.arithmetic import Number, maximum
 from verify.language.syntax import KP, KQ, K, Node, P, Q
 from verify.model.instance import Instance
 from verify.reductions import event
@@ -55,7 +58,10 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     objective = objective_of(target)
     own = event.input_constraints(objective.own_limits or (), value)
     given = event.constraints(facts, value, objective.is_on_outputs, objective.own_limits is None)
-    return maximise(event.program(objective.linear(value), [*given, *own]))
+    is_floored = objective.is_on_outputs and objective.own_limits is None
+    floors = list(event.proper_constraints(facts, value)) if is_floored else []
+    bound = maximise(event.program(objective.linear(value), [*given, *own, *floors]))
+    return maximum(bound, 0) if floors else bound
 
 
 def _witnesses(
