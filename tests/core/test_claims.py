@@ -78,3 +78,10 @@ def test_a_dent_of_depth_1e_14_and_width_1e_7_is_found(name, centre, shape):
     result = verify.check(claim, "ldp(eps, delta)")
     assert result.verdict == "refuted"
     assert verify.recheck(result.certificate).valid
+
+
+def test_a_misspelt_parameter_is_pointed_out():
+    result = verify.check("TV(KP, KQ) <= tanh(esp/2)", "ldp(eps, 0)")
+    assert result.verdict == "refuted"
+    assert "Did you mean 'eps'" in repr(result)
+    assert not verify.check("TV(KP, KQ) <= eps/3", "ldp(eps, 0)").notes

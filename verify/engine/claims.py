@@ -4,6 +4,7 @@ A few points refute most false claims, and a brief attempt proves most true ones
 gets the rest of the points, half of the search, a patient proof and the other half of the search.
 """
 
+import difflib
 import time
 from collections.abc import Iterator
 from itertools import islice
@@ -47,8 +48,19 @@ def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
             refuse_contradiction(statement)
     if case.counterexample:
         simplify_counterexample(case, effort)
+        return ClaimResult(case, _likely_misspellings(statement))
     is_open = case.verdict in ("supported", "undecided")
     return ClaimResult(case, dict.fromkeys(n for goal in goals if is_open for n in goal.notes()))
+
+
+def _likely_misspellings(statement: Statement) -> Iterator[str]:
+    """A name that no hypothesis mentions is free, which refutes almost any claim."""
+    bound = {name for hypothesis in statement.hypotheses for name in hypothesis.names}
+    for name in statement.parameters:
+        if name not in bound:
+            close = difflib.get_close_matches(name, [*bound, *statement.definitions], n=1)
+            hint = f" Did you mean '{close[0]}'?" if close else ""
+            yield f"no hypothesis mentions '{name}', so it ranges over all real numbers.{hint}"
 
 
 def _cost_of_a_point(question: Question) -> int:
