@@ -9,6 +9,7 @@ of a rational, so that e^eps is rational and the arithmetic exact.
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import combinations, pairwise
 
 from flint import fmpq
@@ -16,9 +17,10 @@ from flint import fmpq
 from verify.arithmetic import Number, below, exp, is_infinite, log
 from verify.arithmetic.rounding import simplest_between
 from verify.errors import Undecidable, Undefined
+from verify.language.evaluate import Scope
 from verify.language.statement import Point
 from verify.language.syntax import ZERO, Node, apply
-from verify.language.vocabulary import MAX_STEPS
+from verify.language.vocabulary import FUNCTIONS, MAX_STEPS, OPERATORS
 from verify.reductions.question import Question
 
 _ERRORS = (Undefined, Undecidable)
@@ -29,13 +31,15 @@ _NUDGES = [fmpq(1, 10**9), fmpq(1, 1000)]
 _EXPONENTIALS = ("exp", "tanh", "cosh", "sinh")
 
 
-def designed_points(question: Question, count: int, seed: int = 0) -> Iterator[Point]:
-    """Up to `count` distinct points that pass the question's filters, the plainest first."""
+def designed_points(
+    question: Question, count: int, seed: int = 0, plain: float = 1 / 8
+) -> Iterator[Point]:
+    """Up to `count` distinct points that pass the question's filters, a `plain` share first."""
     sampler = Sampler(question, random.Random(seed))
     seen: set[str | None] = set()
     misses = 0
     while len(seen) < count and misses < 60:
-        point = sampler.draw(plain=len(seen) + misses < count // 8)
+        point = sampler.draw(plain=len(seen) + misses < int(count * plain))
         key = None if point is None else repr(point)
         if point is None or key in seen:
             misses += 1
@@ -58,6 +62,8 @@ class Sampler:
         self.filters = self._by_last_coordinate(question.filters)
         edges = [apply("-", *r.args) for r in question.filters if not _compares_objects(r)]
         self.edges = self._by_last_coordinate([*edges, *_kinks(formulas)])
+        self._needs = cache(self._coordinates_of)
+        self._known_roots: dict[tuple[str, ...], list[Number]] = {}
 
     def _rank(self, coordinate: str) -> int:
         if coordinate in self.question.statement.integers:
@@ -65,15 +71,17 @@ class Sampler:
         return 1 if coordinate in self.logarithmic else 2
 
     def _by_last_coordinate(self, formulas: Sequence[Node]) -> dict[str, list[Node]]:
-        statement = self.question.statement
         groups: dict[str, list[Node]] = {coordinate: [] for coordinate in ["", *self.order]}
         for formula in dict.fromkeys(formulas):
-            fixed = [statement.objects[o] for o in formula.objects if o in statement.objects]
-            needs = {n for part in (formula, *fixed) for n in part.names}
-            needs |= {quantity.text for quantity in statement.unknowns(formula)}
-            if needs <= set(self.order):
+            if (needs := self._coordinates_of(formula)) <= set(self.order):
                 groups[max(needs, key=self.order.index, default="")].append(formula)
         return groups
+
+    def _coordinates_of(self, formula: Node) -> set[str]:
+        statement = self.question.statement
+        fixed = [statement.objects[o] for o in formula.objects if o in statement.objects]
+        names = {n for part in (formula, *fixed) for n in part.names}
+        return names | {quantity.text for quantity in statement.unknowns(formula)}
 
     def draw(self, plain: bool) -> Point | None:
         point: dict[str, Number] = {}
@@ -122,8 +130,29 @@ class Sampler:
         return [value for kind in kinds for value in self.random.sample(kind, len(kind))]
 
     def _roots(self, edge: Node, coordinate: str, point: Point) -> list[Number]:
+        key = (edge.text, *(repr(point[c]) for c in point if c in self._needs(edge)))
+        if key not in self._known_roots:
+            self._known_roots[key] = self._find_roots(edge, coordinate, point)
+        return self._known_roots[key]
+
+    def _settled(self, formula: Node, coordinate: str, scope: Scope) -> dict[str, Number]:
+        """The values of the largest parts of a formula that the coordinate does not change."""
+        if not formula.args or formula.op not in OPERATORS.keys() | FUNCTIONS.keys():
+            return {}
+        if coordinate not in self._needs(formula):
+            with suppress(*_ERRORS):
+                return {formula.text: scope(formula)}
+        return {k: v for x in formula.args for k, v in self._settled(x, coordinate, scope).items()}
+
+    def _find_roots(self, edge: Node, coordinate: str, point: Point) -> list[Number]:
+        statement = self.question.statement
+        known = dict(point)
+        with suppress(*_ERRORS):
+            known |= self._settled(edge, coordinate, statement.scope(point))
+
         def at(value: Number) -> Number:
-            return self.question.statement.scope({**point, coordinate: value})(edge)
+            values = {**known, coordinate: value}
+            return (statement.scope(values) if edge.objects else Scope(values))(edge)
 
         if coordinate not in self.logarithmic:
             return _roots(at)

@@ -123,7 +123,7 @@ class Branch:
         """A solution of the assumptions and these conditions. None proves that there is none."""
         query = [*self.field.axioms, *self.assumptions, *conditions]
         linked: set[int] = set()
-        while new := (smt.variables(" ".join(query)) & self.field.links.keys()) - linked:
+        while new := (smt.variables(*query) & self.field.links.keys()) - linked:
             query += [link for index in sorted(new) for link in self.field.links[index]]
             linked |= new
         return smt.satisfy(list(dict.fromkeys(query)), self.integers, self.deadline, brief)

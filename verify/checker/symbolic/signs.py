@@ -75,6 +75,9 @@ class Signs:
         if x.is_zero():
             return FALSE if strict else TRUE
         (lead, upper), (scale, lower) = self._unsure(x.numerator), self._unsure(x.denominator)
+        if len(upper) == 1 and upper[0].power % 2 and not lower:
+            relation = (">" if lead * scale > 0 else "<") + ("" if strict else "=")
+            return f"({relation} {upper[0].text} 0.0)"
         negative = [f"(< {f.text} 0.0)" for f in upper + lower if f.power % 2]
         odd = reduce(lambda a, b: f"(xor {a} {b})", negative) if negative else FALSE
         right_parity = negation(odd) if lead * scale > 0 else odd

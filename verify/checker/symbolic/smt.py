@@ -3,12 +3,13 @@
 import re
 import time
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 
 import z3
 from flint import fmpq, fmpz
 
+from verify.checker.symbolic.generators import MAX_GENERATORS
 from verify.checker.symbolic.logic import FALSE, Logic, numeral
 from verify.errors import Undecidable
 
@@ -21,16 +22,24 @@ _ORDERS: tuple[dict[str, int], ...] = (
     {"variable_ordering_strategy": 2},
     *({"shuffle_vars": True, "seed": seed} for seed in range(1, 4)),
 )
-_TRIES = [(order, patience) for patience in (1, 5) for order in range(len(_ORDERS))]
-_BRIEF_TRIES = 3
+_LEAN = -1  # the same solver with less preparation, which is most of the cost of a small query
+_TRIES = [(_LEAN, 0.2), *((order, p) for p in (1, 5) for order in range(len(_ORDERS)))]
+_BRIEF_TRIES = 4
 _WORK, _WORK_A_CHARACTER, _SECONDS = 300_000, 10, 0.5  # for each unit of patience
 _MAX_CUTS = 8
+_MAX_REMEMBERED = 4096  # conditions or queries: the cases of one proof share most of theirs
 
 Model = dict[int, fmpq]
+_answers: dict[tuple[Logic, ...], Model | None] = {}
 
 
-def variables(condition: Logic) -> set[int]:
-    return set(map(int, re.findall(r"x(\d+)", condition)))
+def variables(*conditions: Logic) -> set[int]:
+    return set().union(*map(_variables, conditions))
+
+
+@lru_cache(_MAX_REMEMBERED)
+def _variables(condition: Logic) -> frozenset[int]:
+    return frozenset(map(int, re.findall(r"x(\d+)", condition)))
 
 
 def satisfy(
@@ -43,7 +52,7 @@ def satisfy(
     """
     conditions = list(conditions)
     for _ in range(_MAX_CUTS):
-        model = None if FALSE in conditions else _solve(conditions, deadline, brief)
+        model = None if FALSE in conditions else _answer(tuple(conditions), deadline, brief)
         if model is None or not (cuts := _cuts(model, sorted(model.keys() & integers))):
             break
         conditions += cuts
@@ -58,28 +67,58 @@ def _cuts(model: Model, integers: Sequence[int]) -> list[Logic]:
     return [f"(or (<= {x} {numeral(n)}) (>= {x} {numeral(n + 1)}))" for x, n in floors.items()]
 
 
+def _answer(conditions: tuple[Logic, ...], deadline: float, brief: bool) -> Model | None:
+    if conditions not in _answers:
+        if len(_answers) > _MAX_REMEMBERED:
+            _answers.clear()
+        _answers[conditions] = _solve(conditions, deadline, brief)
+    model = _answers[conditions]
+    return None if model is None else dict(model)
+
+
 def _solve(conditions: Sequence[Logic], deadline: float, brief: bool) -> Model | None:
-    used = sorted(variables(" ".join(conditions)))
-    script = "".join(f"(declare-const x{i} Real)" for i in used)
-    script += "".join(f"(assert {condition})" for condition in conditions)
+    used, length = sorted(variables(*conditions)), sum(map(len, conditions))
     for order, patience in _TRIES[: _BRIEF_TRIES if brief else None]:
         if (remaining := deadline - time.process_time()) <= 0:
             break
         solver = _tactic(order).solver()
-        solver.set(rlimit=patience * (_WORK + _WORK_A_CHARACTER * len(script)))
+        solver.set(rlimit=int(patience * (_WORK + _WORK_A_CHARACTER * length)))
         solver.set(timeout=int(1000 * min(remaining, patience * _SECONDS)) + 1)
-        solver.from_string(script)
+        for condition in conditions:  # `add` would spend longer on checking sorts than z3 solves
+            z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, _parsed(condition).ast)
         answer = solver.check()
         if answer == z3.unsat:
             return None
         if answer == z3.sat:
             model = solver.model()
-            return {i: _rational(model.eval(z3.Real(f"x{i}"), True)) for i in used}
+            return {i: _rational(model.eval(_symbol(i), True)) for i in used}
     raise Undecidable("z3 gave no answer within its limits")
 
 
 @cache
+def _symbol(index: int) -> z3.ArithRef:
+    return z3.Real(f"x{index}")
+
+
+@cache
+def _parser() -> z3.ParserContext:
+    parser = z3.ParserContext()
+    for index in range(MAX_GENERATORS):
+        parser.add_decl(_symbol(index).decl())
+    return parser
+
+
+@lru_cache(_MAX_REMEMBERED)
+def _parsed(condition: Logic) -> z3.BoolRef:
+    (formula,) = _parser().from_string(f"(assert {condition})")
+    return formula
+
+
+@cache
 def _tactic(order: int) -> z3.Tactic:
+    if order == _LEAN:
+        clauses = (z3.With("simplify", elim_and=True), "propagate-values", "tseitin-cnf-core")
+        return z3.Then(*clauses, z3.With("nlsat", reorder=False))
     return z3.With(z3.Tactic("qfnra-nlsat"), **_ORDERS[order])
 
 
