@@ -13,6 +13,7 @@ from verify.checker.points import Finding, examine
 from verify.checker.proofs import Unproved
 from verify.engine.attempts import offer, try_point
 from verify.engine.gaps import look_for_a_gap
+from verify.engine.scouting import Scout
 from verify.errors import Rejected, Undecidable, Undefined
 from verify.language.statement import Point
 from verify.language.syntax import ONE
@@ -77,12 +78,12 @@ def _by_boxes(case: Case, goal: int) -> Iterator[_Attempt]:
 def try_proofs(case: Case, goal: int, seconds: float) -> list[str]:
     """Why each method failed, unless one succeeds. A failure may point to a counterexample."""
     _try_points(case, goal, centres(case.questions[goal]))
-    failures = []
+    failures, scout = [], Scout(case, goal)
     for document, hooks in _attempts(case, goal):
         if case.counterexample:
             break
         try:
-            case.prove(goal, document, seconds=seconds, **hooks)
+            scout.prove(document, seconds, hooks)
         except Unproved as failure:
             failures.append(str(failure))
             offer(case, (completed(case.statement, found) for found in failure.instances))
