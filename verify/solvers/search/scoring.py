@@ -17,8 +17,8 @@ from verify.solvers.search.precision import Precision
 from verify.solvers.search.sketch import Sketch
 from verify.solvers.search.space import Space, excess
 
-# A float overflows, a formula is undefined, or an exact infinity meets a float.
-FAILURES = (ArithmeticError, Undecidable, ValueError, TypeError)
+# A float overflows, or a formula is undefined.
+FAILURES = (ArithmeticError, Undecidable, ValueError)
 HUGE = 1e100
 _LEAST_VIOLATION = 1e-200
 
