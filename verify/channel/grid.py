@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -66,14 +67,16 @@ class Grid:
             ratios = list(map(ratio, distinct.values()))
         except BadEntry:
             raise next(self._complaints(i)) from None
-        scale = self._common_denominator(i, {d for _, d in ratios})
-        scaled = dict(zip(distinct, [n * (scale // d) for n, d in ratios], strict=True))
+        denominators = sorted({d for _, d in ratios}, reverse=True)
+        scale = self._common_denominator(i, denominators)
+        factors = _cofactors(scale, denominators)
+        scaled = dict(zip(distinct, [n * factors[d] for n, d in ratios], strict=True))
         return list(map(scaled.__getitem__, keys)), scale
 
-    def _common_denominator(self, i: int, denominators: Iterable[int]) -> int:
+    def _common_denominator(self, i: int, denominators: Sequence[int]) -> int:
         scale = 1
-        for denominator in denominators:
-            if scale % denominator:
+        for larger, denominator in pairwise([1, *denominators]):
+            if larger % denominator and scale % denominator:
                 scale = math.lcm(scale, denominator)
                 if scale.bit_length() > MAX_DENOMINATOR_BITS:
                     raise InputError(
@@ -88,6 +91,15 @@ class Grid:
                 ratio(entry)
             except BadEntry as error:
                 yield self.bad_entry(i, j, str(error))
+
+
+def _cofactors(scale: int, denominators: Sequence[int]) -> dict[int, int]:
+    """scale // d for each d. Among falling powers, each follows cheaply from the one before."""
+    found = {scale: 1}
+    for larger, denominator in pairwise([scale, *denominators]):
+        step, rest = divmod(larger, denominator)
+        found[denominator] = scale // denominator if rest else found[larger] * step
+    return found
 
 
 def _all_text(row: Sequence[Any]) -> bool:
