@@ -16,6 +16,7 @@ from verify.engine.counterexamples import simplify_counterexample
 from verify.engine.effort import Effort
 from verify.engine.margins import narrow_the_margin
 from verify.language.statement import Point, Statement
+from verify.language.syntax import ZERO
 from verify.reductions.question import Question
 from verify.results.claim import ClaimResult
 from verify.solvers.points import designed_points
@@ -64,9 +65,10 @@ def _likely_misspellings(statement: Statement) -> Iterator[str]:
 
 
 def _cost_of_a_point(question: Question) -> int:
-    """A long cascade has a program and a matrix for each stage, so it gets fewer points."""
+    """A long cascade or a large given mechanism costs more at each point, so it gets fewer."""
     counts = (int(c.steps.value) for c in question.facts.cascades if c.steps.op == "number")
-    return max([1, *(count // 10 for count in counts)])
+    entries = sum(len(row.args) for row in question.statement.objects.get("K", ZERO).args)
+    return max([1, entries // 1000, *(count // 10 for count in counts)])
 
 
 class _Goal:

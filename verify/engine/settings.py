@@ -14,11 +14,17 @@ from verify.arithmetic import Real, rational, to_text
 from verify.errors import InputError
 from verify.language.statement import Setting
 
+MAX_ENTRIES = 1 << 18  # of a given K
 _FILE_NAME = re.compile(r".*\.(csv|tsv|txt|dat|json|npy|xlsx?)", re.IGNORECASE | re.DOTALL)
 
 
 def as_settings(values: Mapping[str, Any]) -> dict[str, Setting]:
     loaded = {name: _loaded(name, value) for name, value in values.items()}
+    if (entries := math.prod(getattr(loaded.get("K"), "shape", ()))) > MAX_ENTRIES:
+        raise InputError(
+            f"K has {entries:,} entries, and the limit inside a statement is {MAX_ENTRIES:,}. "
+            "Measure it with `verify audit` or verify.Mechanism, which take larger matrices."
+        )
     return {name: as_setting(name, value) for name, value in _aligned(loaded).items()}
 
 

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, groupby, permutations, product
+from itertools import combinations, groupby, islice, permutations, product
 from operator import itemgetter
 
 from flint import fmpq
 
 from verify.arithmetic import Number, Real, below, log, maximum, minimum, total
 from verify.model.divergences import Matrix, Vector, hockey_stick, kl_term
+from verify.model.leading_pairs import leading_pairs
 
 _first = itemgetter(0)
 
@@ -58,7 +59,10 @@ def contraction(gamma: Number, matrix: Matrix) -> Number:
         and type(gamma) in (int, fmpq, Real)
         and _is_rational(matrix)
     ):
-        return maximum(0, *(hockey_stick(gamma, p, q) for p, q in _exposed_pairs(gamma, matrix)))
+        pairs = list(islice(_exposed_pairs(gamma, matrix), many := 4 * len(matrix) + 400))
+        if len(pairs) == many:
+            pairs = [(matrix[i], matrix[j]) for i, j in leading_pairs(1, -gamma, matrix)]
+        return maximum(0, *(hockey_stick(gamma, p, q) for p, q in pairs))
     return maximum(*(hockey_stick(gamma, p, q) for p, q in row_pairs(matrix)))
 
 
@@ -88,7 +92,10 @@ def curve(gamma: Number, t: Number, matrix: Matrix) -> Number:
     y - gamma x <= t. The event shows (M - m)(y - gamma x) - (gamma - 1) m, which is largest at
     (x, y) = (0, t). Inputs on the two extreme rows realise that test.
     """
-    return maximum(*(hockey_stick(gamma, mix(t, p, q), q) for p, q in row_pairs(matrix)))
+    pairs: Iterable[tuple[Vector, Vector]] = row_pairs(matrix)
+    if len(matrix) > 16 and _is_rational(matrix):
+        pairs = ((matrix[i], matrix[j]) for i, j in leading_pairs(t, 1 - t - gamma, matrix))
+    return maximum(*(hockey_stick(gamma, mix(t, p, q), q) for p, q in pairs))
 
 
 def least_output_mass(c: Number, inputs: Number, mean: Number, least: Number) -> Number:

@@ -11,12 +11,12 @@ other operator convex f it is the same number: the largest value, over pairs of 
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from verify.arithmetic import Number, Real, Span, above, below, maximum, minimum, sqrt
+from verify.arithmetic import INF, Number, Real, Span, above, below, maximum, minimum, sqrt
 from verify.errors import Undecidable, Undefined
 from verify.model.channels import contraction, mix, row_pairs
 from verify.model.divergences import Matrix, Vector, summed
@@ -25,6 +25,7 @@ from verify.model.odds import ball, root, shares
 
 _BITS = 256
 _FEW_LETTERS = 32
+_FEW_ROWS = 8
 _WEIGHTS = [fmpq(n, 1000) for n in (0, 1, 50, 250, 499, 501, 750, 950, 999, 1000)]
 
 
@@ -123,7 +124,32 @@ def pair_kl_contraction(p: Vector, q: Vector) -> Number:
 
 def kl_contraction(matrix: Matrix) -> Number:
     """eta_KL(K), which is also eta_chi2(K) and eta_H2(K)."""
+    if len(matrix) > _FEW_ROWS and all(type(x) is fmpq for row in matrix for x in row):
+        return maximum(*_leading_peaks(matrix))
     return maximum(*(pair_kl_contraction(p, q) for p, q in row_pairs(matrix, ordered=False)))
+
+
+def _leading_peaks(matrix: Matrix) -> Iterator[Span]:
+    """The peaks from the highest ceiling down, until no ceiling is above a peak."""
+    with ctx.workprec(64):
+        balls = [[arb(x) for x in row] for row in matrix]
+        pairs = combinations(range(len(matrix)), 2)
+        ceilings = [(_ceiling(balls[i], balls[j]), i, j) for i, j in pairs]
+    reached, seen = fmpq(-1), set()
+    for ceiling, i, j in sorted(ceilings, reverse=True):
+        if ceiling <= reached:
+            break
+        if (letters := repr(sorted(zip(matrix[i], matrix[j], strict=True)))) not in seen:
+            seen.add(letters)
+            yield (peak := Span.of(pair_kl_contraction(matrix[i], matrix[j])))
+            reached = max(reached, below(peak))
+
+
+def _ceiling(p: Vector, q: Vector) -> Number:
+    """The tangent at 1/2 lies above the concave g."""
+    value, slope, _ = _curve(p, q).at(half := arb(0.5), half)
+    highest = value + abs(slope) * half
+    return highest.upper().fmpq() if highest.is_finite() else INF
 
 
 def f_contraction(f: Generator, matrix: Matrix) -> Number:

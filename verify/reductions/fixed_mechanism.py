@@ -6,21 +6,24 @@ two rows realise every such test. The objective is linear in (x, y), so it is la
 of the testing region. Swapping the rows covers the corners below the diagonal.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 
 from flint import fmpq
 
-from verify.arithmetic import Number, below, maximum
+from verify.arithmetic import Number, Real, below, maximum
+from verify.errors import Undecidable
 from verify.language.syntax import KP, KQ, Node
 from verify.model.channels import mix
-from verify.model.divergences import hockey_stick
+from verify.model.divergences import Matrix, hockey_stick
 from verify.model.instance import Instance
+from verify.model.leading_pairs import leading_pairs
 from verify.reductions.facts import Facts, as_hockey_stick
 from verify.reductions.program import Solution
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.testing_region import corners
 
+MAX_SYMBOLIC_TERMS = 20_000
 LEMMAS = {
     "two-rows": "For a given mechanism, a hockey-stick divergence is largest for inputs on two "
     "rows, at a corner of the region of tests that the limits on the inputs allow."
@@ -40,10 +43,22 @@ def _candidates(
     gamma, order = value(parts[0]), 1 if parts[1] == KP else -1
     rows = facts.matrix(value)
     tests = corners(facts.limits, value)[1:-1] or [(fmpq(0), fmpq(0))]
-    for i, j in permutations(range(len(rows)), 2):
-        for x, y in tests:
+    for x, y in tests:
+        u, v = (y, x)[::order]
+        for i, j in _pairs(gamma, u, v, rows):
             outputs = mix(y, rows[i], rows[j]), mix(x, rows[i], rows[j])
             yield hockey_stick(gamma, *outputs[::order]), i, j, x, y
+
+
+def _pairs(gamma: Number, u: Number, v: Number, rows: Matrix) -> Iterable[tuple[int, int]]:
+    """The rows to try, when the first has the weights u and v in the divergence's arguments."""
+    if isinstance(gamma, fmpq) and gamma == 1:  # the divergence is |u - v| times the rows' TV
+        return leading_pairs(1, -1, rows)
+    if all(isinstance(x, fmpq | Real) for x in (gamma, u, v)):
+        return leading_pairs(u - gamma * v, 1 - u - gamma * (1 - v), rows)
+    if len(rows) ** 2 * len(rows[0]) > MAX_SYMBOLIC_TERMS:
+        raise Undecidable("a mechanism too large to follow on symbols")
+    return permutations(range(len(rows)), 2)
 
 
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
