@@ -54,7 +54,8 @@ COMMANDS = [
     Row("audit, n × n CSV", "audit K{n}.csv --eps 1 --delta 1e-6", (10, 100, 1000)),
     Row("audit, exact geometric", "audit 'mechanisms:truncated_geometric({n}, 1)'", (20, 200)),
     Row("design for KL, n inputs", f"design 'KL(KP, KQ)' --given 'ldp(2, 0)' {_PAIR}", (10, 100)),
-    Row("design for MI, n inputs", "design 'MI(P, K)' --given 'ldp(1)' --set P=p{n}.csv", (10, 100)),
+    Row("design for MI, n inputs", "design 'MI(P, K)' --given 'ldp(1, 0)' --set P=p{n}.csv",
+        (10, 100)),
     Row(
         "design for a loss, n inputs",
         "design 'loss(P, K, L)' --given 'ldp(1, 0)' --set P=p{n}.csv --set L=L{n}.csv",

@@ -11,6 +11,7 @@ from proving import attempt, by_induction, by_regions, case_of
 import verify
 from verify.arithmetic import log
 from verify.checker.points import PointEvidence, examine
+from verify.checker.symbolic import smt
 from verify.engine.attempts import offer
 from verify.reductions.relaxations import RELAXATIONS, relaxed
 from verify.solvers.bounds import propose
@@ -203,10 +204,12 @@ def test_unknown_from_z3_is_never_a_proof(method, monkeypatch):
         return z3.unknown if answer == z3.unsat else answer
 
     monkeypatch.setattr(z3.Solver, "check", never_sure)
+    monkeypatch.setattr(smt, "_answers", {})
     assert PROVERS[method]() is None
 
 
 def test_every_call_to_z3_has_a_limit(monkeypatch):
+    monkeypatch.setattr(smt, "_answers", {})
     limits, genuine = [], z3.Solver.set
     monkeypatch.setattr(z3.Solver, "set", lambda s, **k: (limits.append(k), genuine(s, **k)))
     calls, check = [], z3.Solver.check
