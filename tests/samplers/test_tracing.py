@@ -217,7 +217,7 @@ def rarely(source):
         (lambda x, rng: rng.integers(2**32), "too many branches"),
         (lambda x, rng: rng.random(64) < 0.5, "too many branches"),
         (lambda x, rng: rng.permutation(12), "too many branches"),
-        (lambda x, rng: x if isinstance(rng.random(), float) else 0, "a real generator"),
+        (lambda x, rng: x if type(rng.random()) is float else 0, "a real generator"),
     ],
 )
 def test_what_escapes_the_tracer_is_refused(function, reason):
@@ -292,3 +292,12 @@ def test_an_optional_rng_falls_back_to_sampling_and_says_so():
 def test_an_error_on_a_rare_branch_is_reported():
     with pytest.raises(verify.InputError, match="ZeroDivisionError on the input 0"):
         verify.trace(lambda x, rng: 1 / x if rng.random() < 1e-9 else 0, [0, 1])
+
+
+@pytest.mark.parametrize("is_scalar", [np.isscalar, lambda u: isinstance(u, float)])
+def test_a_branch_on_the_kind_of_a_draw_goes_the_real_way(is_scalar):
+    def leaky(x, rng):
+        u = rng.random()
+        return x if u < (0.99 if is_scalar(u) else 0.5) else 1 - x
+
+    assert verify.audit(leaky, inputs=[0, 1], eps=1).verdict == "refuted"

@@ -38,6 +38,11 @@ class Uniform:
         self._walk, self._run, self._is_numpy = walk, walk.run, is_numpy
         self._low, self._high = low, high
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """What isinstance and np.isscalar see, so that the function takes its real branch."""
+        return np.float64 if self._is_numpy else float
+
     def _is_below(self, cut: Threshold) -> bool:
         low, high = self._low, self._high
         if not low.value < cut.value < high.value:
