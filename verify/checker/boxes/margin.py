@@ -68,10 +68,9 @@ class Margin:
 
     def _on_path(self, box: Box, frame: Frame, multipliers: Multipliers) -> Iterator[Number]:
         question = self.question
-        anything = frame.holding(arb(0, float("inf")))
-        values = dict.fromkeys(question.coordinates, anything) | {
-            c: frame.coordinate(offset, *box[c]) for offset, c in enumerate(box)
-        }
+        # A number cancels against itself, so each unbounded coordinate needs one of its own.
+        values = {c: frame.holding(arb(0, float("inf"))) for c in question.coordinates}
+        values |= {c: frame.coordinate(offset, *box[c]) for offset, c in enumerate(box)}
         scope = question.statement.scope(values)
         if any(_is_broken(relation, scope) for relation in question.filters):
             return
@@ -110,20 +109,22 @@ class Margin:
 
     @cached_property
     def _is_monotone_in(self) -> dict[Node, bool]:
-        return {t.formula: _is_monotone(self.formula, t.formula) for t in self.question.targets}
+        return {t.formula: _is_monotone(self.formula, t) for t in self.question.targets}
 
 
-def _is_monotone(formula: Node, variable: Node) -> bool:
-    """Whether the variable appears at most once, and only under monotone operations."""
+def _is_monotone(formula: Node, target: Target) -> bool:
+    """Whether the target appears at most once, and only under monotone operations."""
+    variable = target.formula
     holders = [k for k, arg in enumerate(formula.args) if variable in arg.walk()]
     if formula == variable or not holders:
         return True
-    if formula.op == "^" and holders == [0]:  # of a divergence, which is at least 0
+    if formula.op == "^" and holders == [0]:  # of a divergence, whose range starts at 0
         is_quantity = formula.args[0] == variable and variable.op in QUANTITIES
-        return is_quantity and natural_range(variable)[0] == 0 and _is_positive(formula.args[1])
+        from_zero = is_quantity and natural_range(variable)[0] == 0 and not target.negated
+        return from_zero and _is_positive(formula.args[1])
     if len(holders) > 1 or formula.op not in _MONOTONE or (formula.op, holders) == ("/", [1]):
         return False
-    return _is_monotone(formula.args[holders[0]], variable)
+    return _is_monotone(formula.args[holders[0]], target)
 
 
 def _is_positive(node: Node) -> bool:

@@ -134,8 +134,11 @@ class Taylor:
         if isinstance(other, Taylor):
             terms = [s + t for s, t in zip(self.terms, other.terms, strict=True)]
             return Taylor(self.centre + other.centre, terms, self.frame)
+        if isinstance(other, Infinity):
+            ends(self)  # which raises for an unbounded number, as that may be infinite too
+            return other
         if not isinstance(other, _CONSTANTS):
-            return other if isinstance(other, Infinity) else NotImplemented
+            return NotImplemented
         if _is(other, 0):
             return self
         return Taylor(self.centre + ball(other), self.terms, self.frame)

@@ -42,15 +42,21 @@ class Branch:
         """Follow the first of some exhaustive options, and queue the others.
 
         A queued case repeats the same steps up to this one, so the options are computed once.
+        A failure to compute them is repeated too, as a caller may catch it and carry on.
         """
         if self._depth == len(self._path):
-            found = options()
+            try:
+                found: Sequence[Any] = options()
+            except (Undecidable, ArithmeticError) as failure:
+                found = [failure]
             if not found:
                 raise EmptyCase
             self._pending += [[*self._path, option] for option in reversed(found[1:])]
             self._path.append(found[0])
         self._depth += 1
         chosen: T = self._path[self._depth - 1]
+        if isinstance(chosen, Exception):
+            raise chosen
         return chosen
 
     def decide(self, condition: Logic) -> bool:
