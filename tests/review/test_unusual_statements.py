@@ -64,3 +64,7 @@ def test_raised_digits_are_an_exponent(typed, meant):
 def test_a_typeset_number_or_raised_letter_is_never_a_parameter(typed):
     with pytest.raises(InputError, match="Unexpected"):
         parse_expression(typed)
+
+
+def test_a_margin_past_the_range_of_floats_is_no_error():
+    assert verify.check("x^100000 >= 0", seconds=0.1).verdict in ("proved", "supported")

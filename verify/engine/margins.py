@@ -6,6 +6,7 @@ from itertools import product
 from flint import fmpq
 
 from verify.arithmetic import below, is_infinite
+from verify.arithmetic.rounding import float_below
 from verify.checker.case import Case
 from verify.checker.points import Finding
 from verify.engine.attempts import try_point
@@ -13,6 +14,7 @@ from verify.solvers.points import logarithmic_names
 from verify.solvers.search.precision import EXACT, simplest_near
 
 _STEPS = 60
+_LARGEST = 1e300  # of a coordinate that floats can move
 _TOUCHING = 1e-9  # a margin this small is a corner where the bound is attained
 
 
@@ -20,7 +22,7 @@ def _margin(finding: Finding | None) -> float:
     """How far the worst case stays below the bound, as a share of it."""
     if finding is None or is_infinite(finding.bound) or below(finding.bound) == 0:
         return math.inf
-    return -float(finding.excess) / abs(float(below(finding.bound)) or 1.0)
+    return float_below(-finding.excess / abs(below(finding.bound)))
 
 
 def narrow_the_margin(case: Case, goal: int) -> None:
@@ -36,7 +38,7 @@ def narrow_the_margin(case: Case, goal: int) -> None:
         start = best
         for axis, sign in product(axes, (1, -1)):
             point = best.evidence.point
-            if value := float(point[axis]):
+            if 0 < abs(value := float_below(point[axis])) < _LARGEST:
                 moved = _moved(value, sign * step, axis in exponents)
                 found = try_point(case, goal, {**point, axis: moved})
                 best = found if found and _margin(found) < _margin(best) else best

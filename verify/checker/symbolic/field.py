@@ -41,6 +41,7 @@ MAX_DEGREE = 64  # of a root, and of a power that is multiplied out
 _MAX_EXPONENT = 10_000
 _MAX_EXPANDED_TERMS = 250
 _ENCLOSURE_BITS = 80
+_MAX_ENCLOSED_EXPONENT = 2_000  # z3 overruns its limits on numerals of thousands of digits
 
 
 class Field(signs.Signs):
@@ -140,7 +141,9 @@ class Field(signs.Signs):
     def _exp_generator(self, x: RationalFunction) -> RationalFunction:
         def introduce(i: int) -> None:
             self.declare_positive(i)
-            if (value := as_rational(x)) is not None:
+            if (value := as_rational(x)) is not None and value > _MAX_ENCLOSED_EXPONENT:
+                self.axioms.append(self.plain_sign(GENERATORS[i] - x, True))
+            elif value is not None:
                 self.axioms.append(self._enclosure(i, arithmetic.exp(value)))
             elif linear_form(x) is None:
                 tangent = self.plain_sign(GENERATORS[i] - 1 - x, False)
