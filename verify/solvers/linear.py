@@ -10,7 +10,7 @@ from verify.arithmetic import Number, Real, below
 from verify.arithmetic.rounding import BITS
 from verify.reductions.design.task import DesignProgram
 from verify.reductions.program import Program, Solution
-from verify.solvers.simplex import Infeasible, simplex
+from verify.solvers.simplex import Infeasible, Simplex, simplex
 
 _SMALL = 4_000  # entries of the constraint matrix
 
@@ -43,10 +43,12 @@ def solve(program: Program) -> Solution:
 
 
 def _price_in(program: Program, variables: list[str]) -> Solution:
+    restricted = Simplex(program, variables)
     while True:
-        solution = simplex(program, variables)
+        solution = restricted.solve()
         slopes = program.lagrangian(solution.multipliers).coefficients
         improving = [v for v, slope in slopes.items() if slope > 0]
         if not improving:
             return solution
-        variables += nlargest(len(program.constraints), improving, key=slopes.__getitem__)
+        for variable in nlargest(len(program.constraints), improving, key=slopes.__getitem__):
+            restricted.let_in(variable)

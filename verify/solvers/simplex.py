@@ -72,25 +72,50 @@ class _Dictionary:
         for holder in (self.nonbasic, *self.rows):
             del holder[column]
 
+    def add_column(self, variable: int, entries: dict[int, fmpq], cost: fmpq) -> None:
+        """A new variable: it takes entries[s] from each slack s, and `cost` from the objective."""
+        through = [(j, entries[s]) for j, s in enumerate(self.nonbasic) if entries.get(s)]
+        own = [*(entries.get(s, _ZERO) for s in self.basic), cost]
+        for row, start in zip(self.rows, own, strict=True):
+            row.insert(-1, sum((row[j] * entry for j, entry in through), start))
+        self.nonbasic.append(variable)
+
+
+class Simplex:
+    """A rational program with all but some variables held at 0. More can be let in later."""
+
+    def __init__(self, program: Program, variables: Sequence[str]) -> None:
+        # An equation is two inequalities.
+        signed = [(c, s) for c in program.constraints for s in ((1, -1) if c.equality else (1,))]
+        self.forms = [c.excess if sign > 0 else -c.excess for c, sign in signed]
+        self.forms.append(-program.objective)
+        self.names = dict(enumerate(variables))
+        self.slacks = dict(enumerate(signed, start=len(variables)))
+        rows = [
+            [*(fmpq(form.coefficients.get(v, 0)) for v in variables), -fmpq(form.constant)]
+            for form in self.forms
+        ]
+        self.table = _Dictionary(rows, list(self.slacks), list(self.names))
+        self.table.make_feasible()
+
+    def let_in(self, variable: str) -> None:
+        *entries, cost = (fmpq(form.coefficients.get(variable, 0)) for form in self.forms)
+        self.names[index := len(self.names) + len(self.slacks)] = variable
+        self.table.add_column(index, dict(zip(self.slacks, entries, strict=True)), cost)
+
+    def solve(self) -> Solution:
+        """The optimal vertex, reached from the last one."""
+        table, names, slacks = self.table, self.names, self.slacks
+        table.maximise()
+        basic = zip(table.basic, table.rows, strict=False)
+        values = {names[k]: row[-1] for k, row in basic if k in names}
+        costs = sorted(zip(table.nonbasic, table.rows[-1], strict=False))
+        multipliers = {slacks[k][0].name: slacks[k][1] * cost for k, cost in costs if k in slacks}
+        basis = Basis(tuple(multipliers), tuple(v for v in names.values() if v in values))
+        used = {name: y for name, y in multipliers.items() if y}
+        return Solution(table.rows[-1][-1], values, used, basis)
+
 
 def simplex(program: Program, variables: Sequence[str]) -> Solution:
     """The optimal vertex of a rational program, with all but `variables` held at 0."""
-    # An equation is two inequalities.
-    signed = [(c, s) for c in program.constraints for s in ((1, -1) if c.equality else (1,))]
-    forms = [c.excess if sign > 0 else -c.excess for c, sign in signed] + [-program.objective]
-    rows = [
-        [*(fmpq(form.coefficients.get(v, 0)) for v in variables), -fmpq(form.constant)]
-        for form in forms
-    ]
-    width = len(variables)
-    table = _Dictionary(rows, list(range(width, width + len(signed))), list(range(width)))
-    table.make_feasible()
-    table.maximise()
-    values = {variables[k]: row[-1] for k, row in zip(table.basic, rows, strict=False) if k < width}
-    multipliers = {
-        signed[k - width][0].name: signed[k - width][1] * cost
-        for k, cost in sorted(zip(table.nonbasic, rows[-1], strict=False))
-        if k >= width
-    }
-    basis = Basis(tuple(multipliers), tuple(v for v in variables if v in values))
-    return Solution(rows[-1][-1], values, {n: y for n, y in multipliers.items() if y}, basis)
+    return Simplex(program, variables).solve()
