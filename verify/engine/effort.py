@@ -13,6 +13,7 @@ class Effort:
     seconds: float = 10.0  # for each proof attempt, and for the search
     seed: int = 0
     points: int = 160  # designed points, where there is no proof
+    shrinks: bool = True  # whether a worst case's witness is made simple enough to read
 
     @property
     def work(self) -> float:

@@ -55,7 +55,9 @@ def _search(case: Case, effort: Effort) -> list[str]:
         offer(own, [instance])
         if WorstCase(own).is_closed:
             break
-    if own.example:
+    if own.example and not effort.shrinks:
+        case.consider(own.example.instance)
+    elif own.example:
         least = below(own.lower)
         least -= 0 if is_infinite(least) else _SPARE * abs(least)
         case.consider(

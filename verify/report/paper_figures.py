@@ -10,8 +10,11 @@ from matplotlib.lines import Line2D
 from verify import applications
 from verify.channel.entries import exact_value
 from verify.engine.api import check
+from verify.engine.effort import Effort
+from verify.engine.settings import as_settings
 from verify.engine.sweeps import sweep
-from verify.language.reader import read_claim
+from verify.engine.worst import settle_worst_case
+from verify.language.reader import read_claim, read_objective
 from verify.report import canvas
 from verify.report.claim_plots import plot_claim
 from verify.theorems.catalogue import THEOREMS
@@ -44,8 +47,15 @@ def _stated(entry: str, points: Points, level: str = "") -> list[float]:
 
 def _worst(objective: str, given: Sequence[str], points: Points) -> Any:
     """Lower and upper bounds, as two arrays."""
-    rows = sweep(objective, given, points, seconds=_SEARCH_SECONDS)
+    rows = sweep(objective, given, points)
     return np.array([(row["lower"], row["upper"]) for row in rows], dtype=float).T
+
+
+def _searched(objective: str, given: Sequence[str], point: dict[str, Any]) -> Any:
+    """Bounds that a search brings closer. A figure has no use for a simple witness."""
+    statement = read_objective(objective, given, as_settings(point))
+    found = settle_worst_case(statement, Effort(_SEARCH_SECONDS, shrinks=False)).to_dict()
+    return np.array([found["lower"], found["upper"]], dtype=float)
 
 
 def _legend(ax: Axes, series: Sequence[str], styles: dict[str, Any]) -> None:
@@ -81,7 +91,7 @@ def _divergence_panel(ax: Axes, name: str, x: Any, series: dict[str, dict[str, A
         points = _along(name, x, tau=0.25, **fixed)
         ax.plot(x, _stated("corollary-3-corrected", points, "TV(P, Q)"), color=colour)
         ax.plot(x, _stated("comparison-overall", points), color=colour, linestyle="--")
-        lower, upper = _worst("KL(KP, KQ)", given, points[solved])
+        lower, upper = np.array([_searched("KL(KP, KQ)", given, p) for p in points[solved]]).T
         ax.vlines(x[solved], lower, upper, color=colour)
         ax.plot(x[solved], lower, color=colour, **_DOTS)
     kinds = {"(IV.4)": {"linestyle": "--"}, "Corollary 3": {}, "true worst case": _DOTS}
