@@ -1,8 +1,10 @@
 """Interrupting a proof changes how soon an answer comes, and not the answer."""
 
 import pytest
+from proving import attempt, case_of
 
 import verify
+from verify.checker.symbolic import smt
 from verify.engine import scouting
 
 CLAIM = "TV(KP, KQ) <= tanh(eps/2) * TV(P, Q)"
@@ -20,14 +22,10 @@ def test_a_true_claim_keeps_its_evidence(request):
     assert verify.check(CLAIM, "ldp(eps, 0)").to_dict() == plain.to_dict()
 
 
-def test_a_false_claim_is_refuted_without_a_finished_proof(impatient, monkeypatch):
-    limits, prove = [], scouting.Case.prove
-
-    def recorded(case, *arguments, seconds, **hooks):
-        limits.append(seconds)
-        prove(case, *arguments, seconds=seconds, **hooks)
-
-    monkeypatch.setattr(scouting.Case, "prove", recorded)
-    assert verify.check(f"{CLAIM} - max(eps - 12, 0)", "ldp(eps, 0)").verdict == "refuted"
-    assert limits
-    assert max(limits) <= 0
+def test_a_proof_of_a_false_claim_ends_at_its_first_query(impatient, monkeypatch):
+    case = case_of(f"{CLAIM} - max(eps - 12, 0)", "ldp(eps, 0)")
+    monkeypatch.setattr(smt, "_answers", answers := {})
+    with scouting.Scout(case, 0).watching():
+        assert attempt(case, {"method": "regions"}) is None
+    assert case.verdict == "refuted"
+    assert not answers

@@ -80,10 +80,12 @@ def try_proofs(case: Case, goal: int, seconds: float) -> list[str]:
     _try_points(case, goal, centres(case.questions[goal]))
     failures, scout = [], Scout(case, goal)
     for document, hooks in _attempts(case, goal):
+        scout.look_if_due()
         if case.counterexample:
             break
         try:
-            scout.prove(document, seconds, hooks)
+            with scout.watching():
+                case.prove(goal, document, seconds=seconds, **hooks)
         except Unproved as failure:
             failures.append(str(failure))
             offer(case, (completed(case.statement, found) for found in failure.instances))

@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from itertools import combinations
 
@@ -22,14 +23,18 @@ _ORDERS: tuple[dict[str, int], ...] = (
     {"variable_ordering_strategy": 2},
     *({"shuffle_vars": True, "seed": seed} for seed in range(1, 4)),
 )
-_LEAN = -1  # the same solver with less preparation, which is most of the cost of a small query
-_TRIES = [(_LEAN, 0.2), *((order, p) for p in (1, 5) for order in range(len(_ORDERS)))]
-_BRIEF_TRIES = 4
-_WORK, _WORK_A_CHARACTER, _SECONDS = 300_000, 10, 0.5  # for each unit of patience
+_LEAN = -1  # the first order with less preparation, which is most of the cost of a small query
+_TRIES = [(order, patience) for patience in (1, 5) for order in range(len(_ORDERS))]
+_TRIES[0] = (_LEAN, 1)
+_BRIEF_TRIES = 3
+_WORK, _WORK_A_CHARACTER = 300_000, 10  # for each unit of patience
+_SECONDS, _BUSY = {1: 0.25, 5: 2.5}, 4
 _MAX_CUTS = 8
 _MAX_REMEMBERED = 4096  # conditions or queries: the cases of one proof share most of theirs
 
 Model = dict[int, fmpq]
+# Called before each try. It may do other work, or end the proof by raising Undecidable.
+MEANWHILE: ContextVar[Callable[[], None]] = ContextVar("meanwhile", default=lambda: None)
 _answers: dict[tuple[Logic, ...], Model | None] = {}
 
 
@@ -79,20 +84,34 @@ def _answer(conditions: tuple[Logic, ...], deadline: float, brief: bool) -> Mode
 def _solve(conditions: Sequence[Logic], deadline: float, brief: bool) -> Model | None:
     used, length = sorted(variables(*conditions)), sum(map(len, conditions))
     for order, patience in _TRIES[: _BRIEF_TRIES if brief else None]:
+        MEANWHILE.get()()
         if (remaining := deadline - time.process_time()) <= 0:
             break
-        solver = _tactic(order).solver()
-        solver.set(rlimit=int(patience * (_WORK + _WORK_A_CHARACTER * length)))
-        solver.set(timeout=int(1000 * min(remaining, patience * _SECONDS)) + 1)
-        for condition in conditions:  # `add` would spend longer on checking sorts than z3 solves
-            z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, _parsed(condition).ast)
-        answer = solver.check()
+        work, seconds = patience * (_WORK + _WORK_A_CHARACTER * length), _SECONDS[patience]
+        answer, solver = _try(conditions, order, work, min(remaining, seconds))
         if answer == z3.unsat:
             return None
         if answer == z3.sat:
             model = solver.model()
             return {i: _rational(model.eval(_symbol(i), True)) for i in used}
     raise Undecidable("z3 gave no answer within its limits")
+
+
+def _try(
+    conditions: Sequence[Logic], order: int, work: int, seconds: float
+) -> tuple[z3.CheckSatResult, z3.Solver]:
+    """z3 goes by the wall clock, so a try that a busy machine cuts short is made once more."""
+    for allowed in (seconds, _BUSY * seconds):
+        solver = _tactic(order).solver()
+        solver.set(rlimit=work, timeout=int(1000 * allowed) + 1)
+        for condition in conditions:  # `add` would spend longer on checking sorts than z3 solves
+            z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, _parsed(condition).ast)
+        started, used = time.monotonic(), time.process_time()
+        answer = solver.check()
+        is_cut_short = time.monotonic() - started >= seconds > 1.5 * (time.process_time() - used)
+        if answer != z3.unknown or not is_cut_short:
+            break
+    return answer, solver
 
 
 @cache
