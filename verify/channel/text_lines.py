@@ -1,7 +1,6 @@
 """Split CSV, TSV or whitespace text into cells, with decimal commas turned into points."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -22,8 +21,9 @@ class Line(NamedTuple):
 
 def raw_lines(text: str) -> list[str]:
     """With their ends. A comment is left as an empty line, so that the numbering holds."""
-    stream = io.StringIO(text.replace("\u2212", "-").replace("\xa0", " "), newline="")
-    return ["" if _is_comment(line.lstrip()) else line for line in stream]
+    content = text.replace("\u2212", "-").replace("\xa0", " ").encode()
+    lines = map(bytes.decode, content.splitlines(keepends=True))  # text would split at more marks
+    return ["" if _is_comment(line.lstrip()) else line for line in lines]
 
 
 def _is_comment(line: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from verify.channel import text_lines
 from verify.channel.grid import Grid
-from verify.channel.numerals import is_long
+from verify.channel.numerals import LONG, is_long
 from verify.channel.text_layout import Kind, Layout, has_header, has_index, table_lines
 from verify.errors import InputError
 
@@ -76,8 +76,12 @@ def _by_numpy(raw: list[str], delimiter: str, head: Grid) -> Grid | None:
     with_zeros = (rows[i] for i in np.flatnonzero(~floats.all(axis=1)))
     if floats.shape != (len(numbers), head.shape[1]) or any(map(_underflows, with_zeros)):
         return None
-    short = not any(any(map(is_long, row.replace('"', "").split(mark))) for row in rows)
+    short = not any(_has_long(row.replace('"', "").split(mark)) for row in rows)
     return replace(head, cells=floats, row_labels=labels, lines=numbers, short=short)
+
+
+def _has_long(cells: list[str]) -> bool:
+    return max(map(len, cells)) >= LONG and any(map(is_long, cells))
 
 
 def _underflows(row: str) -> bool:
