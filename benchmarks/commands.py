@@ -1,7 +1,7 @@
 """Print the wall time of every command and main function, on a usual input and on a large one.
 
 Each command runs in a new process, so its time includes start-up and the reading of its files.
-Functions are timed in this process, after one call on the usual input has loaded them.
+Functions are timed in this process, after one call has loaded what they need.
 """
 
 import argparse
@@ -135,7 +135,7 @@ def _print_table(title: str, rows: list[Row]) -> None:
     for name, work, sizes in rows:
         calls = [_command(work, n) if isinstance(work, str) else work(n) for n in sizes]
         if not isinstance(work, str):
-            calls[0]()
+            calls[-1]()
         shown = " / ".join(f"{n:,}" for n in sizes if n)
         print(
             f"| {name} | {shown} | {' / '.join(duration(_seconds(c)) for c in calls)} |", flush=True
