@@ -68,3 +68,7 @@ def test_a_typeset_number_or_raised_letter_is_never_a_parameter(typed):
 
 def test_a_margin_past_the_range_of_floats_is_no_error():
     assert verify.check("x^100000 >= 0", seconds=0.1).verdict in ("proved", "supported")
+
+
+def test_a_hypothesis_with_equal_sides_keeps_its_domain():
+    assert verify.check("t >= 0", "sqrt(t) == sqrt(t)").verdict == "proved"

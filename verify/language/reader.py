@@ -60,18 +60,7 @@ def _read(
     written = [*goals, *(c.relation for c in stated)]
     _check_bound_variable(written)
 
-    # A name inside a quantity stays a parameter, and an objective keeps every bound's name.
-    arguments = {n for f in written for call in _calls(f) for n in call.names}
-    measured = {n for f in written for n in f.names} - arguments if is_claim else set()
-    definitions = _definitions([c.relation for c in stated], measured, {})
-    defined = [formula.substitute(definitions) for formula in written]
-    natural = [c for formula in defined if not _names_a_list(formula) for c in conditions(formula)]
-    mentioned = dict.fromkeys(n for f in written for n in f.names if n in DOMAINS)
-    if "c" in definitions:  # a constant that happens to be called c is no floor
-        mentioned.pop("c")
-    natural += [c for n in mentioned for c in domain(n, definitions.get(n, name(n)))]
-    natural += [c for n in SIZES if _mentions(natural, n) for c in domain(n, name(n))]
-    definitions = _definitions([c.relation for c in natural], set(), definitions)
+    definitions, natural = _definitions_and_domains(stated, written, is_claim)
 
     def resolved(formula: Node) -> Node:
         expanded = CLASSES[formula.op].expand(*formula.args) if formula.op in CLASSES else formula
@@ -79,7 +68,9 @@ def _read(
 
     def open_relations(group: Iterable[Condition]) -> dict[Node, None]:
         checked = (Condition(resolved(c.relation), c.complaint) for c in dict.fromkeys(group))
-        return dict.fromkeys(c.relation for c in checked if not _is_settled(c, constants))
+        return dict.fromkeys(
+            c.relation for c in checked if not _is_settled(c, constants, definitions)
+        )
 
     constants = Scope({})
     _check_constants([*definitions.values(), *map(resolved, written)], constants)
@@ -97,6 +88,23 @@ def _read(
     )
     _check_counts(statement)
     return statement
+
+
+def _definitions_and_domains(
+    stated: list[Condition], written: list[Node], is_claim: bool
+) -> tuple[dict[str, Node], list[Condition]]:
+    # A name inside a quantity stays a parameter, and an objective keeps every bound's name.
+    arguments = {n for f in written for call in _calls(f) for n in call.names}
+    measured = {n for f in written for n in f.names} - arguments if is_claim else set()
+    definitions = _definitions([c.relation for c in stated], measured, {})
+    defined = [formula.substitute(definitions) for formula in written]
+    natural = [c for formula in defined if not _names_a_list(formula) for c in conditions(formula)]
+    mentioned = dict.fromkeys(n for f in written for n in f.names if n in DOMAINS)
+    if "c" in definitions:  # a constant that happens to be called c is no floor
+        mentioned.pop("c")
+    natural += [c for n in mentioned for c in domain(n, definitions.get(n, name(n)))]
+    natural += [c for n in SIZES if _mentions(natural, n) for c in domain(n, name(n))]
+    return _definitions([c.relation for c in natural], set(), definitions), natural
 
 
 def _between_numbers(goal: Node) -> Node:
@@ -209,11 +217,16 @@ def _is_constant(node: Node) -> bool:
     return not node.names and not node.objects
 
 
-def _is_settled(condition: Condition, scope: Scope) -> bool:
-    """Whether the relation is true whatever the parameters. A false constant one is refused."""
+def _is_settled(condition: Condition, scope: Scope, definitions: Mapping[str, Node]) -> bool:
+    """Whether the relation is a true constant, or a definition. A false constant is refused."""
     relation = condition.relation
     if not _is_constant(relation):
-        return relation.op == "==" and relation.args[0] == relation.args[1]
+        left, right = relation.args
+        return (
+            relation.op == "=="
+            and left == right
+            and (not left.args or left in definitions.values())
+        )
     try:
         if not scope.satisfies(relation):
             raise InputError(condition.complaint)
