@@ -31,7 +31,7 @@ def nearly_tied(seed, n=17):
     return list(map(tuple, rows))
 
 
-MATRICES = [scattered(0), scattered(1), nearly_tied(0), nearly_tied(9)]
+MATRICES = [scattered(0), scattered(1, 48, 8), nearly_tied(0), nearly_tied(9)]
 
 
 @pytest.mark.parametrize("rows", MATRICES)
@@ -85,3 +85,8 @@ def test_a_claim_is_settled_on_both_sides_of_the_coefficient():
 def test_a_matrix_past_the_limit_is_refused():
     with pytest.raises(verify.InputError, match=r"360,000 entries.*verify audit"):
         verify.worst_case("eta_TV(K)", K=np.full((600, 600), 1 / 600))
+
+
+def test_the_kl_coefficient_of_a_long_matrix_is_refused():
+    with pytest.raises(verify.InputError, match=r"eta_KL.*limit"):
+        verify.worst_case("eta_KL(K)", K=scattered(7, 1500, 4))

@@ -7,10 +7,12 @@ from operator import itemgetter
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real, below, log, maximum, minimum, total
+from verify.arithmetic import Number, Real, Symbolic, below, log, maximum, minimum, total
+from verify.errors import Undecidable
 from verify.model.divergences import Matrix, Vector, hockey_stick, kl_term
 from verify.model.leading_pairs import leading_pairs
 
+MAX_SYMBOLIC_TERMS = 20_000
 _first = itemgetter(0)
 
 
@@ -59,11 +61,20 @@ def contraction(gamma: Number, matrix: Matrix) -> Number:
         and type(gamma) in (int, fmpq, Real)
         and _is_rational(matrix)
     ):
-        pairs = list(islice(_exposed_pairs(gamma, matrix), many := 4 * len(matrix) + 400))
-        if len(pairs) == many:
+        is_varied, many = len({row[0] for row in matrix}) > 32, 4 * len(matrix) + 400
+        pairs = [] if is_varied else list(islice(_exposed_pairs(gamma, matrix), many))
+        if is_varied or len(pairs) == many:
             pairs = [(matrix[i], matrix[j]) for i, j in leading_pairs(1, -gamma, matrix)]
         return maximum(0, *(hockey_stick(gamma, p, q) for p, q in pairs))
+    if isinstance(gamma, Symbolic):
+        require_few_terms(matrix)
     return maximum(*(hockey_stick(gamma, p, q) for p, q in row_pairs(matrix)))
+
+
+def require_few_terms(matrix: Matrix) -> None:
+    """Pairs of rows cannot be screened on symbols, so a proof would only run out of time."""
+    if len(matrix) ** 2 * len(matrix[0]) > MAX_SYMBOLIC_TERMS:
+        raise Undecidable("a mechanism too large to follow on symbols")
 
 
 def _is_rational(matrix: Matrix) -> bool:

@@ -21,7 +21,7 @@ _BITS = 70
 _Range = tuple[fmpq, fmpq]
 
 
-class _Rows(tuple[tuple[fmpq, ...], ...]):
+class Rows(tuple[tuple[fmpq, ...], ...]):
     """A key for a cache. Comparing rationals is quick, and hashing them is not."""
 
     def __hash__(self) -> int:
@@ -34,13 +34,13 @@ def leading_pairs(a: Number, b: Number, matrix: Matrix) -> Sequence[tuple[int, i
     is_exact = {type(a), type(b)} <= {int, fmpq, Real}
     if is_large and is_exact and set(map(type, chain(*matrix))) == {fmpq}:
         ranges = ((below(x, _BITS), above(x, _BITS)) for x in (a, b))
-        if pairs := _screened(*ranges, _Rows(map(tuple, matrix))):
+        if pairs := _screened(*ranges, Rows(map(tuple, matrix))):
             return pairs
     return list(permutations(range(len(matrix)), 2))
 
 
 @lru_cache(4)
-def _screened(a: _Range, b: _Range, rows: _Rows) -> tuple[tuple[int, int], ...]:
+def _screened(a: _Range, b: _Range, rows: Rows) -> tuple[tuple[int, int], ...]:
     """Nothing, if an entry is no probability."""
     import numpy as np
 

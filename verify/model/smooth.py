@@ -9,20 +9,23 @@ other operator convex f it is the same number: the largest value, over pairs of 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import combinations, permutations
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
 from verify.arithmetic import INF, Number, Real, Span, above, below, maximum, minimum, sqrt
-from verify.errors import Undecidable, Undefined
+from verify.errors import InputError, Undecidable, Undefined
 from verify.model.channels import contraction, mix, row_pairs
 from verify.model.divergences import Matrix, Vector, summed
 from verify.model.generator import Generator, generated_term, is_convex, is_operator_convex
+from verify.model.leading_pairs import Rows
 from verify.model.odds import ball, root, shares
 
+MAX_TERMS = 1 << 23
 _BITS = 256
 _FEW_LETTERS = 32
 _FEW_ROWS = 8
@@ -124,25 +127,43 @@ def pair_kl_contraction(p: Vector, q: Vector) -> Number:
 
 def kl_contraction(matrix: Matrix) -> Number:
     """eta_KL(K), which is also eta_chi2(K) and eta_H2(K)."""
-    if len(matrix) > _FEW_ROWS and all(type(x) is fmpq for row in matrix for x in row):
-        return maximum(*_leading_peaks(matrix))
+    if _is_screened(matrix):
+        return maximum(*_leading_peaks(Rows(map(tuple, matrix))).values())
     return maximum(*(pair_kl_contraction(p, q) for p, q in row_pairs(matrix, ordered=False)))
 
 
-def _leading_peaks(matrix: Matrix) -> Iterator[Span]:
+def rival_pairs(matrix: Matrix) -> Iterable[tuple[int, int]]:
+    """The positions of pairs of rows, one of which contracts least."""
+    if _is_screened(matrix):
+        return _leading_peaks(Rows(map(tuple, matrix))).keys()
+    return combinations(range(len(matrix)), 2)
+
+
+def _is_screened(matrix: Matrix) -> bool:
+    return len(matrix) > _FEW_ROWS and all(type(x) is fmpq for row in matrix for x in row)
+
+
+@lru_cache(2)
+def _leading_peaks(matrix: Rows) -> Mapping[tuple[int, int], Span]:
     """The peaks from the highest ceiling down, until no ceiling is above a peak."""
+    if (terms := len(matrix) ** 2 * len(matrix[0])) > MAX_TERMS:
+        raise InputError(
+            f"For eta_KL of K, inputs^2 * outputs is {terms:,}, and the limit inside a statement "
+            f"is {MAX_TERMS:,}. Measure it with `verify audit` or verify.Mechanism."
+        )
     with ctx.workprec(64):
         balls = [[arb(x) for x in row] for row in matrix]
         pairs = combinations(range(len(matrix)), 2)
         ceilings = [(_ceiling(balls[i], balls[j]), i, j) for i, j in pairs]
-    reached, seen = fmpq(-1), set()
+    reached, seen, peaks = fmpq(-1), set(), {}
     for ceiling, i, j in sorted(ceilings, reverse=True):
         if ceiling <= reached:
             break
         if (letters := repr(sorted(zip(matrix[i], matrix[j], strict=True)))) not in seen:
             seen.add(letters)
-            yield (peak := Span.of(pair_kl_contraction(matrix[i], matrix[j])))
-            reached = max(reached, below(peak))
+            peaks[i, j] = Span.of(pair_kl_contraction(matrix[i], matrix[j]))
+            reached = max(reached, below(peaks[i, j]))
+    return peaks
 
 
 def _ceiling(p: Vector, q: Vector) -> Number:

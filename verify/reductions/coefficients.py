@@ -9,7 +9,6 @@ eta_KL <= h - h^2/4, and column shapes bound h. Every convex f has eta_f <= eta_
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 from flint import fmpq
 
@@ -128,7 +127,7 @@ def with_inputs(
     if len(rows) < 2:  # the limits leave only P = Q
         return
     floats = [list(map(float, row)) for row in rows]
-    pairs = combinations(range(len(rows)), 2)
+    pairs = smooth.rival_pairs(rows)
     i, j = max(pairs, key=lambda ij: smooth.pair_kl_contraction(*(floats[x] for x in ij)))
     beta = min(max(rational(round(smooth.best_weight(floats[i], floats[j]), 14)), _EDGE), 1 - _EDGE)
 

@@ -12,9 +12,8 @@ from itertools import permutations
 from flint import fmpq
 
 from verify.arithmetic import Number, Real, below, maximum
-from verify.errors import Undecidable
 from verify.language.syntax import KP, KQ, Node
-from verify.model.channels import mix
+from verify.model.channels import mix, require_few_terms
 from verify.model.divergences import Matrix, hockey_stick
 from verify.model.instance import Instance
 from verify.model.leading_pairs import leading_pairs
@@ -23,7 +22,6 @@ from verify.reductions.program import Solution
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.testing_region import corners
 
-MAX_SYMBOLIC_TERMS = 20_000
 LEMMAS = {
     "two-rows": "For a given mechanism, a hockey-stick divergence is largest for inputs on two "
     "rows, at a corner of the region of tests that the limits on the inputs allow."
@@ -56,8 +54,7 @@ def _pairs(gamma: Number, u: Number, v: Number, rows: Matrix) -> Iterable[tuple[
         return leading_pairs(1, -1, rows)
     if all(isinstance(x, fmpq | Real) for x in (gamma, u, v)):
         return leading_pairs(u - gamma * v, 1 - u - gamma * (1 - v), rows)
-    if len(rows) ** 2 * len(rows[0]) > MAX_SYMBOLIC_TERMS:
-        raise Undecidable("a mechanism too large to follow on symbols")
+    require_few_terms(rows)
     return permutations(range(len(rows)), 2)
 
 
