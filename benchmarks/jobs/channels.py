@@ -27,6 +27,14 @@ def delta_by_cdist(matrix: np.ndarray, eps: float) -> float:
     return (cdist(matrix, gamma * matrix, "cityblock").max() + 1 - gamma) / 2
 
 
+def delta_without_cancellation(matrix: np.ndarray, eps: float) -> float:
+    """At a large eps, cdist loses the digits of delta. So it only picks the pairs to sum."""
+    gamma = math.exp(eps)
+    leading = np.argsort(cdist(matrix, gamma * matrix, "cityblock"), axis=None)[-100:]
+    first, second = np.divmod(leading, len(matrix))
+    return np.maximum(matrix[first] - gamma * matrix[second], 0).sum(axis=1).max()
+
+
 def pure_eps_by_libqif(matrix: np.ndarray) -> float:
     import qif
 
@@ -67,7 +75,7 @@ def all_pairs_jobs(name: str, matrix: np.ndarray, target: float | None) -> Itera
         target and 4,
         partial(ours, "epsilon", DELTA),
         one_pass,
-        lambda eps, _: math.isclose(delta_by_cdist(matrix, eps), DELTA, rel_tol=1e-4),
+        lambda eps, _: math.isclose(delta_without_cancellation(matrix, eps), DELTA, rel_tol=1e-6),
     )
 
 
