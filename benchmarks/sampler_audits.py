@@ -17,7 +17,7 @@ import numpy as np
 from scipy import stats
 
 import mechanisms
-from verify.auditing.samplers.rounds import Budget, Claim, run
+from verify.auditing.samplers.blackbox.rounds import Budget, Claim, run
 
 ALPHA = 1e-6
 

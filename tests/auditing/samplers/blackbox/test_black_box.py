@@ -14,7 +14,7 @@ import pytest
 from scipy import stats
 
 import verify
-from verify.auditing.samplers.betting import Forecast, Ladder, log_payoff
+from verify.auditing.samplers.blackbox.betting import Forecast, Ladder, log_payoff
 from verify.auditing.samplers.outputs import key_of, shown
 
 

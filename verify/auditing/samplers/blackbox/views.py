@@ -10,8 +10,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from verify.auditing.samplers.blackbox.tally import Counts, Floats, Mask, Tally
 from verify.auditing.samplers.outputs import Key, leaves, shown
-from verify.auditing.samplers.tally import Counts, Floats, Mask, Tally
 
 _MANY = 200  # outputs, from which on their parts are looked at
 _WIDTH = 128  # numbers of an output that are looked at

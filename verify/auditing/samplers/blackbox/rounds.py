@@ -8,13 +8,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from verify.auditing.samplers.betting import Ladder
-from verify.auditing.samplers.drawing import Counted
-from verify.auditing.samplers.pools import Pool, best_pool
-from verify.auditing.samplers.power import Assurance, assurance
-from verify.auditing.samplers.suspects import Suspect, ranked
-from verify.auditing.samplers.tally import Counts, Floats, Mask, Tally
-from verify.auditing.samplers.views import Parts
+from verify.auditing.samplers.blackbox.betting import Ladder
+from verify.auditing.samplers.blackbox.drawing import Counted
+from verify.auditing.samplers.blackbox.pools import Pool, best_pool
+from verify.auditing.samplers.blackbox.power import Assurance, assurance
+from verify.auditing.samplers.blackbox.suspects import Suspect, ranked
+from verify.auditing.samplers.blackbox.tally import Counts, Floats, Mask, Tally
+from verify.auditing.samplers.blackbox.views import Parts
 from verify.progress import progress
 
 Source: TypeAlias = Callable[[list[int]], Iterable[Counted]]  # so many draws for each input

@@ -29,7 +29,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verify.auditing.samplers.tally import Counts, Floats
+from verify.auditing.samplers.blackbox.tally import Counts, Floats
 
 _RELEASED = 1 / 32  # of the reserve, each round
 _MOST_LOST = 0.98  # of the wealth, on one draw

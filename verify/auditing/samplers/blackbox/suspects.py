@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.auditing.samplers.tally import Counts, Floats, Mask, Tally
-from verify.auditing.samplers.views import Parts, View, Whole
+from verify.auditing.samplers.blackbox.tally import Counts, Floats, Mask, Tally
+from verify.auditing.samplers.blackbox.views import Parts, View, Whole
 
 _WORK = 60_000  # pairs times outputs that a round looks at closely
 _MOST_SUSPECTS = 12

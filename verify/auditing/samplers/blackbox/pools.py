@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from verify.auditing.samplers.betting import Forecast
-from verify.auditing.samplers.suspects import Suspect
-from verify.auditing.samplers.tally import Counts, Floats, Tally
+from verify.auditing.samplers.blackbox.betting import Forecast
+from verify.auditing.samplers.blackbox.suspects import Suspect
+from verify.auditing.samplers.blackbox.tally import Counts, Floats, Tally
 
 _WORTH_POOLING = -0.5  # standard errors
 

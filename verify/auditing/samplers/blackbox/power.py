@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verify.auditing.samplers.tally import Mask, Tally
+from verify.auditing.samplers.blackbox.tally import Mask, Tally
 
 POWER = 0.99
 TOLERANCE = 0.02  # in delta

@@ -1,0 +1,1 @@
+"""Samplers audited by their outputs alone. Every verdict here is statistical."""
