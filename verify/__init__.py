@@ -13,12 +13,12 @@ _HOMES = {
     "applications": "applications",
     "audit": "auditing.api",
     "check": "engine.api",
-    "constraints": "designing.convex",
-    "derive": "deriving.api",
-    "design": "designing.api",
+    "constraints": "engine.design.convex",
+    "derive": "engine.derive.api",
+    "design": "engine.design.api",
     "exp_below": "channel.entries",
     "fraction": "channel.entries",
-    "make_private": "designing.convex",
+    "make_private": "engine.design.convex",
     "plot": "report.plots",
     "recheck": "rechecking",
     "run_theorems": "theorems.run",
@@ -41,12 +41,12 @@ if TYPE_CHECKING:
     from verify.channel.entries import exp_below as exp_below
     from verify.channel.entries import fraction as fraction
     from verify.channel.mechanism import Mechanism as Mechanism
-    from verify.deriving.api import derive as derive
-    from verify.designing.api import design as design
-    from verify.designing.convex import constraints as constraints
-    from verify.designing.convex import make_private as make_private
     from verify.engine.api import check as check
     from verify.engine.api import worst_case as worst_case
+    from verify.engine.derive.api import derive as derive
+    from verify.engine.design.api import design as design
+    from verify.engine.design.convex import constraints as constraints
+    from verify.engine.design.convex import make_private as make_private
     from verify.engine.sweeps import sweep as sweep
     from verify.rechecking import recheck as recheck
     from verify.report.notebook import typeset as typeset

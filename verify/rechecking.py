@@ -24,12 +24,12 @@ def recheck(source: Mapping[str, Any] | str | PathLike[str]) -> Recheck:
             "Pass result.certificate, or a path."
         )
     document = source if isinstance(source, Mapping) else _load(source)
-    case = certificate.read_statement(document)
+    evidence = certificate.read_statement(document)
     try:
-        certificate.replay(case, document)
+        certificate.replay(evidence, document)
     except Rejected as rejection:
         return Recheck(None, str(rejection))
-    return Recheck(ClaimResult(case) if case.statement.is_claim else extreme_of(case))
+    return Recheck(ClaimResult(evidence) if evidence.statement.is_claim else extreme_of(evidence))
 
 
 def _load(path: str | PathLike[str]) -> dict[str, Any]:

@@ -15,17 +15,17 @@ from verify.arithmetic.functions import (
     total,
 )
 from verify.arithmetic.infinity import INF, Infinity
+from verify.arithmetic.interval import Interval
 from verify.arithmetic.notation import to_text
 from verify.arithmetic.real import Real
 from verify.arithmetic.rounding import above, below, float_above, float_below, rational
-from verify.arithmetic.span import Span
 
 __all__ = [
     "INF",
     "Infinity",
+    "Interval",
     "Number",
     "Real",
-    "Span",
     "Symbolic",
     "above",
     "absolute",

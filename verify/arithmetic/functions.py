@@ -1,6 +1,6 @@
 """The elementary functions, on every kind of number.
 
-Floats and exact numbers are handled here. Any other kind (a ball, a span, a solver's term)
+Floats and exact numbers are handled here. Any other kind (a ball, an interval, a solver's term)
 brings methods of the same names.
 """
 

@@ -11,8 +11,8 @@ from flint import ctx, fmpq
 
 from verify.arithmetic.functions import Number
 from verify.arithmetic.infinity import Infinity
+from verify.arithmetic.interval import Interval
 from verify.arithmetic.real import Real
-from verify.arithmetic.span import Span
 
 BITS = 240
 
@@ -28,7 +28,7 @@ def rational(value: Any) -> fmpq:
 
 def below(value: Number, bits: int = BITS) -> Number:
     """A rational (or infinity) that is at most `value`, and equal to it if that is one."""
-    if isinstance(value, Span):
+    if isinstance(value, Interval):
         return below(value.low, bits)
     if isinstance(value, Real):
         ball = value.enclosure(bits)

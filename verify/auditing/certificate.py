@@ -4,7 +4,7 @@ from typing import Any
 
 from verify.arithmetic import to_text
 from verify.auditing.claim import PrivacyClaim
-from verify.checker.case import Verdict
+from verify.checker.evidence import Verdict
 from verify.engine.api import check
 from verify.errors import InputError
 

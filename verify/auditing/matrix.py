@@ -12,7 +12,7 @@ from verify.channel.measures.measure import Measure
 from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
 from verify.channel.measures.smooth import kl_contraction
 from verify.channel.mechanism import Mechanism
-from verify.checker.case import Verdict
+from verify.checker.evidence import Verdict
 from verify.results.base import Result
 from verify.results.numbers import json_upper
 from verify.storage import write_json

@@ -15,7 +15,7 @@ from verify.channel.measures.hockey_stick import Search
 from verify.channel.measures.measure import Peak, binary
 from verify.channel.measures.pair import Gamma, exact_pair
 from verify.channel.table import ULP, Table
-from verify.checker.case import Verdict
+from verify.checker.evidence import Verdict
 from verify.errors import Undecidable
 from verify.results.numbers import decimal
 

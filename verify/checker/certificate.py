@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from verify.arithmetic import Span, above, below, to_text
-from verify.checker.case import Case
+from verify.arithmetic import Interval, above, below, to_text
+from verify.checker.evidence import Evidence
 from verify.checker.exact_text import Decoder, encode, encode_instance, expect
 from verify.checker.points import Finding, PointEvidence
 from verify.errors import InputError, Rejected, Undecidable
@@ -20,19 +20,19 @@ MAX_POINTS = 5_000
 _MAX_DEFINITION = 200  # characters; a longer value is left for the reader to compute
 
 
-def described(case: Case, scope: Scope) -> Instance:
+def described(evidence: Evidence, scope: Scope) -> Instance:
     """An admitted instance, with the value of every name in the statement."""
-    values = {key: scope(formula) for key, formula in case.statement.definitions.items()}
+    values = {key: scope(formula) for key, formula in evidence.statement.definitions.items()}
     shown = {
         key: value
         for key, value in values.items()
-        if not isinstance(value, Span) and len(to_text(value)) <= _MAX_DEFINITION
+        if not isinstance(value, Interval) and len(to_text(value)) <= _MAX_DEFINITION
     }
     return replace(scope.instance, parameters={**shown, **scope.values})
 
 
-def write(case: Case, every_point: bool = False) -> dict[str, Any]:
-    statement, witness = case.statement, case.counterexample or case.example
+def write(evidence: Evidence, every_point: bool = False) -> dict[str, Any]:
+    statement, witness = evidence.statement, evidence.counterexample or evidence.example
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -40,48 +40,48 @@ def write(case: Case, every_point: bool = False) -> dict[str, Any]:
         "statement": statement.text,
         "given": list(statement.given),
         "set": dict(statement.settings),
-        **_conclusion(case),
-        "lemmas": sorted(case.lemmas),
-        "witness": witness and encode_instance(described(case, witness)),
+        **_conclusion(evidence),
+        "lemmas": sorted(evidence.lemmas),
+        "witness": witness and encode_instance(described(evidence, witness)),
     }
-    if case.counterexample:
+    if evidence.counterexample:
         return document
-    proofs = [{"goal": goal, **proof.document} for goal, proof in case.proofs.items()]
-    findings = case.findings if every_point else _needed(case)
+    proofs = [{"goal": goal, **proof.document} for goal, proof in evidence.proofs.items()]
+    findings = evidence.findings if every_point else _needed(evidence)
     return document | {"points": list(map(_write_point, findings)), "proofs": proofs}
 
 
-def _conclusion(case: Case) -> dict[str, Any]:
-    if case.statement.is_claim:
-        return {"verdict": case.verdict, "tight": case.tight}
-    lower, upper = case.lower, case.upper
+def _conclusion(evidence: Evidence) -> dict[str, Any]:
+    if evidence.statement.is_claim:
+        return {"verdict": evidence.verdict, "tight": evidence.tight}
+    lower, upper = evidence.lower, evidence.upper
     return {
         "lower": None if lower is None else to_text(below(lower)),
         "upper": None if upper is None else to_text(above(upper)),
     }
 
 
-def _needed(case: Case) -> list[Finding]:
+def _needed(evidence: Evidence) -> list[Finding]:
     """A goal with a proof needs no point but that of its widest gap."""
-    gaps = [f for f in case.findings if f.gap is not None] if case.proofs else []
+    gaps = [f for f in evidence.findings if f.gap is not None] if evidence.proofs else []
     widest = max(gaps, key=lambda finding: finding.gap or 0, default=None)
-    if case.verdict != "proved" and case.tight:
-        return case.findings
-    return [f for f in case.findings if f.evidence.goal not in case.proofs or f is widest]
+    if evidence.verdict != "proved" and evidence.tight:
+        return evidence.findings
+    return [f for f in evidence.findings if f.goal not in evidence.proofs or f is widest]
 
 
 def _write_point(finding: Finding) -> dict[str, Any]:
-    evidence = finding.evidence
+    offered = finding.offered
     return {
-        "goal": evidence.goal,
-        "at": encode(evidence.point),
-        "multipliers": encode(evidence.multipliers),
+        "goal": offered.goal,
+        "at": encode(offered.point),
+        "multipliers": encode(offered.multipliers),
         "witness": finding.witnessed and encode_instance(finding.witnessed.instance),
     }
 
 
-def read_statement(document: Mapping[str, Any]) -> Case:
-    """An empty case for the statement that a certificate is about."""
+def read_statement(document: Mapping[str, Any]) -> Evidence:
+    """No evidence yet, for the statement that a certificate is about."""
     if document.get("format") != FORMAT:
         raise InputError(
             f"This is not a certificate: its 'format' must be '{FORMAT}'. "
@@ -96,7 +96,7 @@ def read_statement(document: Mapping[str, Any]) -> Case:
     if question not in ("claim", "worst case"):
         raise InputError(f"The question is '{question[:40]}', not 'claim' or 'worst case'.")
     given = expect(document.get("given"), list, "the hypotheses")
-    return Case(
+    return Evidence(
         (read_claim if question == "claim" else read_objective)(
             expect(document.get("statement"), str, "the statement"),
             [expect(hypothesis, str, "a hypothesis") for hypothesis in given],
@@ -105,61 +105,61 @@ def read_statement(document: Mapping[str, Any]) -> Case:
     )
 
 
-def replay(case: Case, document: Mapping[str, Any]) -> None:
-    """Put the evidence to the case. Raises Rejected unless it yields the stated conclusion."""
+def replay(evidence: Evidence, document: Mapping[str, Any]) -> None:
+    """Check the evidence. Raises Rejected unless it yields the stated conclusion."""
     decoder = Decoder()
-    present(case, document, decoder)
-    if case.statement.is_claim:
-        _check_verdict(case, document)
+    present(evidence, document, decoder)
+    if evidence.statement.is_claim:
+        _check_verdict(evidence, document)
     else:
-        _check_bounds(case, document, decoder)
-    if missing := [name for name in case.lemmas if name not in _lemma_names(document)]:
+        _check_bounds(evidence, document, decoder)
+    if missing := [name for name in evidence.lemmas if name not in _lemma_names(document)]:
         raise Rejected(f"it rests on lemmas that it does not name: {', '.join(missing)}")
 
 
-def present(case: Case, document: Mapping[str, Any], decoder: Decoder) -> None:
-    """Have the case check each piece of evidence, whatever it then concludes."""
+def present(evidence: Evidence, document: Mapping[str, Any], decoder: Decoder) -> None:
+    """Check each piece of evidence, whatever then follows from it."""
     points = expect(document.get("points", []), list, "the points")
     if len(points) > MAX_POINTS:
         raise InputError(f"The certificate has {len(points)} points; the limit is {MAX_POINTS}.")
     if document.get("witness") is not None:
-        case.consider(decoder.instance(document["witness"]))
+        evidence.consider(decoder.instance(document["witness"]))
     for point in points:
-        _replay_point(case, expect(point, dict, "a point"), decoder)
+        _replay_point(evidence, expect(point, dict, "a point"), decoder)
     for proof in expect(document.get("proofs", []), list, "the proofs"):
         goal = expect(expect(proof, dict, "a proof").get("goal"), int, "a proof's goal")
-        case.prove(goal, {key: value for key, value in proof.items() if key != "goal"})
+        evidence.prove(goal, {key: value for key, value in proof.items() if key != "goal"})
 
 
 def _lemma_names(document: Mapping[str, Any]) -> list[Any]:
     return expect(document.get("lemmas"), list, "the lemmas")
 
 
-def _replay_point(case: Case, document: Mapping[str, Any], decoder: Decoder) -> None:
+def _replay_point(evidence: Evidence, document: Mapping[str, Any], decoder: Decoder) -> None:
     multipliers = {
         target: [decoder.named(table) for table in expect(tables, list, "a target's multipliers")]
         for target, tables in expect(document.get("multipliers"), dict, "the multipliers").items()
     }
     offered = document.get("witness")
-    witnessed = None if offered is None else case.consider(decoder.instance(offered))
+    witnessed = None if offered is None else evidence.consider(decoder.instance(offered))
     goal = expect(document.get("goal"), int, "a point's goal")
-    case.examine(PointEvidence(goal, decoder.named(document.get("at")), multipliers), witnessed)
+    evidence.examine(PointEvidence(goal, decoder.named(document.get("at")), multipliers), witnessed)
 
 
-def _check_verdict(case: Case, document: Mapping[str, Any]) -> None:
+def _check_verdict(evidence: Evidence, document: Mapping[str, Any]) -> None:
     stated = expect(document.get("verdict"), str, "the verdict")
-    if case.verdict == "undecided":
+    if evidence.verdict == "undecided":
         raise Rejected("its evidence establishes nothing")
-    if stated != case.verdict:
-        raise Rejected(f"it says '{stated[:20]}', and its evidence gives '{case.verdict}'")
-    if document.get("tight") is not None and document["tight"] is not case.tight:
+    if stated != evidence.verdict:
+        raise Rejected(f"it says '{stated[:20]}', and its evidence gives '{evidence.verdict}'")
+    if document.get("tight") is not None and document["tight"] is not evidence.tight:
         raise Rejected("its evidence does not establish what it says about tightness")
 
 
-def _check_bounds(case: Case, document: Mapping[str, Any], decoder: Decoder) -> None:
+def _check_bounds(evidence: Evidence, document: Mapping[str, Any], decoder: Decoder) -> None:
     if document.get("lower") is None and document.get("upper") is None:
         raise Rejected("it states no bound")
-    for side, found, sign in (("lower", case.lower, -1), ("upper", case.upper, 1)):
+    for side, found, sign in (("lower", evidence.lower, -1), ("upper", evidence.upper, 1)):
         if document.get(side) is not None:
             stated = decoder.number(document[side], infinite=True)
             with suppress(Undecidable):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, Span, above, below, is_infinite, maximum, minimum
+from verify.arithmetic import INF, Interval, Number, above, below, is_infinite, maximum, minimum
 from verify.checker.duality import dual_bound
 from verify.errors import Rejected, TooLarge, Undecidable, Undefined
 from verify.language.evaluate import Scope
@@ -37,12 +37,20 @@ class Dual(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    evidence: PointEvidence
+    offered: PointEvidence
     question: Question
     upper: Number  # no instance at this point has a larger smaller side
     bound: Number | None  # nor a smaller larger side
     witnessed: Scope | None  # the witness, if it was admitted
     duals: Sequence[Dual]  # in the order in which they were used
+
+    @property
+    def goal(self) -> int:
+        return self.offered.goal
+
+    @property
+    def point(self) -> Point:
+        return self.offered.point
 
     @cached_property
     def reached(self) -> Number | None:
@@ -70,7 +78,7 @@ class Finding:
 
     @cached_property
     def is_within_budgets(self) -> bool:
-        scope = self.question.statement.scope(self.evidence.point)
+        scope = self.question.statement.scope(self.point)
         with suppress(Undecidable):
             return all(map(scope.satisfies, self.question.budgets))
         return False
@@ -88,7 +96,7 @@ class Finding:
         """The witness has exactly the point's coordinates."""
         if (witnessed := self.witnessed) is None:
             return False
-        point = self.evidence.point
+        point = self.point
         with suppress(Undecidable, Undefined):
             pairs = [(witnessed.values[p], point[p]) for p in self.question.statement.parameters]
             pairs += [(witnessed(level), point[level.text]) for level in self.question.levels]
@@ -104,7 +112,7 @@ class Finding:
 
 
 def _excess(first: Number, second: Number) -> Number:
-    first, second = Span.of(first).high, Span.of(second).low
+    first, second = Interval.of(first).high, Interval.of(second).low
     if is_infinite(first) and is_infinite(second) and first == second:
         return fmpq(0)
     try:
@@ -113,8 +121,8 @@ def _excess(first: Number, second: Number) -> Number:
         return INF
 
 
-def examine(question: Question, evidence: PointEvidence, witnessed: Scope | None) -> Finding:
-    statement, point = question.statement, evidence.point
+def examine(question: Question, offered: PointEvidence, witnessed: Scope | None) -> Finding:
+    statement, point = question.statement, offered.point
     if point.keys() != set(question.coordinates):
         raise Rejected(f"a point must give exactly these: {', '.join(question.coordinates)}")
     try:
@@ -123,38 +131,38 @@ def examine(question: Question, evidence: PointEvidence, witnessed: Scope | None
         if not whole or not all(map(scope.satisfies, question.filters)):
             raise Rejected("a point breaks the hypotheses")
         duals: list[Dual] = []
-        spans = {
-            target.formula.text: _enclosure(question, target, scope, evidence, duals)
+        intervals = {
+            target.formula.text: _enclosure(question, target, scope, offered, duals)
             for target in question.targets
         }
-        scope = statement.scope({**point, **spans})
-        bound = question.larger and Span.of(scope(question.larger)).low
-        upper = Span.of(scope(question.smaller)).high
-        return Finding(evidence, question, upper, bound, witnessed, duals)
+        scope = statement.scope({**point, **intervals})
+        bound = question.larger and Interval.of(scope(question.larger)).low
+        upper = Interval.of(scope(question.smaller)).high
+        return Finding(offered, question, upper, bound, witnessed, duals)
     except (Undefined, Undecidable) as error:
         raise Rejected(f"a point cannot be evaluated: {error}") from error
 
 
-def _natural_enclosure(question: Question, formula: Node, scope: Scope) -> Span:
+def _natural_enclosure(question: Question, formula: Node, scope: Scope) -> Interval:
     ranges = {}
     for quantity in question.statement.unknowns(formula):
         low, high = natural_range(quantity)
         lows = [scope(bound) for q, bound in question.facts.lower if q == quantity]
         highs = [scope(bound) for q, bound in question.facts.upper if q == quantity]
-        ranges[quantity.text] = Span(
-            maximum(low, *(Span.of(x).low for x in lows)),
-            minimum(high, *(Span.of(x).high for x in highs)),
+        ranges[quantity.text] = Interval(
+            maximum(low, *(Interval.of(x).low for x in lows)),
+            minimum(high, *(Interval.of(x).high for x in highs)),
         )
     if formula.text in ranges:
         return ranges[formula.text]
-    return Span.of(question.statement.scope({**scope.values, **ranges})(formula))
+    return Interval.of(question.statement.scope({**scope.values, **ranges})(formula))
 
 
 def _enclosure(
-    question: Question, target: Target, scope: Scope, evidence: PointEvidence, duals: list[Dual]
-) -> Span:
+    question: Question, target: Target, scope: Scope, offered: PointEvidence, duals: list[Dual]
+) -> Interval:
     natural = _natural_enclosure(question, target.formula, scope)
-    remaining = list(evidence.multipliers.get(target.formula.text, ()))
+    remaining = list(offered.multipliers.get(target.formula.text, ()))
 
     def maximise(program: Program) -> Number:
         if not remaining:
@@ -171,7 +179,7 @@ def _enclosure(
         raise
     except (Undecidable, Undefined, ZeroDivisionError):
         return natural
-    bound = Span.of(bound).high
+    bound = Interval.of(bound).high
     if target.negated:
-        return Span(maximum(natural.low, -bound), natural.high)
-    return Span(natural.low, minimum(natural.high, bound))
+        return Interval(maximum(natural.low, -bound), natural.high)
+    return Interval(natural.low, minimum(natural.high, bound))

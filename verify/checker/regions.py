@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from verify.arithmetic import Number, Span
+from verify.arithmetic import Interval, Number
 from verify.checker.exact_text import expect
 from verify.checker.proofs import SECONDS, Proof, Unproved
 from verify.checker.symbolic import smt
@@ -139,7 +139,7 @@ def bounded(
     for target in question.targets:
         if target.reduction and target.formula.text not in region.bounds:
             bound = target.reduction.bound(target.maximised, question.facts, scope, maximise)
-            if isinstance(bound, Span):
+            if isinstance(bound, Interval):
                 raise Undecidable("a bound that is only known numerically")
             region.bounds[target.formula.text] = -bound if target.negated else bound
     return region

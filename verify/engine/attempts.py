@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from verify.arithmetic import below
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.checker.points import Finding, PointEvidence
 from verify.errors import Rejected, Undecidable, Undefined
 from verify.language.evaluate import Scope
@@ -13,27 +13,27 @@ from verify.model.instance import Instance
 from verify.solvers.bounds import propose
 
 
-def offer(case: Case, instances: Iterable[Instance]) -> list[Scope]:
+def offer(evidence: Evidence, instances: Iterable[Instance]) -> list[Scope]:
     """The instances that meet the hypotheses, up to the first counterexample."""
     admitted = []
     for instance in instances:
         with suppress(Rejected):
-            admitted.append(case.consider(instance))
-        if case.counterexample:
+            admitted.append(evidence.consider(instance))
+        if evidence.counterexample:
             break
     return admitted
 
 
-def try_point(case: Case, goal: int, point: Point) -> Finding | None:
+def try_point(evidence: Evidence, goal: int, point: Point) -> Finding | None:
     """Bound one inequality over all mechanisms at a point, and try the worst case as a witness."""
-    question = case.questions[goal]
+    question = evidence.questions[goal]
     if point.keys() != set(question.coordinates):
         return None
     with suppress(Rejected, Undecidable, Undefined):
         multipliers, candidates = propose(question, point)
-        admitted = offer(case, candidates)
+        admitted = offer(evidence, candidates)
         if len(admitted) > 1:
             admitted.sort(key=lambda scope: -below(scope(question.smaller)))
-        evidence = PointEvidence(goal, point, multipliers)
-        return case.examine(evidence, admitted[0] if admitted else None)
+        offered = PointEvidence(goal, point, multipliers)
+        return evidence.examine(offered, admitted[0] if admitted else None)
     return None

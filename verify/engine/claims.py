@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.engine import searching
 from verify.engine.attempts import offer, try_point
 from verify.engine.counterexamples import simplify_counterexample
@@ -25,14 +25,14 @@ from verify.solvers.search.run import Search
 _FIRST_POINTS = 10
 _POINTS_FOR_A_GAP = 30
 _BRIEF_PROOF = 1.0  # seconds; four times as long for a claim that the first points support
-_GLANCE = 400  # work, for a search before any proof where the first points bound nothing
+_SHORT_SEARCH = 400  # work, for a search before any proof where the first points bound nothing
 
 
 def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
-    case = Case(statement)
-    goals = [_Goal(case, goal, effort) for goal in range(len(case.questions))]
+    evidence = Evidence(statement)
+    goals = [_Goal(evidence, goal, effort) for goal in range(len(evidence.questions))]
     stages = (
-        _Goal.glance,
+        _Goal.try_first_points,
         _Goal.prove_briefly,
         _Goal.sample,
         _Goal.search,
@@ -41,17 +41,19 @@ def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
     )
     for stage in stages:
         for goal in goals:
-            if not case.counterexample:
+            if not evidence.counterexample:
                 stage(goal)
-        if stage is _Goal.glance and not case.example and not case.counterexample:
+        if stage is _Goal.try_first_points and not evidence.example and not evidence.counterexample:
             from verify.engine.contradictions import refuse_contradiction
 
             refuse_contradiction(statement)
-    if case.counterexample:
-        simplify_counterexample(case, effort)
-        return ClaimResult(case, _likely_misspellings(statement))
-    is_open = case.verdict in ("supported", "undecided")
-    return ClaimResult(case, dict.fromkeys(n for goal in goals if is_open for n in goal.notes()))
+    if evidence.counterexample:
+        simplify_counterexample(evidence, effort)
+        return ClaimResult(evidence, _likely_misspellings(statement))
+    is_open = evidence.verdict in ("supported", "undecided")
+    return ClaimResult(
+        evidence, dict.fromkeys(n for goal in goals if is_open for n in goal.notes())
+    )
 
 
 def _likely_misspellings(statement: Statement) -> Iterator[str]:
@@ -74,10 +76,10 @@ def _cost_of_a_point(question: Question) -> int:
 class _Goal:
     """The work on one inequality of a claim."""
 
-    def __init__(self, case: Case, goal: int, effort: Effort) -> None:
-        self.case, self.goal, self.effort = case, goal, effort
-        self.cost = _cost_of_a_point(case.questions[goal])
-        self.points = designed_points(case.questions[goal], effort.points, effort.seed)
+    def __init__(self, evidence: Evidence, goal: int, effort: Effort) -> None:
+        self.evidence, self.goal, self.effort = evidence, goal, effort
+        self.cost = _cost_of_a_point(evidence.questions[goal])
+        self.points = designed_points(evidence.questions[goal], effort.points, effort.seed)
         self.failures: list[str] = []
         self.was_hurried, self.seconds_to_search = False, effort.seconds
         self.searcher: Search | None = None
@@ -85,12 +87,12 @@ class _Goal:
     @property
     def is_open(self) -> bool:
         """Whether a search could add anything: a counterexample, or a first example."""
-        return not self.case.example or not self.case.is_supported(self.goal)
+        return not self.evidence.example or not self.evidence.is_supported(self.goal)
 
-    def glance(self) -> None:
+    def try_first_points(self) -> None:
         self._try_points(islice(self.points, max(_FIRST_POINTS // self.cost, 3)))
-        if not self.case.counterexample:
-            self._search(_GLANCE)
+        if not self.evidence.counterexample:
+            self._search(_SHORT_SEARCH)
 
     def prove_briefly(self) -> None:
         seconds = min(_BRIEF_PROOF * (1 if self.is_open else 4), self.effort.seconds)
@@ -99,13 +101,13 @@ class _Goal:
         self.was_hurried = seconds < self.effort.seconds and time.process_time() - start >= seconds
 
     def sample(self) -> None:
-        proof = self.case.proofs.get(self.goal)
-        if proof is None or not self.case.example:
+        proof = self.evidence.proofs.get(self.goal)
+        if proof is None or not self.evidence.example:
             self._try_points(islice(self.points, self.effort.points // self.cost))
         elif not proof.tight:
             self._try_points(islice(self.points, _POINTS_FOR_A_GAP // self.cost))
         if proof is None and self.cost == 1:
-            narrow_the_margin(self.case, self.goal)
+            narrow_the_margin(self.evidence, self.goal)
 
     def search(self) -> None:
         self._search(self.effort.work / 2)
@@ -115,33 +117,35 @@ class _Goal:
             self._prove(self.effort.seconds)
 
     def notes(self) -> Iterator[str]:
-        yield from () if self.case.is_established(self.goal) else self.failures
+        yield from () if self.evidence.is_established(self.goal) else self.failures
         if self.searcher and self.is_open:
             yield searching.what_was_searched(self.searcher, self.effort)
             yield searching.least_margin(self.searcher)
-            yield searching.what_would_help(self.case, self.goal)
+            yield searching.what_would_help(self.evidence, self.goal)
 
     def _try_points(self, points: Iterator[Point]) -> None:
-        while not self.case.counterexample and (point := next(points, None)) is not None:
-            try_point(self.case, self.goal, point)
+        while not self.evidence.counterexample and (point := next(points, None)) is not None:
+            try_point(self.evidence, self.goal, point)
 
     def _prove(self, seconds: float) -> None:
         """A proof that ran out of time before it could show tightness is made again."""
-        proof = self.case.proofs.get(self.goal)
-        is_cut_short = proof and not proof.tight and not proof.slack_at and self.case.tight is None
-        if is_cut_short or not self.case.is_established(self.goal):
+        proof = self.evidence.proofs.get(self.goal)
+        is_cut_short = (
+            proof and not proof.tight and not proof.slack_at and self.evidence.tight is None
+        )
+        if is_cut_short or not self.evidence.is_established(self.goal):
             from verify.engine.provers import try_proofs
 
-            self.failures = try_proofs(self.case, self.goal, seconds)
+            self.failures = try_proofs(self.evidence, self.goal, seconds)
 
     def _search(self, work: float) -> None:
         if self.is_open:
             self.searcher = self.searcher or searching.start_search(
-                self.case, self.goal, self.effort
+                self.evidence, self.goal, self.effort
             )
             deadline = time.process_time() + self.seconds_to_search
             for instance in self.searcher.run(work, self.seconds_to_search):
-                offer(self.case, [instance])
-                if self.case.counterexample or not self.is_open:
+                offer(self.evidence, [instance])
+                if self.evidence.counterexample or not self.is_open:
                     break
             self.seconds_to_search = deadline - time.process_time()

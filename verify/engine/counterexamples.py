@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, islice
 
 from verify.arithmetic import is_infinite, to_text
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.checker.witness import admit, broken_goal
 from verify.engine.effort import Effort
 from verify.errors import Rejected
@@ -27,12 +27,12 @@ _PLAIN_POINTS = 2
 _LONG = 12  # characters in a number, or letters in the alphabets
 
 
-def simplify_counterexample(case: Case, effort: Effort) -> None:
-    assert case.counterexample
-    assert case.broken_goal
-    statement, sides = case.statement, set(case.broken_goal.args)
-    question = next(q for q in case.questions if {q.smaller, q.larger} == sides)
-    space, best = Space(question), case.counterexample.instance
+def simplify_counterexample(evidence: Evidence, effort: Effort) -> None:
+    assert evidence.counterexample
+    assert evidence.broken_goal
+    statement, sides = evidence.statement, set(evidence.broken_goal.args)
+    question = next(q for q in evidence.questions if {q.smaller, q.larger} == sides)
+    space, best = Space(question), evidence.counterexample.instance
     accepts = partial(_breaks, statement, True)
     if not accepts(best) and INFINITY not in sides:
         nearby = (version for soft in softened(best) for version in refitted(space, soft))
@@ -46,7 +46,7 @@ def simplify_counterexample(case: Case, effort: Effort) -> None:
         if other := next(filter(accepts, _search(pinned, effort)), None):
             best = min(best, shrunk(space, other, accepts), key=complexity)
             break
-    case.consider(best)
+    evidence.consider(best)
 
 
 def _breaks(statement: Statement, must_be_finite: bool, instance: Instance) -> bool:

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from verify.arithmetic import Number, exp
 from verify.channel.entries import exact_value
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.checker.points import PointEvidence
 from verify.checker.symbolic.field import Field
 from verify.checker.traced import Family, Logarithm, Tape, Untraceable
@@ -62,14 +62,14 @@ class Families:
         return None
 
     def _trace(self, values: Sequence[Number]) -> Family:
-        tape, case = Tape(), Case(self.statement)
+        tape, evidence = Tape(), Evidence(self.statement)
         symbols = zip(self.question.coordinates, list(map(tape.variable, values)), strict=True)
         point = {name: Logarithm(x) if name in self.logarithmic else x for name, x in symbols}
         solutions, witness = _propose(self.question, tape, point)
-        case.consider(witness)
+        evidence.consider(witness)
         multipliers = {self.question.targets[0].formula.text: [s.multipliers for s in solutions]}
-        upper = case.examine(PointEvidence(0, point, multipliers)).upper
-        if case.lower != upper:
+        upper = evidence.examine(PointEvidence(0, point, multipliers)).upper
+        if evidence.lower != upper:
             raise Untraceable
         return Family.of(tape, len(values), upper)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from flint import fmpq
 
 from verify.arithmetic import is_infinite
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.checker.points import PointEvidence
 from verify.engine.attempts import offer, try_point
 from verify.errors import Rejected, Undecidable, Undefined
@@ -18,27 +18,27 @@ from verify.solvers.bounds import propose
 _MOST_WITNESSES = 6
 
 
-def look_for_a_gap(case: Case, goal: int) -> None:
+def look_for_a_gap(evidence: Evidence, goal: int) -> None:
     """A gap counts only where some instance has the coordinates, so move to those of one."""
-    question, proof = case.questions[goal], case.proofs[goal]
+    question, proof = evidence.questions[goal], evidence.proofs[goal]
     for point in proof.slack_at:
-        try_point(case, goal, point)
+        try_point(evidence, goal, point)
     if proof.tight or not question.levels:
         return
-    for instance in _instances(case, goal):
-        if any(finding.gap is not None for finding in case.at(goal)):
+    for instance in _instances(evidence, goal):
+        if any(finding.gap is not None for finding in evidence.at(goal)):
             break
         with suppress(Rejected, Undecidable, Undefined):
             point = {**instance.values, **{q.text: instance(q) for q in question.levels}}
             if not any(map(is_infinite, point.values())):
                 multipliers = propose(question, point).multipliers
-                case.examine(PointEvidence(goal, point, multipliers), instance)
+                evidence.examine(PointEvidence(goal, point, multipliers), instance)
 
 
-def _instances(case: Case, goal: int) -> Iterator[Scope]:
+def _instances(evidence: Evidence, goal: int) -> Iterator[Scope]:
     """The witnesses so far, and the same with their inputs drawn towards each other."""
-    for witness in [f.witnessed for f in case.at(goal) if f.witnessed][:_MOST_WITNESSES]:
+    for witness in [f.witnessed for f in evidence.at(goal) if f.witnessed][:_MOST_WITNESSES]:
         yield witness
         if (p := witness.instance.P) and (q := witness.instance.Q):
             closer = replace(witness.instance, P=mix(fmpq(4, 5), p, q), Q=mix(fmpq(2, 3), q, p))
-            yield from offer(case, [closer])
+            yield from offer(evidence, [closer])

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from verify.arithmetic import below, is_infinite
 from verify.arithmetic.rounding import float_below
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.checker.points import Finding
 from verify.engine.attempts import try_point
 from verify.solvers.points import logarithmic_names
@@ -25,22 +25,22 @@ def _margin(finding: Finding | None) -> float:
     return float_below(-finding.excess / abs(below(finding.bound)))
 
 
-def narrow_the_margin(case: Case, goal: int) -> None:
+def narrow_the_margin(evidence: Evidence, goal: int) -> None:
     """Every point that this tries is one more finding, for the claim or against it."""
-    question = case.questions[goal]
-    axes = [c for c in question.coordinates if c not in case.statement.integers]
-    slack = [finding for finding in case.at(goal) if _TOUCHING < _margin(finding) < math.inf]
+    question = evidence.questions[goal]
+    axes = [c for c in question.coordinates if c not in evidence.statement.integers]
+    slack = [finding for finding in evidence.at(goal) if _TOUCHING < _margin(finding) < math.inf]
     if not axes or not slack:
         return
     exponents, best = logarithmic_names(question), min(slack, key=_margin)
     step, left = 0.5, _STEPS
-    while left > 0 and case.is_supported(goal) and not case.counterexample:
+    while left > 0 and evidence.is_supported(goal) and not evidence.counterexample:
         start = best
         for axis, sign in product(axes, (1, -1)):
-            point = best.evidence.point
+            point = best.point
             if 0 < abs(value := float_below(point[axis])) < _LARGEST:
                 moved = _moved(value, sign * step, axis in exponents)
-                found = try_point(case, goal, {**point, axis: moved})
+                found = try_point(evidence, goal, {**point, axis: moved})
                 best = found if found and _margin(found) < _margin(best) else best
             left -= 1
         step = step / 3 if best is start else step

@@ -6,14 +6,14 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeAlias
 
-from verify.checker.case import Case
 from verify.checker.direct import free_shapes
+from verify.checker.evidence import Evidence
 from verify.checker.induction import cascade_target
 from verify.checker.points import Finding, examine
 from verify.checker.proofs import Unproved
 from verify.engine.attempts import offer, try_point
+from verify.engine.early_refutation import EarlyRefutation
 from verify.engine.gaps import look_for_a_gap
-from verify.engine.scouting import Scout
 from verify.errors import Rejected, Undecidable, Undefined
 from verify.language.statement import Point
 from verify.language.syntax import ONE
@@ -37,23 +37,23 @@ def find_basis(program: Program) -> Basis:
     return solve(program).basis
 
 
-def _attempts(case: Case, goal: int) -> Iterator[_Attempt]:
-    question, hooks = case.questions[goal], {"find_basis": find_basis}
+def _attempts(evidence: Evidence, goal: int) -> Iterator[_Attempt]:
+    question, hooks = evidence.questions[goal], {"find_basis": find_basis}
     yield from ((document, hooks) for document in inductions(question))
     steps = question.facts.cascades[0].steps if cascade_target(question) else ONE
     if steps.op != "number" or steps.value > _MAX_UNROLLED:
         return
-    plain, weaker = [({"method": "regions"}, hooks)], _by_relaxations(case, goal, hooks)
+    plain, weaker = [({"method": "regions"}, hooks)], _by_relaxations(evidence, goal, hooks)
     yield from chain(plain, weaker) if question.is_exact else chain(weaker, plain)
     if free_shapes(question.statement):
         yield {"method": "direct"}, {}
-    yield from _by_boxes(case, goal)
+    yield from _by_boxes(evidence, goal)
 
 
-def _by_relaxations(case: Case, goal: int, hooks: dict[str, Any]) -> Iterator[_Attempt]:
+def _by_relaxations(evidence: Evidence, goal: int, hooks: dict[str, Any]) -> Iterator[_Attempt]:
     for name, relaxation in RELAXATIONS.items():
-        weaker = relaxed(case.questions[goal], relaxation)
-        if weaker and _suffices_so_far(weaker, case.at(goal)):
+        weaker = relaxed(evidence.questions[goal], relaxation)
+        if weaker and _suffices_so_far(weaker, evidence.at(goal)):
             yield {"method": "regions", "relaxation": name}, hooks
 
 
@@ -61,43 +61,43 @@ def _suffices_so_far(question: Question, findings: list[Finding]) -> bool:
     """Whether a weaker bound is still within the claim at the first points."""
     for finding in findings[:_TRIAL_POINTS]:
         with suppress(Rejected, Undecidable, Undefined):
-            multipliers = propose(question, finding.evidence.point).multipliers
+            multipliers = propose(question, finding.point).multipliers
             if not examine(
-                question, replace(finding.evidence, multipliers=multipliers), None
+                question, replace(finding.offered, multipliers=multipliers), None
             ).agrees:
                 return False
     return True
 
 
-def _by_boxes(case: Case, goal: int) -> Iterator[_Attempt]:
+def _by_boxes(evidence: Evidence, goal: int) -> Iterator[_Attempt]:
     """Worth trying only if the bound had room to spare at every point so far."""
-    if all(finding.holds and not finding.is_attained for finding in case.at(goal)):
+    if all(finding.holds and not finding.is_attained for finding in evidence.at(goal)):
         yield {"method": "boxes"}, {"guide": Subdivision()}
 
 
-def try_proofs(case: Case, goal: int, seconds: float) -> list[str]:
+def try_proofs(evidence: Evidence, goal: int, seconds: float) -> list[str]:
     """Why each method failed, unless one succeeds. A failure may point to a counterexample."""
-    _try_points(case, goal, centres(case.questions[goal]))
-    failures, scout = [], Scout(case, goal)
-    for document, hooks in _attempts(case, goal):
-        scout.look_if_due()
-        if case.counterexample:
+    _try_points(evidence, goal, centres(evidence.questions[goal]))
+    failures, early_refutation = [], EarlyRefutation(evidence, goal)
+    for document, hooks in _attempts(evidence, goal):
+        early_refutation.look_if_due()
+        if evidence.counterexample:
             break
         try:
-            with scout.watching():
-                case.prove(goal, document, seconds=seconds, **hooks)
+            with early_refutation.watching():
+                evidence.prove(goal, document, seconds=seconds, **hooks)
         except Unproved as failure:
             failures.append(str(failure))
-            offer(case, (completed(case.statement, found) for found in failure.instances))
-            _try_points(case, goal, failure.points)
+            offer(evidence, (completed(evidence.statement, found) for found in failure.instances))
+            _try_points(evidence, goal, failure.points)
         else:
-            look_for_a_gap(case, goal)
+            look_for_a_gap(evidence, goal)
             return []
     return list(dict.fromkeys(failures))
 
 
-def _try_points(case: Case, goal: int, points: Iterable[Point]) -> None:
+def _try_points(evidence: Evidence, goal: int, points: Iterable[Point]) -> None:
     for point in points:
-        if case.counterexample:
+        if evidence.counterexample:
             break
-        try_point(case, goal, point)
+        try_point(evidence, goal, point)

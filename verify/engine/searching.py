@@ -1,10 +1,10 @@
-"""Run the search on a case, and say what it saw."""
+"""Run the search on a statement, and say what it saw."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 
 from verify.arithmetic import is_infinite
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.engine.effort import Effort
 from verify.errors import Rejected, Undecidable, Undefined
 from verify.model.instance import Instance
@@ -18,18 +18,18 @@ from verify.solvers.search.starts import MAX_OUTPUTS
 _HINTS = 6
 
 
-def start_search(case: Case, goal: int, effort: Effort) -> Search:
-    return Search(case.questions[goal], effort.seed, _hints(case, goal))
+def start_search(evidence: Evidence, goal: int, effort: Effort) -> Search:
+    return Search(evidence.questions[goal], effort.seed, _hints(evidence, goal))
 
 
-def _hints(case: Case, goal: int) -> Iterator[Instance]:
+def _hints(evidence: Evidence, goal: int) -> Iterator[Instance]:
     """The worst cases of the relaxed question, where its bound leaves room for a violation."""
     open_points = [
-        finding for finding in case.at(goal) if finding.bound is None or not finding.agrees
+        finding for finding in evidence.at(goal) if finding.bound is None or not finding.agrees
     ]
     for finding in open_points[:_HINTS]:
         with suppress(Rejected, Undecidable, Undefined):
-            yield from propose(case.questions[goal], finding.evidence.point).candidates
+            yield from propose(evidence.questions[goal], finding.point).candidates
 
 
 def what_was_searched(search: Search, effort: Effort) -> str:
@@ -73,8 +73,8 @@ def least_margin(search: Search) -> str:
     return f"least margin seen: {shown}, with {sides}{where}"
 
 
-def what_would_help(case: Case, goal: int) -> str:
-    question, statement = case.questions[goal], case.statement
+def what_would_help(evidence: Evidence, goal: int) -> str:
+    question, statement = evidence.questions[goal], evidence.statement
     unbounded = [target.formula.text for target in question.targets if target.reduction is None]
     steps = []
     if question.coordinates and statement.parameters:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from verify.arithmetic import Number, above, below
 from verify.checker import certificate
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.engine.effort import Effort
 from verify.engine.families import Families
 from verify.engine.settings import as_hypotheses, as_settings, as_text
@@ -44,9 +44,9 @@ class _Task:
     def statement(self, point: Mapping[str, Any]) -> Statement:
         return read_objective(self.objective, self.given, self.settings | as_settings(point))
 
-    def solve(self, point: Mapping[str, Any]) -> Case:
+    def solve(self, point: Mapping[str, Any]) -> Evidence:
         try:
-            return settle_worst_case(self.statement(point), self.effort).case
+            return settle_worst_case(self.statement(point), self.effort).evidence
         except InputError as error:
             where = ", ".join(f"{name} = {value!s:.40}" for name, value in point.items())
             raise InputError(f"At the point {where}: {error}") from error
@@ -54,15 +54,15 @@ class _Task:
     def finish(self, point: Mapping[str, Any]) -> _Finished:
         return _finished(self.solve(point))
 
-    def replay(self, point: Mapping[str, Any], document: Mapping[str, Any]) -> Case:
-        case = Case(self.statement(point))
+    def replay(self, point: Mapping[str, Any], document: Mapping[str, Any]) -> Evidence:
+        evidence = Evidence(self.statement(point))
         if document.get("lower") is not None or document.get("upper") is not None:
-            certificate.replay(case, document)
-        return case
+            certificate.replay(evidence, document)
+        return evidence
 
 
-def _finished(case: Case) -> _Finished:
-    result = WorstCase(case)
+def _finished(evidence: Evidence) -> _Finished:
+    result = WorstCase(evidence)
     lower, upper = result.bounds
     bounds = None if lower is None else below(lower), None if upper is None else above(upper)
     return _Finished(bounds, result.certificate)
@@ -128,8 +128,8 @@ def _one_by_one(
     from verify.engine.journal import Journal
 
     def keep(position: int, finished: _Finished) -> None:
-        case = partial(task.replay, points[position], finished.certificate)
-        results[position] = SweepPoint(points[position], finished.bounds, case)
+        evidence = partial(task.replay, points[position], finished.certificate)
+        results[position] = SweepPoint(points[position], finished.bounds, evidence)
         advance(1)
 
     waiting = {i: as_settings(point) for i, point in enumerate(points) if i not in results}

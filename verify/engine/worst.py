@@ -5,7 +5,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from verify.arithmetic import Number, below, is_infinite
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.checker.sizes import covering_points
 from verify.checker.witness import admit
 from verify.engine.attempts import offer, try_point
@@ -27,47 +27,49 @@ def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
             f"number for every parameter. Fix it, as in --set {free[0]}=1/2, or ask `derive` for "
             "a formula."
         )
-    case = Case(statement)
-    points = covering_points(case.questions[0])
+    evidence = Evidence(statement)
+    points = covering_points(evidence.questions[0])
     for point in points or ():
-        try_point(case, 0, point)
-    if not case.example:
+        try_point(evidence, 0, point)
+    if not evidence.example:
         from verify.engine.contradictions import refuse_contradiction
 
         refuse_contradiction(statement)
-    if (result := WorstCase(case)).is_closed:
+    if (result := WorstCase(evidence)).is_closed:
         return result
-    notes = _search(case, effort)
+    notes = _search(evidence, effort)
     if points is None and statement.parameters:
         size = statement.parameters[0]
         notes.append(f"for an upper bound, limit `{size}` (--given '{size} <= 5') or leave it out")
-    return WorstCase(case, () if WorstCase(case).is_closed else notes)
+    return WorstCase(evidence, () if WorstCase(evidence).is_closed else notes)
 
 
-def _search(case: Case, effort: Effort) -> list[str]:
-    """Raise the lower bound. The search has a case of its own, so that its best can be shrunk."""
+def _search(evidence: Evidence, effort: Effort) -> list[str]:
+    """Raise the lower bound. The search keeps its own evidence, so that its best can be shrunk."""
     from verify.engine import searching
     from verify.solvers.search.shrink import shrunk
 
-    search, own = searching.start_search(case, 0, effort), Case(case.statement)
-    own.findings = case.findings
+    search, own = searching.start_search(evidence, 0, effort), Evidence(evidence.statement)
+    own.findings = evidence.findings
     for instance in search.run(effort.work * _SHARE_OF_WORK, effort.seconds):
         offer(own, [instance])
         if WorstCase(own).is_closed:
             break
     if own.example and not effort.shrinks:
-        case.consider(own.example.instance)
+        evidence.consider(own.example.instance)
     elif own.example:
         least = below(own.lower)
         least -= 0 if is_infinite(least) else _SPARE * abs(least)
-        case.consider(
-            shrunk(search.space, own.example.instance, lambda x: _reaches(case, x, least))
+        evidence.consider(
+            shrunk(search.space, own.example.instance, lambda x: _reaches(evidence, x, least))
         )
-    found = [] if case.example else [searching.least_margin(search)]
+    found = [] if evidence.example else [searching.least_margin(search)]
     return [searching.what_was_searched(search, effort), *found]
 
 
-def _reaches(case: Case, instance: Instance, least: Number) -> bool:
+def _reaches(evidence: Evidence, instance: Instance, least: Number) -> bool:
     with suppress(Rejected):
-        return bool(below(admit(case.statement, instance)(case.statement.goals[0])) >= least)
+        return bool(
+            below(admit(evidence.statement, instance)(evidence.statement.goals[0])) >= least
+        )
     return False

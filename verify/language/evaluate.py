@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, Span
+from verify.arithmetic import INF, Interval, Number
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import Node
 from verify.language.vocabulary import FUNCTIONS, OPERATORS, QUANTITIES
@@ -95,7 +95,7 @@ class Scope:
     def require_defined(self, formulas: Iterable[Node]) -> None:
         """An enclosure speaks only for the values that exist, so it cannot show that one does."""
         for formula in formulas:
-            if isinstance(value := self(formula), Span) and value.partial:
+            if isinstance(value := self(formula), Interval) and value.partial:
                 raise Undecidable(f"whether {formula.text} is defined")
 
 

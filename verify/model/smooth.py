@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from verify.arithmetic import INF, Number, Real, Span, above, below, maximum, minimum, sqrt
+from verify.arithmetic import INF, Interval, Number, Real, above, below, maximum, minimum, sqrt
 from verify.errors import InputError, Undecidable, Undefined
 from verify.model.channels import contraction, mix, row_pairs
 from verify.model.divergences import Matrix, Vector, summed
@@ -98,7 +98,7 @@ def _exact_peak(p: Vector, q: Vector) -> Number | None:
     return None
 
 
-def _enclosed_peak(p: Vector, q: Vector) -> Span:
+def _enclosed_peak(p: Vector, q: Vector) -> Interval:
     """g at a beta next to the best, and the tangent there, which lies above the concave g."""
     exact = _curve(p, q)
     with ctx.workprec(_BITS):
@@ -108,18 +108,18 @@ def _enclosed_peak(p: Vector, q: Vector) -> Span:
         value, slope, _ = curve.at(beta, rest)
         highest = value + (slope * rest).max(-slope * beta)
         if not highest.is_finite():
-            return Span(fmpq(0), fmpq(1))
-        return Span(max(value.lower().fmpq(), fmpq(0)), min(highest.upper().fmpq(), fmpq(1)))
+            return Interval(fmpq(0), fmpq(1))
+        return Interval(max(value.lower().fmpq(), fmpq(0)), min(highest.upper().fmpq(), fmpq(1)))
 
 
 def pair_kl_contraction(p: Vector, q: Vector) -> Number:
-    """The largest g for two rows: a Span for exact entries, and a float for floats."""
+    """The largest g for two rows: a Interval for exact entries, and a float for floats."""
     entries = (*p, *q)
     if any(isinstance(x, float) for x in entries):
         return _float_peak(p, q)[1]
     is_exact = all(isinstance(x, fmpq | Real | int) for x in entries)
     if len(p) <= _FEW_LETTERS and (peak := _exact_peak(p, q)) is not None:
-        return Span.of(peak) if is_exact else peak
+        return Interval.of(peak) if is_exact else peak
     if not is_exact:
         raise Undecidable("a contraction coefficient that has no formula")
     return _enclosed_peak(p, q)
@@ -144,7 +144,7 @@ def _is_screened(matrix: Matrix) -> bool:
 
 
 @lru_cache(2)
-def _leading_peaks(matrix: Rows) -> Mapping[tuple[int, int], Span]:
+def _leading_peaks(matrix: Rows) -> Mapping[tuple[int, int], Interval]:
     """The peaks from the highest ceiling down, until no ceiling is above a peak."""
     if (terms := len(matrix) ** 2 * len(matrix[0])) > MAX_TERMS:
         raise InputError(
@@ -161,7 +161,7 @@ def _leading_peaks(matrix: Rows) -> Mapping[tuple[int, int], Span]:
             break
         if (letters := repr(sorted(zip(matrix[i], matrix[j], strict=True)))) not in seen:
             seen.add(letters)
-            peaks[i, j] = Span.of(pair_kl_contraction(matrix[i], matrix[j]))
+            peaks[i, j] = Interval.of(pair_kl_contraction(matrix[i], matrix[j]))
             reached = max(reached, below(peaks[i, j]))
     return peaks
 
@@ -187,7 +187,7 @@ def f_contraction(f: Generator, matrix: Matrix) -> Number:
         raise Undefined("the contraction coefficient of an affine f")
     highest = contraction(1, matrix)
     best = max(ratios, key=lambda ratio: above(ratio, 64))
-    return Span(minimum(best if isinstance(best, fmpq) else below(best), highest), highest)
+    return Interval(minimum(best if isinstance(best, fmpq) else below(best), highest), highest)
 
 
 def _ratios(f: Generator, matrix: Matrix) -> Iterator[Number]:

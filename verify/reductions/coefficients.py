@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Span, Symbolic, minimum, power, rational, total
+from verify.arithmetic import Interval, Number, Symbolic, minimum, power, rational, total
 from verify.errors import Undecidable
 from verify.language.syntax import KP, KQ, ONE, K, Node, apply
 from verify.language.vocabulary import MAX_STEPS, natural_range
@@ -66,7 +66,7 @@ def _stage(a: Number, delta: Number) -> Matrix:
 
 
 def _upper(value: Number) -> Number:
-    return value.high if isinstance(value, Span) else value
+    return value.high if isinstance(value, Interval) else value
 
 
 def steps(count: Number) -> Number:

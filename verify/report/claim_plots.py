@@ -9,7 +9,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 from verify.arithmetic import Number
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.errors import InputError
 from verify.language.parser import parse_expression
 from verify.progress import progress
@@ -26,10 +26,10 @@ _MAP_COLOURS = {"tight": "#16314f", "slack": "#cfe0ee", "false": canvas.RED, "un
 Along = Mapping[str, Sequence[Any] | None]
 
 
-def plot_claim(case: Case, ax: Axes, along: Along, at: Mapping[str, Any]) -> None:
+def plot_claim(evidence: Evidence, ax: Axes, along: Along, at: Mapping[str, Any]) -> None:
     if len(along) > 2:
         raise InputError(f"A figure has one or two axes, not {', '.join(along)}. Drop some.")
-    cut = section(case, list(along), at)
+    cut = section(evidence, list(along), at)
     ranges = {cut.coordinate(name): span for name, span in along.items()} or {_default(cut): None}
     usual = CURVE_POINTS if len(ranges) == 1 else MAP_POINTS
     counts = {name: span[2] if span and len(span) == 3 else usual for name, span in ranges.items()}

@@ -8,8 +8,8 @@ from verify.arithmetic import Number, below, to_text
 from verify.auditing.matrix import MatrixAudit
 from verify.channel.measures.measure import Measure
 from verify.channel.mechanism import Mechanism
-from verify.deriving.result import Derivation
-from verify.designing.result import Design
+from verify.engine.derive.result import Derivation
+from verify.engine.design.result import Design
 from verify.language.syntax import SIZES, name
 from verify.results.claim import ClaimResult
 from verify.results.latex import escape_text, to_latex
@@ -98,7 +98,7 @@ def _array(rows: Rows) -> str:
 
 
 def _context(result: ClaimResult | WorstCase) -> Rows:
-    statement = result.case.statement
+    statement = result.evidence.statement
     fixed = statement.settings.keys() & statement.definitions.keys()
     given = [*map(to_latex, statement.given)]
     given += [
@@ -117,7 +117,7 @@ def _context(result: ClaimResult | WorstCase) -> Rows:
 
 
 def _claim_rows(result: ClaimResult) -> Rows:
-    yield verdict_text(result.verdict, result.tight), to_latex(result.case.statement.text)
+    yield verdict_text(result.verdict, result.tight), to_latex(result.evidence.statement.text)
     yield from _context(result)
     yield "scope", _text(result.scope)
 

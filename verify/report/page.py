@@ -93,10 +93,10 @@ def _image(draw: Callable[[Axes], object]) -> str:
 
 
 def _claim_image(entry: Entry) -> str | None:
-    case = getattr(entry.outcome.result, "case", None)
-    if case and any(question.coordinates for question in case.questions):
+    evidence = getattr(entry.outcome.result, "evidence", None)
+    if evidence and any(question.coordinates for question in evidence.questions):
         with suppress(InputError):
-            return _image(lambda axes: plot_claim(case, axes, {}, {}))
+            return _image(lambda axes: plot_claim(evidence, axes, {}, {}))
     return None
 
 

@@ -80,7 +80,7 @@ def _contraction(ax: Axes) -> None:
 
 def _remark_3(ax: Axes) -> None:
     entry = _BY_ID["remark-3-as-printed"]
-    plot_claim(check(entry.claim, entry.given, **_FIGURE_1).case, ax, {"t": ("3/14", 0.32)}, {})
+    plot_claim(check(entry.claim, entry.given, **_FIGURE_1).evidence, ax, {"t": ("3/14", 0.32)}, {})
     ax.set_ylabel(r"$F_\gamma(t)$ of the BSC")
 
 

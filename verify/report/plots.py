@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from verify.auditing.matrix import MatrixAudit
 from verify.channel.measures.profile import Profile, Tradeoff
 from verify.channel.mechanism import Mechanism
-from verify.designing.result import Design
+from verify.engine.design.result import Design
 from verify.errors import InputError
 from verify.report import canvas, mechanism_plots
 from verify.report.claim_plots import Along, plot_claim
@@ -41,8 +41,8 @@ def plot(
 
 def _draw(result: Any, ax: Axes, along: Along, at: Mapping[str, Any]) -> None:
     if isinstance(result, ClaimResult):
-        if along or at or any(question.coordinates for question in result.case.questions):
-            return plot_claim(result.case, ax, along, at)
+        if along or at or any(question.coordinates for question in result.evidence.questions):
+            return plot_claim(result.evidence, ax, along, at)
         return mechanism_plots.plot_witness(result.witness, ax)
     if along or at:
         raise InputError("Only a claim is drawn along a name. For a worst case, use a sweep.")

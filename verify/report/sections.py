@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Span, below, is_infinite
+from verify.arithmetic import Interval, Number, below, is_infinite
 from verify.channel.entries import exact_value
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.engine.attempts import try_point
 from verify.errors import InputError, Undecidable, Undefined
 from verify.language.parser import parse_expression
@@ -47,12 +47,14 @@ class Section:
         return questions(self.statement)[self.goal]
 
     def sample(self, changes: Point) -> Sample:
-        case = Case(self.statement)
-        finding = try_point(case, self.goal, {**self.base, **changes})
+        evidence = Evidence(self.statement)
+        finding = try_point(evidence, self.goal, {**self.base, **changes})
         if finding is None:
             return Sample()
         is_slack = finding.holds and finding.excess < 0
-        state = "false" if case.counterexample else "tight" if finding.is_attained else "unknown"
+        state = (
+            "false" if evidence.counterexample else "tight" if finding.is_attained else "unknown"
+        )
         state = "slack" if state == "unknown" and is_slack else state
         return Sample(_drawn(finding.reached), _drawn(finding.upper), _drawn(finding.bound), state)
 
@@ -96,16 +98,16 @@ def _spaced(low: Number, high: Number, count: int) -> list[Number]:
     return [low + (high - low) * i / (count - 1) for i in range(count)]
 
 
-def section(case: Case, axes: Sequence[str], at: Mapping[str, Any]) -> Section:
+def section(evidence: Evidence, axes: Sequence[str], at: Mapping[str, Any]) -> Section:
     """Through the counterexample or a typical point. A name that was set is freed for an axis."""
-    old = case.statement
+    old = evidence.statement
     settings = {key: value for key, value in old.settings.items() if key not in axes}
     statement = old if settings == old.settings else read_claim(old.text, old.given, settings)
-    goal, scope = _anchor(case)
+    goal, scope = _anchor(evidence)
     question = questions(statement)[goal]
     formulas = {c: old.definitions.get(c) or parse_expression(c) for c in question.coordinates}
     try:
-        base = {c: Span.of(scope(formula)).low for c, formula in formulas.items()}
+        base = {c: Interval.of(scope(formula)).low for c, formula in formulas.items()}
     except (LookupError, Undefined, Undecidable) as error:
         raise InputError(f"Cannot plot this claim: {error}. Leave {axes} free, not set.") from error
     base = {name: fmpq(1) if is_infinite(value) else value for name, value in base.items()}
@@ -114,19 +116,19 @@ def section(case: Case, axes: Sequence[str], at: Mapping[str, Any]) -> Section:
     return Section(statement, goal, base | moved)
 
 
-def _anchor(case: Case) -> tuple[int, Any]:
-    if scope := case.counterexample:
-        for goal, question in enumerate(case.questions):
+def _anchor(evidence: Evidence) -> tuple[int, Any]:
+    if scope := evidence.counterexample:
+        for goal, question in enumerate(evidence.questions):
             with suppress(Undecidable):
                 if question.larger and scope(question.smaller) > scope(question.larger):
                     return goal, scope
         return 0, scope
-    witnessed = [f for f in case.findings if f.witnessed and not is_infinite(f.upper)]
+    witnessed = [f for f in evidence.findings if f.witnessed and not is_infinite(f.upper)]
     plain = [f for f in witnessed if below(f.upper) not in (0, 1)] or witnessed
     if plain:
-        return plain[0].evidence.goal, plain[0].witnessed
-    if case.example is None:
+        return plain[0].goal, plain[0].witnessed
+    if evidence.example is None:
         raise InputError(
             "Nothing that meets the hypotheses was found, so there is nothing to plot."
         )
-    return 0, case.example
+    return 0, evidence.example

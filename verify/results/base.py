@@ -7,7 +7,7 @@ from os import PathLike
 from typing import Any, NoReturn
 
 from verify.checker import certificate
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.checker.exact_text import Decoder
 from verify.language.evaluate import Scope
 from verify.language.vocabulary import QUANTITIES
@@ -31,25 +31,25 @@ class Result(Displayed):
         )
 
 
-class CaseResult(Result):
-    def __init__(self, case: Case, notes: Iterable[str] = ()) -> None:
-        self.case, self.notes = case, tuple(notes)
+class CheckedResult(Result):
+    def __init__(self, evidence: Evidence, notes: Iterable[str] = ()) -> None:
+        self.evidence, self.notes = evidence, tuple(notes)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A case holds functions and FLINT's objects, so a pickle holds its evidence instead."""
+        """Evidence holds functions and FLINT's objects, so a pickle holds a certificate."""
         cached = dict(getmembers(type(self), lambda member: isinstance(member, cached_property)))
         kept = {name: value for name, value in vars(self).items() if name not in cached}
-        return kept | {"case": certificate.write(self.case, every_point=True)}
+        return kept | {"evidence": certificate.write(self.evidence, every_point=True)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        case = certificate.read_statement(state["case"])
-        certificate.present(case, state["case"], Decoder())
-        vars(self).update(state, case=case)
+        evidence = certificate.read_statement(state["evidence"])
+        certificate.present(evidence, state["evidence"], Decoder())
+        vars(self).update(state, evidence=evidence)
 
     @cached_property
     def certificate(self) -> dict[str, Any]:
         """The statement and its evidence, as a JSON document for `recheck`."""
-        return certificate.write(self.case)
+        return certificate.write(self.evidence)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the certificate."""
@@ -57,32 +57,32 @@ class CaseResult(Result):
 
     def proof(self, format: str = "text") -> str:
         """The evidence as "text", "markdown" or a "latex" document, for people to read."""
-        return proof_text(self.case, self.trusts, format)
+        return proof_text(self.evidence, self.trusts, format)
 
     @property
     def lemmas(self) -> dict[str, str]:
-        return self.case.lemmas
+        return self.evidence.lemmas
 
     @property
     def trusts(self) -> list[str]:
         """The tools that the answer rests on."""
-        proofs = () if self.case.counterexample else self.case.proofs.values()
+        proofs = () if self.evidence.counterexample else self.evidence.proofs.values()
         tools = [tool for proof in proofs for tool in proof.trusts]
-        if any("function" in QUANTITIES[q.op].kinds for q in self.case.statement.quantities):
+        if any("function" in QUANTITIES[q.op].kinds for q in self.evidence.statement.quantities):
             tools.append(generator.trust())
         return ["exact and ball arithmetic (FLINT)", *dict.fromkeys(tools)]
 
     def _witness_of(self, scope: Scope | None) -> Witness | None:
         if scope is None:
             return None
-        return Witness(certificate.described(self.case, scope), self.case.statement)
+        return Witness(certificate.described(self.evidence, scope), self.evidence.statement)
 
     def _statement_dict(self) -> dict[str, Any]:
-        statement = self.case.statement
+        statement = self.evidence.statement
         return {"statement": statement.text, "given": list(statement.given)}
 
     def _given_text(self) -> str:
-        statement = self.case.statement
+        statement = self.evidence.statement
         fixed = [
             f"{k} = {v}" if isinstance(v, str) else f"{k} as set"
             for k, v in statement.settings.items()

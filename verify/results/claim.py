@@ -4,10 +4,10 @@ from functools import cached_property
 from typing import Any
 
 from verify.arithmetic import Number, below, is_infinite
-from verify.checker.case import Verdict
+from verify.checker.evidence import Verdict
 from verify.checker.exact_text import encode
 from verify.checker.points import Finding
-from verify.results.base import CaseResult
+from verify.results.base import CheckedResult
 from verify.results.layout import labelled, verdict_text
 from verify.results.numbers import brief, decimal, json_lower, json_upper, with_decimal
 from verify.results.scope import claim_scope
@@ -17,18 +17,18 @@ from verify.results.witness import Witness, assignments
 EXIT_CODES = {"proved": 0, "supported": 0, "refuted": 1, "undecided": 3}
 
 
-class ClaimResult(CaseResult):
+class ClaimResult(CheckedResult):
     @property
     def verdict(self) -> Verdict:
-        return self.case.verdict
+        return self.evidence.verdict
 
     @cached_property
     def tight(self) -> bool | None:
-        return self.case.tight
+        return self.evidence.tight
 
     @cached_property
     def scope(self) -> str:
-        return claim_scope(self.case)
+        return claim_scope(self.evidence)
 
     @cached_property
     def witness(self) -> Witness | None:
@@ -36,25 +36,25 @@ class ClaimResult(CaseResult):
         if self.verdict == "undecided":
             return None
         return self._witness_of(
-            self.case.counterexample or (self._typical.witnessed if self._typical else None)
+            self.evidence.counterexample or (self._typical.witnessed if self._typical else None)
         )
 
     @cached_property
     def _typical(self) -> Finding | None:
-        return typical(self.case.findings)
+        return typical(self.evidence.findings)
 
     @cached_property
     def _attained(self) -> Finding | None:
-        return typical(f for f in self.case.findings if f.is_attained and f.is_feasible)
+        return typical(f for f in self.evidence.findings if f.is_attained and f.is_feasible)
 
     @cached_property
     def _widest(self) -> Finding | None:
-        gaps = [finding for finding in self.case.findings if finding.gap is not None]
+        gaps = [finding for finding in self.evidence.findings if finding.gap is not None]
         return max(gaps, key=lambda f: f.gap or 0) if gaps and self.tight is False else None
 
     def _sides(self) -> tuple[str, Number, Number]:
         """The relation that the counterexample breaks, and its two sides."""
-        goal, scope = self.case.broken_goal, self.case.counterexample
+        goal, scope = self.evidence.broken_goal, self.evidence.counterexample
         assert goal
         assert scope
         return goal.op, scope(goal.args[0]), scope(goal.args[1])
@@ -74,12 +74,12 @@ class ClaimResult(CaseResult):
             _, left, right = self._sides()
             return document | {"left": json_lower(left), "right": json_lower(right)}
         if self._widest:
-            gap = {"size": json_lower(self._widest.gap), "at": encode(self._widest.evidence.point)}
+            gap = {"size": json_lower(self._widest.gap), "at": encode(self._widest.point)}
             attained = self._attained
-            document["gap"] = gap | {"attained_at": attained and encode(attained.evidence.point)}
+            document["gap"] = gap | {"attained_at": attained and encode(attained.point)}
         if self._typical and self.verdict != "undecided":
             document["typical"] = {
-                "at": encode(self._typical.evidence.point),
+                "at": encode(self._typical.point),
                 "lower": json_lower(self._typical.reached),
                 "upper": json_upper(self._typical.upper),
                 "bound": json_lower(self._typical.bound),
@@ -91,7 +91,7 @@ class ClaimResult(CaseResult):
 
     def __repr__(self) -> str:
         rows: list[tuple[str, object]] = [
-            ("claim", self.case.statement.text),
+            ("claim", self.evidence.statement.text),
             ("given", self._given_text()),
             ("scope", self.scope),
             *self._evidence_rows(),
@@ -122,7 +122,7 @@ def _comparison(finding: Finding | None) -> str | None:
     """The worst case beside the bound, at one point."""
     if finding is None or not finding.agrees:
         return None
-    point, bound = assignments(finding.evidence.point), with_decimal(finding.bound)
+    point, bound = assignments(finding.point), with_decimal(finding.bound)
     if finding.is_attained:
         sides = f"the worst case equals the bound, {bound}"
     else:

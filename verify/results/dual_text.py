@@ -76,7 +76,7 @@ def lemma_blocks(lemmas: Mapping[str, str]) -> list[Block]:
 
 
 def point_blocks(finding: Finding) -> Iterator[Block]:
-    question, point = finding.question, finding.evidence.point
+    question, point = finding.question, finding.point
     if point:
         values = [[apply("==", parse(key)[0], short(value))] for key, value in point.items()]
         yield paragraph("Let ", *joined(values, ", "), ".")

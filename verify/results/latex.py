@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import Real, Span, is_infinite, rational, to_text
+from verify.arithmetic import Interval, Real, is_infinite, rational, to_text
 from verify.language.parser import parse
 from verify.language.syntax import INFINITY, KP, KQ, ONE, Node, apply, number
 from verify.results.numbers import decimal
@@ -81,8 +81,8 @@ def to_latex(x: Any) -> str:
         return _latex(first) + "".join(rest)
     if isinstance(x, Sequence):
         return _table(x)
-    if isinstance(x, Span) or (isinstance(x, float) and not is_infinite(x)):
-        return _decimal(decimal(x) if isinstance(x, Span) else f"{x:.10g}")
+    if isinstance(x, Interval) or (isinstance(x, float) and not is_infinite(x)):
+        return _decimal(decimal(x) if isinstance(x, Interval) else f"{x:.10g}")
     return _latex(_node(x))
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from flint import arb, fmpq
 
 from verify.arithmetic import (
+    Interval,
     Number,
     Real,
-    Span,
     above,
     below,
     float_above,
@@ -66,14 +66,14 @@ def json_upper(value: Number | None) -> float | str | None:
 def decimal(value: Number, digits: int = 10) -> str:
     if is_infinite(value):
         return to_text(value)
-    middle = (below(value) + above(value)) / 2 if isinstance(value, Real | Span) else value
+    middle = (below(value) + above(value)) / 2 if isinstance(value, Real | Interval) else value
     if 1e-300 < abs(nearest := float_below(middle)) < 1e300 or middle == 0:
         return f"{nearest:.{digits}g}"
     return str(arb(middle).str(digits, radius=False))
 
 
 def _short_text(value: Number) -> str | None:
-    if isinstance(value, Span) or (isinstance(value, Real) and len(value.steps()) > 6):
+    if isinstance(value, Interval) or (isinstance(value, Real) and len(value.steps()) > 6):
         return None
     return text if len(text := to_text(value)) <= _SHORT else None
 

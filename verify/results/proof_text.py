@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from verify.arithmetic import above
-from verify.checker.case import Case
 from verify.checker.certificate import described
+from verify.checker.evidence import Evidence
 from verify.errors import Undecidable
 from verify.language.parser import parse
 from verify.language.syntax import Node, apply, name
@@ -20,13 +20,15 @@ _DIRECT = (
 )
 
 
-def proof_text(case: Case, trusts: list[str], format: str = "text") -> str:
-    closing = paragraph(f"This rests on: {'; '.join(['the lemmas'] * bool(case.lemmas) + trusts)}.")
-    return typeset([*_statement(case), *_evidence(case), closing], format)
+def proof_text(evidence: Evidence, trusts: list[str], format: str = "text") -> str:
+    closing = paragraph(
+        f"This rests on: {'; '.join(['the lemmas'] * bool(evidence.lemmas) + trusts)}."
+    )
+    return typeset([*_statement(evidence), *_evidence(evidence), closing], format)
 
 
-def _statement(case: Case) -> Iterator[Block]:
-    statement = case.statement
+def _statement(evidence: Evidence) -> Iterator[Block]:
+    statement = evidence.statement
     given: list[Line] = [[relation] for text in statement.given for relation in parse(text)]
     given += [
         [apply("==", name(key), parse(value)[0]) if isinstance(value, str) else f"{key} as set"]
@@ -36,28 +38,30 @@ def _statement(case: Case) -> Iterator[Block]:
     yield heading("Claim" if statement.is_claim else "Objective")
     yield paragraph(*claimed, *([", given ", *joined(given, "; ")] if given else []), ".")
     if statement.is_claim:
-        yield paragraph(f"Verdict: {case.verdict}. Scope: {claim_scope(case)}.")
+        yield paragraph(f"Verdict: {evidence.verdict}. Scope: {claim_scope(evidence)}.")
 
 
-def _evidence(case: Case) -> Iterator[Block]:
-    if case.counterexample:
-        yield from _counterexample(case)
+def _evidence(evidence: Evidence) -> Iterator[Block]:
+    if evidence.counterexample:
+        yield from _counterexample(evidence)
         return
-    if case.lemmas:
-        yield from (heading("Reduction"), *lemma_blocks(case.lemmas))
-    for goal, question in enumerate(case.questions):
-        if question.larger and len(case.questions) > 1:
+    if evidence.lemmas:
+        yield from (heading("Reduction"), *lemma_blocks(evidence.lemmas))
+    for goal, question in enumerate(evidence.questions):
+        if question.larger and len(evidence.questions) > 1:
             yield heading(f"Inequality {goal + 1}")
             yield paragraph(
                 apply("<" if question.strict else "<=", question.smaller, question.larger)
             )
         yield from (
-            _for_all_parameters(case, goal) if goal in case.proofs else _at_a_point(case, goal)
+            _for_all_parameters(evidence, goal)
+            if goal in evidence.proofs
+            else _at_a_point(evidence, goal)
         )
 
 
-def _for_all_parameters(case: Case, goal: int) -> list[Block]:
-    proof = case.proofs[goal]
+def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:
+    proof = evidence.proofs[goal]
     method = proof.document["method"]
     account = [text for text in proof.details if isinstance(text, str)]
     if method == "regions" and proof.details and not account:
@@ -70,8 +74,8 @@ def _for_all_parameters(case: Case, goal: int) -> list[Block]:
     return [heading("Proof"), *map(paragraph, account or [_DIRECT] * (method == "direct"))]
 
 
-def _at_a_point(case: Case, goal: int) -> Iterator[Block]:
-    findings, is_claim = case.at(goal), case.statement.is_claim
+def _at_a_point(evidence: Evidence, goal: int) -> Iterator[Block]:
+    findings, is_claim = evidence.at(goal), evidence.statement.is_claim
     highest = max(findings, key=lambda finding: above(finding.upper), default=None)
     if (finding := typical(findings) if is_claim else highest) is None:
         yield paragraph("There is no dual to show.")
@@ -86,11 +90,11 @@ def _at_a_point(case: Case, goal: int) -> Iterator[Block]:
         )
 
 
-def _counterexample(case: Case) -> Iterator[Block]:
-    scope, goal = case.counterexample, case.broken_goal
+def _counterexample(evidence: Evidence) -> Iterator[Block]:
+    scope, goal = evidence.counterexample, evidence.broken_goal
     assert scope
     assert goal
-    instance = described(case, scope)
+    instance = described(evidence, scope)
     values = {**instance.parameters, **{o: getattr(instance, o) for o in ("K", "P", "Q")}}
     values["counts"] = instance.counts
     yield heading("Counterexample")

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.errors import Undecidable
 from verify.language.statement import Statement
 from verify.language.syntax import SIZES, Node
@@ -92,19 +92,19 @@ def _is_total(question: Question, parts: list[Node]) -> bool:
     return False
 
 
-def claim_scope(case: Case) -> str:
-    statement, tried = case.statement, len(case.findings)
-    if case.verdict == "refuted":
+def claim_scope(evidence: Evidence) -> str:
+    statement, tried = evidence.statement, len(evidence.findings)
+    if evidence.verdict == "refuted":
         return "the witness meets every hypothesis and breaks the claim, by the definitions"
-    if case.verdict == "undecided":
-        agreeing = sum(finding.agrees for finding in case.findings)
+    if evidence.verdict == "undecided":
+        agreeing = sum(finding.agrees for finding in evidence.findings)
         return f"a bound over all mechanisms agrees at {agreeing} of {tried} points tried"
     covered = objects_covered(statement)
-    if case.verdict == "supported":
-        if not any(question.coordinates for question in case.questions):
+    if evidence.verdict == "supported":
+        if not any(question.coordinates for question in evidence.questions):
             return f"{covered}; the two sides agree to 40 digits, which is not a proof"
         return f"{covered}, at each of {tried} points; no proof between the points"
     parts = _partial_parts(statement)
-    has_gaps = parts and not _is_total(case.questions[0], parts)
+    has_gaps = parts and not _is_total(evidence.questions[0], parts)
     defined = "wherever the claim is defined" if has_gaps else ""
     return "; ".join(filter(None, [covered, parameters_covered(statement), defined]))

@@ -9,7 +9,7 @@ from os import PathLike
 from typing import Any
 
 from verify.arithmetic import Number, float_above, float_below
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.errors import InputError
 from verify.language.reader import read_constant
 from verify.results.base import Result
@@ -29,7 +29,7 @@ class SweepPoint(WorstCase, Mapping[str, Any]):
     notes = ()
 
     def __init__(
-        self, point: Mapping[str, Any], bounds: tuple[Number, Number], solve: Callable[[], Case]
+        self, point: Mapping[str, Any], bounds: tuple[Number, Number], solve: Callable[[], Evidence]
     ) -> None:
         self.point, self.bounds, self._solve = point, bounds, solve
 
@@ -37,7 +37,7 @@ class SweepPoint(WorstCase, Mapping[str, Any]):
         return SweepPoint, (self.point, self.bounds, self._solve)
 
     @cached_property
-    def case(self) -> Case:  # type: ignore[override]
+    def evidence(self) -> Evidence:  # type: ignore[override]
         return self._solve()
 
     @cached_property

@@ -11,7 +11,7 @@ def typical(findings: Iterable[Finding]) -> Finding | None:
     """A point with a witness and a value that is not trivial, inside the domain, and simple."""
 
     def interest(finding: Finding) -> tuple[int, ...]:
-        point = finding.evidence.point
+        point = finding.point
         trivial = is_infinite(finding.upper) or below(finding.upper) in (0, 1)
         on_edges = sum(is_infinite(value) or below(value) in (0, 1) for value in point.values())
         shows = finding.witnessed is not None, not trivial, finding.is_within_budgets

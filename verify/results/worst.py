@@ -7,11 +7,11 @@ from typing import Any
 from flint import fmpq
 
 from verify.arithmetic import Number, Real, above, below, is_infinite, to_text
-from verify.checker.case import Case
+from verify.checker.evidence import Evidence
 from verify.errors import Undecidable
 from verify.language.parser import parse_expression
 from verify.language.vocabulary import LOSSES, quantities
-from verify.results.base import CaseResult
+from verify.results.base import CheckedResult
 from verify.results.infinite import why_infinite
 from verify.results.layout import labelled
 from verify.results.numbers import (
@@ -29,20 +29,20 @@ from verify.results.witness import Witness
 _CLOSED = fmpq(1, 10**12)
 
 
-class WorstCase(CaseResult):
+class WorstCase(CheckedResult):
     """`lower` and `upper` are Fractions, or infinite floats, or None where nothing is known."""
 
     minimises = False  # if so, the checker has maximised the negative of `objective`
 
     @property
     def objective(self) -> str:
-        text = self.case.statement.text
+        text = self.evidence.statement.text
         return parse_expression(text, "objective").args[0].text if self.minimises else text
 
     @cached_property
     def bounds(self) -> tuple[Number | None, Number | None]:
         """As the checker has them. An infinite bound that nothing attains is no bound."""
-        reached, limit = self.case.lower, self.case.upper
+        reached, limit = self.evidence.lower, self.evidence.upper
         if is_infinite(reached) and reached is not None and reached > 0:
             limit = reached
         elif is_infinite(limit) and limit is not None and limit > 0:
@@ -86,11 +86,11 @@ class WorstCase(CaseResult):
 
     @cached_property
     def witness(self) -> Witness | None:
-        return self._witness_of(self.case.example)
+        return self._witness_of(self.evidence.example)
 
     @property
     def why_infinite(self) -> str | None:
-        example, objective = self.case.example, self.case.statement.goals[0]
+        example, objective = self.evidence.example, self.evidence.statement.goals[0]
         return why_infinite(objective, example) if example and is_infinite(self.bounds[0]) else None
 
     def to_dict(self) -> dict[str, Any]:
@@ -104,7 +104,7 @@ class WorstCase(CaseResult):
             "exact": self.exact,
             "lower_exact": None if lower is None else to_text(below(lower)),
             "upper_exact": None if upper is None else to_text(above(upper)),
-            "scope": objects_covered(self.case.statement),
+            "scope": objects_covered(self.evidence.statement),
             "witness": None if self.witness is None else self.witness.to_dict(),
             "why_infinite": self.why_infinite,
             "lemmas": list(self.lemmas),
@@ -126,7 +126,7 @@ class WorstCase(CaseResult):
         rows = [
             ("of", self.objective),
             ("given", self._given_text()),
-            ("scope", objects_covered(self.case.statement)),
+            ("scope", objects_covered(self.evidence.statement)),
             ("gap", gap and f"{gap} between the witness and the {side} bound"),
             ("why", self.why_infinite),
             ("witness", self.witness),
@@ -136,8 +136,8 @@ class WorstCase(CaseResult):
         return labelled(self._heading(), rows)
 
 
-def extreme_of(case: Case) -> WorstCase:
+def extreme_of(evidence: Evidence) -> WorstCase:
     """The worst case of a negated loss, as a design certifies it, is read as the least loss."""
-    result, typed = WorstCase(case), parse_expression(case.statement.text, "objective")
+    result, typed = WorstCase(evidence), parse_expression(evidence.statement.text, "objective")
     result.minimises = typed.op == "neg" and any(q.op in LOSSES for q in quantities(typed))
     return result

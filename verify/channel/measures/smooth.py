@@ -15,7 +15,7 @@ from dataclasses import replace
 import numpy as np
 from flint import fmpq
 
-from verify.arithmetic import Span, above, below
+from verify.arithmetic import Interval, above, below
 from verify.channel.measures.measure import Peak, binary
 from verify.channel.measures.pair import chunks, without_repeats
 from verify.channel.table import ULP, Floats, Indices, Table
@@ -118,7 +118,9 @@ def _certified(table: Table, pairs: Indices, enclosed: Peak) -> Peak:
         return enclosed
     if len(pairs := without_repeats(table, pairs)) * table.shape[1] > _EXACT_BUDGET:
         return enclosed
-    spans = [Span.of(pair_kl_contraction(table.row(i), table.row(j))) for i, j in pairs.tolist()]
+    spans = [
+        Interval.of(pair_kl_contraction(table.row(i), table.row(j))) for i, j in pairs.tolist()
+    ]
     top = max(range(len(spans)), key=lambda k: below(spans[k].low))
     peak = Peak(spans[top].low, spans[top].high, tuple(pairs[top].tolist()))
     highest = max(above(span.high) for span in spans)

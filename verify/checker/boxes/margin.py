@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from flint import arb, fmpq
 
-from verify.arithmetic import INF, Number, Span, is_infinite
+from verify.arithmetic import INF, Interval, Number, is_infinite
 from verify.checker.boxes.cancelling import cancelled
 from verify.checker.boxes.paths import each_path
 from verify.checker.boxes.ranges import Box, outer_box
@@ -64,7 +64,7 @@ class Margin:
         formulas = [self.formula, *statement.objects.values(), *filter(None, [facts.inputs])]
         formulas += [formula for fact in (*facts.upper, *facts.lower) for formula in fact]
         used = {node.text for formula in formulas for node in formula.walk()}
-        return {c: span for c, span in outer_box(self.question).items() if c in used}
+        return {c: interval for c, interval in outer_box(self.question).items() if c in used}
 
     def _on_path(self, box: Box, frame: Frame, multipliers: Multipliers) -> Iterator[Number]:
         question = self.question
@@ -103,7 +103,7 @@ class Margin:
         if target.reduction is None:
             return low, high
         bound = target.reduction.bound(target.maximised, self.facts, scope, maximise)
-        if isinstance(bound, Span):
+        if isinstance(bound, Interval):
             bound = bound.high
         return (-bound, high) if target.negated else (low, bound)
 

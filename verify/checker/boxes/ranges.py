@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, Span, above, below, is_infinite, log
+from verify.arithmetic import INF, Interval, Number, above, below, is_infinite, log
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import Node
 from verify.language.vocabulary import natural_range
@@ -20,30 +20,35 @@ _ROUNDS = 3
 
 def outer_box(question: Question) -> Box:
     """The coordinates with a bounded range. Any other may take any value."""
-    spans = {name: Span(-INF, INF) for name in question.statement.parameters}
-    spans |= {level.text: Span(*natural_range(level)) for level in question.levels}
+    intervals = {name: Interval(-INF, INF) for name in question.statement.parameters}
+    intervals |= {level.text: Interval(*natural_range(level)) for level in question.levels}
     for relation in question.filters * _ROUNDS:
         smaller, larger = relation.args[::-1] if relation.op.startswith(">") else relation.args
-        _narrow(question, spans, smaller, larger)
+        _narrow(question, intervals, smaller, larger)
         if relation.op == "==":
-            _narrow(question, spans, larger, smaller)
-    finite = {c: s for c, s in spans.items() if not (is_infinite(s.low) or is_infinite(s.high))}
+            _narrow(question, intervals, larger, smaller)
+    finite = {c: s for c, s in intervals.items() if not (is_infinite(s.low) or is_infinite(s.high))}
     return {c: (_dyadic_below(s.low), -_dyadic_below(-s.high)) for c, s in finite.items()}
 
 
-def _narrow(question: Question, spans: dict[str, Span], smaller: Node, larger: Node) -> None:
+def _narrow(
+    question: Question, intervals: dict[str, Interval], smaller: Node, larger: Node
+) -> None:
     """Use smaller <= larger, where a side is a coordinate or the exponential of one."""
     for side, other in ((smaller, larger), (larger, smaller)):
         coordinate = side.args[0] if side.op == "exp" else side
-        if coordinate.text not in spans or question.statement.objects.keys() & other.objects:
+        if coordinate.text not in intervals or question.statement.objects.keys() & other.objects:
             continue
         with suppress(Undecidable, Undefined):
-            limit, old = Span.of(question.statement.scope(spans)(other)), spans[coordinate.text]
+            limit, old = (
+                Interval.of(question.statement.scope(intervals)(other)),
+                intervals[coordinate.text],
+            )
             limit = limit if coordinate is side else log(limit)
-            spans[coordinate.text] = (
-                Span(old.low, min(old.high, above(limit)))
+            intervals[coordinate.text] = (
+                Interval(old.low, min(old.high, above(limit)))
                 if side is smaller
-                else Span(max(old.low, below(limit)), old.high)
+                else Interval(max(old.low, below(limit)), old.high)
             )
 
 

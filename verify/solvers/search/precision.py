@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real, Span, above, below, is_infinite, log, rational
+from verify.arithmetic import Interval, Number, Real, above, below, is_infinite, log, rational
 from verify.arithmetic.rounding import simplest_between
 
 _BITS = 128
@@ -62,7 +62,7 @@ def _logarithm(value: float) -> Number:
 
 
 def _middle(value: Number) -> Number:
-    if isinstance(value, Span):
+    if isinstance(value, Interval):
         return _middle(value.high if is_infinite(value.low) else value.low)
     if isinstance(value, Real):
         return value.ball.mid().fmpq() if value.ball.rad() < _RADIUS else below(value, 280)
@@ -70,7 +70,7 @@ def _middle(value: Number) -> Number:
 
 
 def _down(value: Number) -> Number:
-    if not isinstance(value, Real | Span) or is_infinite(low := below(value, _BITS)):
+    if not isinstance(value, Real | Interval) or is_infinite(low := below(value, _BITS)):
         return below(value)
     return simplest_between(low - abs(low) / 2**_BITS, low) if low != above(value) else low
 

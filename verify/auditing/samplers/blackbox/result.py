@@ -12,7 +12,7 @@ import numpy as np
 from verify.auditing.samplers.blackbox.power import POWER, TOLERANCE, widest_slack
 from verify.auditing.samplers.blackbox.rounds import Game
 from verify.auditing.samplers.outputs import lookalike_note
-from verify.checker.case import Verdict
+from verify.checker.evidence import Verdict
 from verify.results.base import Result
 from verify.results.layout import labelled
 

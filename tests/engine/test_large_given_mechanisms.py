@@ -1,0 +1,92 @@
+"""A large given K is screened, and the answers are those of trying every pair of rows."""
+
+import random
+from fractions import Fraction
+from itertools import combinations, permutations
+
+import numpy as np
+import pytest
+from flint import fmpq
+
+import verify
+from verify.arithmetic import Interval, exp, maximum
+from verify.model.channels import contraction, curve, mix
+from verify.model.divergences import hockey_stick
+from verify.model.leading_pairs import leading_pairs
+from verify.model.smooth import kl_contraction, pair_kl_contraction
+
+
+def scattered(seed, n=24, m=10):
+    draw = random.Random(seed)
+    rows = [[1, *(draw.choice([0, draw.randrange(99)]) for _ in range(m - 1))] for _ in range(n)]
+    return [tuple(fmpq(x, sum(row)) for x in row) for row in rows]
+
+
+def nearly_tied(seed, n=17):
+    """Shifts of one row, of which one differs by far less than the screen can see."""
+    row = [fmpq(2 * (y + 1), n * (n + 1)) for y in range(n)]
+    rows = [row[x:] + row[:x] for x in range(n)]
+    rows[seed][seed] += fmpq(1, 10**40)
+    rows[seed][-1] -= fmpq(1, 10**40)
+    return list(map(tuple, rows))
+
+
+MATRICES = [scattered(0), scattered(1, 48, 8), nearly_tied(0), nearly_tied(9)]
+
+
+@pytest.mark.parametrize("rows", MATRICES)
+@pytest.mark.parametrize(("a", "b"), [(1, -1), (1, -(10**30)), (fmpq(-7, 3), fmpq(1, 9)), (-1, -1)])
+def test_a_leading_pair_has_the_largest_sum(rows, a, b):
+    def value(i, j):
+        return sum(max(a * p + b * q, 0) for p, q in zip(rows[i], rows[j], strict=True))
+
+    every, kept = list(permutations(range(len(rows)), 2)), leading_pairs(a, b, rows)
+    assert max(value(*pair) for pair in kept) == max(value(*pair) for pair in every)
+    assert len(kept) < len(every) / 4
+
+
+@pytest.mark.parametrize("rows", MATRICES)
+def test_coefficients_agree_with_every_pair(rows):
+    gamma, t, pairs = fmpq(11, 10), fmpq(2, 3), list(permutations(rows, 2))
+    assert contraction(gamma, rows) == max(hockey_stick(gamma, p, q) for p, q in pairs)
+    assert curve(gamma, t, rows) == max(hockey_stick(gamma, mix(t, p, q), q) for p, q in pairs)
+
+
+def test_an_irrational_gamma():
+    rows, gamma = scattered(2), exp(fmpq(1, 3))
+    every = maximum(*(hockey_stick(gamma, p, q) for p, q in permutations(rows, 2)))
+    assert contraction(gamma, rows) == every
+
+
+@pytest.mark.parametrize("rows", [scattered(3, 10, 6), scattered(4, 12, 3), nearly_tied(2, 9)])
+def test_the_kl_coefficient_agrees_with_every_pair(rows):
+    every = Interval.of(maximum(*(pair_kl_contraction(p, q) for p, q in combinations(rows, 2))))
+    found = Interval.of(kl_contraction(rows))
+    assert found.low <= every.high
+    assert every.low <= found.high
+    assert found.high - found.low < fmpq(1, 10**20)
+
+
+@pytest.mark.parametrize("objective", ["E(1.2, KP, KQ)", "E(1.2, KQ, KP)"])
+def test_a_worst_case_agrees_with_the_audit(objective):
+    K = verify.Mechanism(scattered(5))
+    limit = objective.replace("K", "") + " <= 1/2"
+    found = verify.worst_case(objective, [limit], K=K)
+    assert found.lower == found.upper == K.curve(Fraction(6, 5), "1/2").lower
+
+
+def test_a_claim_is_settled_on_both_sides_of_the_coefficient():
+    K = verify.Mechanism([[x / 2 + fmpq(1, 20) for x in row] for row in scattered(6)])
+    claim, eta = "TV(KP, KQ) <= r * TV(P, Q)", K.contraction("TV").lower
+    assert verify.check(claim, K=K, r=eta).verdict == "proved"
+    assert verify.check(claim, K=K, r=eta - Fraction(1, 10**30)).verdict == "refuted"
+
+
+def test_a_matrix_past_the_limit_is_refused():
+    with pytest.raises(verify.InputError, match=r"360,000 entries.*verify audit"):
+        verify.worst_case("eta_TV(K)", K=np.full((600, 600), 1 / 600))
+
+
+def test_the_kl_coefficient_of_a_long_matrix_is_refused():
+    with pytest.raises(verify.InputError, match=r"eta_KL.*limit"):
+        verify.worst_case("eta_KL(K)", K=scattered(7, 1500, 4))

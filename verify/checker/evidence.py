@@ -1,0 +1,135 @@
+"""The evidence for one statement, and the verdict that follows from it.
+
+The engine and `recheck` both go through this class, so a verdict has one source.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, Literal, TypeAlias
+
+from verify.arithmetic import Interval, Number, below, maximum
+from verify.checker import sizes
+from verify.checker.points import Finding, PointEvidence, examine
+from verify.checker.proofs import Proof, check_proof
+from verify.checker.witness import admit, broken_goal
+from verify.errors import Rejected
+from verify.language.evaluate import Scope
+from verify.language.statement import Statement
+from verify.language.syntax import Node
+from verify.model.instance import Instance
+from verify.reductions.question import questions
+
+Verdict: TypeAlias = Literal["proved", "supported", "refuted", "undecided"]
+
+
+class Evidence:
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        self.questions = questions(statement)
+        self.findings: list[Finding] = []
+        self.proofs: dict[int, Proof] = {}
+        # An instance that meets the hypotheses; for an objective, the best one so far.
+        self.example: Scope | None = None
+        self.counterexample: Scope | None = None
+        self.broken_goal: Node | None = None
+
+    def consider(self, instance: Instance) -> Scope:
+        """Take an instance as an example, a counterexample or a lower bound. Raises Rejected."""
+        scope = admit(self.statement, instance)
+        if not self.statement.is_claim:
+            objective = self.statement.goals[0]
+            if self.example is None or below(scope(objective)) > below(self.example(objective)):
+                self.example = scope
+        elif goal := broken_goal(self.statement, scope):
+            self.counterexample, self.broken_goal = scope, goal
+        elif self.example is None:
+            self.example = scope
+        return scope
+
+    def examine(self, offered: PointEvidence, witnessed: Scope | None = None) -> Finding:
+        """Take the multipliers at one point. `witnessed` is what `consider` made of its witness."""
+        if not 0 <= offered.goal < len(self.questions):
+            raise Rejected(f"the statement has no inequality number {offered.goal}")
+        finding = examine(self.questions[offered.goal], offered, witnessed)
+        self.findings.append(finding)
+        return finding
+
+    def prove(self, goal: int, proof: Mapping[str, Any], **options: Any) -> None:
+        """Take a proof for all parameters. Raises Rejected."""
+        if not self.statement.is_claim or not 0 <= goal < len(self.questions):
+            raise Rejected(f"the statement has no inequality number {goal}")
+        self.proofs[goal] = check_proof(self.questions[goal], proof, **options)
+
+    def is_established(self, goal: int) -> bool:
+        if goal in self.proofs:
+            return True
+        return not self.questions[goal].coordinates and any(f.holds for f in self.at(goal))
+
+    def is_supported(self, goal: int) -> bool:
+        findings = self.at(goal)
+        return self.is_established(goal) or (bool(findings) and all(f.agrees for f in findings))
+
+    def at(self, goal: int) -> list[Finding]:
+        return [finding for finding in self.findings if finding.goal == goal]
+
+    @property
+    def verdict(self) -> Verdict:
+        goals = range(len(self.questions))
+        if self.counterexample:
+            return "refuted"
+        if self.example is None or not self.statement.is_claim:
+            return "undecided"
+        if all(map(self.is_established, goals)):
+            return "proved"
+        return "supported" if all(map(self.is_supported, goals)) else "undecided"
+
+    @property
+    def tight(self) -> bool | None:
+        if self.verdict in ("refuted", "undecided"):
+            return None
+        if all(goal.op == "==" for goal in self.statement.goals):
+            return True
+        if any(finding.gap is not None for finding in self.findings):
+            return False
+        return all(map(self._is_tight, range(len(self.questions)))) or None
+
+    def _is_tight(self, goal: int) -> bool:
+        if goal in self.proofs and self.proofs[goal].tight:
+            return True
+        if self.verdict == "proved" and self.questions[goal].coordinates:
+            return False
+        judged = [finding for finding in self.at(goal) if finding.is_within_budgets]
+        return bool(judged) and all(finding.is_attained for finding in judged)
+
+    @property
+    def lower(self) -> Number | None:
+        """For an objective: a value that an admitted instance reaches."""
+        return self.example and Interval.of(self.example(self.statement.goals[0])).low
+
+    @property
+    def upper(self) -> Number | None:
+        """For an objective: a value that nothing the hypotheses allow exceeds."""
+        bounds = {_key(f.point): f.upper for f in self.findings}
+        with suppress(KeyError):
+            if points := sizes.covering_points(self.questions[0]):
+                return maximum(*(bounds[_key(point)] for point in points))
+        return None
+
+    @property
+    def lemmas(self) -> dict[str, str]:
+        """What the verdict rests on besides arithmetic. A refutation rests on none."""
+        if self.counterexample:
+            return {}
+        found: dict[str, str] = {}
+        for goal, question in enumerate(self.questions):
+            if goal in self.proofs:
+                found |= self.proofs[goal].lemmas
+            if self.at(goal):
+                found |= question.lemmas
+        if not self.statement.is_claim and sizes.grows_with_inputs(self.questions[0]):
+            found |= sizes.LEMMAS
+        return found
+
+
+def _key(point: Mapping[str, Number]) -> str:
+    return repr(sorted(point.items()))

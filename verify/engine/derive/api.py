@@ -1,0 +1,100 @@
+"""The public function that finds a worst case in closed form."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from verify.arithmetic import minimum
+from verify.checker.evidence import Evidence
+from verify.engine.attempts import try_point
+from verify.engine.claims import settle_claim
+from verify.engine.contradictions import refuse_contradiction
+from verify.engine.derive import budgets, shapes
+from verify.engine.derive.covering import by_covering
+from verify.engine.derive.piece import Proposal, inner_points
+from verify.engine.derive.result import Derivation
+from verify.engine.derive.sampling import by_sampling
+from verify.engine.effort import Effort
+from verify.engine.provers import try_proofs
+from verify.engine.settings import as_hypotheses, as_settings, as_text
+from verify.errors import Undecidable
+from verify.language.reader import read_claim, read_objective
+from verify.language.statement import Point, Statement
+from verify.language.syntax import INFINITY
+from verify.reductions.question import Question, questions
+from verify.results.claim import ClaimResult
+
+MAX_STEPS = 4  # of a cascade; the cases multiply with each
+_FIRST_POINTS = 8
+_ROUNDS = 3  # each adds the piece that a counterexample shows to be missing
+_INSTEAD = (
+    "Fix some parameters, raise --seconds, ask `worst` for a number, or put a formula to `claim`."
+)
+
+
+def derive(
+    objective: str,
+    /,
+    given: Iterable[str] | str = (),
+    *,
+    seconds: float = Effort.seconds,
+    seed: int = Effort.seed,
+    **values: Any,
+) -> Derivation:
+    """The worst case of an objective, as a formula in the parameters that are left free."""
+    text, effort = as_text(objective, "objective"), Effort(seconds, seed)
+    statement = read_objective(text, as_hypotheses(given), as_settings(values))
+    try:
+        return _derivation(statement, effort)
+    except (Undecidable, ArithmeticError) as error:
+        refuse_contradiction(statement)
+        return Derivation(
+            Evidence(statement), text, notes=[f"Nothing was derived: {error}.", _INSTEAD]
+        )
+
+
+def _derivation(statement: Statement, effort: Effort) -> Derivation:
+    """The formula is read back from its text, and checked like any claim that a user types."""
+    highest = budgets.ceilings(questions(statement)[0])
+    question = questions(budgets.within(statement, highest))[0]
+    missed: list[Point] = []
+    for _ in range(_ROUNDS if shapes.applies(question) else 1):
+        formula, pieces, notes = budgets.extended(_propose(question, effort, missed), highest)
+        claim = read_claim(f"{statement.text} <= {formula}", statement.given, statement.settings)
+        result = _checked(claim, effort)
+        if result.verdict in ("proved", "supported"):
+            return Derivation(
+                result.evidence, statement.text, formula, pieces, [*notes, *_caveats(result)]
+            )
+        if (broken := result.evidence.counterexample) is None:
+            break
+        point = {p: broken.values[p] for p in statement.parameters if p in broken.values}
+        missed.append({p: minimum(x, highest.get(p, x)) for p, x in point.items()})
+    raise Undecidable(f"the best candidate, {formula.text[:300]}, is {result.verdict}")
+
+
+def _checked(claim: Statement, effort: Effort) -> ClaimResult:
+    """The claim is expected to be true and tight, so its proof comes first, with all the time."""
+    evidence = Evidence(claim)
+    for point in inner_points(evidence.questions[0], (), _FIRST_POINTS, effort.seed):
+        try_point(evidence, 0, point)
+    if not evidence.counterexample:
+        try_proofs(evidence, 0, effort.seconds)
+    return ClaimResult(evidence) if evidence.verdict == "proved" else settle_claim(claim, effort)
+
+
+def _caveats(result: ClaimResult) -> Iterator[str]:
+    if result.verdict == "supported" and result.evidence.questions[0].larger != INFINITY:
+        yield "The formula is certified at the points tried. Between them a piece could be missing."
+    if not result.tight:
+        yield "The formula is an upper bound. It was not shown to be attained everywhere."
+
+
+def _propose(question: Question, effort: Effort, missed: Sequence[Point]) -> Proposal:
+    if missing := [target.formula.text for target in question.targets if not target.reduction]:
+        raise Undecidable(f"no reduction bounds {', '.join(missing)} under these hypotheses")
+    for steps in (cascade.steps for cascade in question.facts.cascades):
+        if steps.op != "number" or steps.value > MAX_STEPS:
+            raise Undecidable(f"a cascade needs a given number of steps, at most {MAX_STEPS}")
+    if shapes.applies(question):
+        return by_sampling(question, effort, missed)
+    return by_covering(question, effort.seconds)

@@ -1,0 +1,59 @@
+"""The answer to `derive`: a formula, and the checker's verdict on objective <= formula."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+from verify.checker.evidence import Evidence
+from verify.engine.derive.piece import Piece
+from verify.language.syntax import Node
+from verify.results.claim import ClaimResult
+from verify.results.latex import to_latex
+from verify.results.layout import labelled
+
+
+class Derivation(ClaimResult):
+    """`formula`, `latex` and `sympy` are None where nothing could be derived."""
+
+    def __init__(
+        self,
+        evidence: Evidence,
+        objective: str,
+        expression: Node | None = None,
+        pieces: Sequence[Piece] = (),
+        notes: Iterable[str] = (),
+    ) -> None:
+        super().__init__(evidence, notes)
+        self.objective, self.expression, self.pieces = objective, expression, tuple(pieces)
+
+    @property
+    def formula(self) -> str | None:
+        return self.expression.text if self.expression else None
+
+    @property
+    def latex(self) -> str | None:
+        return to_latex(self.expression) if self.expression else None
+
+    @cached_property
+    def sympy(self) -> Any:
+        from verify.engine.derive.to_sympy import to_sympy
+
+        return self.expression and to_sympy(self.expression)
+
+    def _sympy_(self) -> Any:
+        return self.sympy
+
+    def to_dict(self) -> dict[str, Any]:
+        pieces = [piece.to_dict() for piece in self.pieces]
+        found = {"formula": self.formula, "latex": self.latex, "pieces": pieces}
+        return {"objective": self.objective, **found, **super().to_dict()}
+
+    def __repr__(self) -> str:
+        rows: list[tuple[str, object]] = [("of", self.objective), ("given", self._given_text())]
+        notes = [("note", note) for note in self.notes]
+        if self.expression is None:
+            return labelled("undecided: no formula", [*rows, *notes])
+        rows += [("worst case" if self.tight else "at most", self.formula)]
+        rows += [(f"piece {n}", piece) for n, piece in enumerate(self.pieces, start=1)]
+        rows += [("scope", self.scope), *notes, ("rests on", self._trust_text())]
+        return labelled(self._heading(), rows)

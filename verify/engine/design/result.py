@@ -1,0 +1,117 @@
+"""A designed mechanism, with what it reaches and what nothing can beat."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from verify.arithmetic import above, below, float_above, is_infinite
+from verify.channel.mechanism import Mechanism
+from verify.checker.evidence import Evidence
+from verify.engine.design.comparisons import Comparison, comparisons
+from verify.engine.design.reading import Request
+from verify.results.layout import aligned, labelled
+from verify.results.numbers import Exact, brief, decimal, json_float, with_decimal
+from verify.results.worst import WorstCase
+
+_CLOSED = 1e-9
+_SHOWN_ROWS, _SHOWN_COLUMNS = 12, 8
+
+
+class Design(WorstCase):
+    """The optimum lies between `lower` and `upper`. The mechanism reaches `value`, one of them."""
+
+    def __init__(self, evidence: Evidence, request: Request) -> None:
+        super().__init__(evidence, request.notes)
+        self.request, self.minimises = request, request.minimises
+
+    @property
+    def objective(self) -> str:
+        return self.request.text
+
+    @cached_property
+    def mechanism(self) -> Mechanism:
+        assert self.evidence.example
+        return Mechanism(
+            self.evidence.example.instance.K, self.request.inputs, self.request.outputs
+        )
+
+    @property
+    def value(self) -> Exact | float | None:
+        return self.upper if self.minimises else self.lower
+
+    @cached_property
+    def gap(self) -> float:
+        """The distance between the bounds, as a share of the larger in size."""
+        lower, upper = self.bounds
+        if lower is None or upper is None or is_infinite(lower) or is_infinite(upper):
+            return 0.0 if lower is not None and lower == upper else np.inf
+        size = max(abs(below(lower)), abs(above(upper)))
+        return float_above((above(upper) - below(lower)) / size) if size else 0.0
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether the bounds agree to 9 digits."""
+        return self.gap <= _CLOSED
+
+    @cached_property
+    def _compared(self) -> list[Comparison]:
+        sign = -1 if self.minimises else 1
+        return [c._replace(value=sign * c.value) for c in comparisons(self.evidence)]
+
+    @property
+    def comparisons(self) -> dict[str, float]:
+        """The objective under randomized response and under the binary mechanism."""
+        return {comparison.name: float(comparison.value) for comparison in self._compared}
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "gap": json_float(self.gap),
+            "closed": self.is_closed,
+            "inputs": list(map(str, self.mechanism.inputs)),
+            "outputs": list(map(str, self.mechanism.outputs)),
+            "comparisons": {name: json_float(x) for name, x in self.comparisons.items()},
+        }
+
+    def _heading(self) -> str:
+        reached, limit = self.bounds[:: -1 if self.minimises else 1]
+        if self.is_closed:
+            is_short = self.exact and not brief(reached).startswith("~")
+            return f"optimum {with_decimal(reached) if is_short else decimal(reached)}"
+        beyond = "below" if self.minimises else "above"
+        proved = "no bound is known" if limit is None else f"nothing is {beyond} {decimal(limit)}"
+        return f"best found {decimal(reached)}; {proved}"
+
+    def _comparison_text(self, comparison: Comparison) -> str:
+        allowed = self.evidence.statement.scope(self.evidence.findings[0].point)
+        size = self.evidence.statement.size("outputs")
+        too_wide = size is not None and comparison.outputs > allowed(size)
+        width = f", with {comparison.outputs} outputs" if too_wide else ""
+        return f"{comparison.name} {decimal(comparison.value, 6)}{width}"
+
+    def __repr__(self) -> str:
+        rows = [
+            ("minimises" if self.minimises else "maximises", self.objective),
+            ("given", self._given_text()),
+            ("gap", "0" if self.exact or not self.gap else f"{self.gap:.1e}, relative"),
+            ("mechanism", table(self.mechanism)),
+            ("compare", "\n".join(map(self._comparison_text, self._compared))),
+            *(("note", note) for note in self.notes),
+            ("rests on", self._trust_text()),
+        ]
+        return labelled(self._heading(), rows)
+
+
+def table(mechanism: Mechanism) -> str:
+    """The first rows, and the first columns that are ever used."""
+    entries = np.asarray(mechanism)
+    used = np.flatnonzero(entries.any(axis=0)).tolist()
+    shown = used[:_SHOWN_COLUMNS]
+    cells = [["", *(str(mechanism.outputs[y]) for y in shown)]]
+    for label, row in zip(mechanism.inputs[:_SHOWN_ROWS], entries, strict=False):
+        cells.append([str(label), *(f"{row[y]:.6g}" for y in shown)])
+    lines = aligned(cells)
+    inputs, outputs = mechanism.shape
+    unused = f" ({outputs - len(used)} never used)" if len(used) < outputs else ""
+    cut = ["..."] if inputs > _SHOWN_ROWS or len(used) > _SHOWN_COLUMNS else []
+    return "\n".join([f"{inputs} inputs, {outputs} outputs{unused}, exactly private", *lines, *cut])
