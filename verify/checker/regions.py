@@ -20,10 +20,11 @@ from verify.checker.symbolic.logic import Logic, all_of, any_of, negation
 from verify.checker.symbolic.term import Term, as_logic
 from verify.checker.vertices import Vertex, vertex
 from verify.errors import InputError, Undecidable, Undefined
+from verify.language.domains import DOMAINS
 from verify.language.evaluate import Scope
 from verify.language.statement import Point
 from verify.language.syntax import Node
-from verify.language.vocabulary import DOMAINS, QUANTITIES
+from verify.language.vocabulary import QUANTITIES
 from verify.reductions.program import Basis, Program
 from verify.reductions.question import Question
 from verify.reductions.registry import REDUCTIONS

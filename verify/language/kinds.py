@@ -6,37 +6,21 @@ The check also collects the natural domains: the relations that those places imp
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
 
 from flint import fmpq
 
 from verify.arithmetic import INF, is_infinite, total
 from verify.arithmetic.notation import RELATIONS
 from verify.errors import InputError, Undecidable, Undefined
-from verify.language.parser import parse
+from verify.language.domains import DOMAINS, Condition, domain
 from verify.language.syntax import OBJECTS, ONE, ZERO, Node, apply, name, number
-from verify.language.vocabulary import CLASSES, DOMAINS, QUANTITIES, computed, quantities
+from verify.language.vocabulary import CLASSES, QUANTITIES, computed, quantities
 
 MAX_GENERATOR_SIZE = 100
 _PROBES = sorted({fmpq(n, 4) ** sign for n in (4, 5, 6, 8, 12, 20, 40, 400) for sign in (1, -1)})
 _MECHANISMS = ("mechanism", "counted mechanism", "stages")
 _TABLES = ("matrix", "graph")
 _ALPHABETS = {"P": "inputs", "Q": "inputs", "KP": "outputs", "KQ": "outputs", "K": "inputs"}
-
-
-class Condition(NamedTuple):
-    """A relation, and what to tell a user whose constants break it."""
-
-    relation: Node
-    complaint: str
-
-
-def domain(role: str, value: Node, label: str = "") -> Iterator[Condition]:
-    rule = DOMAINS[role].format(label or (role if role.isidentifier() else "it"))
-    subject = f"{label or role} = {value.text}" if label or role.isidentifier() else value.text
-    complaint = f"{subject} is outside the domain of {role}: {rule}. Choose a value in that range."
-    for relation in parse(DOMAINS[role].format("it")):
-        yield Condition(relation.substitute({"it": value}), complaint)
 
 
 def conditions(formula: Node) -> Iterator[Condition]:

@@ -9,13 +9,14 @@ from flint import fmpq
 from verify.arithmetic import Number, is_infinite
 from verify.arithmetic.notation import RELATIONS
 from verify.errors import InputError, Undecidable, Undefined
+from verify.language.domains import DOMAINS, Condition, domain
 from verify.language.evaluate import Scope
-from verify.language.kinds import Condition, conditions, domain, is_object
+from verify.language.kinds import conditions, is_object
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.statement import Setting, Statement
 from verify.language.syntax import OBJECTS, SIZES, ZERO, K, Node, apply, name, number
 from verify.language.tokens import spell
-from verify.language.vocabulary import CLASSES, DOMAINS, MAX_STEPS, QUANTITIES, quantities
+from verify.language.vocabulary import CLASSES, MAX_STEPS, QUANTITIES, quantities
 
 MAX_HYPOTHESES = 100
 MAX_PARAMETERS = 30

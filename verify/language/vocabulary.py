@@ -46,19 +46,6 @@ FUNCTIONS: dict[str, Any] = {
 VARIADIC = ("min", "max")
 
 MAX_STEPS = 100
-# What a number must satisfy in each role. A parameter with one of these names has that role.
-DOMAINS = {
-    "eps": "0 <= {}",
-    "delta": "0 <= {} <= 1",
-    "gamma": "1 <= {}",
-    "c": "0 < {} <= 1/inputs",
-    "inputs": "2 <= {}",
-    "outputs": "2 <= {}",
-    "a floor on the prior": "0 <= {} <= 1/inputs",
-    "an order": "0 < {}",
-    "a divergence": "0 <= {} <= 1",
-    "a number of steps": "1 <= {}",
-}
 
 
 @dataclass(frozen=True)
