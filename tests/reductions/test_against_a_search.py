@@ -9,7 +9,7 @@ from itertools import product
 import cvxpy as cp
 import numpy as np
 import pytest
-from core.test_reductions_by_search import FIXED, INPUTS, floor, ldp, limit, pml
+from reductions.test_reductions_by_search import FIXED, INPUTS, floor, ldp, limit, pml
 from scipy.special import rel_entr
 
 import verify
