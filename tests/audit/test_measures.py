@@ -160,7 +160,7 @@ def test_neighbours_limit_the_pairs():
         (lambda K: K.curve(0.5, 0.5), "1 <= gamma"),
         (lambda K: K.delta(1, neighbours=[]), "no two inputs"),
         (lambda K: K.delta(1, neighbours=[(0, 5)]), "no input 5"),
-        (lambda K: K.cascade([[1]]), "one row for each"),
+        (lambda K: K.cascade([[1]]), "sizes disagree"),
     ],
 )
 def test_bad_arguments_are_named(call, message):

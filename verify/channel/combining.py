@@ -1,19 +1,18 @@
 """Mechanisms built from two others. Exact entries stay exact."""
 
-from collections.abc import Sequence
 from itertools import product as pairs
 from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verify.channel.grid import Grid, Labels, check_size
+from verify.channel.grid import Grid, check_size
+from verify.channel.labels import Labels, Numbering, are_chosen, matching, merged
 from verify.channel.table import TINY, Table
-from verify.errors import InputError
 
 
 def cascade(first: Any, second: Any) -> Grid:
-    order = _matched(first.outputs, second.inputs, "outputs of the first mechanism")
+    order = matching(second.inputs, first.outputs, "inputs of the second", "outputs of the first")
     check_size(len(first), second.shape[1], "the cascade")
     if first.is_exact and second.is_exact:
         rows = [second.rows[i] for i in order]
@@ -35,7 +34,7 @@ def joint(first: Any, second: Any) -> Grid:
     def by_rows(left: Any, right: Any) -> Any:
         return (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)
 
-    order = _matched(first.inputs, second.inputs, "inputs of the first mechanism")
+    order = matching(second.inputs, first.inputs, "inputs of the second", "inputs of the first")
     check_size(len(first), first.shape[1] * second.shape[1], "the joint release")
     left, right = _entries(first.table, second.table)
     cells = _as_cells(_kept_positive(by_rows, left, right[order]))
@@ -43,15 +42,15 @@ def joint(first: Any, second: Any) -> Grid:
 
 
 def mixture(first: Any, second: Any, weight: fmpq) -> Grid:
-    order = _matched(first.inputs, second.inputs, "inputs of the first mechanism")
-    outputs = {y: j for j, y in enumerate(dict.fromkeys(first.outputs + second.outputs))}
+    order = matching(second.inputs, first.inputs, "inputs of the second", "inputs of the first")
+    outputs, places = merged(first.outputs, second.outputs)
     check_size(len(first), len(outputs), "the mixture")
     left, right = _entries(first.table, second.table)
     weights = np.array([weight, 1 - weight], dtype=left.dtype)
     cells = np.zeros((len(first), len(outputs)), dtype=left.dtype)
     cells[:, : first.shape[1]] += left * weights[:1]
-    cells[:, [outputs[y] for y in second.outputs]] += right[order] * weights[1:]
-    return Grid(_as_cells(cells), "the mixture", first.inputs, tuple(outputs))
+    cells[:, places] += right[order] * weights[1:]
+    return Grid(_as_cells(cells), "the mixture", first.inputs, outputs)
 
 
 def _entries(*tables: Table) -> list[Any]:
@@ -73,17 +72,4 @@ def _as_cells(cells: Any) -> Any:
 
 
 def _paired(first: Labels, second: Labels) -> Labels:
-    return tuple(pairs(first, second))
-
-
-def _matched(labels: Labels, inputs: Labels, what: str) -> Sequence[int]:
-    """The second mechanism's row for each label: by name if the names agree, else by position."""
-    if len(labels) != len(inputs):
-        raise InputError(
-            f"There are {len(labels)} {what} and {len(inputs)} inputs of the second. "
-            "Give the second one row for each."
-        )
-    positions = {str(x): i for i, x in enumerate(inputs)}
-    if len(positions) == len(inputs) and positions.keys() == set(map(str, labels)):
-        return [positions[str(x)] for x in labels]
-    return list(range(len(inputs)))
+    return (tuple if are_chosen(first) or are_chosen(second) else Numbering)(pairs(first, second))

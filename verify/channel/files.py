@@ -11,7 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import fmpq
 
-from verify.channel.grid import Grid, Labels, as_label, checked_labels, grid_of, is_sequence
+from verify.channel.grid import Grid, axis_labels, grid_of, is_sequence
+from verify.channel.labels import Labels, as_label, checked_labels
 from verify.channel.stochastic import stochastic
 from verify.channel.text_layout import Kind, Layout
 from verify.channel.text_table import parse
@@ -141,7 +142,7 @@ def _vector_grid(value: Any, source: str) -> Grid:
     if hasattr(value, "columns"):
         return grid_of(value, source)
     if isinstance(value, Mapping) or hasattr(value, "axes"):
-        return Grid([[mass for _, mass in value.items()]], source, None, tuple(value.keys()))
+        return Grid([[mass for _, mass in value.items()]], source, None, axis_labels(value.keys()))
     if not is_sequence(value):
         raise InputError(f"{source} = {value!r:.60} must be a vector, as in [0.7, 0.3]. Change it.")
     items = list(value)

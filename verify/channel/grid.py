@@ -1,17 +1,17 @@
 """A rectangle of entries with its labels, before anything is known about what it means."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
+from verify.channel.labels import Labels, Numbering
 from verify.channel.numerals import BadEntry, ratio
 from verify.errors import InputError
 
-Labels: TypeAlias = tuple[Hashable, ...]
 MAX_ENTRIES = 1 << 26
 MAX_ROWS = 1 << 16
 MAX_COLUMNS = 1 << 22
@@ -124,10 +124,16 @@ def grid_of(value: Any, source: str) -> Grid:
     """An array, nested sequences, a DataFrame, or a mapping from labels to rows."""
     if hasattr(value, "columns") and hasattr(value, "index"):
         cells = _rows(value.to_numpy(), source)
-        return Grid(cells, source, tuple(value.index), tuple(value.columns))
+        return Grid(cells, source, axis_labels(value.index), axis_labels(value.columns))
     if isinstance(value, Mapping):
         return _from_mapping(value, source)
     return Grid(_rows(value, source), source)
+
+
+def axis_labels(axis: Any) -> Labels:
+    """The labels of a pandas index, whose default is a range from 0."""
+    is_default = getattr(axis, "start", None) == 0 and axis.step == 1
+    return Numbering(axis) if is_default else tuple(axis)
 
 
 def _from_mapping(rows: Mapping[Any, Any], source: str) -> Grid:
@@ -154,28 +160,3 @@ def _rows(value: Any, source: str) -> Any:
             "Write it as in [[0.75, 0.25], [0.25, 0.75]]."
         )
     return [row if isinstance(row, list | tuple) else list(row) for row in rows]
-
-
-def checked_labels(labels: Iterable[Any] | None, count: int, what: str) -> Labels:
-    """One distinct label for each input or output. The default is 0, 1, 2 and so on."""
-    if labels is None:
-        return tuple(range(count))
-    found = tuple(map(as_label, labels)) if isinstance(labels, Iterable) else ()
-    if len(found) != count:
-        raise InputError(f"There are {count} {what} and {len(found)} labels. Give one for each.")
-    seen: set[Hashable] = set()
-    for label in found:
-        if label in seen:
-            raise InputError(f"Two {what} are labelled {label!r:.40}. Give each its own label.")
-        seen.add(label)
-    return found
-
-
-def as_label(value: Any) -> Hashable:
-    if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
-    if isinstance(value, list | tuple):
-        return tuple(map(as_label, value))
-    if not isinstance(value, Hashable):
-        raise InputError(f"The label {value!r:.40} is not hashable. Use text, numbers or tuples.")
-    return value

@@ -1,7 +1,7 @@
 """A mechanism on finite alphabets."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -14,14 +14,15 @@ from verify.arithmetic import below
 from verify.channel import combining
 from verify.channel.entries import exponential, parameter
 from verify.channel.files import FilePath, read_grid
-from verify.channel.grid import Grid, Labels, checked_labels, grid_of
+from verify.channel.grid import Grid, grid_of
+from verify.channel.labels import Labels, Positions, checked_labels
 from verify.channel.measures import columns as by_column
 from verify.channel.measures import hockey_stick
 from verify.channel.measures.epsilon import least_ratio
 from verify.channel.measures.measure import Measure, Peak
 from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
 from verify.channel.measures.smooth import kl_contraction
-from verify.channel.neighbours import label_positions, neighbour_pairs, position_of
+from verify.channel.neighbours import neighbour_pairs
 from verify.channel.parameters import hockey_stick_order, pml_ratio
 from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
@@ -115,13 +116,13 @@ class Mechanism(Displayed):
         return f"<Mechanism: {len(self)} inputs, {self.shape[1]} outputs, {entries} entries>"
 
     @cached_property
-    def _positions(self) -> dict[Hashable, int]:
-        return label_positions(self.inputs)
+    def _positions(self) -> Positions:
+        return Positions(self.inputs)
 
     def sample(self, x: Any, rng: Any = None, size: Any = None) -> Any:
         """The label of one output for the input x, or an array of `size` of them."""
         generator = rng if hasattr(rng, "choice") else np.random.default_rng(rng)
-        row = self.table.floats[position_of(x, self._positions)]
+        row = self.table.floats[self._positions.of_input(x)]
         drawn = generator.choice(len(row), size=size, p=row / row.sum())
         return self.outputs[drawn] if size is None else self._output_array[drawn]
 

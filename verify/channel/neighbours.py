@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from verify.channel.grid import as_label, is_sequence
+from verify.channel.grid import is_sequence
+from verify.channel.labels import Positions
 from verify.channel.table import Indices
 from verify.errors import InputError
 from verify.model.known_inputs import edges
@@ -40,7 +41,7 @@ def _edges(relation: Any, inputs: Sequence[Hashable]) -> Iterable[tuple[int, int
         return ((i, j) for (i, x), (j, z) in pairs if relation(x, z) or relation(z, x))
     if not is_sequence(relation) and not isinstance(relation, set):
         raise InputError(f"neighbours = {relation!r:.60} must be {_FORMS}. Change its value.")
-    positions = label_positions(inputs)
+    positions = Positions(inputs)
     return (_listed_pair(pair, positions) for pair in relation)
 
 
@@ -49,11 +50,11 @@ def _check_count(pairs: int) -> None:
         raise InputError(f"A relation may range over {MAX_PAIRS} pairs, not {pairs}. List fewer.")
 
 
-def _listed_pair(pair: Any, positions: dict[Hashable, int]) -> tuple[int, int]:
+def _listed_pair(pair: Any, positions: Positions) -> tuple[int, int]:
     ends = list(pair) if is_sequence(pair) else []
     if len(ends) != 2:
         raise InputError(f"The neighbours {pair!r:.60} must be two inputs, as in (0, 1).")
-    return position_of(ends[0], positions), position_of(ends[1], positions)
+    return positions.of_input(ends[0]), positions.of_input(ends[1])
 
 
 def _one_place_apart(inputs: Sequence[Any]) -> Iterable[tuple[int, int]]:
@@ -68,18 +69,3 @@ def _one_place_apart(inputs: Sequence[Any]) -> Iterable[tuple[int, int]]:
             groups[x[:place], x[place + 1 :]].append(i)
     _check_count(sum(len(group) ** 2 for group in groups.values()))
     return (pair for group in groups.values() for pair in combinations(group, 2))
-
-
-def label_positions(labels: Sequence[Hashable]) -> dict[Hashable, int]:
-    """Each label's position, also under its text, since labels from a file are text."""
-    found = {label: i for i, label in enumerate(labels)}
-    return {str(label): i for label, i in found.items()} | found
-
-
-def position_of(x: Any, positions: dict[Hashable, int]) -> int:
-    found = positions.get(label := as_label(x), positions.get(str(label)))
-    if found is None:
-        known = [key for key in positions if isinstance(key, str)]
-        shown = ", ".join(known[:6]) + ", ..." * (len(known) > 6)
-        raise InputError(f"There is no input {x!r:.40}. Choose one of: {shown}.")
-    return found

@@ -8,7 +8,7 @@ from flint import fmpq
 from verify.arithmetic import Number
 from verify.channel.entries import exact_value, parameter
 from verify.channel.files import Distribution, as_distribution
-from verify.channel.grid import Labels
+from verify.channel.labels import Labels
 from verify.channel.measures import columns
 from verify.channel.measures.measure import Peak
 from verify.channel.stochastic import stochastic

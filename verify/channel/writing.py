@@ -11,7 +11,7 @@ import numpy as np
 
 from verify.arithmetic import rational
 from verify.channel.files import FilePath
-from verify.channel.grid import Labels
+from verify.channel.labels import Labels
 from verify.channel.table import Table
 from verify.channel.text_table import FORMULA_STARTS
 from verify.errors import InputError

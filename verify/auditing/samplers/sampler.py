@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from verify.auditing.samplers.outputs import NOTHING, Key
-from verify.channel.grid import checked_labels
+from verify.channel.labels import checked_labels
 from verify.errors import InputError
 
 MAX_INPUTS = 1024

@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, Real, above, below, is_infinite, log, maximum, to_text
-from verify.channel.grid import Labels
+from verify.channel.labels import Labels
 from verify.channel.table import Indices
 from verify.results.base import Result
 from verify.results.numbers import (

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from verify.channel.files import Distribution, PlainMatrix, as_distribution, as_matrix
-from verify.channel.grid import Labels, is_sequence
+from verify.channel.grid import is_sequence
+from verify.channel.labels import Labels
 from verify.engine.settings import is_file
 from verify.errors import InputError
 from verify.language.parser import parse_expression

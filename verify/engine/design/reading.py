@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from verify.channel.grid import Labels
+from verify.channel.labels import Labels
 from verify.engine.design.labels import Data, read_data
 from verify.engine.settings import as_setting
 from verify.errors import InputError

@@ -1,0 +1,128 @@
+"""The labels of inputs and outputs, and the one rule by which two lists of them are matched.
+
+Labels are compared as text, since a file holds nothing else. Two lists with the same labels are
+matched by label. A list that only numbers its rows is matched by position. Any other two lists
+are an error.
+"""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from verify.errors import InputError
+
+Labels: TypeAlias = tuple[Hashable, ...]
+_WHOLE = re.compile(r"(-?\d{1,18})(\.0)?", re.ASCII)
+
+
+class Numbering(tuple[Hashable, ...]):
+    """Labels that nobody chose: 0, 1, 2 by default, or the row numbers that pandas and R write."""
+
+
+def as_label(value: Any) -> Hashable:
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return tuple(map(as_label, value))
+    if not isinstance(value, Hashable):
+        raise InputError(f"The label {value!r:.40} is not hashable. Use text, numbers or tuples.")
+    return value
+
+
+def checked_labels(labels: Iterable[Any] | None, count: int, what: str) -> Labels:
+    """One distinct label for each input or output. The default is 0, 1, 2 and so on."""
+    if labels is None:
+        return Numbering(range(count))
+    found = tuple(map(as_label, labels)) if isinstance(labels, Iterable) else ()
+    if len(found) != count:
+        raise InputError(f"There are {count} {what} and {len(found)} labels. Give one for each.")
+    seen: set[Hashable] = set()
+    for label in found:
+        if label in seen:
+            raise InputError(f"Two {what} are labelled {label!r:.40}. Give each its own label.")
+        seen.add(label)
+    return labels if isinstance(labels, Numbering) else found
+
+
+def are_chosen(labels: Labels | None) -> bool:
+    return labels is not None and not isinstance(labels, Numbering)
+
+
+def label_text(label: Hashable) -> str:
+    """1, 1.0 and "1" are one label, and so are the two ways to encode an accent."""
+    text = unicodedata.normalize("NFC", str(label))
+    return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
+
+
+class Positions:
+    """Where each label stands. A label that is there as it is comes before one with its text."""
+
+    def __init__(self, labels: Sequence[Hashable]) -> None:
+        self.labels = labels
+        self._exact = {label: i for i, label in enumerate(labels)}
+        self._by_text: dict[str, int] = {}
+
+    def get(self, label: Hashable) -> int | None:
+        if label in self._exact:
+            return self._exact[label]
+        self._by_text = self._by_text or {label_text(x): i for i, x in enumerate(self.labels)}
+        return self._by_text.get(label_text(label))
+
+    def of_input(self, x: Any) -> int:
+        if (found := self.get(as_label(x))) is None:
+            raise InputError(f"There is no input {x!r:.40}. Choose one of: {_listed(self.labels)}.")
+        return found
+
+
+def matching(labels: Labels, wanted: Labels, name: str, wanted_name: str) -> list[int]:
+    """For each of `wanted`, its position in `labels`. The names are for the error message."""
+    found = list(map(Positions(labels).get, wanted))
+    order = [i for i in found if i is not None]
+    if len(set(order)) == len(labels) == len(wanted):
+        return order
+    if len(labels) != len(wanted) and not (are_chosen(labels) and are_chosen(wanted)):
+        raise InputError(
+            f"The sizes disagree: there are {len(labels)} {name} and {len(wanted)} {wanted_name}. "
+            "Give one for each."
+        )
+    if _by_position(labels, wanted, bool(order)) or _by_position(wanted, labels, bool(order)):
+        return list(range(len(labels)))
+    odd = [x for x, i in zip(wanted, found, strict=True) if i is None][:1]
+    odd += [labels[i] for i in sorted(set(range(len(labels))) - set(order))[:1]]
+    subject = " and ".join(f"{x!r:.40}" for x in odd) or "one that reads like another"
+    raise InputError(
+        f"The labels do not match, at {subject}: the {wanted_name} are {_listed(wanted)}, and the "
+        f"{name} are {_listed(labels)}. Give both the same labels, in any order, or give one of "
+        "them none to match by position."
+    )
+
+
+def _by_position(numbering: Labels, other: Labels, overlap: bool) -> bool:
+    """Numbers that partly agree, as 0, 1, 2 and 3, 1, 2 do, suggest that a label is missing.
+
+    Only the default numbering takes them by position, and only if they increase.
+    """
+    if not isinstance(numbering, Numbering) or not overlap:
+        return isinstance(numbering, Numbering)
+    wholes = [int(text) for text in map(label_text, other) if _WHOLE.fullmatch(text)]
+    return numbering[0] == 0 and wholes == sorted(wholes)
+
+
+def merged(first: Labels, second: Labels) -> tuple[Labels, list[int]]:
+    """The labels of both, each once, and the position among them of each of `second`."""
+    known, own = Positions(first), set(second)
+    union, places = list(first), []
+    for label in second:
+        place = known.get(label)
+        if place is None or (first[place] != label and first[place] in own):
+            place = len(union)
+            union.append(label)
+        places.append(place)
+    return first if len(union) == len(first) else tuple(union), places
+
+
+def _listed(labels: Sequence[Hashable]) -> str:
+    return ", ".join(f"{x!r:.24}" for x in labels[:6]) + ", ..." * (len(labels) > 6)
