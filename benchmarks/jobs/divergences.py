@@ -8,7 +8,7 @@ import numpy as np
 import verify
 from benchmarks.harness import Job
 from benchmarks.jobs.worst_cases import in_turn
-from verify.reductions.rays import ldp_rays
+from verify.privacy.cones.pairwise import PairwiseDp
 
 
 def certified(a, delta, tau):
@@ -18,7 +18,7 @@ def certified(a, delta, tau):
 
 def by_cvxpy(a, delta, tau):
     """Given the worst inputs and the column shapes, and with no certificate."""
-    rays = np.array([ray.entries for ray in ldp_rays(3, a)]).T
+    rays = np.array([ray.entries for ray in PairwiseDp(a, delta, 3).rays()]).T
     p, q = np.array([tau, 1 - tau, 0]) @ rays, np.array([0, 1 - tau, tau]) @ rays
     excess = np.array([np.maximum(x - a * z, 0) for x, z in permutations(rays, 2)])
     w = cp.Variable(rays.shape[1], nonneg=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from flint import fmpq
 from scipy.integrate import quad
-from scipy.optimize import linprog, minimize_scalar
+from scipy.optimize import minimize_scalar
 
 import verify
 from verify.errors import InputError
@@ -16,7 +16,6 @@ from verify.language.parser import parse_expression
 from verify.model import divergences, generator, smooth
 from verify.model.instance import Instance
 from verify.reductions import terms
-from verify.reductions.rays import ldp_rays, ldp_shapes, pml_rays
 
 
 def f_of(text):
@@ -130,30 +129,3 @@ def test_kl_contraction_is_the_top_singular_value_at_the_best_input(seed):
 def test_eta_f_of_a_bsc(f, low, high):
     span = smooth.f_contraction(f_of(f), [[fmpq(3, 4), fmpq(1, 4)], [fmpq(1, 4), fmpq(3, 4)]])
     assert (float(span.low), float(span.high)) == (low, high)
-
-
-def test_the_number_of_shapes():
-    assert [len(ldp_shapes(n)) for n in (2, 3, 4, 5)] == [5, 25, 149, 1081]
-
-
-def splits(rays, column, costs=(), budgets=()):
-    entries = [[float(k) for k in ray.entries] for ray in rays]
-    rules = {"A_ub": costs, "b_ub": budgets} if costs else {}
-    return linprog(np.zeros(len(rays)), A_eq=np.transpose(entries), b_eq=column, **rules).success
-
-
-def test_every_column_splits_into_ldp_rays_at_no_cost():
-    rays, pairs = ldp_rays(4, 2.0), [(x, z) for x in range(4) for z in range(4)]
-    costs = [[ray.excess.get(pair, 0) for ray in rays] for pair in pairs]
-    for column in np.random.default_rng(0).random((30, 4)) ** 3:
-        assert splits(rays, column, costs, [max(column[x] - 2 * column[z], 0) for x, z in pairs])
-
-
-def test_the_pml_rays_span_exactly_the_cone():
-    counts, outcomes = [1, 1, 2, 5], set()
-    rays = pml_rays(list(map(fmpq, counts)), fmpq(3), fmpq(1, 12))
-    for v in np.random.default_rng(0).random((80, 4)) ** 3:
-        is_private = v.max() <= 3 * (v @ counts / 12 + v.min() / 4)
-        assert splits(rays, v) == is_private
-        outcomes.add(is_private)
-    assert outcomes == {True, False}

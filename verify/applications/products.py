@@ -6,16 +6,15 @@ from typing import TypeAlias
 from flint import arb
 
 from verify.applications.balls import at_least_once
+from verify.model.channels import columns, quaternary
 
 # The masses that two distributions give to each letter.
 Pair: TypeAlias = Sequence[tuple[arb, arb]]
 
 
 def quaternary_pair(eps: arb, delta: arb) -> Pair:
-    """Any two rows of an (eps, delta)-LDP mechanism are a post-processing of these."""
-    lie = (1 - delta) / (1 + eps.exp())
-    row = [delta, eps.exp() * lie, lie, arb(0)]
-    return list(zip(row, reversed(row), strict=True))
+    """The two rows of the quaternary mechanism, in balls."""
+    return [(arb(p), arb(q)) for p, q in columns(quaternary(eps.exp(), delta))]
 
 
 def product(pair: Pair, n: int) -> Pair:

@@ -41,6 +41,13 @@ def mix(weight: Number, first: Vector, second: Vector) -> tuple[Number, ...]:
     return tuple(weight * x + (1 - weight) * y for x, y in zip(first, second, strict=True))
 
 
+def quaternary(a: Number, delta: Number) -> Matrix:
+    """Any two rows of a (log a, delta)-LDP mechanism are a post-processing of these two."""
+    lie = (1 - delta) / (a + 1)
+    row = (delta, a * lie, lie, fmpq(0))
+    return row, row[::-1]
+
+
 def row_pairs(matrix: Matrix, ordered: bool = True) -> Iterator[tuple[Vector, Vector]]:
     """Every pair of rows, with plain repeats of a row left out."""
     if len(matrix) > 4:

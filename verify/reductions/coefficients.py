@@ -17,7 +17,7 @@ from verify.errors import Undecidable
 from verify.language.syntax import KP, KQ, ONE, K, Node, apply
 from verify.language.vocabulary import MAX_STEPS, natural_range
 from verify.model import smooth
-from verify.model.channels import cascade, contraction, push
+from verify.model.channels import cascade, contraction, push, quaternary
 from verify.model.divergences import Matrix
 from verify.model.generator import is_convex, is_operator_convex
 from verify.model.instance import Instance
@@ -48,21 +48,17 @@ def is_smooth(node: Node, value: Value) -> bool:
     return is_operator_convex(f)
 
 
-def quaternary(a: Number, delta: Number) -> Matrix:
-    delta = at_most_one(delta)
-    row = (delta, a * (1 - delta) / (a + 1), (1 - delta) / (a + 1), fmpq(0))
-    return row, row[::-1]
-
-
 def of_stage(a: Number, delta: Number, is_smooth: bool) -> Number:
     """The largest eta_KL, or eta_TV, of a (log a, delta)-LDP mechanism."""
-    p, q = quaternary(a, delta)
+    p, q = quaternary(a, at_most_one(delta))
     return _upper(smooth.pair_kl_contraction(p, q)) if is_smooth else total(p[:2]) - total(q[:2])
 
 
 def _stage(a: Number, delta: Number) -> Matrix:
     """The quaternary mechanism without the outputs that it never gives."""
-    return columns.matrix([c for c in zip(*quaternary(a, delta), strict=True) if any(c)])
+    return columns.matrix(
+        [c for c in zip(*quaternary(a, at_most_one(delta)), strict=True) if any(c)]
+    )
 
 
 def _upper(value: Number) -> Number:

@@ -1,13 +1,7 @@
-"""The linear program over column shapes, for one input pair and one privacy class.
-
-A divergence is a sum over the columns of a convex function that is homogeneous of degree 1, so
-splitting the columns into rays never lowers it. What is left to choose is a weight for each ray:
-the rows must sum to 1, and under LDP each ordered pair of rows has the budget delta.
-"""
+"""The linear program over column shapes, for one input pair and one privacy class."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import permutations
 from typing import NamedTuple
 
 from flint import fmpq
@@ -16,9 +10,10 @@ from verify.arithmetic import INF, Number, is_infinite, maximum
 from verify.language.syntax import Node
 from verify.model.channels import dot
 from verify.model.divergences import Matrix, Vector
+from verify.privacy.cones.ray import Ray
 from verify.reductions.input_pairs import Pair
-from verify.reductions.program import Constraint, Linear, Program, Solution
-from verify.reductions.rays import Ray
+from verify.reductions.program import Program, Solution
+from verify.reductions.rays import ray_program
 from verify.reductions.reduction import Maximise, Value
 from verify.reductions.terms import letter_term
 
@@ -27,7 +22,7 @@ LEMMAS = {
     "private mechanism splits into finitely many shapes with no loss of privacy. w(...) is the "
     "weight of a shape, and a is e^eps."
 }
-# One column's share of the objective.
+# One column's term of the objective.
 Gain = Callable[[Pair, Vector], Number]
 
 
@@ -51,17 +46,8 @@ def gain_of(target: Node, value: Value) -> Gain:
 
 
 def program(family: Family, gains: Sequence[Number]) -> ColumnProgram:
-    rays, rows = family.rays, range(len(family.pair.p))
-    constraints = [
-        Constraint(f"row {x + 1} sums to 1", Linear({r.name: r.entries[x] for r in rays}, -1), True)
-        for x in rows
-    ]
-    for x, z in permutations(rows, 2):
-        if excess := {ray.name: ray.excess[x, z] for ray in rays if (x, z) in ray.excess}:
-            label = f"LDP of row {x + 1} against row {z + 1}"
-            constraints.append(Constraint(label, Linear(excess, -family.delta)))
-    objective = Linear({ray.name: gain for ray, gain in zip(rays, gains, strict=True)})
-    return ColumnProgram(objective, constraints, {ray.name: fmpq(1) for ray in rays}, family)
+    listed = ray_program(family.rays, gains, family.delta)
+    return ColumnProgram(listed.objective, listed.constraints, listed.ceilings, family)
 
 
 def largest_sum(families: Sequence[Family], gain: Gain, maximise: Maximise) -> Number:

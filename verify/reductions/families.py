@@ -13,12 +13,13 @@ from collections.abc import Iterator
 
 from verify.arithmetic import is_infinite
 from verify.language.syntax import KP, KQ
+from verify.privacy.cones.cone import Cone
+from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions import input_pairs
 from verify.reductions.columns import Family
 from verify.reductions.facts import Facts, Ldp
 from verify.reductions.input_pairs import MAX_LETTERS, Pair
 from verify.reductions.ratio_caps import capped
-from verify.reductions.rays import ldp_rays, pml_rays
 from verify.reductions.reduction import Value, at_most_one, is_symbolic
 
 MAX_CAPPED_LETTERS = 4  # under a floor on the outputs, which adds shapes
@@ -30,7 +31,10 @@ def ldp(fact: Ldp, facts: Facts, value: Value) -> list[Family]:
     is_pure = bool(delta == 0)
 
     def family(pair: Pair) -> Family:
-        return Family(pair, ldp_rays(len(pair.p), a, is_pure), delta, at_most_one(delta))
+        privacy = PairwiseDp(a, delta, len(pair.p))
+        return Family(
+            pair, (privacy.pure if is_pure else privacy).rays(), delta, at_most_one(delta)
+        )
 
     if not facts.output_floors or is_symbolic(facts, value):  # caps would make too many cases
         most = MAX_PURE_LETTERS if is_pure else MAX_LETTERS
@@ -44,4 +48,5 @@ def pml(facts: Facts, value: Value) -> Iterator[list[Family]]:
     for a, c in (map(value, fact) for fact in facts.pml):
         if not is_infinite(a) and (inputs := input_pairs.known_inputs(facts, value)):
             pairs = input_pairs.symmetric_pairs(facts, value, inputs)
-            yield [Family(p, pml_rays(p.counts or (), a, c), 0, 1 - 1 / a) for p in pairs]
+            cones = ((p, Cone(1 / a, [c * count for count in p.counts or ()])) for p in pairs)
+            yield [Family(p, cone.rays(), 0, 1 - cone.b) for p, cone in cones]

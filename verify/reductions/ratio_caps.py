@@ -13,9 +13,9 @@ from collections.abc import Iterator, Sequence
 from verify.arithmetic import Number, maximum, minimum
 from verify.model.channels import dot, mix
 from verify.model.divergences import Matrix, Vector, hockey_stick, total_variation
+from verify.privacy.cones.ray import Ray
 from verify.reductions.columns import Family, matrix
 from verify.reductions.input_pairs import Pair
-from verify.reductions.rays import Ray
 
 LEMMAS = {
     "capped-ratio": "A floor on the masses of the outputs caps their likelihood ratios, and a "
@@ -54,16 +54,16 @@ def _crossings(rays: Sequence[Ray], heights: Sequence[Number], cap: int) -> Iter
     within = [(ray, height) for ray, height in zip(rays, heights, strict=True) if height < 0]
     for outer, over in zip(rays, heights, strict=True):
         for inner, under in within if over > 0 else ():
-            if outer.above.isdisjoint(inner.below) and outer.below.isdisjoint(inner.above):
+            if inner.slack.isdisjoint(outer.excess) and outer.slack.isdisjoint(inner.excess):
                 name = f"{outer.name} towards {inner.name[1:]} at cap {cap}"
                 yield _between(name, under / (under - over), outer, inner)
 
 
-def _between(name: str, share: Number, outer: Ray, inner: Ray) -> Ray:
-    entries = mix(share, outer.entries, inner.entries)
+def _between(name: str, part: Number, outer: Ray, inner: Ray) -> Ray:
+    entries = mix(part, outer.entries, inner.entries)
     scale = 1 / maximum(*entries)
     excess = {
-        rows: scale * (share * outer.excess.get(rows, 0) + (1 - share) * inner.excess.get(rows, 0))
-        for rows in outer.above | inner.above
+        rows: scale * (part * outer.excess.get(rows, 0) + (1 - part) * inner.excess.get(rows, 0))
+        for rows in outer.excess.keys() | inner.excess.keys()
     }
-    return Ray(name, tuple(scale * k for k in entries), excess)
+    return Ray(len(entries), 0, [(scale * k, (x,)) for x, k in enumerate(entries)], name, excess)

@@ -22,11 +22,10 @@ from flint import fmpq
 from verify.arithmetic import Number, maximum, minimum, total
 from verify.errors import Undecidable
 from verify.language.syntax import KP, Node
-from verify.model.channels import dot
+from verify.model.channels import dot, quaternary
 from verify.model.divergences import Vector, kl_term, summed
 from verify.model.instance import Instance
 from verify.reductions import (
-    coefficients,
     columns,
     contracted,
     families,
@@ -38,7 +37,7 @@ from verify.reductions.facts import Facts
 from verify.reductions.input_divergence import INPUT_DIVERGENCE
 from verify.reductions.program import Solution
 from verify.reductions.question import Question, Target
-from verify.reductions.reduction import Maximise, Reduction, Value
+from verify.reductions.reduction import Maximise, Reduction, Value, at_most_one
 from verify.reductions.terms import from_sum, is_rational, letter_term, summands
 
 _ONE = fmpq(1)
@@ -48,7 +47,7 @@ def _chord(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     term, (a, delta, _) = letter_term(target, value), map(value, facts.ldp[0])
     cuts = input_pairs.cuts(facts.limits, value)
     tv = minimum(_ONE, *(1 - (1 - t) / maximum(gamma, 1) for gamma, t, _ in cuts))
-    apart = summed(term, *coefficients.quaternary(a, delta))
+    apart = summed(term, *quaternary(a, at_most_one(delta)))
     return from_sum(target, value, contracted.shrunk(apart, tv, term(_ONE, _ONE)))
 
 

@@ -14,7 +14,8 @@ from verify.model.instance import Instance
 from verify.reductions.program import Multipliers, Program, Solution
 from verify.reductions.question import Question, Target
 from verify.solvers.completion import completed
-from verify.solvers.linear import rounded, solve
+from verify.solvers.linear import solve
+from verify.solvers.simplex import rounded
 
 _FAILURES = (Undecidable, Undefined, ZeroDivisionError)
 

@@ -1,26 +1,14 @@
 """Solve a program to an exact vertex.
 
-Small programs go straight to the exact simplex method, which is quicker than loading cvxpy. For a
+Small programs go straight to the exact simplex method, which is quicker than loading HiGHS. For a
 large one HiGHS proposes which variables matter, and exact pricing adds those that it missed.
 """
 
 from heapq import nlargest
 
-from verify.arithmetic import Number, Real, below
-from verify.arithmetic.rounding import BITS
 from verify.reductions.design.task import DesignProgram
 from verify.reductions.program import Program, Solution
-from verify.solvers.simplex import Infeasible, Simplex, simplex
-
-_SMALL = 4_000  # entries of the constraint matrix
-
-
-def rounded(value: Number) -> Number:
-    """A rational just below, with an absolute error that stays tiny when the number is huge."""
-    if not isinstance(value, Real):
-        return below(value)
-    size = below(value, 8)
-    return below(value, BITS + max(size.p.bit_length() - size.q.bit_length(), 0))
+from verify.solvers.simplex import Infeasible, Simplex, is_small, rounded, simplex
 
 
 def solve(program: Program) -> Solution:
@@ -31,14 +19,13 @@ def solve(program: Program) -> Solution:
         return solve_design(program)
     program = program.map(rounded)
     variables = list(program.ceilings)
-    if len(variables) * len(program.constraints) <= _SMALL:
+    if is_small(program):
         return simplex(program, variables)
-    from verify.solvers.highs import float_solution
+    from verify.solvers.approximate import float_solution
 
-    proposal = float_solution(program) or {}
     try:
-        return _price_in(program, [v for v, weight in proposal.items() if weight > 0])
-    except Infeasible:
+        return _price_in(program, list(float_solution(program)[0]))
+    except (Infeasible, OverflowError):
         return simplex(program, variables)
 
 

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from flint import fmpq
 
+from verify.arithmetic import Number, Real, below
+from verify.arithmetic.rounding import BITS
 from verify.errors import Undecidable
 from verify.reductions.program import Basis, Program, Solution
 
 _ZERO = fmpq(0)
+_SMALL = 4_000  # entries of the constraint matrix
 _ARTIFICIAL = -1
 _STALL = 20  # degenerate pivots before Bland's rule, which cannot cycle, takes over
 
@@ -114,6 +117,19 @@ class Simplex:
         basis = Basis(tuple(multipliers), tuple(v for v in names.values() if v in values))
         used = {name: y for name, y in multipliers.items() if y}
         return Solution(table.rows[-1][-1], values, used, basis)
+
+
+def rounded(value: Number) -> Number:
+    """A rational just below, with an absolute error that stays tiny when the number is huge."""
+    if not isinstance(value, Real):
+        return below(value)
+    size = below(value, 8)
+    return below(value, BITS + max(size.p.bit_length() - size.q.bit_length(), 0))
+
+
+def is_small(program: Program) -> bool:
+    """Whether the exact method is quick on all of the variables."""
+    return len(program.ceilings) * len(program.constraints) <= _SMALL
 
 
 def simplex(program: Program, variables: Sequence[str]) -> Solution:

@@ -8,9 +8,9 @@ import pytest
 from flint import fmpq
 
 from verify.model.divergences import kl_term
+from verify.privacy.cones.cone import LdpCone, PmlCone, PriorPmlCone
 from verify.reductions.design import knapsack
 from verify.reductions.design.chords import Chords, Intervals
-from verify.reductions.design.cones import Ldp, Pml, PriorPml
 from verify.reductions.design.objectives import Divergence
 from verify.reductions.design.profiles import profile_excess
 
@@ -30,9 +30,9 @@ def setting(seed, k=6):
 
 def cones(p, a):
     k, b = len(p), fmpq(1, a)
-    yield Ldp(b, (0,) * k), plain.levels(k, [1, 1 / a])
-    yield Pml(b, (fmpq(1, 11),) * k), plain.vertices(plain.floored_priors(k, 1 / 11), a)
-    yield PriorPml(b, exact(p)), plain.vertices(p[None], a)
+    yield LdpCone(b, (0,) * k), plain.levels(k, [1, 1 / a])
+    yield PmlCone(b, (fmpq(1, 11),) * k), plain.vertices(plain.floored_priors(k, 1 / 11), a)
+    yield PriorPmlCone(b, exact(p)), plain.vertices(p[None], a)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -42,7 +42,9 @@ def test_the_oracles_and_the_chords(seed):
         gains = exact(prices - prices.mean())
         heaviest = ((prices - prices.mean()) @ columns).max()
         assert float(cone.heaviest(gains).dot(gains)) == pytest.approx(heaviest)
-        assert max(float(ray.dot(gains)) for ray in cone.rays()) == pytest.approx(heaviest)
+        assert max(float(ray.dot(gains)) for ray in [*cone.rays(), cone.ray(())]) == pytest.approx(
+            heaviest
+        )
         cells = Chords(Divergence(kl_term, exact(p), exact(q)), cone).cells(exact(prices))
         excess = max(0, (plain.kl(p, q)(columns) - prices @ columns).max())
         assert max(0, *(float(cell.excess) for cell in cells)) == pytest.approx(excess)
@@ -53,11 +55,11 @@ def test_intervals(seed):
     gains = np.random.default_rng(seed).integers(-9, 9, size=9).tolist()
     ray = Intervals(fmpq(1, 2), (0,) * 9).heaviest(gains)
     best = max(sum(gains[i:j]) for i in range(10) for j in range(i, 10))
-    assert sum(gains[x] for x in ray.high) == best
+    assert sum(gains[x] for x in ray.levels[0][1]) == best
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_knapsack_is_exact_and_sand_only_raises_it(monkeypatch, seed):
+def test_the_knapsack_is_exact_and_divisible_inputs_only_raise_it(monkeypatch, seed):
     p, _, prices, a = setting(seed, k=11)
     columns = plain.levels(11, [1, 1 / a])
     excess = (plain.information(p)(columns) - prices @ columns).max()
@@ -65,7 +67,7 @@ def test_the_knapsack_is_exact_and_sand_only_raises_it(monkeypatch, seed):
     assert float(knapsack.largest_excess(*arguments)) == pytest.approx(excess)
     for name, limit in {"EXACT_UP_TO": 0, "SMALL_SCALE": 0, "_MOST_MASSES": 8}.items():
         monkeypatch.setattr(knapsack, name, limit)
-    assert knapsack.split(exact(p)).sand
+    assert knapsack.split(exact(p)).divisible
     assert float(knapsack.largest_excess(*arguments)) >= excess - 1e-14
 
 

@@ -12,16 +12,11 @@ from verify.applications.estimation.bayes import bayes_risk
 from verify.applications.estimation.mean import mean_risk
 from verify.applications.estimation.two_point import two_point_risk
 from verify.arithmetic import Number, log
-from verify.model.channels import dot, push
+from verify.model.channels import dot, push, quaternary
 from verify.model.divergences import Matrix
 
 _HALF = fmpq(1, 2)
 _SUMMARY_CONSTANT = fmpq(1, 10**4)
-
-
-def _quaternary(a: Number, delta: fmpq) -> Matrix:
-    lie = (1 - delta) / (1 + a)
-    return [[delta, a * lie, lie, fmpq(0)], [fmpq(0), lie, a * lie, delta]]
 
 
 def _two_point_trial(bound: Bound, rows: Matrix, gap: fmpq, users: int, **level: Number) -> Trial:
@@ -41,7 +36,7 @@ def _le_cam_ldp(bound: Bound) -> Iterator[Trial]:
         (20, fmpq(0), fmpq(1, 10), 25),
         (2, fmpq(1, 10), fmpq(1, 10), 12),
     ]:
-        yield _two_point_trial(bound, _quaternary(a, delta), gap, users, eps=log(a), delta=delta)
+        yield _two_point_trial(bound, quaternary(a, delta), gap, users, eps=log(a), delta=delta)
 
 
 def _le_cam_pml(bound: Bound) -> Iterator[Trial]:
@@ -78,7 +73,7 @@ def _worst_mean_risk(rows: Matrix, users: int) -> arb:
 def _mean(bound: Bound) -> Iterator[Trial]:
     for a, delta, users in [(3, fmpq(0), 100), (1, fmpq(1, 1000), 10**6), (50, _HALF, 10)]:
         at = {"eps": log(a), "delta": delta, "users": users}
-        yield Trial(at, _worst_mean_risk(_quaternary(a, delta), users), bound(**at))
+        yield Trial(at, _worst_mean_risk(quaternary(a, delta), users), bound(**at))
 
 
 def _erasure(bound: Bound) -> Iterator[Trial]:
@@ -89,7 +84,7 @@ def _erasure(bound: Bound) -> Iterator[Trial]:
     for digits in (1, 3, 6):
         delta, users = fmpq(1, 10**digits), 10 ** (2 * digits)
         at = {"eps": 0, "delta": delta, "users": users}
-        yield Trial(at, _worst_mean_risk(_quaternary(1, delta), users), bound(**at))
+        yield Trial(at, _worst_mean_risk(quaternary(1, delta), users), bound(**at))
 
 
 def _summary_rate(power: fmpq, eps: Number, delta: fmpq, users: int) -> arb:

@@ -14,7 +14,7 @@ from verify.reductions.design.objectives import Divergence, Loss, Separable
 from verify.reductions.design.task import Task
 from verify.reductions.terms import from_sum
 from verify.solvers.design.responses import Blocks, natural_blocks, response_levels
-from verify.solvers.design.shares import exactly, floats
+from verify.solvers.floats import exactly, floats
 
 
 class Comparison(NamedTuple):
@@ -40,10 +40,10 @@ def _response_value(task: Task, blocks: Blocks) -> Number:
     own, other = response_levels(blocks, task.classes)
     if isinstance(task.objective, Loss):
         return -_loss(task.objective, blocks, float(own), float(other))
-    return total(_share(task.objective, block, own, other) for block in blocks)
+    return total(_block_term(task.objective, block, own, other) for block in blocks)
 
 
-def _share(objective: Separable, block: Sequence[int], own: fmpq, other: fmpq) -> Number:
+def _block_term(objective: Separable, block: Sequence[int], own: fmpq, other: fmpq) -> Number:
     p = total(objective.p[x] for x in block)
     if not isinstance(objective, Divergence):
         return information_term((p, 1 - p), (own, other))

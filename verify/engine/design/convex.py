@@ -16,16 +16,16 @@ from verify.engine.design.result import table
 from verify.engine.settings import as_hypotheses
 from verify.errors import InputError
 from verify.model.instance import Instance
-from verify.reductions.design.cones import Cone
-from verify.reductions.design.privacy import Pairs, Privacy, classes
+from verify.privacy.cones.cone import Cone
+from verify.privacy.cones.pairwise import PairwiseDp
+from verify.reductions.design.privacy import Privacy, classes
 from verify.reductions.question import questions
 from verify.results.base import Result
 from verify.results.layout import labelled
 from verify.results.numbers import json_float
 from verify.solvers.completion import completed
-from verify.solvers.design.model import Floats
 from verify.solvers.design.repair import on_grid, repaired
-from verify.solvers.design.shares import exactly, floats
+from verify.solvers.floats import Floats, exactly, floats
 
 _ROUGHLY = 1e-2  # how far a solver's answer may be from stochastic
 
@@ -54,7 +54,7 @@ def _cone(matrix: Any, cone: Cone) -> Iterator[Any]:
     yield float(cone.b) * cp.max(matrix, axis=0) <= floor
 
 
-def _pairs(matrix: Any, pairs: Pairs) -> Iterator[Any]:
+def _pairs(matrix: Any, pairs: PairwiseDp) -> Iterator[Any]:
     import cvxpy as cp
 
     if pairs.count:

@@ -42,7 +42,7 @@ class Design(WorstCase):
 
     @cached_property
     def gap(self) -> float:
-        """The distance between the bounds, as a share of the larger in size."""
+        """The distance between the bounds, relative to the larger in size."""
         lower, upper = self.bounds
         if lower is None or upper is None or is_infinite(lower) or is_infinite(upper):
             return 0.0 if lower is not None and lower == upper else np.inf

@@ -8,9 +8,9 @@ from verify.arithmetic import Number, log, minimum, total
 from verify.errors import Undecidable
 from verify.language.syntax import ZERO, Node
 from verify.model.instance import Instance
-from verify.reductions.design import ceiling, objectives, unlisted
+from verify.privacy.cones.cone import PriorPmlCone
+from verify.reductions.design import ceiling, objectives, prices
 from verify.reductions.design.columns import column_programs, separable
-from verify.reductions.design.cones import PriorPml
 from verify.reductions.design.losses import loss_programs
 from verify.reductions.design.privacy import classes, is_class
 from verify.reductions.design.task import Designed, Task
@@ -58,7 +58,7 @@ def _covered(task: Task) -> Task:
     objective = task.objective
     masses = [objective.p, *([objective.q] if isinstance(objective, objectives.Divergence) else [])]
     is_coupled = isinstance(objective, objectives.Loss) and len(task.classes) > 1
-    for cone in (privacy for privacy in task.classes if isinstance(privacy, PriorPml)):
+    for cone in (privacy for privacy in task.classes if isinstance(privacy, PriorPmlCone)):
         for x in (x for x, weight in enumerate(cone.weights) if not weight):
             if is_coupled or any(p is None or p[x] for p in masses):
                 raise Undecidable(
@@ -102,7 +102,7 @@ def _witnesses(
 
 
 def _with_delta(target: Node, facts: Facts) -> Mapping[str, str]:
-    return unlisted.LEMMAS if any(ldp.delta != ZERO for ldp in facts.ldp) else {}
+    return prices.LEMMAS if any(ldp.delta != ZERO for ldp in facts.ldp) else {}
 
 
 DESIGN_REDUCTIONS = (

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from flint import fmpq
 
 from verify.arithmetic import Number, log, total
-from verify.model.channels import mix
+from verify.model.channels import mix, quaternary
 from verify.model.divergences import kl_term, summed
-from verify.reductions.design.privacy import Pairs, Privacy
+from verify.privacy.cones.pairwise import PairwiseDp
+from verify.reductions.design.privacy import Privacy
 
 LEMMAS = {
     "by-input": "The mutual information is the mean of KL(row x || KP). A bound on the ratio of "
@@ -22,9 +23,8 @@ def information_ceiling(prior: Sequence[fmpq], privacy: Privacy) -> Number:
     the least mass of a ray. Under (eps, delta)-LDP, row x and the mean of the other rows are a
     post-processing of the two rows of the quaternary mechanism.
     """
-    if isinstance(privacy, Pairs):
-        rest = (1 - privacy.delta) / (1 + privacy.a)
-        row = (privacy.delta, privacy.a * rest, rest, fmpq(0))
-        return total(p * summed(kl_term, row, mix(p, row, row[::-1])) for p in prior if p)
+    if isinstance(privacy, PairwiseDp):
+        row, other = quaternary(privacy.a, privacy.delta)
+        return total(p * summed(kl_term, row, mix(p, row, other)) for p in prior if p)
     least = privacy.heaviest([-p for p in prior]).dot(prior)
     return total(-p * log(max(p, least)) for p in prior if p)

@@ -1,8 +1,8 @@
 """Price every ray against an f-divergence, with a linear oracle alone.
 
-A column of masses (u, v) under the two inputs is worth (u + v) h(t), where t = u/(u + v) and
+A column of masses (u, v) under the two inputs has the term (u + v) h(t), where t = u/(u + v) and
 h(t) = phi(t, 1 - t) is convex. Between two values of t, h lies below its chord, and the chord's
-worth is linear in the column. So the ray that is heaviest for the chord bounds all the rays of
+term is linear in the column. So the ray that is heaviest for the chord bounds all the rays of
 that cell. The cells cover every t that a ray has, which makes the result a bound wherever the
 splitting stops. A cell is split at its heaviest ray, and no ray is split at twice.
 """
@@ -16,14 +16,15 @@ from flint import fmpq
 
 from verify.arithmetic import INF, above, is_infinite
 from verify.model.divergences import Vector
-from verify.reductions.design.cones import Cone, Ldp, Ray
+from verify.privacy.cones.cone import Cone, LdpCone
+from verify.privacy.cones.ray import Ray
 from verify.reductions.design.objectives import Divergence
 
 _UNIT = 1 << 256  # gains are whole numbers of 1/_UNIT, rounded up
 _MOST_CELLS = 20_000
 
 
-class Intervals(Ldp):
+class Intervals(LdpCone):
     """The rays of eps-LDP that are high on consecutive inputs, which come in the order of t.
 
     They lose nothing. Write a mechanism as K(y|x) = M_y (b + (1 - b) z_xy) with 0 <= z <= 1;
@@ -42,11 +43,11 @@ class Intervals(Ldp):
                 start, least = end, running
             elif running - least > best:
                 best, high = running - least, range(start, end)
-        return Ray(self.b, high)
+        return self.ray(high)
 
 
 class Priced(NamedTuple):
-    excess: fmpq  # no ray of a cell is worth more than its price by more than this
+    excess: fmpq  # no ray's term in a cell exceeds its price by more than this
     ray: Ray
     t: fmpq | None
 
@@ -71,7 +72,7 @@ class Chords:
 
     def _extreme(self, sign: int) -> tuple[_Knot, Ray]:
         """The least or the largest t of any ray, by Dinkelbach's iteration."""
-        t, found = fmpq(1, 2), Ray(fmpq(1), ())
+        t, found = fmpq(1, 2), Ray(len(self.p), fmpq(1))
         while True:
             up, down = sign * int(t.q - t.p), sign * int(t.p)
             gains = [up * p - down * q for p, q in zip(self.p, self.q, strict=True)]

@@ -1,9 +1,8 @@
 """Programs over column shapes, for an f-divergence or the mutual information.
 
-Either is a sum over the columns of a convex, homogeneous share, so splitting a column into rays
-never lowers it. That leaves: maximise sum w_r share(r) over w >= 0 with sum w_r r = 1. If no
-ray's share exceeds its price alpha . r by more than e, the optimum is at most sum alpha + e W,
-where W bounds the total weight.
+A small program lists its rays. A large one maximises sum w_r term(r) over w >= 0 with
+sum w_r r = 1 too, but prices them: if no ray's term exceeds its price alpha . r by more than e,
+the optimum is at most sum alpha + e W, where W bounds the total weight.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,18 +12,19 @@ from functools import partial
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, above, maximum, total
-from verify.model.divergences import Vector
+from verify.privacy.cones.cone import Cone, LdpCone, PmlCone, PriorPmlCone
+from verify.privacy.cones.pairwise import PairwiseDp
+from verify.privacy.cones.ray import Ray
 from verify.reductions.design import letters
 from verify.reductions.design.chords import Chords, Intervals
-from verify.reductions.design.cones import Cone, Ldp, Pml, PriorPml, Ray
 from verify.reductions.design.knapsack import largest_excess
 from verify.reductions.design.objectives import Divergence, Information, Loss, Separable
-from verify.reductions.design.privacy import Pairs, Privacy
+from verify.reductions.design.prices import cone_of, leaked, row_prices, row_sums
+from verify.reductions.design.privacy import Privacy
 from verify.reductions.design.profiles import profile_excess
-from verify.reductions.design.task import WEIGHT, DesignProgram, Task, row_name
-from verify.reductions.design.unlisted import cone_of, leaked, row_prices, row_sums
+from verify.reductions.design.task import BUDGET, WEIGHT, DesignProgram, Task
 from verify.reductions.program import Constraint, Linear, Multipliers
-from verify.reductions.rays import ldp_rays
+from verify.reductions.rays import ray_program
 
 # The most inputs for which the rays are listed.
 _LISTED = 4  # where pricing them is quicker, but not exact
@@ -46,7 +46,7 @@ def column_programs(whole: Task) -> Iterator[DesignProgram]:
 
 def _part(whole: Task, privacy: Privacy) -> tuple[Task, Sequence[int]]:
     part = replace(whole, classes=(privacy,))
-    if not isinstance(whole.objective, Divergence) or not isinstance(privacy, Ldp | Pairs):
+    if not isinstance(whole.objective, Divergence) or not isinstance(privacy, LdpCone | PairwiseDp):
         return part, range(whole.inputs)
     merged, names = letters.merged(whole.objective)
     return _on(merged, part), names
@@ -54,20 +54,20 @@ def _part(whole: Task, privacy: Privacy) -> tuple[Task, Sequence[int]]:
 
 def _on(divergence: Divergence, task: Task) -> Task:
     privacy, inputs = task.classes[0], len(divergence.p)
-    if isinstance(privacy, Pairs):
+    if isinstance(privacy, PairwiseDp):
         return Task(divergence, (replace(privacy, inputs=inputs),), inputs, task.outputs)
-    return Task(divergence, (Ldp(privacy.b, (0,) * inputs),), inputs, task.outputs)
+    return Task(divergence, (LdpCone(privacy.b, (0,) * inputs),), inputs, task.outputs)
 
 
 def _is_listed(part: Task) -> bool:
     privacy = part.classes[0]
-    if isinstance(privacy, Pairs):
+    if isinstance(privacy, PairwiseDp):
         return part.inputs <= _LISTED_WITH_DELTA
     if privacy.b == 1 or part.inputs == 1:
         return True
-    if isinstance(part.objective, Information) and not isinstance(privacy, Ldp):
-        return part.inputs <= _LISTED_UNPRICED - 2 * isinstance(privacy, PriorPml)
-    return part.inputs <= _LISTED and (part.outputs is None or not isinstance(privacy, Ldp))
+    if isinstance(part.objective, Information) and not isinstance(privacy, LdpCone):
+        return part.inputs <= _LISTED_UNPRICED - 2 * isinstance(privacy, PriorPmlCone)
+    return part.inputs <= _LISTED and (part.outputs is None or not isinstance(privacy, LdpCone))
 
 
 def separable(task: Task) -> Separable:
@@ -75,56 +75,23 @@ def separable(task: Task) -> Separable:
     return task.objective
 
 
-def weight_limit(cone: Cone, outputs: int | None) -> fmpq:
-    """A bound on W, the sum of the columns' largest entries M_y, if no row sums to more than 1.
-
-    The floors sum to at most 1, so W <= 1/b. Under LDP the row that has M_y gives
-    M_y + b (W - M_y) <= 1, and adding these over the outputs gives the last bound.
-    """
-    most = fmpq(min(cone.inputs, outputs or cone.inputs))
-    return most / (1 + (most - 1) * cone.b) if isinstance(cone, Ldp) else min(most, 1 / cone.b)
-
-
 def _listed(whole: Task, part: Task, names: Sequence[int] | None) -> DesignProgram:
-    privacy, share = part.classes[0], separable(part).share
-    rays, limits = (_ldp_rays if isinstance(privacy, Pairs) else _cone_rays)(part)
-    rows = [
-        Constraint(row_name(x), Linear({v: ray[x] for v, ray in rays.items() if ray[x]}, -1), True)
-        for x in range(part.inputs)
-    ]
-    objective = Linear({v: above(share(ray)) for v, ray in rays.items()})
-    ceilings = {v: 1 / max(ray) for v, ray in rays.items()}
-    return DesignProgram(objective, rows + limits, ceilings, whole, part, names)
-
-
-def _cone_rays(part: Task) -> tuple[dict[str, Vector], list[Constraint]]:
-    cone = cone_of(part.classes[0])
-    found = cone.rays() if cone.b < 1 else [Ray(cone.b, ())]
-    rays = {f"column {i}": ray.column(part.inputs) for i, ray in enumerate(found, start=1)}
-    few = Linear(dict.fromkeys(rays, 1), -weight_limit(cone, part.outputs))
-    return dict(rays), [Constraint(WEIGHT, few)] if part.outputs else []
-
-
-def _ldp_rays(part: Task) -> tuple[dict[str, Vector], list[Constraint]]:
-    pairs = part.classes[0]
-    assert isinstance(pairs, Pairs)
-    rays = ldp_rays(part.inputs, pairs.a)
-    limits = [
-        Constraint(
-            f"privacy of {x + 1} against {z + 1}",
-            Linear(
-                {ray.name: ray.excess[x, z] for ray in rays if (x, z) in ray.excess}, -pairs.delta
-            ),
-        )
-        for x, z in pairs.ordered()
-    ]
-    return {ray.name: ray.entries for ray in rays}, limits
+    privacy, term = part.classes[0], separable(part).column_term
+    is_constant = isinstance(privacy, Cone) and privacy.b == 1
+    rays = [Ray(part.inputs, fmpq(1))] if is_constant else privacy.rays()
+    delta = privacy.delta if isinstance(privacy, PairwiseDp) else 0
+    program = ray_program(rays, [above(term(ray.entries)) for ray in rays], delta, BUDGET)
+    rows = list(program.constraints)
+    if part.outputs and isinstance(privacy, Cone):
+        weight = Linear(dict.fromkeys(program.ceilings, 1), -privacy.weight_limit(part.outputs))
+        rows.append(Constraint(WEIGHT, weight))
+    return DesignProgram(program.objective, rows, program.ceilings, whole, part, names)
 
 
 def _priced(whole: Task, part: Task, names: Sequence[int]) -> DesignProgram:
     cone, rows = cone_of(part.classes[0]), row_sums(part.inputs)
     if part.outputs:
-        limit = weight_limit(cone, part.outputs)
+        limit = cone.weight_limit(part.outputs)
         rows.append(Constraint(WEIGHT, Linear({"sum of the columns' largest entries": 1}, -limit)))
     return DesignProgram.unlisted(rows, whole, part, names, partial(_price, part))
 
@@ -135,7 +102,7 @@ def _price(part: Task, multipliers: Multipliers) -> Number:
     prices, cone = row_prices(multipliers, part.inputs), cone_of(privacy)
     leak, excess = leaked(privacy), maximum(_excess(objective, cone, prices), 0)
     outputs = part.outputs and part.outputs + bool(leak)
-    pure = total(prices) + excess * weight_limit(cone, outputs)
+    pure = total(prices) + excess * cone.weight_limit(outputs)
     return _with_leak(objective, cone, leak, pure) if leak and pure != INF else pure
 
 
@@ -144,21 +111,21 @@ def _with_leak(objective: Separable, cone: Cone, leak: fmpq, pure: Number) -> Nu
 
     Let d_x <= leak be what is cut from row x. The column d + pad, with pad = leak b/(1 - b), is
     in the cone and makes what is left 1 + pad times an eps-LDP mechanism. Adding leak - d to that
-    column makes it constant, so its share is at least that constant's less what leak - d reveals.
+    column makes it constant, so its term is at least that constant's less what leak - d reveals.
     With b = 1, what is left is constant already.
     """
     pad = leak * cone.b / (1 - cone.b) if cone.b < 1 else 0
-    constant = objective.share([fmpq(1)] * cone.inputs)
+    constant = objective.column_term([fmpq(1)] * cone.inputs)
     return (1 + pad) * pure - (leak + pad) * constant + leak * total(objective.revealed())
 
 
 def _excess(objective: Separable, cone: Cone, prices: Sequence[fmpq]) -> Number:
     if cone.b == 1:
-        return objective.share([fmpq(1)] * cone.inputs) - total(prices)
+        return objective.column_term([fmpq(1)] * cone.inputs) - total(prices)
     if isinstance(objective, Information):
-        if isinstance(cone, Ldp):
+        if isinstance(cone, LdpCone):
             return largest_excess(objective.p, cone.b, prices)
-        return profile_excess(objective.p, cone, prices) if isinstance(cone, Pml) else INF
-    if isinstance(cone, Ldp):  # its letters are merged, and so in order
+        return profile_excess(objective.p, cone, prices) if isinstance(cone, PmlCone) else INF
+    if isinstance(cone, LdpCone):  # its letters are merged, and so in order
         cone = Intervals(cone.b, cone.weights)
     return max(cell.excess for cell in Chords(objective, cone).cells(prices))

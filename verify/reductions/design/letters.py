@@ -34,7 +34,7 @@ def merged(divergence: Divergence) -> tuple[Divergence, list[int]]:
 def spread(divergence: Divergence, size: int) -> Divergence:
     """A pair on `size` letters or fewer, of which the given merged pair is a post-processing.
 
-    Each letter is split between the two kept ratios around its own, in the shares that keep both
+    Each letter is split between the two kept ratios around its own, in the parts that keep both
     of its masses. A mechanism for the given pair, run after that post-processing, is as private.
     """
     positions = [t for t in _positions(divergence) if t is not None]
@@ -42,11 +42,11 @@ def spread(divergence: Divergence, size: int) -> Divergence:
     running = list(accumulate(masses))
     inner = {bisect_left(running, fmpq(2 * i - 1, size - 2)) for i in range(1, size - 1)}
     knots = [positions[x] for x in sorted({0, len(positions) - 1} | inner)]
-    shares = [fmpq(0)] * len(knots)
+    totals = [fmpq(0)] * len(knots)
     for t, mass in zip(positions, masses, strict=True):
         right = max(bisect_left(knots, t), 1)
         upper = mass * (t - knots[right - 1]) / (knots[right] - knots[right - 1])
-        shares[right - 1] += mass - upper
-        shares[right] += upper
-    p = [t * share for t, share in zip(knots, shares, strict=True)]
-    return Divergence(divergence.term, p, [s - x for s, x in zip(shares, p, strict=True)])
+        totals[right - 1] += mass - upper
+        totals[right] += upper
+    p = [t * weight for t, weight in zip(knots, totals, strict=True)]
+    return Divergence(divergence.term, p, [s - x for s, x in zip(totals, p, strict=True)])

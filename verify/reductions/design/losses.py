@@ -13,12 +13,14 @@ from flint import fmpq
 
 from verify.arithmetic import INF, Number, below, total
 from verify.errors import Undecidable
-from verify.reductions.design.cones import Cone
+from verify.privacy.cones.cone import Cone
+from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.objectives import Loss
-from verify.reductions.design.privacy import Pairs, Privacy
-from verify.reductions.design.task import DesignProgram, Task, loss_name, row_name
-from verify.reductions.design.unlisted import cone_of, leaked, row_prices, row_sums
+from verify.reductions.design.prices import cone_of, leaked, row_prices, row_sums
+from verify.reductions.design.privacy import Privacy
+from verify.reductions.design.task import DesignProgram, Task, loss_name
 from verify.reductions.program import Constraint, Linear, Multipliers
+from verify.reductions.rays import row_name
 
 _SMALL = 30  # entries; up to here a listed program is solved exactly
 _MOST_ROWS = 16_000  # of a listed program, where columns can be priced instead
@@ -37,13 +39,13 @@ def loss_of(task: Task) -> Loss:
 
 def privacy_rows(classes: Sequence[Privacy], guesses: int) -> int:
     """About how many constraints a listed program has."""
-    return guesses * sum(c.count if isinstance(c, Pairs) else 2 * c.inputs for c in classes)
+    return guesses * sum(c.count if isinstance(c, PairwiseDp) else 2 * c.inputs for c in classes)
 
 
 def loss_programs(whole: Task) -> Iterator[DesignProgram]:
     guesses, classes = len(loss_of(whole).costs[0]), whole.classes
     rows = privacy_rows(classes, guesses)
-    if any(isinstance(privacy, Pairs) and privacy.edges is not None for privacy in classes):
+    if any(isinstance(privacy, PairwiseDp) and privacy.edges is not None for privacy in classes):
         if rows > MAX_NEIGHBOUR_ROWS:
             raise Undecidable(
                 f"it has {rows} privacy constraints, and the limit is {MAX_NEIGHBOUR_ROWS}"
@@ -64,7 +66,7 @@ def listed(task: Task) -> DesignProgram:
     ]
     for number, privacy in enumerate(task.classes):
         mark = "'" * number
-        if isinstance(privacy, Pairs):
+        if isinstance(privacy, PairwiseDp):
             rows += _pair_rows(privacy, names, mark)
         else:
             rows += _cone_rows(privacy, names, mark)
@@ -99,7 +101,7 @@ def _cone_rows(cone: Cone, names: list[list[str]], mark: str) -> Iterator[Constr
         yield Constraint(f"privacy{mark} of column {y}", excess)
 
 
-def _pair_rows(pairs: Pairs, names: list[list[str]], mark: str) -> Iterator[Constraint]:
+def _pair_rows(pairs: PairwiseDp, names: list[list[str]], mark: str) -> Iterator[Constraint]:
     for x, z in pairs.ordered():
         entries = list(zip(names[x], names[z], strict=True))
         excesses = [f"excess{mark} of {mine} over {theirs}" for mine, theirs in entries]

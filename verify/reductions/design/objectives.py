@@ -22,11 +22,11 @@ class Divergence:
     p: Sequence[fmpq]
     q: Sequence[fmpq]
 
-    def share(self, column: Vector) -> Number:
+    def column_term(self, column: Vector) -> Number:
         return self.term(dot(self.p, column), dot(self.q, column))
 
     def revealed(self) -> list[Number]:
-        """The share of each column of the identity."""
+        """The term of each column of the identity."""
         return list(map(self.term, self.p, self.q))
 
 
@@ -34,7 +34,7 @@ class Divergence:
 class Information:
     p: Sequence[fmpq]
 
-    def share(self, column: Vector) -> Number:
+    def column_term(self, column: Vector) -> Number:
         return information_term(self.p, column)
 
     def revealed(self) -> list[Number]:

@@ -1,8 +1,5 @@
 """The privacy classes among the hypotheses, as numbers."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import permutations
 from typing import TypeAlias
 
 from flint import fmpq
@@ -13,7 +10,8 @@ from verify.errors import Undecidable
 from verify.language.statement import Statement
 from verify.language.syntax import K, Node, apply
 from verify.model.known_inputs import edges
-from verify.reductions.design.cones import Cone, Ldp, Pml, PriorPml
+from verify.privacy.cones.cone import Cone, PmlCone, PriorPmlCone
+from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.facts import Fact, Facts, as_contraction
 from verify.reductions.reduction import Value
 
@@ -22,30 +20,7 @@ _LEAKAGES = ("PML", "prior_PML")
 _PLAIN = (*_LEAKAGES, "eta", "eta_TV")
 
 
-@dataclass(frozen=True)
-class Pairs:
-    """E_a(row x || row z) <= delta for all neighbours x and z. With no edges given, all are."""
-
-    a: fmpq
-    delta: fmpq
-    inputs: int
-    edges: Sequence[tuple[int, int]] | None = None
-
-    @property
-    def pure(self) -> Ldp:
-        return Ldp(1 / self.a, (0,) * self.inputs)
-
-    @property
-    def count(self) -> int:
-        return self.inputs * (self.inputs - 1) if self.edges is None else 2 * len(self.edges)
-
-    def ordered(self) -> Iterator[tuple[int, int]]:
-        if self.edges is None:
-            return permutations(range(self.inputs), 2)
-        return (pair for x, z in self.edges for pair in ((x, z), (z, x)))
-
-
-Privacy: TypeAlias = Cone | Pairs
+Privacy: TypeAlias = Cone | PairwiseDp
 
 
 def short_rational(value: Number, side: int, bits: int) -> Number:
@@ -101,10 +76,10 @@ def _class(fact: Fact, statement: Statement, value: Value, inputs: int) -> Priva
     if quantity.op in _LEAKAGES:
         b, prior = 1 / value(apply("exp", bound)), known(quantity.args[0], statement)
         if prior:
-            return PriorPml(b, numbers(prior))
-        return Pml(b, (min(value(quantity.args[0]), fmpq(1, inputs)),) * inputs)
+            return PriorPmlCone(b, numbers(prior))
+        return PmlCone(b, (min(value(quantity.args[0]), fmpq(1, inputs)),) * inputs)
     if gamma := as_contraction(quantity):
-        pairs = Pairs(value(gamma), value(bound), inputs)
+        pairs = PairwiseDp(value(gamma), value(bound), inputs)
         return pairs if pairs.delta else pairs.pure
     graph = [numbers(row) for table in quantity.args[2:] for row in table.args]
-    return Pairs(value(quantity.args[0]), value(bound), inputs, edges(inputs, graph or None))
+    return PairwiseDp(value(quantity.args[0]), value(bound), inputs, edges(inputs, graph or None))

@@ -1,7 +1,7 @@
 """Price every ray of (eps, c)-PML against the mutual information, up to a knapsack's rounding.
 
-The rays of one *profile* have the same entries in different orders. A ray s of mass y = P . s is
-worth sum P s log s - y log y. On [low, 1], s log s <= -drop (1 - s), its chord. For any slope,
+The rays of one *profile* have the same entries in different orders. A ray s of mass y = P . s has
+the term sum P s log s - y log y. On [low, 1], s log s <= -drop (1 - s), its chord. For any slope,
 (drop - slope) y - y log y <= exp(drop - slope - 1). So the ray's excess is at most
 (slope P - prices) . s + exp(drop - slope - 1) - drop, which sorting maximises over the profile.
 """
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.arithmetic import above, below, exp, log
-from verify.reductions.design.cones import Cone
+from verify.privacy.cones.cone import Cone
 
 _SLOPES = 128
 _BITS = 80
@@ -47,7 +47,7 @@ def slopes(prior: Sequence[fmpq], cone: Cone) -> list[fmpq]:
 
 
 def profile_excess(prior: Sequence[fmpq], cone: Cone, prices: Sequence[fmpq]) -> fmpq:
-    """A number that no ray's worth exceeds its price by. Needs b < 1."""
+    """A number that no ray's term exceeds its price by. Needs b < 1."""
     kinds = [(profile, above(exp(profile.drop - 1), _BITS)) for profile in profiles(cone)]
     by_slope = (_bounds(kinds, prior, prices, slope) for slope in slopes(prior, cone))
     return max(-sum(prices), *map(min, zip(*by_slope, strict=True)))  # the first is for all ones

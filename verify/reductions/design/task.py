@@ -51,12 +51,9 @@ class Designed(Solution):
     matrix: Matrix | None = None
 
 
-def row_name(x: int) -> str:
-    return f"row {x + 1} sums to 1"
-
-
 def loss_name(x: int) -> str:
     return f"input {x + 1} is no worse than the worst"
 
 
 WEIGHT = "the outputs are few"
+BUDGET = "privacy of {} against {}"

@@ -8,10 +8,10 @@ from flint import fmpq
 
 from verify.arithmetic import INF
 from verify.model.divergences import Matrix
-from verify.reductions.design.cones import Ldp, Pml
+from verify.privacy.cones.cone import LdpCone, PmlCone
 from verify.reductions.design.objectives import Divergence, Information, Loss
+from verify.reductions.design.prices import cone_of
 from verify.reductions.design.task import Designed, DesignProgram
-from verify.reductions.design.unlisted import cone_of
 from verify.reductions.program import Basis
 from verify.solvers.design import candidates
 from verify.solvers.design.ascent import by_tangents
@@ -47,11 +47,11 @@ def _found(program: DesignProgram, budget: Budget) -> Found:
         return least_loss(objective, cone, budget)
     if cone.b == 1:
         return Found({}, [])
-    if isinstance(objective, Divergence) and isinstance(cone, Ldp):
+    if isinstance(objective, Divergence) and isinstance(cone, LdpCone):
         return best_blocks(objective, cone, outputs, budget)
-    if isinstance(objective, Information) and isinstance(cone, Ldp):
+    if isinstance(objective, Information) and isinstance(cone, LdpCone):
         return best_subsets(objective.p, cone, outputs, budget)
-    if isinstance(objective, Information) and isinstance(cone, Pml):
+    if isinstance(objective, Information) and isinstance(cone, PmlCone):
         return by_prefixes(objective.p, cone, outputs, budget)
     if isinstance(objective, Information):
         return by_climbing(objective, cone, budget)

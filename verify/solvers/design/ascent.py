@@ -3,19 +3,19 @@
 import numpy as np
 from flint import fmpq
 
+from verify.privacy.cones.cone import Cone
+from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.chords import Chords
-from verify.reductions.design.columns import separable, weight_limit
-from verify.reductions.design.cones import Cone
+from verify.reductions.design.columns import separable
 from verify.reductions.design.losses import listed, privacy_rows
 from verify.reductions.design.objectives import Divergence, Loss
-from verify.reductions.design.privacy import Pairs
+from verify.reductions.design.prices import cone_of
 from verify.reductions.design.task import Task
-from verify.reductions.design.unlisted import cone_of
 from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.guesses import Guesses, best_response
 from verify.solvers.design.listed import solve_listed
-from verify.solvers.design.model import Floats
-from verify.solvers.design.shares import as_prices, exactly, floats, tangent, tangents, value
+from verify.solvers.design.tangents import as_prices, tangent, tangents, value
+from verify.solvers.floats import Floats, exactly, floats
 
 _MOST_ROWS = 6_000  # of a step's program with delta > 0
 _MOST_STEPS = 50
@@ -43,7 +43,7 @@ def ascended(task: Task, columns: Floats, budget: Budget) -> Floats | None:
 
 def _respond(task: Task, rewards: Floats, budget: Budget) -> Floats | None:
     privacy = task.classes[0]
-    if isinstance(privacy, Pairs) and can_ascend(task, rewards.shape[1]):
+    if isinstance(privacy, PairwiseDp) and can_ascend(task, rewards.shape[1]):
         loss = Loss([fmpq(1)] * task.inputs, [[-exactly(x) for x in row] for row in rewards])
         found = solve_listed(listed(Task(loss, task.classes, task.inputs, None)), budget)
         return floats(found.matrices[0]) if found.matrices else None
@@ -64,7 +64,7 @@ def by_tangents(divergence: Divergence, cone: Cone, budget: Budget) -> Found:
         if (response := guesses.solve(budget)) is None:
             break
         cells = sorted(chords.cells(list(map(exactly, response.prices))), key=lambda c: -c.excess)
-        gap = float(max(cells[0].excess, 0) * weight_limit(cone, None))
+        gap = float(max(cells[0].excess, 0) * cone.weight_limit())
         if (bound := response.prices.sum() + gap) < least:
             best, least = Found(as_prices(response.prices), []), bound
         seen, matrices = seen | new, [response.matrix]

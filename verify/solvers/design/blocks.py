@@ -1,8 +1,8 @@
 """An f-divergence under eps-LDP: randomized response on the best blocks of consecutive letters.
 
-With n blocks whose rays are worth F in all, the value is F / (1 + (n - 1) b). Dinkelbach's
-iteration finds the best ratio by longest paths through the cuts, at a toll for each block. The
-paths' potentials are the prices: no block is worth more than the toll and the potential it spans.
+With n blocks whose rays' terms sum to F, the value is F / (1 + (n - 1) b). Dinkelbach's
+iteration finds the best ratio by longest paths through the cuts, with a penalty for each block. The
+paths' potentials are the prices: no block's term exceeds the penalty and the potential it spans.
 """
 
 from contextlib import suppress
@@ -13,13 +13,13 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import below
-from verify.reductions.design.cones import Ldp
+from verify.privacy.cones.cone import LdpCone
 from verify.reductions.design.objectives import Divergence
-from verify.reductions.design.task import row_name
+from verify.reductions.rays import row_name
 from verify.solvers.design.budget import Budget, Found
-from verify.solvers.design.model import Floats
 from verify.solvers.design.responses import block_response
-from verify.solvers.design.shares import exactly, floats, tangent
+from verify.solvers.design.tangents import tangent
+from verify.solvers.floats import Floats, exactly, floats
 
 _FAINT = 1e-6  # a gain that floating point sees too few digits of
 
@@ -30,7 +30,9 @@ class _Cuts(NamedTuple):
     potentials: Floats
 
 
-def best_blocks(divergence: Divergence, cone: Ldp, outputs: int | None, budget: Budget) -> Found:
+def best_blocks(
+    divergence: Divergence, cone: LdpCone, outputs: int | None, budget: Budget
+) -> Found:
     b, slopes, best = cone.b, (fmpq(0), fmpq(0)), None
     with suppress(ArithmeticError):
         table = _float_table(divergence, b)
@@ -48,7 +50,7 @@ def best_blocks(divergence: Divergence, cone: Ldp, outputs: int | None, budget: 
 
 
 def _float_table(divergence: Divergence, b: fmpq) -> Floats:
-    """table[i, j] is the worth of the ray that is high from cut i to cut j."""
+    """table[i, j] is the term of the ray that is high from cut i to cut j."""
     masses = floats([divergence.p, divergence.q]) * float(1 - b)
     table = np.full((masses.shape[1] + 1,) * 2, -np.inf)
     for i in range(masses.shape[1]):
@@ -79,12 +81,12 @@ def _best_cuts(table: Floats, b: fmpq, outputs: int | None) -> _Cuts:
     value = _value(table, cuts, low)
     while (better := _value(table, found := _longest(table - low * value)[1], low)) > value:
         value, cuts = better, found
-    toll = low * value
+    penalty = low * value
     if outputs and len(cuts) - 1 > outputs:
         totals, paths = zip(*_by_count(table, outputs + 1), strict=True)
         value, cuts = max((_value(table, path, low), path) for path in paths[:-1])
-        toll = max(low * value, totals[-1] - totals[-2])
-    forward, backward = _longest(table - toll)[0], _longest(table.T[::-1, ::-1] - toll)[0]
+        penalty = max(low * value, totals[-1] - totals[-2])
+    forward, backward = _longest(table - penalty)[0], _longest(table.T[::-1, ::-1] - penalty)[0]
     return _Cuts(value, cuts, (forward + backward[-1] - backward[::-1]) / 2)
 
 

@@ -9,18 +9,20 @@ from flint import fmpq
 
 from verify.arithmetic import is_infinite
 from verify.model.divergences import Matrix
+from verify.privacy.cones.cone import Cone, LdpCone
+from verify.privacy.cones.pairwise import PairwiseDp
+from verify.privacy.cones.ray import Ray
 from verify.reductions.design.chords import Chords
-from verify.reductions.design.cones import Cone, Ldp, Ray
 from verify.reductions.design.losses import loss_of
 from verify.reductions.design.objectives import Divergence, Loss
-from verify.reductions.design.privacy import Pairs
 from verify.reductions.design.task import DesignProgram, Task
 from verify.solvers.design.ascent import ascended, can_ascend
 from verify.solvers.design.budget import Budget
 from verify.solvers.design.geometric import geometric
 from verify.solvers.design.repair import on_grid
 from verify.solvers.design.responses import block_response, natural_blocks, single_guess
-from verify.solvers.design.shares import floats, value
+from verify.solvers.design.tangents import value
+from verify.solvers.floats import floats
 
 _MOST_REVEALED = 256  # groups of inputs
 _BLOCKS = (2, 3, 4, 6, 10, 16, 32)
@@ -30,23 +32,30 @@ _NOISE = 1e-14
 def infinite(program: DesignProgram) -> Matrix | None:
     """A mechanism of infinite value, if there is one: a little of one ray, and the rest."""
     objective, privacy = program.part.objective, program.part.classes[0]
-    if not isinstance(objective, Divergence) or isinstance(privacy, Ldp):
+    if not isinstance(objective, Divergence) or isinstance(privacy, LdpCone):
         return None
-    if isinstance(privacy, Pairs):
-        shares = enumerate(objective.revealed())
-        amount, rays = privacy.delta, [Ray(fmpq(0), [x]) for x, s in shares if is_infinite(s)]
+    if isinstance(privacy, PairwiseDp):
+        terms = enumerate(objective.revealed())
+        amount, rays = (
+            privacy.delta,
+            [_unit(privacy.inputs, x, fmpq(1)) for x, t in terms if is_infinite(t)],
+        )
     else:
         ends = Chords(objective, privacy).extremes if privacy.b < 1 else ()
         amount, rays = 1 - privacy.b, [ray for knot, ray in ends if is_infinite(knot.height)]
     if not rays:
         return None
-    return [(amount * s, 1 - amount * s) for s in rays[0].column(program.part.inputs)]
+    return [(amount * s, 1 - amount * s) for s in rays[0].entries]
+
+
+def _unit(inputs: int, x: int, height: fmpq) -> Ray:
+    return Ray(inputs, fmpq(0), [(height, [x])])
 
 
 def best(program: DesignProgram, matrices: list[Any], budget: Budget) -> Any:
     task, privacy = program.part, program.part.classes[0]
     matrices = [*(matrices or _fallback(task)), *_simple(task)]
-    if program.price and isinstance(privacy, Pairs):
+    if program.price and isinstance(privacy, PairwiseDp):
         matrices += [_sometimes_revealing(task, privacy.delta, m) for m in matrices[:1]]
     with suppress(OverflowError):
         if not isinstance(task.objective, Loss):
@@ -68,7 +77,7 @@ def _most_valuable(task: Task, matrices: list[Any]) -> Any:
 
 
 def _fallback(task: Task) -> list[Any]:
-    graphs = [c for c in task.classes if isinstance(c, Pairs) and c.edges is not None]
+    graphs = [c for c in task.classes if isinstance(c, PairwiseDp) and c.edges is not None]
     return [geometric(loss_of(task), graphs[0])] if graphs else []
 
 
@@ -87,7 +96,7 @@ def _sometimes_revealing(task: Task, delta: fmpq, matrix: Any) -> Any:
         return float(1 - delta) * floats(matrix) + float(delta) * guesses
     groups = min(task.inputs, _MOST_REVEALED)
     rows = on_grid(matrix) if isinstance(matrix, np.ndarray) else matrix
-    shown = [Ray(fmpq(0), (), delta, group).column(groups) for group in range(groups)]
+    shown = [_unit(groups, group, delta).entries for group in range(groups)]
     return [
         (*((1 - delta) * s for s in row), *shown[x * groups // task.inputs])
         for x, row in enumerate(rows)

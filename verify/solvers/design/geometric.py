@@ -2,13 +2,12 @@
 
 import numpy as np
 
+from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.objectives import Loss
-from verify.reductions.design.privacy import Pairs
-from verify.solvers.design.model import Floats
-from verify.solvers.design.shares import floats
+from verify.solvers.floats import Floats, floats
 
 
-def geometric(loss: Loss, pairs: Pairs) -> Floats:
+def geometric(loss: Loss, pairs: PairwiseDp) -> Floats:
     """Noise that falls by e^eps an edge, followed by the best guess for each output.
 
     Where no weights on the outputs make that stochastic, it falls half as fast.

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verify.reductions.design.cones import Cone
+from verify.privacy.cones.cone import Cone
 from verify.reductions.design.objectives import Loss
 from verify.reductions.design.task import loss_name
 from verify.solvers.design.budget import Budget, Found
-from verify.solvers.design.model import Floats, Model, Sparse
-from verify.solvers.design.shares import as_prices, exactly, floats
+from verify.solvers.design.tangents import as_prices
+from verify.solvers.floats import Floats, exactly, floats
+from verify.solvers.highs import Model, Sparse
 
 _NEGLIGIBLE = 1e-13
 
@@ -59,7 +60,7 @@ class Guesses:
         self.count += 1
 
     def solve(self, budget: Budget) -> Response | None:
-        if (solved := self.model.solve(budget)) is None:
+        if (solved := self.model.solve(budget.left)) is None:
             return None
         k, parts = self.inputs, solved.values[int(self.worst) :].reshape(self.count, -1).T
         prior = np.maximum(solved.duals[k : 2 * k], 0) if self.worst else np.ones(k)

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from verify.solvers.design.budget import Budget
-from verify.solvers.design.model import Floats, Model, Sparse
+from verify.solvers.floats import Floats
+from verify.solvers.highs import Model, Sparse
 
 _NEGLIGIBLE = 1e-13
 
@@ -18,25 +19,25 @@ _NEGLIGIBLE = 1e-13
 class Columns(NamedTuple):
     lows: Floats
     shapes: Floats  # one row for each column
-    worths: Floats
+    terms: Floats
 
     def chosen(self, which: Any) -> "Columns":
         return Columns(*(part[which] for part in self))
 
 
 class Prices(NamedTuple):
-    """A column costs low * total + covering . shape + toll."""
+    """A column costs low * total + covering . shape + fixed."""
 
     covering: Floats
     total: float
-    toll: float = 0.0
+    fixed: float = 0.0
 
     def excess(self, columns: Columns) -> Floats:
-        return columns.worths - columns.lows * self.total - columns.shapes @ self.covering
+        return columns.terms - columns.lows * self.total - columns.shapes @ self.covering
 
-    def towards(self, other: "Prices", share: float) -> "Prices":
-        covering = self.covering + share * (other.covering - self.covering)
-        return Prices(covering, self.total + share * (other.total - self.total))
+    def towards(self, other: "Prices", step: float) -> "Prices":
+        covering = self.covering + step * (other.covering - self.covering)
+        return Prices(covering, self.total + step * (other.total - self.total))
 
 
 class Master:
@@ -57,18 +58,18 @@ class Master:
         keys = {row.tobytes(): i for i, row in enumerate(entries)}
         new = [i for key, i in keys.items() if key not in self.seen]
         self.seen.update(keys)
-        self.model.add_columns(columns.worths[new] / self.scale, Sparse.of(entries[new]))
+        self.model.add_columns(columns.terms[new] / self.scale, Sparse.of(entries[new]))
         pairs = zip(self.columns, columns.chosen(new), strict=True)
         self.columns = Columns(*map(np.concatenate, pairs))
         return bool(new)
 
     def add_gaining(self, columns: Columns) -> bool:
-        gains = self.prices.excess(columns) - self.prices.toll
+        gains = self.prices.excess(columns) - self.prices.fixed
         best = np.argsort(-gains)[: 2 * self.inputs]
         return self.add(columns.chosen(best[gains[best] > _NEGLIGIBLE * self.scale]))
 
     def solve(self, budget: Budget) -> bool:
-        if (solved := self.model.solve(budget)) is None:
+        if (solved := self.model.solve(budget.left)) is None:
             return False
         duals = solved.duals * self.scale
         self.value, self.weights = solved.value * self.scale, solved.values[1:]
@@ -97,14 +98,14 @@ def generate(
     `price` finds good columns and bounds the excess of all. It is asked between the best prices
     yet and the master's, which swing.
     """
-    share, bound = 0.0, np.inf
-    while bound - master.value > _NEGLIGIBLE * master.scale and (share == 0 or budget.left):
-        prices = best.towards(master.prices, share)
+    step, bound = 0.0, np.inf
+    while bound - master.value > _NEGLIGIBLE * master.scale and (step == 0 or budget.left):
+        prices = best.towards(master.prices, step)
         columns, excess = price(prices)
         if (found := prices.total + master.weight * max(excess, 0)) < bound:
             best, bound = prices, found
-        is_new = master.add_gaining(columns) if share else master.add(columns) or True
-        if (is_new and not master.solve(budget)) or (not is_new and share == 1):
+        is_new = master.add_gaining(columns) if step else master.add(columns) or True
+        if (is_new and not master.solve(budget)) or (not is_new and step == 1):
             break
-        share = 1 - smoothing if is_new else min(2 * share, 1.0)
+        step = 1 - smoothing if is_new else min(2 * step, 1.0)
     return best, bound

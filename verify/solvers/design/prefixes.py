@@ -6,13 +6,12 @@ from operator import attrgetter
 import numpy as np
 from flint import fmpq
 
-from verify.reductions.design.columns import weight_limit
-from verify.reductions.design.cones import Cone
+from verify.privacy.cones.cone import Cone
 from verify.reductions.design.profiles import profiles, slopes
 from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.master import Columns, Master, Prices, generate
-from verify.solvers.design.model import Floats
-from verify.solvers.design.shares import as_prices, floats
+from verify.solvers.design.tangents import as_prices
+from verify.solvers.floats import Floats, floats
 
 _MOST_COLUMNS = 64  # in a round
 _MIXES = (0, 0.5, 1, 1.5, 2)
@@ -36,14 +35,14 @@ class _Prefixes:
         alpha = prices.covering / self.rise
         orders = np.argsort(alpha - self.slopes * self.p, axis=1)
         masses, costs = (self._dots(vector[orders]) for vector in (self.p, alpha))
-        worths = self._dots(self.p[orders], entropic=True) - _x_log_x(masses)
+        terms = self._dots(self.p[orders], entropic=True) - _x_log_x(masses)
         bounds = self.slopes * masses - costs + np.exp(self.drops - self.slopes - 1) - self.drops
-        best, every = (worths - costs).argmax(axis=0), np.arange(len(self.sizes))
-        kept = np.argsort((costs - worths)[best, every])[:_MOST_COLUMNS]
+        best, every = (terms - costs).argmax(axis=0), np.arange(len(self.sizes))
+        kept = np.argsort((costs - terms)[best, every])[:_MOST_COLUMNS]
         ranks, sizes = orders[best[kept]].argsort(axis=1), self.sizes[kept, None]
         shapes = (ranks < sizes) * (1 - self.lows[kept, None])
         shapes += (ranks == sizes) * self.extras[kept, None]
-        columns = Columns(self.lows[kept], shapes / self.rise, worths[best[kept], kept])
+        columns = Columns(self.lows[kept], shapes / self.rise, terms[best[kept], kept])
         return columns, float(bounds.min(axis=0).max())
 
     def _dots(self, rows: Floats, entropic: bool = False) -> Floats:
@@ -67,8 +66,8 @@ def _covering(prefixes: _Prefixes, mix: float) -> Prices:
 
 
 def by_prefixes(prior: Sequence[fmpq], cone: Cone, outputs: int | None, budget: Budget) -> Found:
-    prefixes, limit = _Prefixes(prior, cone), float(weight_limit(cone, outputs))
-    rate = prefixes.price(Prices(0 * prefixes.p, 0.0))[0].worths.max() or 1.0
+    prefixes, limit = _Prefixes(prior, cone), float(cone.weight_limit(outputs))
+    rate = prefixes.price(Prices(0 * prefixes.p, 0.0))[0].terms.max() or 1.0
     master = Master(len(prior), prefixes.rise, rate, limit)
     start = min(
         (_covering(prefixes, mix) for mix in _MIXES if budget.left or not mix),

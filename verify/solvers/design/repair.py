@@ -14,8 +14,9 @@ from flint import fmpq
 from verify.model.channels import columns, contraction, mix
 from verify.model.divergences import Matrix
 from verify.model.known_inputs import contraction_along
-from verify.reductions.design.cones import Cone
-from verify.reductions.design.privacy import Pairs, Privacy
+from verify.privacy.cones.cone import Cone
+from verify.privacy.cones.pairwise import PairwiseDp
+from verify.reductions.design.privacy import Privacy
 
 _GRID = 10**17
 
@@ -41,7 +42,7 @@ def _in_cone(matrix: Matrix, cone: Cone) -> Matrix:
     return _lifted(matrix, cone.b, [cone.b * max(s) - cone.floor(s) for s in columns(matrix)])
 
 
-def _paired(matrix: Matrix, pairs: Pairs) -> Matrix:
+def _paired(matrix: Matrix, pairs: PairwiseDp) -> Matrix:
     if pairs.edges is None:
         level = contraction(pairs.a, matrix)
     else:
@@ -49,11 +50,11 @@ def _paired(matrix: Matrix, pairs: Pairs) -> Matrix:
     if level <= pairs.delta:
         return matrix
     pure = _in_cone(matrix, pairs.pure) if pairs.edges is None else _along_edges(matrix, pairs)
-    share = min(_rounded_up([1 - pairs.delta / level])[0], 1)
-    return [mix(share, *rows) for rows in zip(pure, matrix, strict=True)]
+    weight = min(_rounded_up([1 - pairs.delta / level])[0], 1)
+    return [mix(weight, *rows) for rows in zip(pure, matrix, strict=True)]
 
 
-def _along_edges(matrix: Matrix, pairs: Pairs) -> Matrix:
+def _along_edges(matrix: Matrix, pairs: PairwiseDp) -> Matrix:
     b, ordered = 1 / pairs.a, list(pairs.ordered())
     return _lifted(matrix, b, [max(b * s[x] - s[z] for x, z in ordered) for s in columns(matrix)])
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from flint import fmpq
 
 from verify.model.divergences import Matrix
-from verify.reductions.design.cones import Cone
+from verify.privacy.cones.cone import Cone
 from verify.reductions.design.objectives import Divergence
 from verify.reductions.design.privacy import Privacy
 from verify.reductions.design.task import Task

@@ -1,27 +1,17 @@
 """An objective in floating point: its value on a matrix, and its tangents at the columns."""
 
-from typing import SupportsFloat
-
 import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import below
 from verify.model.divergences import Term
 from verify.reductions.design.objectives import Divergence, Loss, Objective, Separable
-from verify.reductions.design.task import row_name
 from verify.reductions.program import Multipliers
-from verify.solvers.design.model import Floats
+from verify.reductions.rays import row_name
+from verify.solvers.floats import Floats, exactly, floats
 
 _EDGE = fmpq(1, 10**14)  # a tangent may be vertical at the very end
 _TINY = 1e-14
-
-
-def floats(exact: object) -> Floats:
-    return np.array(exact, dtype=float)
-
-
-def exactly(value: SupportsFloat) -> fmpq:
-    return fmpq(*float(value).as_integer_ratio())
 
 
 def as_prices(prices: Floats) -> Multipliers:
@@ -30,12 +20,12 @@ def as_prices(prices: Floats) -> Multipliers:
 
 def value(objective: Objective, matrix: Floats) -> float:
     if not isinstance(objective, Loss):
-        return float(shares(objective, matrix).sum())
+        return float(column_terms(objective, matrix).sum())
     losses = (matrix * floats(objective.costs)).sum(axis=1)
     return -float(losses @ floats(objective.p) if objective.p else losses.max())
 
 
-def shares(objective: Separable, matrix: Floats) -> Floats:
+def column_terms(objective: Separable, matrix: Floats) -> Floats:
     masses = floats(objective.p) @ matrix
     if isinstance(objective, Divergence):
         others = floats(objective.q) @ matrix
@@ -45,7 +35,7 @@ def shares(objective: Separable, matrix: Floats) -> Floats:
 
 
 def tangents(objective: Separable, matrix: Floats) -> Floats:
-    """For each column, rewards g with g . s at most the share of s, and equal at that column."""
+    """For each column, rewards g with g . s at most the term of s, and equal at that column."""
     p = floats(objective.p)
     masses = np.maximum(p @ matrix, 1e-300)
     if not isinstance(objective, Divergence):

@@ -2,16 +2,17 @@
 
 With delta > 0, cut each column down to a times its least entry. What is left lies in the cone of
 eps-LDP. The part cut from row x sums to at most (inputs - 1) delta, one delta for each other row,
-and it is worth no more than if it revealed x.
+and its term is no more than if it revealed x.
 """
 
 from flint import fmpq
 
 from verify.arithmetic import below
-from verify.reductions.design.cones import Cone
-from verify.reductions.design.privacy import Pairs, Privacy
-from verify.reductions.design.task import row_name
+from verify.privacy.cones.cone import Cone
+from verify.privacy.cones.pairwise import PairwiseDp
+from verify.reductions.design.privacy import Privacy
 from verify.reductions.program import Constraint, Linear, Multipliers
+from verify.reductions.rays import row_name
 
 LEMMAS = {
     "leak": "An (eps, delta)-LDP mechanism is one with eps-LDP columns, plus a rest of at most "
@@ -28,7 +29,9 @@ def cone_of(privacy: Privacy) -> Cone:
 
 def leaked(privacy: Privacy) -> fmpq:
     """The most that is cut from one row."""
-    return min(fmpq(1), (privacy.inputs - 1) * privacy.delta if isinstance(privacy, Pairs) else 0)
+    return min(
+        fmpq(1), (privacy.inputs - 1) * privacy.delta if isinstance(privacy, PairwiseDp) else 0
+    )
 
 
 def row_sums(inputs: int) -> list[Constraint]:

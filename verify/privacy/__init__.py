@@ -1,0 +1,1 @@
+"""The privacy classes, one module for each."""
