@@ -17,6 +17,7 @@ import numpy as np
 from scipy import stats
 
 import mechanisms
+from verify.auditing.samplers.blackbox.assurance import Assurance
 from verify.auditing.samplers.blackbox.rounds import Budget, Claim, run
 
 ALPHA = 1e-6
@@ -29,7 +30,7 @@ def audit(matrix, eps, delta, alpha, budget, rng):
             seen = np.flatnonzero(drawn)
             yield x, Counter(dict(zip(seen.tolist(), drawn[seen].tolist(), strict=True)))
 
-    claim = Claim(eps, delta, ~np.eye(len(matrix), dtype=bool), alpha)
+    claim = Claim(eps, delta, ~np.eye(len(matrix), dtype=bool), alpha, Assurance(eps, 1, 0.99))
     return run(source, claim, Budget(budget, budget))
 
 

@@ -12,7 +12,7 @@ def test_direct_encoding(eps):
 
 
 def test_unary_encoding():
-    assert_private(UEClient(1, 3).privatise, 1, inputs=[1, 2, 3], samples=100_000)
+    assert_private(UEClient(1, 3).privatise, 1, inputs=[1, 2, 3])
 
 
 @pytest.mark.xfail(raises=AssertionError, strict=True, reason="1.2.0 never clears a set bit")

@@ -20,7 +20,8 @@ from verify.engine.settings import is_file
 from verify.errors import InputError
 from verify.results.claim import EXIT_CODES
 
-_PASSED_ON = ("c", "alpha", "samples", "seed", "trace", "own_entropy")
+_PASSED_ON: tuple[str, ...] = ("c", "alpha", "samples", "seed", "trace", "own_entropy")
+_PASSED_ON += ("eps_tolerance", "delta_tolerance", "confidence")
 _RANGE = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})|range\((?:(-?\d{1,18}), *)?(\d{1,18})\)")
 
 
@@ -59,6 +60,12 @@ def _add_matrix_arguments(group: Any) -> None:
 def _add_sampler_arguments(group: Any) -> None:
     group.add_argument("--inputs", help="such as 0..3, a,b,c or '[(0, 1), (1, 0)]'")
     group.add_argument("--alpha", type=float, help="the false-alarm rate (default: 1e-6)")
+    group.add_argument(
+        "--eps-tolerance", metavar="FRACTION",
+        help="support a claim once the draws show eps to within this part of it (default: 0.1)",
+    )  # fmt: skip
+    group.add_argument("--delta-tolerance", help="and delta to within this (default: 0.001)")
+    group.add_argument("--confidence", help="with this confidence (default: 0.99)")
     group.add_argument("--samples", type=int, help="the most to draw")
     group.add_argument("--seed", type=int)
     group.add_argument("--project", metavar="MODULE:FUNCTION", help="applied to each output")

@@ -49,5 +49,8 @@ class Watch:
         alive = [found for found in gc.get_objects() if type(found) in kinds and found is not own]
         self._states = [(generator, _state(generator)) for generator in alive]
 
+    def reset(self) -> None:
+        self._states = [(generator, _state(generator)) for generator, _ in self._states]
+
     def saw_a_draw(self) -> bool:
         return any(_state(generator) != state for generator, state in self._states)

@@ -17,6 +17,9 @@ class Options:
     project: Any = None
     trace: bool | None = None  # by default, whenever the sampler takes rng
     alpha: float = 1e-6
+    eps_tolerance: Any = 0.1  # how near the claim a supported sampler is shown to be, over eps
+    delta_tolerance: Any = 0.001
+    confidence: Any = 0.99
     samples: int | None = None
     seed: int = 0
     jobs: Jobs = 1

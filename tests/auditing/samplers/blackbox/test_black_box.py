@@ -96,7 +96,7 @@ def test_delta():
     def sampler(x):
         return x if random.random() < 0.1 else "erased"
 
-    assert audit(sampler, eps=0, delta=0.1, samples=60_000).verdict == "supported"
+    assert audit(sampler, eps=0, delta=0.1, delta_tolerance=0.02).verdict == "supported"
     result = audit(sampler, eps=2, delta=0.05)
     assert result.verdict == "refuted"
     assert result.delta <= 0.1
@@ -107,7 +107,7 @@ def test_neighbours():
         noise = int(random.expovariate(1)) - int(random.expovariate(1))
         return min(max(x + noise, 0), 3)
 
-    assert audit(geometric, k=4, neighbours="adjacent", samples=60_000).verdict == "supported"
+    assert audit(geometric, k=4, neighbours="adjacent").verdict == "supported"
     assert set(audit(geometric, k=4, neighbours=lambda x, z: z - x == 3).event.inputs) == {0, 3}
     assert audit(geometric, k=4).verdict == "refuted"
 
@@ -125,7 +125,7 @@ def test_unique_outputs_are_undecided_until_projected():
     result = audit(sampler, samples=10_000)
     assert result.verdict == "undecided"
     assert "unique" in result.notes[0]
-    assert audit(sampler, samples=60_000, project=lambda y: y[0]).verdict == "supported"
+    assert audit(sampler, project=lambda y: y[0]).verdict == "supported"
 
 
 def test_leaks_in_real_numbers_and_long_vectors_are_found():

@@ -7,7 +7,7 @@ import pytest
 import verify
 
 
-def verdict(sampler, inputs, eps=1, samples=60_000, **options):
+def verdict(sampler, inputs, eps=1, samples=200_000, **options):
     return verify.audit(sampler, inputs=inputs, eps=eps, samples=samples, **options).verdict
 
 
@@ -27,7 +27,10 @@ def test_the_rappor_client_of_pure_ldp_is_refuted(oracles):
 
 def test_the_correct_clients_of_pure_ldp_are_supported(oracles):
     assert verdict(oracles.DEClient(1, 3).privatise, [1, 2, 3]) == "supported"
-    assert verdict(oracles.UEClient(1, 3, use_oue=True).privatise, [1, 2, 3]) == "supported"
+    assert (
+        verdict(oracles.UEClient(1, 3, use_oue=True).privatise, [1, 2, 3], samples=None)
+        == "supported"
+    )
     assert verdict(oracles.DEClient(1.3, 3).privatise, [1, 2, 3]) == "refuted"
 
 

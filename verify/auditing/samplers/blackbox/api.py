@@ -1,11 +1,10 @@
 """Audit a sampler by drawing from it."""
 
-from functools import partial
 from typing import Any
 
-import numpy as np
-
-from verify.auditing.samplers.blackbox.drawing import draw, follows_the_seed
+from verify.auditing.samplers.blackbox.assurance import Assurance
+from verify.auditing.samplers.blackbox.drawing import Draws, follows_the_seed
+from verify.auditing.samplers.blackbox.independence import remembers
 from verify.auditing.samplers.blackbox.result import SamplerAudit
 from verify.auditing.samplers.blackbox.rounds import Budget, Claim, run
 from verify.auditing.samplers.blackbox.tally import Mask
@@ -15,7 +14,9 @@ from verify.channel.entries import parameter
 from verify.errors import InputError
 
 MAX_EPS = 100
-DEFAULT_BUDGET = Budget(enough=400_000, most=2_000_000, seconds=120)
+DEFAULT_BUDGET = Budget(enough=400_000, most=30_000_000, seconds=120, futile=2_000_000)
+_MEMORY = "The sampler keeps randomness from its first call for each input, and uses it again."
+_PATTERN = "The outputs for one input stick, cycle or drift from call to call."
 _UNSEEDED = (
     "The seed does not fix this sampler's outputs, so workers might repeat one another's draws, "
     "and it ran in one process. If it draws from the operating system, pass own_entropy=True."
@@ -27,11 +28,12 @@ def audit_black_box(
 ) -> SamplerAudit:
     """related[x, z] says whether the claim covers the ordered pair of inputs (x, z)."""
     claim, jobs, seed = _read_claim(eps, delta, related, options), options.jobs, options.seed
+    has_memory = remembers(sampler)
     if jobs != 1 and not options.own_entropy and not follows_the_seed(sampler, seed):
         jobs, notes = 1, [*notes, _UNSEEDED]
     count = options.samples
     budget = DEFAULT_BUDGET if count is None else Budget(count, count)
-    source = partial(draw, sampler, seed=np.random.SeedSequence(seed), jobs=jobs)
+    source = Draws(sampler, seed, jobs)
     game = run(source, claim, budget)
     require_outputs(game.tally.columns)
     if game.is_overdue:
@@ -39,7 +41,8 @@ def audit_black_box(
             *notes,
             f"Stopped after {budget.seconds:g} s. With samples= there is no such limit.",
         ]
-    return SamplerAudit(game, sampler.inputs, notes)
+    dependence = _MEMORY if has_memory else _PATTERN if source.are_autocorrelated else None
+    return SamplerAudit(game, sampler.inputs, notes, dependence)
 
 
 def _read_claim(eps: Any, delta: Any, related: Mask, options: Options) -> Claim:
@@ -48,4 +51,17 @@ def _read_claim(eps: Any, delta: Any, related: Mask, options: Options) -> Claim:
     if eps is None:
         raise InputError("Sampling needs a claim to test. Pass eps=, the level that is claimed.")
     level = parameter("eps", eps, high=MAX_EPS), parameter("delta", delta, high=1)
-    return Claim(float(level[0]), float(level[1]), related, options.alpha)
+    eps, delta = map(float, level)
+    return Claim(eps, delta, related, options.alpha, _read_goal(eps, delta, options))
+
+
+def _read_goal(eps: float, delta: float, options: Options) -> Assurance:
+    relative = float(parameter("eps_tolerance", options.eps_tolerance, high=1000))
+    absolute = float(parameter("delta_tolerance", options.delta_tolerance, high=1))
+    confidence = float(parameter("confidence", options.confidence, "0.5", "0.999999999999"))
+    if not delta + absolute:
+        raise InputError(
+            "delta_tolerance = 0 with delta = 0 can never be met, as draws cannot rule out a rare "
+            "enough leak. Choose a value above 0, such as 1e-4."
+        )
+    return Assurance(min(eps + relative * eps, 2 * MAX_EPS), min(delta + absolute, 1), confidence)

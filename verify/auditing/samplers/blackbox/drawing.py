@@ -3,7 +3,7 @@
 Batches are cut and seeded without regard to the workers, so their number changes nothing.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pickle import PicklingError
@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from verify.auditing.samplers.blackbox.independence import is_autocorrelated
 from verify.auditing.samplers.generators import Watch, seeded_globals
 from verify.auditing.samplers.outputs import Key, key_of
 from verify.auditing.samplers.sampler import Sampler
@@ -18,6 +19,7 @@ from verify.errors import InputError
 from verify.parallel import Jobs, ordered_map
 
 _BATCH = 4096  # draws
+_IN_ORDER = 1024  # outputs of a round whose order is kept, for the first and the last input
 Counted: TypeAlias = tuple[int, Counter[Key]]  # an input's index, and its outputs
 
 
@@ -26,14 +28,17 @@ class Batch(NamedTuple):
     draws: Sequence[tuple[int, int]]  # an input's index, and how many
 
 
-def _draw_batch(sampler: Sampler, batch: Batch) -> list[Counted]:
+def _draw_batch(sampler: Sampler, batch: Batch) -> list[tuple[Counted, list[Key]]]:
+    """The counts of each run of draws, with its first outputs in order if its input is watched."""
     rng = np.random.default_rng(batch.seed.generate_state(12)[8:])  # the globals take the first 8
     counted = []
     with seeded_globals(batch.seed):
         for index, count in batch.draws:
             call = sampler.caller(index, rng)
             with sampler.blamed(index):
-                counted.append((index, Counter([key_of(call()) for _ in range(count)])))
+                keys = [key_of(call()) for _ in range(count)]
+            is_watched = index in (0, len(sampler.inputs) - 1)
+            counted.append(((index, Counter(keys)), keys[: _IN_ORDER * is_watched]))
     return counted
 
 
@@ -50,20 +55,35 @@ def _cut(counts: Sequence[int]) -> Iterator[list[tuple[int, int]]]:
         yield draws
 
 
-def draw(
-    sampler: Sampler, counts: Sequence[int], seed: np.random.SeedSequence, jobs: Jobs
-) -> Iterator[Counted]:
-    """counts[i] fresh outputs for input i. Each call takes new children of the seed."""
-    batches = [Batch(seed.spawn(1)[0], draws) for draws in _cut(counts)]
-    work = partial(_draw_batch, sampler)
-    try:
-        for counted in ordered_map(work, batches, jobs if len(batches) > 1 else 1):
-            yield from counted
-    except (PicklingError, TypeError) as error:  # the sampler's own errors are InputErrors by now
-        raise InputError(
-            f"With jobs = {jobs} the sampler must be sent to workers, and it cannot be pickled. "
-            "Build it inside a function of an importable module, or leave out jobs."
-        ) from error
+class Draws:
+    """Called with a count for each input, yields that many fresh outputs."""
+
+    def __init__(self, sampler: Sampler, seed: int, jobs: Jobs) -> None:
+        self._work, self._jobs = partial(_draw_batch, sampler), jobs
+        self._seed = np.random.SeedSequence(seed)
+        self._hashes: dict[int, list[int]] = defaultdict(list)
+
+    def __call__(self, counts: Sequence[int]) -> Iterator[Counted]:
+        previous = None
+        for batch in self._in_workers([Batch(self._seed.spawn(1)[0], cut) for cut in _cut(counts)]):
+            for (index, outputs), in_order in batch:
+                if index != previous:
+                    self._hashes[index] += map(hash, in_order)
+                previous = index
+                yield index, outputs
+
+    @property
+    def are_autocorrelated(self) -> bool:
+        return any(map(is_autocorrelated, self._hashes.values()))
+
+    def _in_workers(self, batches: list[Batch]) -> Iterator[list[tuple[Counted, list[Key]]]]:
+        try:
+            yield from ordered_map(self._work, batches, self._jobs if len(batches) > 1 else 1)
+        except (PicklingError, TypeError) as error:  # the sampler's own errors are InputErrors
+            raise InputError(
+                f"With jobs = {self._jobs} the sampler must be sent to workers, and it cannot be "
+                "pickled. Build it inside a function of an importable module, or leave out jobs."
+            ) from error
 
 
 def follows_the_seed(sampler: Sampler, seed: int) -> bool:

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from verify.auditing.samplers.blackbox.power import POWER, TOLERANCE, widest_slack
+from verify.auditing.samplers.blackbox.advice import advice
+from verify.auditing.samplers.blackbox.assurance import assurance
 from verify.auditing.samplers.blackbox.rounds import Game
-from verify.auditing.samplers.outputs import lookalike_note
 from verify.checker.evidence import Verdict
 from verify.results.base import Result
 from verify.results.layout import labelled
@@ -56,18 +54,25 @@ class Event:
 class SamplerAudit(Result):
     """`epsilon`, `delta` and `eta_tv` are lower bounds, each wrong with probability <= `alpha`."""
 
-    def __init__(self, game: Game, inputs: Sequence[Any], notes: Iterable[str] = ()) -> None:
+    def __init__(
+        self, game: Game, inputs: Sequence[Any], notes: Iterable[str], dependence: str | None
+    ) -> None:
         self._game, self._inputs = game, inputs
-        self.alpha, self.samples, self.assurance = game.claim.alpha, game.drawn, game.assured()
+        claim, self._is_dependent = game.claim, bool(dependence)
+        self.alpha, self.samples, self.assurance = claim.alpha, game.drawn, None
+        if not dependence and game.is_supported:
+            self.assurance = assurance(game.tally, claim.related, claim.eps, claim.goal)
         self.epsilon = LowerBound(game.levels[max(game.eps.rejected - 1, 0)])
         self.eta_tv = LowerBound(game.tv.delta[max(game.tv.rejected - 1, 0)])
         delta = float(game.delta.delta[max(game.delta.rejected - 1, 0)])
         self.delta = LowerBound(delta if game.is_refuted else min(delta, game.claim.delta))
-        self.notes = (*notes, *self._advice())
+        if dependence:
+            self.epsilon = self.delta = self.eta_tv = LowerBound(0)
+        self.notes = (*notes, *advice(game, inputs, self.verdict, dependence))
 
     @property
     def verdict(self) -> Verdict:
-        if self._game.is_refuted:
+        if self._game.is_refuted and not self._is_dependent:
             return "refuted"
         return "supported" if self.assurance else "undecided"
 
@@ -75,7 +80,7 @@ class SamplerAudit(Result):
     def event(self) -> Event | None:
         """The event that won the most against the last level of eps that was rejected."""
         game = self._game
-        if not game.eps.rejected:
+        if not game.eps.rejected or self._is_dependent:
             return None
         gains: dict[Hashable, float] = defaultdict(float)
         for suspect, payoff in game.bets:
@@ -92,26 +97,6 @@ class SamplerAudit(Result):
     def witness(self) -> Event | None:
         return self.event if self.verdict == "refuted" else None
 
-    def _advice(self) -> list[str]:
-        game = self._game
-        if self.verdict == "refuted":
-            return [note] if (note := lookalike_note(game.tally.columns)) else []
-        if self.verdict == "supported":
-            return []
-        if game.is_suspicious:
-            odds = math.exp(min(game.evidence, -math.log(self.alpha)))
-            return [f"The evidence against the claim stands at {odds:,.0f} to 1. Raise samples=."]
-        if game.tally.unique_share > 0.2:
-            return [
-                f"{game.tally.unique_share:.0%} of the outputs were unique, so their frequencies "
-                "say little. Pass project= to keep only what could depend on the input."
-            ]
-        claim = game.claim
-        return [
-            f"These draws cannot rule out eps = {claim.eps + widest_slack(claim.eps):.4g} with "
-            f"delta = {claim.delta + TOLERANCE:.4g}. Raise samples=, or use fewer inputs."
-        ]
-
     @property
     def scope(self) -> str:
         if self.verdict == "refuted":
@@ -120,12 +105,16 @@ class SamplerAudit(Result):
                 f"{self.alpha:g}"
             )
         if self.assurance:
-            eps, delta = map(_rounded_up, self.assurance)
-            return (
-                f"statistical, not a proof: no leak was found, and with {POWER:.0%} confidence "
-                f"the sampler is ({eps:.3g}, {delta:.3g})-private"
-            )
-        return "no leak was established, but the audit lacked the power to rule one out"
+            return f"statistical, not a proof: no leak was found, and it is {self._shown()}"
+        if self._is_dependent:
+            return "the calls are not independent, so the draws show nothing"
+        return "no leak was established, and none was ruled out"
+
+    def _shown(self) -> str:
+        if not self.assurance:
+            return ""
+        eps, delta, confidence = self.assurance
+        return f"({eps:.6g}, {delta:.6g})-private with {100 * confidence:.12g}% confidence"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -139,7 +128,7 @@ class SamplerAudit(Result):
             "samples": self.samples,
             "event": self.event and self.event.to_dict(),
             "witness": self.witness and self.witness.to_dict(),
-            "assurance": self.assurance and {**self.assurance._asdict(), "confidence": POWER},
+            "assurance": self.assurance and self.assurance._asdict(),
             "notes": list(self.notes),
         }
 
@@ -154,9 +143,4 @@ class SamplerAudit(Result):
             ("samples", f"{self.samples:,}, with {len(tally.columns):,} distinct outputs"),
             *(("note", note) for note in self.notes),
         ]
-        return labelled(self.verdict, rows)
-
-
-def _rounded_up(value: float) -> float:
-    unit = 10.0 ** (np.floor(np.log10(value)) - 2)
-    return float(math.ceil(round(value / unit, 9)) * unit)
+        return labelled(self.verdict + (f": shown {self._shown()}" if self.assurance else ""), rows)

@@ -8,10 +8,10 @@ from typing import TypeAlias
 
 import numpy as np
 
+from verify.auditing.samplers.blackbox.assurance import Assurance, is_assured
 from verify.auditing.samplers.blackbox.betting import Ladder
 from verify.auditing.samplers.blackbox.drawing import Counted
 from verify.auditing.samplers.blackbox.pools import Pool, best_pool
-from verify.auditing.samplers.blackbox.power import Assurance, assurance
 from verify.auditing.samplers.blackbox.suspects import Suspect, ranked
 from verify.auditing.samplers.blackbox.tally import Counts, Floats, Mask, Tally
 from verify.auditing.samplers.blackbox.views import Parts
@@ -19,7 +19,7 @@ from verify.progress import progress
 
 Source: TypeAlias = Callable[[list[int]], Iterable[Counted]]  # so many draws for each input
 _GROWTH = 0.12  # a round's draws, as a share of all before it
-_SUSPICIOUS = math.log(100)  # wealth at which the claim is not called supported
+_LEANING = math.log(3)  # recent winnings at which the claim is not called supported
 _STEPS = np.geomspace(1e-4, 20, 70)
 
 
@@ -29,6 +29,7 @@ class Claim:
     delta: float
     related: Mask  # related[x, y]: the claim covers the ordered pair of inputs (x, y)
     alpha: float
+    goal: Assurance  # what the draws must show for the claim to be supported
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Budget:
     enough: int  # draws after which a supported claim is left alone
     most: int
     seconds: float = math.inf
+    futile: float = math.inf  # draws after which outputs that hardly repeat end the audit
 
 
 def _around(value: float, most: float) -> Floats:
@@ -55,6 +57,7 @@ class Game:
         self.delta = Ladder(math.exp(claim.eps), _around(claim.delta, 1), claim.alpha)
         self.tv = Ladder(1, np.linspace(0, 1, 201), claim.alpha)
         self.is_overdue = False
+        self._winnings: list[tuple[int, float]] = []  # draws so far, and the round's log payoff
         self.bets: list[tuple[Suspect, Floats]] = []  # with the log payoff on each rung of eps
 
     @property
@@ -71,28 +74,33 @@ class Game:
         return float(self.eps.wealth[self._rung])
 
     @property
-    def is_suspicious(self) -> bool:
-        return self.evidence > _SUSPICIOUS
+    def is_winning(self) -> bool:
+        """Whether the bets against the claim have gained, in all or on the later draws."""
+        recent = sum(payoff for drawn, payoff in self._winnings if drawn > self.drawn / 4)
+        return max(recent, self.evidence) > _LEANING
 
-    def assured(self) -> Assurance | None:
-        if self.is_refuted or self.is_suspicious:
-            return None
-        return assurance(self.tally, self.claim.related, self.claim.eps, self.claim.delta)
+    @property
+    def is_supported(self) -> bool:
+        claim = self.claim
+        if self.is_refuted or self.is_winning or self.tally.exclusive(claim.related, claim.delta):
+            return False
+        return is_assured(self.tally, claim.related, claim.goal)
 
     def record(self, source: Source, counts: Counts) -> None:
         for index, outputs in source(counts.tolist()):
-            self.tally.add(index, outputs)
+            self.tally.add(index, outputs, counts.min() / counts[index])
 
     def play(self, source: Source, size: int, is_late: bool) -> None:
         """One round. All that the bet depends on is fixed before `record` draws."""
         pool, focus = self._choose()
-        if is_late and self.evidence < 0:  # what is missing now is power, on every input
+        if is_late and self.evidence < 0:  # support needs draws of every input
             focus = min(focus, 0.15)
         weights = pool.weights(len(self.tally.draws), math.exp(self.claim.eps))
         before = pool.counts(self.tally)
         self.record(source, _allot(size, (1 - focus) / len(weights) + focus * weights))
         fresh = pool.counts(self.tally) - before
         self.bets.append((pool.suspects[0], self.eps.play(pool.forecast, fresh)))
+        self._winnings.append((self.drawn, self.bets[-1][1][self._rung]))
         self.delta.play(pool.forecast, fresh)
         self.tv.play(pool.forecast, fresh)
 
@@ -127,6 +135,8 @@ def run(source: Source, claim: Claim, budget: Budget) -> Game:
             game.is_overdue = time.monotonic() > deadline
             if game.is_refuted or game.tally.is_full or game.is_overdue:
                 break
-            if game.drawn >= budget.enough and game.evidence < 1 and game.assured():
+            if game.drawn >= budget.futile and game.tally.unique_share > claim.goal.delta:
+                break
+            if game.drawn >= budget.enough and game.is_supported:
                 break
     return game

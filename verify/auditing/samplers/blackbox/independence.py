@@ -1,0 +1,74 @@
+"""Signs that a sampler's calls are not independent, which voids every statistical guarantee."""
+
+import os
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from verify.auditing.samplers.generators import Watch, seeded_globals
+from verify.auditing.samplers.outputs import key_of
+from verify.auditing.samplers.sampler import Sampler
+
+_PROBED_INPUTS = 3
+_REPLAYS = 200
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def remembers(sampler: Sampler) -> bool:
+    """Whether each input's first call draws randomness that its later calls keep.
+
+    Under one seed, independent calls all use the generators alike.
+    """
+    watch = Watch()
+    for index in range(min(len(sampler.inputs), _PROBED_INPUTS)):
+        first_use, _ = _replay(sampler, index, watch)
+        later = _replay(sampler, index, watch)
+        if later[0] == first_use:
+            return False
+        if any(_replay(sampler, index, watch) != later for _ in range(_REPLAYS)):
+            return False
+    return True
+
+
+def _replay(sampler: Sampler, index: int, watch: Watch) -> tuple[Any, Any]:
+    """What one call under a fixed seed takes from the generators, and the output it fixes."""
+    rng = np.random.default_rng(1)
+    watch.reset()
+    with seeded_globals(np.random.SeedSequence(0)), sampler.blamed(index), _system_reads() as reads:
+        output = key_of(sampler.caller(index, rng)())
+        positions = random.random(), np.random.random(), rng.random()
+    return (positions, watch.saw_a_draw(), reads), None if reads else output
+
+
+@contextmanager
+def _system_reads() -> Iterator[list[int]]:
+    """The sizes of the reads of the system's entropy, which `secrets` makes through `random`."""
+    sizes: list[int] = []
+    real: Callable[[int], bytes] = os.urandom
+
+    def counted(size: int) -> bytes:
+        sizes.append(size)
+        return real(size)
+
+    vars(os)["urandom"] = vars(random)["_urandom"] = counted
+    try:
+        yield sizes
+    finally:
+        vars(os)["urandom"] = vars(random)["_urandom"] = real
+
+
+def is_autocorrelated(hashes: Sequence[int]) -> bool:
+    """Whether outputs, in the order of their calls, stick, cycle or drift.
+
+    The threshold is seven standard errors, with Bernstein's allowance for rare outputs.
+    """
+    values = (np.array(hashes, np.int64).view(np.uint64) * _MIXER >> np.uint64(40)).astype(float)
+    if not len(values) or not np.ptp(values):
+        return False
+    values = (values - values.mean()) / np.ptp(values)
+    spectrum = np.fft.rfft(values, 2 << len(values).bit_length())
+    products = np.fft.irfft(abs(spectrum) ** 2)[1 : len(values)]
+    return bool(abs(products).max() > 7 * values.var() * np.sqrt(len(values)) + 10)
