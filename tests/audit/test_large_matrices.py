@@ -12,7 +12,7 @@ from scipy.linalg import circulant
 import mechanisms
 import verify
 from verify import Mechanism
-from verify.channel.measures import overlaps
+from verify.model.matrices import overlaps
 
 
 def normalised(weights):
@@ -120,7 +120,7 @@ def test_a_circulant_has_the_measures_of_its_rows_in_any_order():
 
 
 def test_ties_past_the_budget_are_enclosed_and_still_decided(monkeypatch):
-    monkeypatch.setattr("verify.channel.measures.hockey_stick.EXACT_BUDGET", 1000)
+    monkeypatch.setattr("verify.model.matrices.hockey_stick.EXACT_BUDGET", 1000)
     K, delta = Mechanism(mechanisms.randomized_response(40, "log(3)").rows[::-1]), Fraction(1, 42)
     assert K.delta("log(2)").lower == delta < K.delta("log(2)").upper
     assert verify.audit(K, "log(2)", delta).verdict == "proved"

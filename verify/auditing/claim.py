@@ -9,14 +9,14 @@ from verify.arithmetic import Number, exp
 from verify.channel.entries import exponential, parameter
 from verify.channel.files import Distribution
 from verify.channel.measures.epsilon import least_ratio
-from verify.channel.measures.hockey_stick import Search
-from verify.channel.measures.measure import Peak
 from verify.channel.mechanism import Mechanism
 from verify.channel.neighbours import neighbour_pairs
 from verify.channel.numerals import is_long
 from verify.channel.parameters import check_prior, pml_ratio, prior_floor
-from verify.channel.table import Indices
 from verify.errors import InputError
+from verify.model.matrices.entries import Indices
+from verify.model.matrices.hockey_stick import Search
+from verify.model.matrices.peak import Peak
 
 
 @dataclass(frozen=True, eq=False)

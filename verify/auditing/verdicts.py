@@ -11,12 +11,13 @@ from flint import fmpq
 
 from verify.arithmetic import Number, above, exp
 from verify.auditing.claim import PrivacyClaim
-from verify.channel.measures.hockey_stick import Search
-from verify.channel.measures.measure import Peak, binary
-from verify.channel.measures.pair import Gamma, exact_pair
-from verify.channel.table import ULP, Table
+from verify.channel.table import Table
 from verify.checker.evidence import Verdict
 from verify.errors import Undecidable
+from verify.model.matrices.entries import ULP
+from verify.model.matrices.hockey_stick import Search
+from verify.model.matrices.pair import Gamma, exact_pair
+from verify.model.matrices.peak import Peak, binary
 from verify.results.numbers import decimal
 
 # An entry computed as 1 - p, or printed to 15 places, is off by this much whatever its size.

@@ -8,7 +8,8 @@ from flint import fmpq, fmpq_mat
 
 from verify.channel.grid import Grid, check_size
 from verify.channel.labels import Labels, Numbering, are_chosen, matching, merged
-from verify.channel.table import TINY, Table
+from verify.channel.table import Table
+from verify.model.matrices.entries import TINY
 
 
 def cascade(first: Any, second: Any) -> Grid:

@@ -16,10 +16,8 @@ from verify.channel.entries import exponential, parameter
 from verify.channel.files import FilePath, read_grid
 from verify.channel.grid import Grid, grid_of
 from verify.channel.labels import Labels, Positions, checked_labels
-from verify.channel.measures import columns as by_column
-from verify.channel.measures import hockey_stick
 from verify.channel.measures.epsilon import least_ratio
-from verify.channel.measures.measure import Measure, Peak
+from verify.channel.measures.measure import Measure
 from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
 from verify.channel.measures.smooth import kl_contraction
 from verify.channel.neighbours import neighbour_pairs
@@ -28,6 +26,9 @@ from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
 from verify.channel.text_layout import Layout
 from verify.channel.writing import write
+from verify.model.matrices import columns as by_column
+from verify.model.matrices import hockey_stick
+from verify.model.matrices.peak import Peak
 from verify.results.displayed import Displayed
 from verify.results.numbers import to_python
 

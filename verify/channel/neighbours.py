@@ -9,9 +9,9 @@ import numpy as np
 
 from verify.channel.grid import is_sequence
 from verify.channel.labels import Positions
-from verify.channel.table import Indices
 from verify.errors import InputError
 from verify.model.known_inputs import edges
+from verify.model.matrices.entries import Indices
 
 MAX_PAIRS = 1 << 24
 _FORMS = "'all', 'adjacent', 'hamming', a list of pairs of inputs, or a function of two inputs"

@@ -9,11 +9,11 @@ from verify.arithmetic import Number
 from verify.channel.entries import exact_value, parameter
 from verify.channel.files import Distribution, as_distribution
 from verify.channel.labels import Labels
-from verify.channel.measures import columns
-from verify.channel.measures.measure import Peak
 from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
 from verify.errors import InputError
+from verify.model.matrices import columns
+from verify.model.matrices.peak import Peak
 
 _NEXT_TO_ONE = 1 + fmpq(1, 10**15)
 

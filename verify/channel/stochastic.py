@@ -11,8 +11,9 @@ import numpy as np
 
 from verify.channel.grid import Grid
 from verify.channel.numerals import LONG, as_decimal, is_long, not_finite
-from verify.channel.table import SMALL, ULP, Floats, Table
+from verify.channel.table import Table
 from verify.errors import InputError
+from verify.model.matrices.entries import SMALL, ULP, Floats
 
 ROUNDING = 1e-14  # of a float or a long decimal: 15 digits, or a few dozen float operations
 MOST_MISSED = 0.0201  # a row further from 1 is a mistake, however few digits it has

@@ -11,18 +11,20 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, float_above, is_infinite, maximum
-from verify.channel.measures import columns
-from verify.channel.measures.hockey_stick import Search
-from verify.channel.measures.measure import Peak, binary
-from verify.channel.measures.pair import Gamma, exact_event
-from verify.channel.table import ULP, Indices, Table
 from verify.model.divergences import max_ratio
+from verify.model.matrices import columns
+from verify.model.matrices.entries import ULP, Entries, Indices
+from verify.model.matrices.hockey_stick import Search
+from verify.model.matrices.pair import Gamma, exact_event
+from verify.model.matrices.peak import Peak, binary
 
 _WIDEST = 1e-3  # relative; an enclosure that cannot be certified at this width falls back
 _WORTH_EXACTNESS = 1 << 18  # entries
 
 
-def least_ratio(table: Table, delta: Number, pairs: Indices | None, patient: bool = False) -> Peak:
+def least_ratio(
+    table: Entries, delta: Number, pairs: Indices | None, patient: bool = False
+) -> Peak:
     if delta == 0 and pairs is None:
         return columns.largest_ratio(table, patient)
     best = Peak(fmpq(1), fmpq(1))
@@ -57,7 +59,7 @@ def _settled(search: Search, delta: Number, best: Peak, probe: bool) -> Peak:
     return best
 
 
-def _exact_ratio(table: Table, first: int, second: int, delta: Number) -> Peak:
+def _exact_ratio(table: Entries, first: int, second: int, delta: Number) -> Peak:
     ratio = maximum(max_ratio(table.row(first), table.row(second), delta), 1)
     if is_infinite(ratio):
         return Peak(INF, INF, (first, second), _unmatched(table, first, second))
@@ -65,11 +67,11 @@ def _exact_ratio(table: Table, first: int, second: int, delta: Number) -> Peak:
     return Peak(ratio, ratio, (first, second), event)
 
 
-def _unmatched(table: Table, first: int, second: int) -> Indices:
+def _unmatched(table: Entries, first: int, second: int) -> Indices:
     return np.flatnonzero((table.floats[first] > 0) & (table.floats[second] == 0))
 
 
-def _float_ratio(table: Table, first: int, second: int, delta: Number) -> Peak:
+def _float_ratio(table: Entries, first: int, second: int, delta: Number) -> Peak:
     """`max_ratio` with P(B) rounded down and Q(B) up. The upper end is only a proposal."""
     p, q, outputs = table.floats[first], table.floats[second], table.shape[1]
     letters = np.flatnonzero(p > 0)

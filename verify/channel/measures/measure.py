@@ -1,15 +1,15 @@
 """A certified value, with the inputs and the event at which it is reached."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, Real, above, below, is_infinite, log, maximum, to_text
+from verify.arithmetic import Real, above, below, is_infinite, to_text
 from verify.channel.labels import Labels
-from verify.channel.table import Indices
+from verify.model.matrices.peak import Peak
 from verify.results.base import Result
 from verify.results.numbers import (
     Exact,
@@ -23,33 +23,6 @@ from verify.results.numbers import (
 
 _SHOWN = 8  # outputs of an event
 _CLOSE = fmpq(1, 10**9)
-
-
-@dataclass(frozen=True, eq=False)
-class Peak:
-    """The true value lies in [low, high], and `rows` and `event` reach at least `low`."""
-
-    low: Number
-    high: Number
-    rows: tuple[int, ...] = ()
-    event: Indices = field(default_factory=lambda: np.empty(0, np.intp))
-
-    @property
-    def is_exact(self) -> bool:
-        return self.low is self.high or (type(self.low) is fmpq and bool(self.low == self.high))
-
-    def mapped(self, increasing: Any) -> "Peak":
-        low = increasing(self.low)
-        return replace(self, low=low, high=low if self.is_exact else increasing(self.high))
-
-    def logarithm(self) -> "Peak":
-        """Of a ratio that is known to be at least 1."""
-        return self.mapped(lambda ratio: log(maximum(ratio, 1)))
-
-
-def binary(value: float) -> Number:
-    """The exact value of a float."""
-    return INF if value == np.inf else fmpq(*float(value).as_integer_ratio())
 
 
 @dataclass(frozen=True, eq=False, repr=False)

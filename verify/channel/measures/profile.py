@@ -17,10 +17,10 @@ from flint import fmpq
 from numpy.typing import ArrayLike
 
 from verify.arithmetic import float_above
-from verify.channel.measures.hockey_stick import Search
-from verify.channel.measures.measure import binary
-from verify.channel.table import Floats, Indices, Table
 from verify.errors import InputError
+from verify.model.matrices.entries import Entries, Floats, Indices
+from verify.model.matrices.hockey_stick import Search
+from verify.model.matrices.peak import binary
 from verify.results.base import Result
 from verify.results.numbers import to_python
 
@@ -110,7 +110,7 @@ def _columns(heading: str, document: dict[str, Any]) -> str:
     return "\n".join([heading + within, f"  {left:<18}{right}", *lines])
 
 
-def _point(table: Table, pairs: Indices | None, gamma: fmpq) -> _Point:
+def _point(table: Entries, pairs: Indices | None, gamma: fmpq) -> _Point:
     peak = Search(table, pairs).largest(gamma)
     if table.prefers_exact:
         p, q = (table.mass(i, peak.event) for i in peak.rows)
@@ -120,7 +120,7 @@ def _point(table: Table, pairs: Indices | None, gamma: fmpq) -> _Point:
     return _Point(gamma, peak.high, p, q)
 
 
-def _flat_from(table: Table) -> fmpq:
+def _flat_from(table: Entries) -> fmpq:
     """Past every finite ratio of two entries, only the events with Q(B) = 0 count."""
     least = np.min(table.floats, axis=0, where=table.floats > 0, initial=1)
     return fmpq(math.ceil(2 * float((table.column_max / np.maximum(least, 1e-300)).max())) + 1)
@@ -135,7 +135,7 @@ def _crossing(left: _Point, right: _Point) -> tuple[fmpq, fmpq]:
     return chord - max(left.p - gamma * left.q, right.p - gamma * right.q), gamma
 
 
-def profile(table: Table, pairs: Indices | None = None) -> Profile:
+def profile(table: Entries, pairs: Indices | None = None) -> Profile:
     work = (table.shape[0] ** 2 if pairs is None else 100 * len(pairs)) * table.shape[1]
     budget = min(max(_WORK // (work * (50 if table.prefers_exact else 1)), _FEWEST), _MOST)
     points = [_point(table, pairs, gamma) for gamma in (fmpq(1), _flat_from(table))]

@@ -16,9 +16,9 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import Interval, above, below
-from verify.channel.measures.measure import Peak, binary
-from verify.channel.measures.pair import chunks, without_repeats
-from verify.channel.table import ULP, Floats, Indices, Table
+from verify.model.matrices.entries import ULP, Entries, Floats, Indices
+from verify.model.matrices.pair import chunks, without_repeats
+from verify.model.matrices.peak import Peak, binary
 from verify.model.smooth import pair_kl_contraction
 
 BUDGET = 1 << 31  # pairs times outputs that are searched; the rest keep their first bound
@@ -28,7 +28,7 @@ _EDGE = 2.0**-50
 
 
 class _Search:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Entries) -> None:
         self.table, self.floor, self.best = table, 0.0, (0, min(1, table.shape[0] - 1))
         self.floats = np.where(table.floats > 1e-100, table.floats, 0)
         self.slack = 2.02 * table.error + (table.shape[1] + 8) * ULP
@@ -89,7 +89,7 @@ def _next_beta(newton: Floats, left: Floats, right: Floats) -> Floats:
     return np.clip(np.where((left < newton) & (newton < right), newton, fallback), _EDGE, 1 - _EDGE)
 
 
-def kl_contraction(table: Table, budget: int = BUDGET) -> Peak:
+def kl_contraction(table: Entries, budget: int = BUDGET) -> Peak:
     if len(table.distinct) == 1:
         return Peak(fmpq(0), fmpq(0))
     search, ceiling = _Search(table), 0.0
@@ -112,7 +112,7 @@ def kl_contraction(table: Table, budget: int = BUDGET) -> Peak:
     return _certified(table, pairs[highs >= search.floor], peak)
 
 
-def _certified(table: Table, pairs: Indices, enclosed: Peak) -> Peak:
+def _certified(table: Entries, pairs: Indices, enclosed: Peak) -> Peak:
     """The survivors by the definition, unless there are too many."""
     if not len(pairs) or len(pairs) * table.shape[1] > _EXACT_BUDGET << 10:
         return enclosed

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from verify.arithmetic import Number, float_above, float_below
-from verify.channel.measures.measure import Peak, binary
-from verify.channel.measures.overlaps import scaled
-from verify.channel.table import TINY, ULP, Floats, Indices, Table
 from verify.model.divergences import hockey_stick
+from verify.model.matrices.entries import TINY, ULP, Entries, Floats, Indices
+from verify.model.matrices.overlaps import scaled
+from verify.model.matrices.peak import Peak, binary
 
 _CHUNK = 1 << 15  # entries at a time
 
@@ -22,21 +22,21 @@ class Gamma:
     def __init__(self, exact: Number) -> None:
         self.exact, self.low, self.high = exact, float_below(exact), float_above(exact)
 
-    def times_below(self, table: Table, q: Floats) -> Floats:
+    def times_below(self, table: Entries, q: Floats) -> Floats:
         return scaled(table.low(q, 1), self.low)
 
-    def times_above(self, table: Table, q: Floats) -> Floats:
+    def times_above(self, table: Entries, q: Floats) -> Floats:
         if self.high > sys.float_info.max:
             return 2 * np.sign(q)
         return scaled(table.high(q, 1), self.high)
 
 
-def chunks(table: Table, items: Indices) -> Iterator[Indices]:
+def chunks(table: Entries, items: Indices) -> Iterator[Indices]:
     step = max(_CHUNK // table.shape[1], 1)
     return (items[start : start + step] for start in range(0, len(items), step))
 
 
-def excess_above(table: Table, gamma: Gamma, p: Floats, q: Floats) -> Floats:
+def excess_above(table: Entries, gamma: Gamma, p: Floats, q: Floats) -> Floats:
     """At least E_gamma(p || q), along the last axis. Small values keep their accuracy.
 
     Each p is rounded up and each gamma q down, and the sum has only nonnegative terms.
@@ -45,13 +45,13 @@ def excess_above(table: Table, gamma: Gamma, p: Floats, q: Floats) -> Floats:
     return terms.sum(axis=-1) * (1 + (table.shape[1] + 2) * ULP)
 
 
-def pairs_above(table: Table, gamma: Gamma, pairs: Indices) -> Floats:
+def pairs_above(table: Entries, gamma: Gamma, pairs: Indices) -> Floats:
     rows = table.floats
     found = [excess_above(table, gamma, rows[c[:, 0]], rows[c[:, 1]]) for c in chunks(table, pairs)]
     return np.concatenate(found) if found else np.empty(0)
 
 
-def least_overlapping(table: Table, gamma: Gamma, pairs: Indices) -> Indices:
+def least_overlapping(table: Entries, gamma: Gamma, pairs: Indices) -> Indices:
     """The pairs that may have the least 1 - E_gamma, which tells values next to 1 apart."""
     bounds = []
     for chunk in chunks(table, pairs):
@@ -65,19 +65,19 @@ def least_overlapping(table: Table, gamma: Gamma, pairs: Indices) -> Indices:
     return pairs[lows <= highs.min() * (1 + (2 * table.shape[1] + 4) * ULP)]
 
 
-def pair_below(table: Table, gamma: Gamma, first: int, second: int) -> tuple[float, Indices]:
+def pair_below(table: Entries, gamma: Gamma, first: int, second: int) -> tuple[float, Indices]:
     """At most E_gamma, and an event that reaches it."""
     terms = table.low(table.floats[first]) - gamma.times_above(table, table.floats[second])
     event = np.flatnonzero(terms > 0)
     return max(float(terms[event].sum()) * (1 - (len(event) + 2) * ULP) - TINY, 0.0), event
 
 
-def enclosed_pair(table: Table, gamma: Gamma, first: int, second: int, high: float) -> Peak:
+def enclosed_pair(table: Entries, gamma: Gamma, first: int, second: int, high: float) -> Peak:
     low, event = pair_below(table, gamma, first, second)
     return Peak(binary(low), binary(min(high, 1)), (first, second), event)
 
 
-def exact_pair(table: Table, gamma: Gamma, first: int, second: int) -> Peak:
+def exact_pair(table: Entries, gamma: Gamma, first: int, second: int) -> Peak:
     """Merging the outputs into the best event and the rest keeps E_gamma."""
     event = exact_event(table, gamma, first, second)
     p, q = table.mass(first, event), table.mass(second, event)
@@ -85,7 +85,9 @@ def exact_pair(table: Table, gamma: Gamma, first: int, second: int) -> Peak:
     return Peak(value, value, (first, second), event)
 
 
-def exact_event(table: Table, gamma: Gamma, first: int, second: int, ties: bool = False) -> Indices:
+def exact_event(
+    table: Entries, gamma: Gamma, first: int, second: int, ties: bool = False
+) -> Indices:
     """The outputs with p > gamma q, or p >= gamma q and p > 0. Floats settle the clear ones."""
     (ps, p_total), (qs, q_total) = table.weights(first), table.weights(second)
 
@@ -101,7 +103,7 @@ def exact_event(table: Table, gamma: Gamma, first: int, second: int, ties: bool 
     return np.flatnonzero(inside)
 
 
-def without_repeats(table: Table, pairs: Indices) -> Indices:
+def without_repeats(table: Entries, pairs: Indices) -> Indices:
     """Two pairs with the same letters (p, q), in any order, have the same divergences."""
     if len(pairs) < 16:
         return pairs

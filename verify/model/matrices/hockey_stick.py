@@ -6,9 +6,9 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import Number, float_below, maximum
-from verify.channel.measures import columns
-from verify.channel.measures.measure import Peak, binary
-from verify.channel.measures.pair import (
+from verify.model.matrices import columns
+from verify.model.matrices.entries import Entries, Indices
+from verify.model.matrices.pair import (
     Gamma,
     enclosed_pair,
     exact_pair,
@@ -17,8 +17,8 @@ from verify.channel.measures.pair import (
     pairs_above,
     without_repeats,
 )
-from verify.channel.measures.screen import Screen, Survivors
-from verify.channel.table import Indices, Table
+from verify.model.matrices.peak import Peak, binary
+from verify.model.matrices.screen import Screen, Survivors
 
 # How many entries of tied pairs are looked at one by one. Past that, the value is enclosed.
 FLOAT_BUDGET, EXACT_BUDGET, PATIENT_BUDGET = 1 << 20, 1 << 25, 1 << 31
@@ -28,7 +28,7 @@ _PAIR_COST = 128  # of handling one pair, in entries
 class Search:
     """Over the given ordered pairs, or over all. Each gamma must be no smaller than the last."""
 
-    def __init__(self, table: Table, pairs: Indices | None = None, patient: bool = False) -> None:
+    def __init__(self, table: Entries, pairs: Indices | None = None, patient: bool = False) -> None:
         pairs = table.representatives if pairs is None else pairs
         self.table, self.pairs, self.patient = table, pairs, patient
         self.exactly = table.prefers_exact or patient
@@ -74,7 +74,7 @@ class Search:
         return peak if whole else replace(peak, high=maximum(peak.low, binary(min(ceiling, 1))))
 
 
-def contraction(table: Table, gamma: Number, pairs: Indices | None = None) -> Peak:
+def contraction(table: Entries, gamma: Number, pairs: Indices | None = None) -> Peak:
     """eta_gamma for any gamma > 0.
 
     Below 1, E_gamma(P || Q) = gamma E_{1/gamma}(Q || P), on the complementary event. The factor
@@ -87,7 +87,7 @@ def contraction(table: Table, gamma: Number, pairs: Indices | None = None) -> Pe
     return replace(peak, rows=peak.rows[::-1], event=rest)
 
 
-def curve(table: Table, gamma: Number, t: Number) -> Peak:
+def curve(table: Entries, gamma: Number, t: Number) -> Peak:
     """F_gamma(t), from the pairs in `model.channels.curve`.
 
     t p + (1 - t) q - gamma q = t (p - g q) for g = (gamma - 1 + t)/t, so F_gamma(t) = t eta_g.

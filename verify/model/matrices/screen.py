@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from verify.channel.measures.overlaps import Coarse, Precision, each_strip, is_compiled, scaled
-from verify.channel.measures.pair import Gamma, chunks, excess_above, pair_below, pairs_above
-from verify.channel.table import TINY, Floats, Indices, Table
+from verify.model.matrices.entries import TINY, Entries, Floats, Indices
+from verify.model.matrices.overlaps import Coarse, Precision, each_strip, is_compiled, scaled
+from verify.model.matrices.pair import Gamma, chunks, excess_above, pair_below, pairs_above
 
 PROBES = 8  # rows that are tried first
 _FEW = 1 << 20  # pairs times outputs; up to here one pass in double precision is quickest
@@ -34,7 +34,7 @@ class Survivors:
 class Screen:
     """Remembers a ceiling for each row as q. It may be asked again, with a gamma no smaller."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Entries) -> None:
         self.table, self.names = table, table.distinct
         self.floats = (
             table.floats if len(self.names) == table.shape[0] else table.floats[self.names]

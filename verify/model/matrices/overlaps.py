@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from verify.channel.table import Floats, Indices
+from verify.model.matrices.entries import Floats, Indices
 
 T = TypeVar("T")
-_KERNEL = "verify.channel.measures.kernel"
+_KERNEL = "verify.model.matrices.kernel"
 _WORTH_LOADING = 1 << 27  # pairs times outputs; loading numba takes as long as NumPy needs for it
 _WORTH_THREADS = 1 << 24
 _BLOCK_BYTES = 1 << 18  # stays in the second-level cache

@@ -9,9 +9,9 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, total
-from verify.channel.measures.measure import Peak, binary
-from verify.channel.table import ULP, Floats, Table
 from verify.model.channels import dot, least_output_mass
+from verify.model.matrices.entries import ULP, Entries, Floats
+from verify.model.matrices.peak import Peak, binary
 
 _UNDERFLOW = 1e-280  # below this a float's relative error is not known, so the column is exact
 # For an output: the ratio, and the rows that it compares.
@@ -21,7 +21,7 @@ ExactRatio = Callable[[int], tuple[Number, tuple[int, ...]]]
 class Extremes:
     """The largest, or the least, entry of each column: exactly, and with its row."""
 
-    def __init__(self, table: Table, largest: bool) -> None:
+    def __init__(self, table: Entries, largest: bool) -> None:
         self.table, self.largest = table, largest
         self.edges = table.column_max if largest else table.column_min
 
@@ -52,7 +52,7 @@ class Extremes:
         return (max if self.largest else min)(entries, key=lambda entry: entry[0])
 
 
-def largest_ratio(table: Table, exactly: bool = False) -> Peak:
+def largest_ratio(table: Entries, exactly: bool = False) -> Peak:
     """e^eps for pure LDP: the largest ratio of two entries in one column."""
     tops, bottoms = Extremes(table, True), Extremes(table, False)
 
@@ -67,7 +67,7 @@ def largest_ratio(table: Table, exactly: bool = False) -> Peak:
     return _worst_column(table, table.column_min, 0, exact, exactly)
 
 
-def floor_ratio(table: Table, c: Number, exactly: bool = False) -> Peak:
+def floor_ratio(table: Entries, c: Number, exactly: bool = False) -> Peak:
     """e^eps for PML over the priors with every mass at least c."""
     inputs, known = table.shape[0], dict[frozenset[Any], Number]()
     tops = Extremes(table, True)
@@ -85,7 +85,7 @@ def floor_ratio(table: Table, c: Number, exactly: bool = False) -> Peak:
     return _worst_column(table, masses, inputs + 6, exact, exactly, compared=1)
 
 
-def prior_ratio(table: Table, prior: Sequence[fmpq], exactly: bool = False) -> Peak:
+def prior_ratio(table: Entries, prior: Sequence[fmpq], exactly: bool = False) -> Peak:
     """e^eps for PML under one prior, as in `model.known_inputs.leakage_under`."""
     tops = Extremes(table, True)
 
@@ -98,12 +98,12 @@ def prior_ratio(table: Table, prior: Sequence[fmpq], exactly: bool = False) -> P
     return _worst_column(table, masses, len(prior) + 6, exact, exactly, compared=1)
 
 
-def _extreme_rows(table: Table, y: Any) -> tuple[int, int]:
+def _extreme_rows(table: Entries, y: Any) -> tuple[int, int]:
     return int(table.floats[:, y].argmax()), int(table.floats[:, y].argmin())
 
 
 def _worst_column(
-    table: Table, masses: Floats, steps: int, exact: ExactRatio, exactly: bool, compared: int = 2
+    table: Entries, masses: Floats, steps: int, exact: ExactRatio, exactly: bool, compared: int = 2
 ) -> Peak:
     """The largest column maximum over its mass, which took `steps` float operations."""
     tops, used = table.column_max, table.column_max > 0
@@ -125,7 +125,7 @@ def _worst_column(
     return Peak(best.low, high, best.rows, best.event)
 
 
-def sum_of_extremes(table: Table, largest: bool) -> Peak:
+def sum_of_extremes(table: Entries, largest: bool) -> Peak:
     """Of the maxima, e to the maximal leakage. Of the minima, Doeblin's coefficient."""
     outputs, extremes = table.shape[1], Extremes(table, largest)
     if table.prefers_exact:

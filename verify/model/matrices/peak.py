@@ -1,0 +1,37 @@
+"""An enclosed maximum, with the rows and the event at which it is reached."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from verify.arithmetic import INF, Number, log, maximum
+from verify.model.matrices.entries import Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Peak:
+    """The true value lies in [low, high], and `rows` and `event` reach at least `low`."""
+
+    low: Number
+    high: Number
+    rows: tuple[int, ...] = ()
+    event: Indices = field(default_factory=lambda: np.empty(0, np.intp))
+
+    @property
+    def is_exact(self) -> bool:
+        return self.low is self.high or (type(self.low) is fmpq and bool(self.low == self.high))
+
+    def mapped(self, increasing: Any) -> "Peak":
+        low = increasing(self.low)
+        return replace(self, low=low, high=low if self.is_exact else increasing(self.high))
+
+    def logarithm(self) -> "Peak":
+        """Of a ratio that is known to be at least 1."""
+        return self.mapped(lambda ratio: log(maximum(ratio, 1)))
+
+
+def binary(value: float) -> Number:
+    """The exact value of a float."""
+    return INF if value == np.inf else fmpq(*float(value).as_integer_ratio())
