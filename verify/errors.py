@@ -17,6 +17,10 @@ class TooLarge(Undecidable):
     """A number is past the stated limits on exponents."""
 
 
+class OutOfTime(Undecidable):
+    """A block of work reached its deadline."""
+
+
 class WorkerLost(RuntimeError):
     """A worker process died before it answered."""
 

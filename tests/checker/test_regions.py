@@ -143,8 +143,8 @@ def compared(question, relaxation):
     weaker, count = relaxed(question, RELAXATIONS[relaxation]), 0
     evidence = evidence_for(question.statement.text, *question.statement.given)
     for point in designed_points(question, 5):
-        evidence = PointEvidence(0, point, propose(weaker, point).multipliers)
-        upper = float(examine(weaker, evidence, None).upper)
+        offered = PointEvidence(0, point, propose(weaker, point).multipliers)
+        upper = float(examine(weaker, offered, None).upper)
         for found in offer(evidence, propose(question, point).candidates):
             assert float(found(question.smaller)) <= upper + 1e-12
             count += 1

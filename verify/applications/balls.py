@@ -7,6 +7,7 @@ from typing import ParamSpec, TypeVar
 from flint import arb, ctx
 
 from verify.arithmetic import Number, Real, is_infinite
+from verify.arithmetic.precision import working_precision
 from verify.errors import InputError, Undecidable
 
 PRECISIONS = (128, 512, 2048, 8192)
@@ -22,7 +23,7 @@ def precise(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer
     @wraps(function)
     def wrapped(*args: Arguments.args, **keywords: Arguments.kwargs) -> Answer:
         try:
-            with ctx.workprec(PRECISIONS[0]):
+            with working_precision(PRECISIONS[0]):
                 return function(*args, **keywords)
         except Undecidable as error:
             raise InputError(f"The values are past the limits: {error}. Simplify them.") from error
@@ -40,7 +41,7 @@ def ball(value: Number) -> arb:
 def refined(compute: Callable[[], arb]) -> arb:
     """Compute at ever higher precision, until cancellation leaves more digits than a float has."""
     for precision in PRECISIONS:
-        with ctx.workprec(precision):
+        with working_precision(precision):
             value = compute()
         if value.is_finite() and value.rel_accuracy_bits() >= _ACCURATE_BITS:
             break

@@ -8,12 +8,15 @@ numerator vanishes, so does the number. The converse is not needed and not claim
 import math
 import operator
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import reduce
 from typing import Any
 
 from flint import fmpq
 
 from verify.arithmetic.rational_function import RationalFunction
+from verify.deadline import checkpoint
+from verify.errors import TooLarge
 
 FIELD_OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _MAX_DEGREE = 256
@@ -22,6 +25,12 @@ _MAX_TERMS = 5_000
 
 def is_identically_zero(steps: Sequence[Any]) -> bool:
     """Whether the last of `steps`, a number's operations in the order of evaluation, is 0."""
+    with suppress(TooLarge):
+        return _vanishes(steps)
+    return False
+
+
+def _vanishes(steps: Sequence[Any]) -> bool:
     field = _Field([step for step in steps if _is_atom(step)])
     forms: dict[int, Any] = {}
     for step in steps:
@@ -95,6 +104,7 @@ def _coprime_base(values: Iterable[fmpq]) -> list[int]:
     pending = list({int(part) for value in values for part in (value.p, value.q)})
     base: list[int] = []
     while pending:
+        checkpoint()
         n = pending.pop()
         if n == 1:
             continue
@@ -109,9 +119,12 @@ def _coprime_base(values: Iterable[fmpq]) -> list[int]:
 
 
 def _multiplicity(n: int, value: fmpq) -> int:
-    count = 0
-    for part, step in ((value.p, 1), (value.q, -1)):
-        while part % n == 0:
-            part //= n
-            count += step
-    return count
+    return _valuation(n, abs(value.p)) - _valuation(n, value.q)
+
+
+def _valuation(n: Any, whole: Any) -> int:
+    """How often n divides a whole number, by repeated squaring."""
+    if whole % n:
+        return 0
+    pairs = _valuation(n * n, whole)
+    return 2 * pairs + (whole // n ** (2 * pairs) % n == 0)

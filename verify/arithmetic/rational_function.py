@@ -1,9 +1,18 @@
 """Quotients of polynomials with rational coefficients, kept in lowest terms."""
 
 from collections.abc import Sequence
+from math import comb, prod
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+from verify.deadline import checkpoint
+from verify.errors import TooLarge
+
+# FLINT cannot be interrupted, so a product or a power is sized before it is computed.
+_MAX_TERMS = 20_000
+_MAX_PRODUCTS = 2_000_000  # of terms
+_MAX_BITS = 20_000_000  # in the coefficients of a power
 
 
 class RationalFunction:
@@ -17,6 +26,7 @@ class RationalFunction:
         if denominator.is_zero():
             raise ZeroDivisionError("a rational function with denominator 0")
         if not (in_lowest_terms or denominator.is_one()):
+            _limit(len(numerator) + len(denominator), _MAX_TERMS)
             common = numerator.gcd(denominator) * denominator.leading_coefficient()
             if not common.is_one():
                 numerator, denominator = numerator / common, denominator / common
@@ -51,8 +61,8 @@ class RationalFunction:
         if self.denominator == term.denominator:
             return RationalFunction(self.numerator + term.numerator, self.denominator)
         return RationalFunction(
-            self.numerator * term.denominator + term.numerator * self.denominator,
-            self.denominator * term.denominator,
+            _times(self.numerator, term.denominator) + _times(term.numerator, self.denominator),
+            _times(self.denominator, term.denominator),
         )
 
     def __mul__(self, other: Any) -> Any:
@@ -61,7 +71,7 @@ class RationalFunction:
         if self.is_zero() or factor.is_zero():
             return self if self.is_zero() else factor
         return RationalFunction(
-            self.numerator * factor.numerator, self.denominator * factor.denominator
+            _times(self.numerator, factor.numerator), _times(self.denominator, factor.denominator)
         )
 
     def __neg__(self) -> "RationalFunction":
@@ -81,11 +91,34 @@ class RationalFunction:
         return self**-1 * other
 
     def __pow__(self, exponent: int) -> "RationalFunction":
-        if exponent < 0:
-            return RationalFunction(self.denominator**-exponent, self.numerator**-exponent)
-        return RationalFunction(
-            self.numerator**exponent, self.denominator**exponent, in_lowest_terms=True
+        upper, lower = (
+            _power(self.numerator, abs(exponent)),
+            _power(self.denominator, abs(exponent)),
         )
+        if exponent < 0:
+            return RationalFunction(lower, upper)
+        return RationalFunction(upper, lower, in_lowest_terms=True)
 
     __radd__ = __add__
     __rmul__ = __mul__
+
+
+def _limit(size: int, most: int) -> None:
+    checkpoint()
+    if size > most:
+        raise TooLarge("a polynomial too large to reason about")
+
+
+def _times(first: fmpq_mpoly, second: fmpq_mpoly) -> fmpq_mpoly:
+    _limit(len(first) * len(second), _MAX_PRODUCTS)
+    return first * second
+
+
+def _power(base: fmpq_mpoly, exponent: int) -> fmpq_mpoly:
+    if exponent > 1 and not base.is_zero():
+        terms = comb(len(base) + exponent - 1, exponent)
+        if terms > _MAX_TERMS:  # many of them may fall together
+            terms = min(terms, prod(exponent * int(degree) + 1 for degree in base.degrees()))
+        _limit(terms, _MAX_TERMS)
+        _limit(terms * exponent * max(c.height_bits() for c in base.coeffs()), _MAX_BITS)
+    return base**exponent

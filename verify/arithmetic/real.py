@@ -9,6 +9,8 @@ from verify.arithmetic.identity import FIELD_OPERATIONS, is_identically_zero
 from verify.arithmetic.infinity import INF
 from verify.arithmetic.notation import render
 from verify.arithmetic.ordered import Ordered
+from verify.arithmetic.precision import PRECISION_LOCK, working_precision
+from verify.deadline import checkpoint
 from verify.errors import TooLarge, Undecidable, Undefined
 
 PRECISIONS = (320, 1280, 5120, 20480)
@@ -36,11 +38,14 @@ class Real(Ordered):
 
     def __init__(self, op: str, *args: Any) -> None:
         self.op, self.args = op, args
-        saved, ctx.prec = ctx.prec, PRECISIONS[0]
-        try:
-            self.ball = _BALL_OPERATIONS[op](*[a.ball if type(a) is Real else arb(a) for a in args])
-        finally:
-            ctx.prec = saved
+        checkpoint()
+        with PRECISION_LOCK:  # `working_precision` would double the cost of an operation
+            saved, ctx.prec = ctx.prec, PRECISIONS[0]
+            try:
+                balls = [a.ball if type(a) is Real else arb(a) for a in args]
+                self.ball = _BALL_OPERATIONS[op](*balls)
+            finally:
+                ctx.prec = saved
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Real, (self.op, *self.args)
@@ -81,8 +86,9 @@ class Real(Ordered):
             return
         for precision in PRECISIONS[1:]:
             values: dict[int, arb] = {}
-            with ctx.workprec(precision):
+            with working_precision(precision):
                 for step in steps:
+                    checkpoint()
                     args = [values[id(a)] if type(a) is Real else arb(a) for a in step.args]
                     values[id(step)] = _BALL_OPERATIONS[step.op](*args)
             yield values[id(self)]

@@ -7,11 +7,12 @@ from decimal import Decimal
 from functools import reduce
 from typing import Any
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from verify.arithmetic.functions import Number
 from verify.arithmetic.infinity import Infinity
 from verify.arithmetic.interval import Interval
+from verify.arithmetic.precision import working_precision
 from verify.arithmetic.real import Real
 
 BITS = 240
@@ -32,7 +33,7 @@ def below(value: Number, bits: int = BITS) -> Number:
         return below(value.low, bits)
     if isinstance(value, Real):
         ball = value.enclosure(bits)
-        with ctx.workprec(bits):
+        with working_precision(bits):
             return ball.lower().fmpq()
     return value if isinstance(value, Infinity) else fmpq(value)
 

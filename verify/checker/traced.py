@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from math import prod
 from typing import Any, NamedTuple
 
-from flint import arb, ctx, fmpq, fmpq_mpoly
+from flint import arb, fmpq, fmpq_mpoly
 
 from verify.arithmetic import INF, Number, Real, exp
 from verify.arithmetic.identity import FIELD_OPERATIONS
 from verify.arithmetic.ordered import Ordered
+from verify.arithmetic.precision import working_precision
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.field import MAX_GENERATORS, Field, constant
 from verify.errors import Undecidable, Undefined
@@ -186,7 +187,7 @@ class Family:
     def enclose(self, values: Sequence[Number]) -> tuple[fmpq, fmpq] | None:
         """Rationals around the number at another point, if that point is in the family."""
         point = [x.ball if isinstance(x, Real) else x for x in (*values, *self.constants)]
-        with ctx.workprec(_PRECISION):
+        with working_precision(_PRECISION):
             if any(_sign(_value(terms, point)) != sign for terms, sign in self.signs):
                 return None
             try:

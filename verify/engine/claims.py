@@ -5,11 +5,11 @@ gets the rest of the points, half of the search, a patient proof and the other h
 """
 
 import difflib
-import time
 from collections.abc import Iterator
 from itertools import islice
 
 from verify.checker.evidence import Evidence
+from verify.deadline import Deadline
 from verify.engine import searching
 from verify.engine.attempts import offer, try_point
 from verify.engine.counterexamples import simplify_counterexample
@@ -96,9 +96,9 @@ class _Goal:
 
     def prove_briefly(self) -> None:
         seconds = min(_BRIEF_PROOF * (1 if self.is_open else 4), self.effort.seconds)
-        start = time.process_time()
+        deadline = Deadline(seconds)
         self._prove(seconds)
-        self.was_hurried = seconds < self.effort.seconds and time.process_time() - start >= seconds
+        self.was_hurried = seconds < self.effort.seconds and deadline.has_passed
 
     def sample(self) -> None:
         proof = self.evidence.proofs.get(self.goal)
@@ -143,9 +143,9 @@ class _Goal:
             self.searcher = self.searcher or searching.start_search(
                 self.evidence, self.goal, self.effort
             )
-            deadline = time.process_time() + self.seconds_to_search
+            deadline = Deadline(self.seconds_to_search)
             for instance in self.searcher.run(work, self.seconds_to_search):
                 offer(self.evidence, [instance])
                 if self.evidence.counterexample or not self.is_open:
                     break
-            self.seconds_to_search = deadline - time.process_time()
+            self.seconds_to_search = deadline.left

@@ -3,12 +3,12 @@
 Only a counterexample is kept, so the evidence for a true claim does not depend on the clock.
 """
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from verify.checker.evidence import Evidence
 from verify.checker.symbolic.smt import MEANWHILE
+from verify.deadline import Deadline
 from verify.engine.attempts import offer, try_point
 from verify.errors import Undecidable
 from verify.solvers.points import designed_points
@@ -20,7 +20,7 @@ _POINTS = 100
 class EarlyRefutation:
     def __init__(self, evidence: Evidence, goal: int) -> None:
         self.evidence, self.goal = evidence, goal
-        self.due, self.has_looked = time.process_time() + _PATIENCE, False
+        self.due, self.has_looked = Deadline(_PATIENCE), False
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -32,13 +32,13 @@ class EarlyRefutation:
             MEANWHILE.reset(token)
 
     def look_if_due(self) -> None:
-        if self.has_looked or time.process_time() < self.due:
+        if self.has_looked or not self.due.has_passed:
             return
         own, self.has_looked = Evidence(self.evidence.statement), True
-        deadline = time.process_time() + _LOOKING
+        deadline = Deadline(_LOOKING)
         for point in designed_points(own.questions[self.goal], _POINTS, plain=0):
             try_point(own, self.goal, point)
-            if own.counterexample or time.process_time() > deadline:
+            if own.counterexample or deadline.has_passed:
                 break
         offer(self.evidence, [own.counterexample.instance] if own.counterexample else [])
 

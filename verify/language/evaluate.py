@@ -7,6 +7,7 @@ from typing import Any
 from flint import fmpq
 
 from verify.arithmetic import INF, Interval, Number
+from verify.deadline import checkpoint
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import Node
 from verify.language.vocabulary import FUNCTIONS, OPERATORS, QUANTITIES
@@ -43,6 +44,7 @@ class Scope:
         """The value of an expression. Raises Undefined where it has none."""
         value = self._known.get(node.text)
         if value is None:
+            checkpoint()
             try:
                 value = self._known[node.text] = self._compute(node)
             except (ZeroDivisionError, OverflowError) as error:

@@ -15,6 +15,7 @@ from sympy.series.gruntz import sign as eventual_sign
 from verify import arithmetic
 from verify.arithmetic import INF, Number
 from verify.arithmetic.identity import FIELD_OPERATIONS
+from verify.deadline import interruptible
 from verify.errors import Undecidable
 from verify.model.formula import Formula
 
@@ -75,6 +76,7 @@ def _number(constant: Any) -> Number:
 
 
 @lru_cache(maxsize=1024)
+@interruptible()
 def limit(f: Formula, at_zero: bool) -> Number:
     """The limit of f(x) at 0, or of f(x)/x at infinity."""
     expression = _expression(f).subs(_X, 1 / _X) if at_zero else _expression(f) / _X
@@ -86,6 +88,7 @@ def limit(f: Formula, at_zero: bool) -> Number:
 
 
 @lru_cache(maxsize=1024)
+@interruptible()
 def is_convex(f: Formula) -> bool:
     return _is_convex(_expression(f))
 
@@ -141,6 +144,7 @@ def _has_sign(e: Any, strict: bool) -> bool:
 
 
 @lru_cache(maxsize=1024)
+@interruptible()
 def is_operator_convex(f: Formula) -> bool:
     """Whether f'' is a sum of terms c (x + s1)^-k1 (x + s2)^-k2 ..., with k1 + k2 + ... <= 3.
 

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import TypeAlias
 
 from verify.arithmetic import INF, Number, log, maximum, power, sqrt, total
+from verify.deadline import checkpoint
 
 Vector: TypeAlias = Sequence[Number]
 Matrix: TypeAlias = Sequence[Vector]
@@ -20,6 +21,7 @@ def infinity_like(x: Number) -> Number:
 
 
 def summed(term: Term, first: Vector, second: Vector) -> Number:
+    checkpoint()
     return total(term(p, q) for p, q in zip(first, second, strict=True))
 
 

@@ -15,9 +15,10 @@ from functools import lru_cache
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from verify.arithmetic import INF, Interval, Number, Real, above, below, maximum, minimum, sqrt
+from verify.arithmetic.precision import working_precision
 from verify.errors import InputError, Undecidable, Undefined
 from verify.model.channels import contraction, mix, row_pairs
 from verify.model.divergences import Matrix, Vector, summed
@@ -101,7 +102,7 @@ def _exact_peak(p: Vector, q: Vector) -> Number | None:
 def _enclosed_peak(p: Vector, q: Vector) -> Interval:
     """g at a beta next to the best, and the tangent there, which lies above the concave g."""
     exact = _curve(p, q)
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         shared = [(ball(x, _BITS), ball(y, _BITS), ball(d, _BITS)) for x, y, d in exact.shared]
         curve = _Curve(shared, ball(exact.only_p, _BITS), ball(exact.only_q, _BITS))
         beta, rest = shares(_peak(curve, arb(_float_peak(p, q)[0]), 1e-24))
@@ -151,7 +152,7 @@ def _leading_peaks(matrix: Rows) -> Mapping[tuple[int, int], Interval]:
             f"For eta_KL of K, inputs^2 * outputs is {terms:,}, and the limit inside a statement "
             f"is {MAX_TERMS:,}. Measure it with `verify audit` or verify.Mechanism."
         )
-    with ctx.workprec(64):
+    with working_precision(64):
         balls = [[arb(x) for x in row] for row in matrix]
         pairs = combinations(range(len(matrix)), 2)
         ceilings = [(_ceiling(balls[i], balls[j]), i, j) for i, j in pairs]

@@ -10,9 +10,10 @@ below. Newton's method only chooses s and those three points.
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from verify.arithmetic import Number, minimum
+from verify.arithmetic.precision import working_precision
 from verify.model import odds
 from verify.model.divergences import Term
 
@@ -84,7 +85,7 @@ class _Lines:
 
 def extreme(term: Term, gamma: fmpq, budget: fmpq) -> Extreme:
     """For gamma >= 1, and a budget that is measured from the value for equal distributions."""
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         lines = _Lines(term, gamma, arb(0))
         crossing = lines.crossing(budget)
         inside = lines.masses(_point(crossing - _MARGINS[0]), _point(lines.lowest))

@@ -29,15 +29,11 @@ def grouped(cells: Sequence[Cell], key: Callable[[Cell], str]) -> list[list[Cell
     return list(groups.values())
 
 
-def _blank(seconds: float) -> Branch:
-    return next(each_case(lambda branch: branch, seconds))
-
-
 def survey(
     question: Question, bases: Bases, seconds: float, value: Callable[[Region], Number]
 ) -> tuple[Branch, list[Cell]]:
     """A case that stands for the whole domain, and the cells that cover it."""
-    space = _blank(seconds)
+    space = Branch([], [])
 
     def follow(branch: Branch) -> Cell:
         branch.field, branch.integers = space.field, space.integers
@@ -49,5 +45,4 @@ def survey(
 
     cells = list(each_case(follow, seconds))
     space.assumptions.append(any_of(cell.domain for cell in cells))
-    space.deadline = _blank(seconds).deadline
     return space, cells

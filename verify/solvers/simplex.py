@@ -6,6 +6,7 @@ from flint import fmpq
 
 from verify.arithmetic import Number, Real, below
 from verify.arithmetic.rounding import BITS
+from verify.deadline import checkpoint
 from verify.errors import Undecidable
 from verify.reductions.program import Basis, Program, Solution
 
@@ -42,6 +43,7 @@ class _Dictionary:
         """Optimise the last row."""
         costs, stalled = self.rows[-1], 0
         while improving := [j for j in range(len(self.nonbasic)) if costs[j] < _ZERO]:
+            checkpoint()
             rule: Sequence[fmpq | int] = costs if stalled < _STALL else self.nonbasic
             entering = min(improving, key=rule.__getitem__)
             ratios = [

@@ -5,18 +5,19 @@ with multipliers that are quadratic functions on the box, so that the bound is o
 of the box's width. A proof is the list of the cuts and of the multipliers, depth first.
 """
 
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from verify.arithmetic import Number, is_infinite
+from verify.arithmetic.precision import working_precision
 from verify.checker.boxes.margin import Margin, Varying
 from verify.checker.boxes.ranges import Box
 from verify.checker.boxes.taylor import Frame, ends
 from verify.checker.exact_text import Decoder, encode, expect
 from verify.checker.proofs import SECONDS, Proof, Unproved
+from verify.deadline import Deadline
 from verify.errors import InputError, Undecidable, Undefined
 from verify.reductions.program import Program
 from verify.reductions.question import Question
@@ -43,11 +44,11 @@ def check(
 ) -> Proof:
     margin = Margin(question)
     steps: list[dict[str, Any]] = []
-    pending, deadline = [margin.outer], time.process_time() + seconds
+    pending, deadline = [margin.outer], Deadline(seconds)
     settle = _guided(margin, guide) if guide else _replayed(margin, document)
-    with ctx.workprec(_PRECISION):
+    with working_precision(_PRECISION):
         while pending:
-            if time.process_time() > deadline or len(steps) == MAX_STEPS:
+            if deadline.has_passed or len(steps) == MAX_STEPS:
                 raise Undecidable("the limit on time or on boxes passed")
             step, parts = settle(pending.pop())
             steps.append(step)

@@ -1,6 +1,5 @@
 """Split a proof into cases, by running it once for each way that its branches can go."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
@@ -13,6 +12,7 @@ from verify.checker.symbolic import logarithms, smt
 from verify.checker.symbolic.field import Field, Meaning, value_at
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic, negation
 from verify.checker.symbolic.term import Condition, Term, as_logic
+from verify.deadline import Deadline, checkpoint
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import Node
 from verify.language.vocabulary import QUANTITIES, natural_range
@@ -31,8 +31,8 @@ class EmptyCase(Exception):
 class Branch:
     """One case. Everything that it assumes is true of every instance that falls under it."""
 
-    def __init__(self, path: list[Any], pending: list[list[Any]], deadline: float) -> None:
-        self.field, self.deadline = Field(), deadline
+    def __init__(self, path: list[Any], pending: list[list[Any]]) -> None:
+        self.field = Field()
         self.assumptions: list[Logic] = []
         self.integers: set[int] = set()
         self._path, self._pending, self._depth = path, pending, 0
@@ -132,7 +132,7 @@ class Branch:
         while new := (smt.variables(*query) & self.field.links.keys()) - linked:
             query += [link for index in sorted(new) for link in self.field.links[index]]
             linked |= new
-        return smt.satisfy(list(dict.fromkeys(query)), self.integers, self.deadline, brief)
+        return smt.satisfy(list(dict.fromkeys(query)), self.integers, brief)
 
     def search(self, *conditions: Logic) -> smt.Model | None:
         """The same, with a solution ruled out, a few times over, if its logarithms are wrong."""
@@ -160,10 +160,11 @@ class Branch:
 
 def each_case(run: Callable[[Branch], T], seconds: float) -> Iterator[T]:
     """The result of `run` in every case that is not empty. `run` must be deterministic."""
-    deadline = time.process_time() + seconds
+    deadline = Deadline(seconds)
     pending: list[list[Any]] = [[]]
     while pending:
-        if time.process_time() > deadline:
-            raise Undecidable("the time limit passed")
         with suppress(EmptyCase):
-            yield run(Branch(pending.pop(), pending, deadline))
+            with deadline:
+                checkpoint()
+                result = run(Branch(pending.pop(), pending))
+            yield result

@@ -5,7 +5,6 @@ The last kinds are tied to their arguments only by axioms that are true of the r
 whatever z3 proves from them is true, while a solution that it finds may be spurious.
 """
 
-from collections.abc import Callable
 from functools import reduce
 from math import prod
 
@@ -25,6 +24,7 @@ from verify.checker.symbolic.generators import (
     value_at,
 )
 from verify.checker.symbolic.logic import Logic, all_of, any_of, implies, negation
+from verify.checker.symbolic.symbols import Symbols
 from verify.errors import Undecidable
 
 __all__ = [
@@ -44,34 +44,7 @@ _ENCLOSURE_BITS = 80
 _MAX_ENCLOSED_EXPONENT = 2_000  # z3 overruns its limits on numerals of thousands of digits
 
 
-class Field(signs.Signs):
-    def __init__(self) -> None:
-        super().__init__()
-        self.meanings: list[Meaning] = []
-        self.axioms: list[Logic] = []
-        self.images: dict[int, RationalFunction] = {}  # exp of a generator, which is positive
-        self.links: dict[int, list[Logic]] = {}  # axioms that matter only if the generator does
-        self._indices: dict[str, int] = {}
-
-    def index(self, meaning: Meaning, introduce: Callable[[int], None] | None = None) -> int:
-        """The generator with this meaning. `introduce` states its axioms when it is new."""
-        if (key := repr(meaning)) not in self._indices:
-            if len(self.meanings) == MAX_GENERATORS:
-                raise Undecidable(f"more than {MAX_GENERATORS} symbols")
-            self._indices[key] = len(self.meanings)
-            self.meanings.append(meaning)
-            if introduce:
-                introduce(self._indices[key])
-        return self._indices[key]
-
-    @staticmethod
-    def generator(index: int) -> RationalFunction:
-        return GENERATORS[index]
-
-    def declare_positive(self, index: int) -> None:
-        self.axioms.append(f"(> x{index} 0.0)")
-        self.positive.add(index)
-
+class Field(Symbols):
     def exp(self, x: RationalFunction) -> RationalFunction:
         if (form := linear_form(x)) is None:
             power = powers.exp_of_product(self, x)
@@ -97,10 +70,6 @@ class Field(signs.Signs):
                 self.links[i].append(self._enclosure(i, arithmetic.log(value)))
 
         return GENERATORS[self.index(Meaning("log", x), introduce)]
-
-    def is_sum_of_logs(self, x: RationalFunction) -> bool:
-        form = linear_form(x)
-        return bool(form and form[0] and form[1] == 0 and form[0].keys() <= self.images.keys())
 
     def power(self, x: RationalFunction, exponent: fmpq) -> RationalFunction:
         """x^exponent, where x >= 0 unless the exponent is whole, and x != 0 if it is negative."""

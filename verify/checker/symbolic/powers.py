@@ -5,22 +5,17 @@ are ordered as their exponents or their bases are. For k = ceil(log u / log b), 
 lie on either side of u, which says what k is with no logarithm in it.
 """
 
-from __future__ import annotations
-
 from math import prod
-from typing import TYPE_CHECKING
 
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.generators import Meaning, as_rational, constant, linear_form
 from verify.checker.symbolic.logic import Logic, all_of, implies, negation
-
-if TYPE_CHECKING:
-    from verify.checker.symbolic.field import Field
+from verify.checker.symbolic.symbols import Symbols
 
 _NEAR = 4  # large exponents this close to a multiple of one another share a generator
 
 
-def exp_of_product(field: Field, x: RationalFunction) -> RationalFunction | None:
+def exp_of_product(field: Symbols, x: RationalFunction) -> RationalFunction | None:
     """exp(x) as a power, if x is an affine exponent times a sum of logarithms."""
     if not x.denominator.is_constant() or x.numerator.total_degree() != 2:
         return None
@@ -33,7 +28,7 @@ def exp_of_product(field: Field, x: RationalFunction) -> RationalFunction | None
     return None
 
 
-def ceiling_of_logs(field: Field, index: int, x: RationalFunction) -> bool:
+def ceiling_of_logs(field: Symbols, index: int, x: RationalFunction) -> bool:
     """Characterise the generator ceil(x) by powers, if x is a quotient of logarithms."""
     one = constant(1).numerator
     upper, lower = RationalFunction(x.numerator, one), RationalFunction(x.denominator, one)
@@ -50,7 +45,7 @@ def ceiling_of_logs(field: Field, index: int, x: RationalFunction) -> bool:
     return True
 
 
-def large_power(field: Field, base: RationalFunction, exponent: int) -> RationalFunction:
+def large_power(field: Symbols, base: RationalFunction, exponent: int) -> RationalFunction:
     """base^exponent for a large whole exponent, and a base of any sign."""
     known = [m.degree for m in field.meanings if m.kind == "large power"]
     fitting = (d for d in known if 1 <= exponent // d <= _NEAR and exponent % d <= _NEAR)
@@ -73,7 +68,7 @@ def large_power(field: Field, base: RationalFunction, exponent: int) -> Rational
     return atom ** (exponent // degree) * base ** (exponent % degree)
 
 
-def _varying(field: Field, base: RationalFunction, exponent: int) -> RationalFunction:
+def _varying(field: Symbols, base: RationalFunction, exponent: int) -> RationalFunction:
     """base^(the generator with this index), where base > 0."""
     known = [
         (k, m.argument[0], m.argument[1]) for k, m in enumerate(field.meanings) if m.kind == "power"
@@ -99,7 +94,7 @@ def _varying(field: Field, base: RationalFunction, exponent: int) -> RationalFun
     return field.generator(field.index(Meaning("power", (base, exponent)), introduce))
 
 
-def _squares(field: Field, *powers: tuple[RationalFunction, RationalFunction]) -> list[Logic]:
+def _squares(field: Symbols, *powers: tuple[RationalFunction, RationalFunction]) -> list[Logic]:
     """(b^2)^n = (b^n)^2, for two bases and their powers with one exponent."""
     return [
         negation(field.nonzero(power - root_power * root_power))
@@ -109,7 +104,7 @@ def _squares(field: Field, *powers: tuple[RationalFunction, RationalFunction]) -
 
 
 def _by_exponents(
-    field: Field, base: RationalFunction, power: RationalFunction, exponent: RationalFunction
+    field: Symbols, base: RationalFunction, power: RationalFunction, exponent: RationalFunction
 ) -> list[Logic]:
     """How power = base^exponent compares with 1/base, 1 and base."""
     return [field.same_sign(power - base**k, (base - 1) * (exponent - k)) for k in (-1, 0, 1)]

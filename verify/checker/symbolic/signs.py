@@ -12,6 +12,7 @@ from verify.errors import Undecidable
 
 _MAX_TERMS = 2_000
 _MAX_DEGREE = 256
+_MAX_CHARACTERS = 200_000
 _MAX_REMEMBERED = 20_000
 
 
@@ -37,6 +38,8 @@ def _factorised(polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
     if len(polynomial) > _MAX_TERMS or polynomial.total_degree() > _MAX_DEGREE:
         raise Undecidable("a polynomial too large to reason about")
     if (found := _remembered.get(key := str(polynomial))) is None:
+        if len(key) > _MAX_CHARACTERS:
+            raise Undecidable("a polynomial too large to reason about")
         if len(_remembered) > _MAX_REMEMBERED:
             _remembered.clear()
         lead, factors = polynomial.factor()

@@ -1,18 +1,22 @@
 """Ask z3 whether polynomial conditions have a real solution. Every call has a time limit."""
 
 import re
+import threading
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from itertools import combinations
+from typing import Literal
 
 import z3
 from flint import fmpq, fmpz
 
 from verify.checker.symbolic.generators import MAX_GENERATORS
 from verify.checker.symbolic.logic import FALSE, Logic, numeral
+from verify.deadline import checkpoint, time_left
 from verify.errors import Undecidable
+from verify.interrupts import held_back
 
 TRUST = f"z3 {z3.get_version_string()}, for polynomial inequalities over the reals"
 # The order of the variables matters more than patience does, so each try has another. A try ends
@@ -28,13 +32,18 @@ _TRIES = [(order, patience) for patience in (1, 5) for order in range(len(_ORDER
 _TRIES[0] = (_LEAN, 1)
 _BRIEF_TRIES = 3
 _WORK, _WORK_A_CHARACTER = 300_000, 10  # for each unit of patience
-_SECONDS, _BUSY = {1: 0.25, 5: 2.5}, 4
+_SECONDS, _BUSY = {1: 0.25, 5: 2.5}, 16
+_MAX_CHARACTERS = 4_000_000  # in a query: reading one takes no time limit
 _MAX_CUTS = 8
 _MAX_REMEMBERED = 4096  # conditions or queries: the cases of one proof share most of theirs
 
 Model = dict[int, fmpq]
+_Answer = Model | None | Literal["unknown"]
 # Called before each try. It may do other work, or end the proof by raising Undecidable.
 MEANWHILE: ContextVar[Callable[[], None]] = ContextVar("meanwhile", default=lambda: None)
+# A context serves one thread at a time. This one is private, so a user's own z3 is left alone.
+_CONTEXT, _LOCK = z3.Context(), threading.Lock()
+z3.Z3_enable_concurrent_dec_ref(_CONTEXT.ref())  # any thread may collect garbage
 _answers: dict[tuple[Logic, ...], Model | None] = {}
 
 
@@ -48,16 +57,16 @@ def _variables(condition: Logic) -> frozenset[int]:
 
 
 def satisfy(
-    conditions: Sequence[Logic], integers: Collection[int], deadline: float, brief: bool = False
+    conditions: Sequence[Logic], integers: Collection[int], brief: bool = False
 ) -> Model | None:
     """A solution, with algebraic numbers rounded, or None if z3 proves that there is none.
 
     Integers are relaxed to reals, and a fractional solution is cut off, a few times over.
-    `deadline` is in processor time. A `brief` query is one that the proof can do without.
+    A `brief` query is one that the proof can do without.
     """
     conditions = list(conditions)
     for _ in range(_MAX_CUTS):
-        model = None if FALSE in conditions else _answer(tuple(conditions), deadline, brief)
+        model = None if FALSE in conditions else _answer(tuple(conditions), brief)
         if model is None or not (cuts := _cuts(model, sorted(model.keys() & integers))):
             break
         conditions += cuts
@@ -72,56 +81,62 @@ def _cuts(model: Model, integers: Sequence[int]) -> list[Logic]:
     return [f"(or (<= {x} {numeral(n)}) (>= {x} {numeral(n + 1)}))" for x, n in floors.items()]
 
 
-def _answer(conditions: tuple[Logic, ...], deadline: float, brief: bool) -> Model | None:
-    if conditions not in _answers:
+def _answer(conditions: tuple[Logic, ...], brief: bool) -> Model | None:
+    try:
+        model = _answers[conditions]
+    except KeyError:
         if len(_answers) > _MAX_REMEMBERED:
             _answers.clear()
-        _answers[conditions] = _solve(conditions, deadline, brief)
-    model = _answers[conditions]
+        model = _answers[conditions] = _solve(conditions, brief)
     return None if model is None else dict(model)
 
 
-def _solve(conditions: Sequence[Logic], deadline: float, brief: bool) -> Model | None:
-    used, length = sorted(variables(*conditions)), sum(map(len, conditions))
+def _solve(conditions: Sequence[Logic], brief: bool) -> Model | None:
+    if (length := sum(map(len, conditions))) > _MAX_CHARACTERS:
+        raise Undecidable("a condition too large for z3")
     for order, patience in _TRIES[: _BRIEF_TRIES if brief else None]:
         MEANWHILE.get()()
-        if (remaining := deadline - time.process_time()) <= 0:
-            break
-        work, seconds = patience * (_WORK + _WORK_A_CHARACTER * length), _SECONDS[patience]
-        answer, solver = _try(conditions, order, work, min(remaining, seconds))
-        if answer == z3.unsat:
-            return None
-        if answer == z3.sat:
-            model = solver.model()
-            return {i: _rational(model.eval(_symbol(i), True)) for i in used}
+        work = patience * (_WORK + _WORK_A_CHARACTER * length)
+        answer = _fairly(conditions, order, work, _SECONDS[patience])
+        if answer != "unknown":
+            return answer
     raise Undecidable("z3 gave no answer within its limits")
 
 
-def _try(
-    conditions: Sequence[Logic], order: int, work: int, seconds: float
-) -> tuple[z3.CheckSatResult, z3.Solver]:
-    """z3 goes by the wall clock, so a try that a busy machine cuts short is made once more."""
-    for allowed in (seconds, _BUSY * seconds):
-        solver = _tactic(order).solver()
-        solver.set(rlimit=work, timeout=int(1000 * allowed) + 1)
-        for condition in conditions:  # `add` would spend longer on checking sorts than z3 solves
-            z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, _parsed(condition).ast)
-        started, used = time.monotonic(), time.process_time()
-        answer = solver.check()
-        is_cut_short = time.monotonic() - started >= seconds > 1.5 * (time.process_time() - used)
-        if answer != z3.unknown or not is_cut_short:
-            break
-    return answer, solver
+def _fairly(conditions: Sequence[Logic], order: int, work: int, seconds: float) -> _Answer:
+    """z3 goes by the wall clock, so a try that a busy machine cuts short is given longer."""
+    allowed = seconds = min(seconds, time_left())
+    while True:
+        checkpoint()
+        with _LOCK, held_back():
+            started, used = time.monotonic(), time.thread_time()
+            answer = _try(conditions, order, work, allowed)
+            passed, used = time.monotonic() - started, time.thread_time() - used
+        is_cut_short = passed >= allowed and 1.5 * used < seconds
+        if answer != "unknown" or not is_cut_short or allowed >= _BUSY * seconds:
+            return answer
+        allowed = min(1.25 * seconds * passed / max(used, 1e-3), _BUSY * seconds)
+
+
+def _try(conditions: Sequence[Logic], order: int, work: int, seconds: float) -> _Answer:
+    solver = _tactic(order).solver()
+    solver.set(rlimit=work, timeout=max(int(1000 * seconds), 0) + 1, ctrl_c=False)
+    for condition in conditions:  # `add` would spend longer on checking sorts than z3 solves
+        z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, _parsed(condition).ast)
+    if (answer := solver.check()) != z3.sat:
+        return None if answer == z3.unsat else "unknown"
+    model = solver.model()
+    return {i: _rational(model.eval(_symbol(i), True)) for i in sorted(variables(*conditions))}
 
 
 @cache
 def _symbol(index: int) -> z3.ArithRef:
-    return z3.Real(f"x{index}")
+    return z3.Real(f"x{index}", _CONTEXT)
 
 
 @cache
 def _parser() -> z3.ParserContext:
-    parser = z3.ParserContext()
+    parser = z3.ParserContext(_CONTEXT)
     for index in range(MAX_GENERATORS):
         parser.add_decl(_symbol(index).decl())
     return parser
@@ -136,9 +151,13 @@ def _parsed(condition: Logic) -> z3.BoolRef:
 @cache
 def _tactic(order: int) -> z3.Tactic:
     if order == _LEAN:
-        clauses = (z3.With("simplify", elim_and=True), "propagate-values", "tseitin-cnf-core")
-        return z3.Then(*clauses, z3.With("nlsat", reorder=False))
-    return z3.With(z3.Tactic("qfnra-nlsat"), **_ORDERS[order])
+        clauses = _step("simplify", elim_and=True), "propagate-values", "tseitin-cnf-core"
+        return z3.Then(*clauses, _step("nlsat", reorder=False), ctx=_CONTEXT)
+    return _step("qfnra-nlsat", **_ORDERS[order])
+
+
+def _step(name: str, **options: int) -> z3.Tactic:
+    return z3.With(z3.Tactic(name, _CONTEXT), **options)
 
 
 def _rational(value: z3.ExprRef) -> fmpq:

@@ -12,6 +12,7 @@ from verify.arithmetic.identity import FIELD_OPERATIONS
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.field import Field, as_rational, constant, linear_form
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic, all_of, any_of, either, negation
+from verify.deadline import checkpoint
 from verify.errors import Undecidable
 
 _MAX_LEAVES = 3_000
@@ -81,6 +82,7 @@ class Term(Symbolic):
     def __init__(
         self, context: Context, kind: str, parts: tuple["Term", ...], content: Any = None
     ) -> None:
+        checkpoint()
         self.context, self.kind, self.parts, self.content = context, kind, parts, content
         self.leaves: int = sum(part.leaves for part in parts) or 1
         if self.leaves > _MAX_LEAVES:

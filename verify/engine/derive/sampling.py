@@ -4,7 +4,6 @@ With logarithms or roots in the objective, the region of a basis is not polynomi
 is the worst case only between the points can be missed, and the checker's verdict says so.
 """
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -14,6 +13,7 @@ from verify.checker.points import Finding
 from verify.checker.regions import symbolic_scope
 from verify.checker.symbolic.cases import Branch, each_case
 from verify.checker.symbolic.term import as_logic
+from verify.deadline import Deadline
 from verify.engine.attempts import try_point
 from verify.engine.derive.lattice import MAX_PIECES, fit
 from verify.engine.derive.piece import (
@@ -44,7 +44,7 @@ _INFINITE = "The bound is infinite at a typical point. On an edge it may be fini
 
 def by_sampling(question: Question, effort: Effort, missed: Sequence[Point] = ()) -> Proposal:
     """`missed` are points at which an earlier proposal was too small."""
-    evidence, deadline = Evidence(question.statement), time.process_time() + effort.seconds
+    evidence, deadline = Evidence(question.statement), Deadline(effort.seconds)
     points = [*inner_points(question, (), _POINTS, effort.seed), *missed]
     points += designed_points(question, _POINTS // 2, effort.seed)
     findings: list[Finding] = []
@@ -57,7 +57,7 @@ def by_sampling(question: Question, effort: Effort, missed: Sequence[Point] = ()
             findings.append(finding)
             if all(_side(formula, finding) != 0 for formula in found):
                 found.setdefault(*piece_at(question, finding.point, effort.seconds))
-        if len(found) > MAX_PIECES or time.process_time() > deadline:
+        if len(found) > MAX_PIECES or deadline.has_passed:
             raise Undecidable(
                 f"the time or the limit on pieces was reached, with {len(found)} found"
             )

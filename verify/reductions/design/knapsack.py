@@ -20,9 +20,10 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from verify.arithmetic import INF, Number
+from verify.arithmetic.precision import working_precision
 
 _BITS = 320
 EXACT_UP_TO = 22  # inputs
@@ -58,7 +59,7 @@ def split(prior: Sequence[fmpq]) -> Split:
 def largest_excess(prior: Sequence[fmpq], b: fmpq, prices: Sequence[fmpq]) -> Number:
     """A number that no ray's term exceeds its price by. Needs b < 1."""
     parts = split(prior)
-    with ctx.workprec(_BITS):
+    with working_precision(_BITS):
         entropy = b * arb(b).log()
         costs = [(1 - b) * price + p * entropy for p, price in zip(prior, prices, strict=True)]
         gain = _by_halves(prior, b, costs, parts)

@@ -45,6 +45,10 @@ def polished(scorer: Scorer, start: Trial) -> Iterator[Sketch]:
             yield sketch_of(problem.instance(cleaned), scorer.space.free)
 
 
+class _Spent(Exception):
+    """Ends SLSQP, with its last point. Only recent SciPy lets a callback stop it otherwise."""
+
+
 class _Problem:
     def __init__(self, scorer: Scorer, sketch: Sketch, instance: Instance) -> None:
         self.scorer, self.sketch, self.model = scorer, sketch, instance
@@ -106,19 +110,22 @@ class _Problem:
             if len(first[part])
         ]
         free = len(self.names)
-        return minimize(
-            lambda x: self.measure(x.tobytes())[0] / scale,
-            self.start,
-            method="SLSQP",
-            bounds=[(None, None)] * free + [(0, 1)] * (len(self.start) - free),
-            constraints=constraints,
-            options={"maxiter": _ITERATIONS, "ftol": 1e-15},
-            callback=self._stop_if_spent,
-        ).x
+        try:
+            return minimize(
+                lambda x: self.measure(x.tobytes())[0] / scale,
+                self.start,
+                method="SLSQP",
+                bounds=[(None, None)] * free + [(0, 1)] * (len(self.start) - free),
+                constraints=constraints,
+                options={"maxiter": _ITERATIONS, "ftol": 1e-15},
+                callback=self._stop_if_spent,
+            ).x
+        except _Spent as stop:
+            return stop.args[0]
 
     def _stop_if_spent(self, x: Any) -> None:
         if self.scorer.is_spent:
-            raise StopIteration
+            raise _Spent(x)
 
 
 def _pieces(relation: Node, scope: Scope) -> Any:

@@ -1,7 +1,6 @@
 """How good a sketch is, and the count of the work spent on finding that out."""
 
 import math
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.arithmetic import Number, is_infinite
+from verify.deadline import Deadline
 from verify.errors import Undecidable
 from verify.language.evaluate import Scope
 from verify.language.syntax import ZERO, Node
@@ -45,7 +45,7 @@ class Scorer:
     def __init__(self, space: Space, finite: bool = False) -> None:
         self.space, self.finite = space, finite
         self.work, self.evaluations = 0.0, 0
-        self.allowance, self.deadline = 0.0, math.inf
+        self.allowance, self.deadline = 0.0, Deadline(math.inf)
         question = space.question
         self.terms = [
             t for side in (question.smaller, question.larger or ZERO) for t in _terms(side)
@@ -54,11 +54,11 @@ class Scorer:
 
     def allow(self, work: float, seconds: float) -> None:
         """The backstop is in processor time, so that a busy machine finds the same."""
-        self.allowance, self.deadline = self.work + work, time.process_time() + seconds
+        self.allowance, self.deadline = self.work + work, Deadline(seconds)
 
     @property
     def is_spent(self) -> bool:
-        return self.work >= self.allowance or time.process_time() > self.deadline
+        return self.work >= self.allowance or self.deadline.has_passed
 
     def charge(self, sketch: Sketch, precision: Precision) -> None:
         entries = self._fixed + sketch.size
