@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from verify.arithmetic import above
 from verify.checker.certificate import described
 from verify.checker.evidence import Evidence
+from verify.checker.proofs import SECONDS
+from verify.deadline import Deadline
 from verify.errors import Undecidable
 from verify.language.parser import parse
 from verify.language.syntax import Node, apply, name
@@ -68,7 +70,8 @@ def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:
         from verify.results.region_text import region_blocks
 
         try:
-            return list(region_blocks(proof))
+            with Deadline(SECONDS):
+                return list(region_blocks(proof))
         except Undecidable as error:
             account = [f"The regions are in the certificate. They are not shown here: {error}."]
     return [heading("Proof"), *map(paragraph, account or [_DIRECT] * (method == "direct"))]
