@@ -80,4 +80,4 @@ def jobs(rng):
         yield Job(f"Design for {name}, 64 inputs", "libqif", 100, ours, peer)
     data = {"eps": 1, "delta": 0.05, **drawn(6, "PQ")}
     ours, peer = partial(certified, KL, **data), partial(all_powers, **data)
-    yield Job(f"Design for {KL} with δ, 6 inputs", "LP over all powers", None, ours, peer)
+    yield Job(f"Design for {KL} with δ, 6 inputs", "LP over all powers", 2, ours, peer)

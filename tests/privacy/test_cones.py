@@ -31,3 +31,14 @@ def test_the_pml_rays_span_exactly_the_cone():
         assert splits(rays, v) == is_private
         outcomes.add(is_private)
     assert outcomes == {True, False}
+
+
+def test_shared_steps_price_each_ray_as_its_entries_do():
+    rng, ldp = np.random.default_rng(0), PairwiseDp(fmpq(5, 2), fmpq(1, 10), 4)
+    prices = rng.integers(-99, 99, 4).tolist()
+    rates = {pair: int(rng.integers(99)) for pair in ldp.ordered()}
+    priced = list(ldp.priced(prices, rates))
+    assert [tuple(k) for k, _ in priced] == [ray.entries for ray in ldp.rays()]
+    for k, price in priced:
+        excess = sum(rate * max(k[x] - ldp.a * k[z], 0) for (x, z), rate in rates.items())
+        assert price == excess + sum(x * y for x, y in zip(k, prices, strict=True))

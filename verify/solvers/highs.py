@@ -41,10 +41,21 @@ class Sparse(NamedTuple):
         starts = np.searchsorted(lines, np.arange(len(dense)))
         return Sparse(starts, positions, dense[lines, positions])
 
+    @property
+    def lines(self) -> Any:
+        """The row of each entry."""
+        return np.repeat(np.arange(len(self.starts)), np.diff(self.starts, append=len(self.values)))
+
     def combined(self, weights: Floats, length: int) -> Any:
         """The weighted sum of the rows."""
-        lengths = np.diff(self.starts, append=len(self.values))
-        return np.bincount(self.positions, np.repeat(weights, lengths) * self.values, length)
+        return np.bincount(self.positions, weights[self.lines] * self.values, length)
+
+    def normalised(self) -> tuple["Sparse", Floats]:
+        """Each row divided by its largest entry, and those entries."""
+        sizes = np.zeros(len(self.starts))
+        np.maximum.at(sizes, self.lines, np.abs(self.values))
+        sizes[sizes == 0] = 1
+        return self._replace(values=self.values / sizes[self.lines]), sizes
 
     def arguments(self) -> tuple[Any, ...]:
         starts, positions = (np.asarray(x, dtype=np.int32) for x in self[:2])

@@ -7,13 +7,14 @@ linked to the others by factors of a, so the entries that are not 0 are consecut
 With delta = 0 no entry is 0, and only two powers occur.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import permutations, product
+from functools import cache, cached_property, lru_cache
+from itertools import permutations, product, starmap
 from typing import NamedTuple, TypeAlias
 
 from verify.arithmetic import Number
+from verify.model.divergences import Vector
 from verify.privacy.cones.cone import LdpCone
 from verify.privacy.cones.ray import Ray, RowPair, weight_name, zero_and_one
 
@@ -53,6 +54,28 @@ class PairwiseDp:
         excess = {pair: self._excesses[shape[pair[0]], shape[pair[1]]] for pair in exceeding}
         return Ray(self.inputs, zero_and_one(self.a)[0], levels, name, excess, slack)
 
+    def priced(
+        self, prices: Vector, budgets: Mapping[RowPair, Number]
+    ) -> Iterator[tuple[Vector, Number]]:
+        """Each ray's entries, with prices . ray + budgets . excess.
+
+        The levels are raised from 0, the highest first. Raising z to the height h lowers its
+        shortfall against each higher row by a h, and gives it the excess h over each row still at
+        0. The price of such a step is shared by many rays.
+        """
+
+        @cache
+        def step(depth: int, higher: frozenset[int], level: frozenset[int]) -> Number:
+            lower = set(range(self.inputs)) - higher - level
+            gained = sum(prices[z] + sum(budgets[z, x] for x in lower) for z in level)
+            saved = sum(budgets[x, z] for x in higher for z in level)
+            return self._powers[depth] * (gained - self.a * saved)
+
+        zero = zero_and_one(self.a)[0]
+        for shape in ldp_shapes(self.inputs):
+            entries = [zero if power is None else self._powers[power] for power in shape]
+            yield entries, sum(starmap(step, _steps(shape)))
+
     @cached_property
     def _powers(self) -> list[Number]:
         powers = [zero_and_one(self.a)[1]]
@@ -82,6 +105,17 @@ def ldp_shapes(inputs: int) -> tuple[Shape, ...]:
     return tuple(sorted(shapes, key=lambda shape: max(power or 0 for power in shape)))
 
 
+@lru_cache(maxsize=16_384)
+def _steps(shape: Shape) -> list[tuple[int, frozenset[int], frozenset[int]]]:
+    """Each power, with the inputs that are higher and those that have it."""
+    found: list[tuple[int, frozenset[int], frozenset[int]]] = []
+    higher = frozenset[int]()
+    while level := frozenset(x for x, power in enumerate(shape) if power == len(found)):
+        found.append((len(found), higher, level))
+        higher |= level
+    return found
+
+
 class _Outline(NamedTuple):
     """What a ray's shape decides, whatever a is."""
 
@@ -95,8 +129,7 @@ class _Outline(NamedTuple):
 def _outline(shape: Shape) -> _Outline:
     words = {None: "0", 0: "1", 1: "1/a"}
     name = weight_name([words.get(power, f"1/a^{power}") for power in shape])
-    powers = range(max(power or 0 for power in shape) + 1)
-    members = [[x for x, power in enumerate(shape) if power == level] for level in powers]
+    members = [sorted(level) for _, _, level in _steps(shape)]
     depths = [len(shape) + 1 if power is None else power for power in shape]
     pairs = [
         (x, z) for x, z in permutations(range(len(shape)), 2) if {shape[x], shape[z]} != {None}

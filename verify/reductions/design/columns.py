@@ -19,7 +19,14 @@ from verify.reductions.design import letters
 from verify.reductions.design.chords import Chords, Intervals
 from verify.reductions.design.knapsack import largest_excess
 from verify.reductions.design.objectives import Divergence, Information, Loss, Separable
-from verify.reductions.design.prices import cone_of, leaked, row_prices, row_sums
+from verify.reductions.design.prices import (
+    budgets,
+    cone_of,
+    leaked,
+    price_every_ray,
+    row_prices,
+    row_sums,
+)
 from verify.reductions.design.privacy import Privacy
 from verify.reductions.design.profiles import profile_excess
 from verify.reductions.design.task import BUDGET, WEIGHT, DesignProgram, Task
@@ -28,7 +35,7 @@ from verify.reductions.rays import ray_program
 
 # The most inputs for which the rays are listed.
 _LISTED = 4  # where pricing them is quicker, but not exact
-_LISTED_WITH_DELTA = 6
+_LISTED_WITH_DELTA = 6  # beyond _LISTED, as the multipliers are read
 _LISTED_UNPRICED = 12
 _SMALL_LEAK = fmpq(1, 1000)
 
@@ -37,8 +44,8 @@ def column_programs(whole: Task) -> Iterator[DesignProgram]:
     """At least one for each class. Leaving the other classes out can only raise the optimum."""
     for privacy in whole.classes:
         part, names = _part(whole, privacy)
-        yield _listed(whole, part, names) if _is_listed(part) else _priced(whole, part, names)
-        needs_spread = not _is_listed(part) and leaked(part.classes[0]) > _SMALL_LEAK
+        yield _listed(whole, part, names) if is_listed(part) else _priced(whole, part, names)
+        needs_spread = not is_listed(part) and leaked(part.classes[0]) > _SMALL_LEAK
         if needs_spread and isinstance(part.objective, Divergence):
             coarse = _on(letters.spread(part.objective, _LISTED_WITH_DELTA), part)
             yield _listed(whole, replace(coarse, outputs=None), None)
@@ -59,7 +66,7 @@ def _on(divergence: Divergence, task: Task) -> Task:
     return Task(divergence, (LdpCone(privacy.b, (0,) * inputs),), inputs, task.outputs)
 
 
-def _is_listed(part: Task) -> bool:
+def is_listed(part: Task) -> bool:
     privacy = part.classes[0]
     if isinstance(privacy, PairwiseDp):
         return part.inputs <= _LISTED_WITH_DELTA
@@ -77,6 +84,10 @@ def separable(task: Task) -> Separable:
 
 def _listed(whole: Task, part: Task, names: Sequence[int] | None) -> DesignProgram:
     privacy, term = part.classes[0], separable(part).column_term
+    if isinstance(privacy, PairwiseDp) and part.inputs > _LISTED:
+        rows = [*row_sums(part.inputs), *budgets(privacy)]
+        price = partial(price_every_ray, term, privacy)
+        return DesignProgram.unlisted(rows, whole, part, names, price)
     is_constant = isinstance(privacy, Cone) and privacy.b == 1
     rays = [Ray(part.inputs, fmpq(1))] if is_constant else privacy.rays()
     delta = privacy.delta if isinstance(privacy, PairwiseDp) else 0

@@ -5,12 +5,16 @@ eps-LDP. The part cut from row x sums to at most (inputs - 1) delta, one delta f
 and its term is no more than if it revealed x.
 """
 
+from collections.abc import Callable
+
 from flint import fmpq
 
-from verify.arithmetic import below
+from verify.arithmetic import Number, above, below, total
+from verify.model.divergences import Vector
 from verify.privacy.cones.cone import Cone
 from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.privacy import Privacy
+from verify.reductions.design.task import BUDGET
 from verify.reductions.program import Constraint, Linear, Multipliers
 from verify.reductions.rays import row_name
 
@@ -41,3 +45,24 @@ def row_sums(inputs: int) -> list[Constraint]:
 def row_prices(multipliers: Multipliers, inputs: int) -> list[fmpq]:
     """Any prices give a bound, so irrational ones may be rounded."""
     return [below(multipliers.get(row_name(x), 0)) for x in range(inputs)]
+
+
+def budget_name(x: int, z: int) -> str:
+    return BUDGET.format(x + 1, z + 1)
+
+
+def budgets(ldp: PairwiseDp) -> list[Constraint]:
+    return [
+        Constraint(budget_name(x, z), Linear({f"excess of {x + 1} over {z + 1}": 1}, -ldp.delta))
+        for x, z in ldp.ordered()
+    ]
+
+
+def price_every_ray(
+    term: Callable[[Vector], Number], ldp: PairwiseDp, multipliers: Multipliers
+) -> Number:
+    """The dual bound of the ray program, without writing that program down."""
+    prices = row_prices(multipliers, ldp.inputs)
+    rates = {pair: above(multipliers.get(budget_name(*pair), 0)) for pair in ldp.ordered()}
+    slopes = (above(term(entries)) - price for entries, price in ldp.priced(prices, rates))
+    return total(prices) + ldp.delta * total(rates.values()) + total(s for s in slopes if s > 0)

@@ -34,7 +34,7 @@ class DesignProgram(Program):
         rows: Sequence[Constraint],
         whole: Task,
         part: Task,
-        letters: Sequence[int],
+        letters: Sequence[int] | None,
         price: Price,
     ) -> "DesignProgram":
         """No row limits the listed objective, so nothing but `price` can bound it."""

@@ -9,6 +9,8 @@ from flint import fmpq
 from verify.arithmetic import INF
 from verify.model.divergences import Matrix
 from verify.privacy.cones.cone import LdpCone, PmlCone
+from verify.privacy.cones.pairwise import PairwiseDp
+from verify.reductions.design.columns import is_listed
 from verify.reductions.design.objectives import Divergence, Information, Loss
 from verify.reductions.design.prices import cone_of
 from verify.reductions.design.task import Designed, DesignProgram
@@ -22,6 +24,7 @@ from verify.solvers.design.guesses import least_loss
 from verify.solvers.design.listed import solve_listed
 from verify.solvers.design.prefixes import by_prefixes
 from verify.solvers.design.repair import on_grid, repaired
+from verify.solvers.design.staircases import best_staircases
 from verify.solvers.design.subsets import best_subsets
 
 
@@ -42,9 +45,11 @@ def _found(program: DesignProgram, budget: Budget) -> Found:
     if not program.price:
         return solve_listed(program, budget)
     objective, outputs = program.part.objective, program.part.outputs
-    cone = cone_of(program.part.classes[0])
+    cone = cone_of(privacy := program.part.classes[0])
     if isinstance(objective, Loss):
         return least_loss(objective, cone, budget)
+    if isinstance(privacy, PairwiseDp) and is_listed(program.part):
+        return best_staircases(objective, privacy, budget)
     if cone.b == 1:
         return Found({}, [])
     if isinstance(objective, Divergence) and isinstance(cone, LdpCone):

@@ -9,10 +9,11 @@ from flint import fmpq
 
 from verify.arithmetic import is_infinite
 from verify.model.divergences import Matrix
-from verify.privacy.cones.cone import Cone, LdpCone
+from verify.privacy.cones.cone import LdpCone
 from verify.privacy.cones.pairwise import PairwiseDp
 from verify.privacy.cones.ray import Ray
 from verify.reductions.design.chords import Chords
+from verify.reductions.design.columns import is_listed
 from verify.reductions.design.losses import loss_of
 from verify.reductions.design.objectives import Divergence, Loss
 from verify.reductions.design.task import DesignProgram, Task
@@ -55,13 +56,20 @@ def _unit(inputs: int, x: int, height: fmpq) -> Ray:
 def best(program: DesignProgram, matrices: list[Any], budget: Budget) -> Any:
     task, privacy = program.part, program.part.classes[0]
     matrices = [*(matrices or _fallback(task)), *_simple(task)]
-    if program.price and isinstance(privacy, PairwiseDp):
+    if isinstance(privacy, PairwiseDp) and _is_inside(program):
         matrices += [_sometimes_revealing(task, privacy.delta, m) for m in matrices[:1]]
     with suppress(OverflowError):
         if not isinstance(task.objective, Loss):
             matrices += _improved(program, _most_valuable(task, matrices), budget)
     fitting = [m for m in matrices if not task.outputs or _width(m) <= task.outputs]
     return _most_valuable(task, fitting)
+
+
+def _is_inside(program: DesignProgram) -> bool:
+    """Whether the solver kept to eps-LDP, though the class has a delta."""
+    task = program.part
+    is_priced = program.price is not None and isinstance(task.classes[0], PairwiseDp)
+    return is_priced and (isinstance(task.objective, Loss) or not is_listed(task))
 
 
 def _width(matrix: Any) -> int:
@@ -111,6 +119,6 @@ def _improved(program: DesignProgram, matrix: Any, budget: Budget) -> Iterator[A
         yield (response := block_response(natural_blocks(task, outputs), task.classes))
         starts = [columns[:, np.argsort(-columns.mean(axis=0))[:outputs]], floats(response)]
     else:
-        is_inside = program.price and not isinstance(task.classes[0], Cone)
-        starts = [floats(matrix)] if is_inside and can_ascend(task, len(matrix[0])) else []
+        can_rise = _is_inside(program) and can_ascend(task, len(matrix[0]))
+        starts = [floats(matrix)] if can_rise else []
     yield from (found for start in starts if (found := ascended(task, start, budget)) is not None)
