@@ -1,8 +1,13 @@
 """The ways in which a question can fail to have an answer."""
 
+from verify.terminal import visible
+
 
 class InputError(ValueError):
     """Bad input. The message gives the value, the rule and the fix."""
+
+    def __str__(self) -> str:
+        return visible(super().__str__())
 
 
 class Undefined(ArithmeticError):

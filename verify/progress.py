@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from verify.terminal import raw_stderr
+
 
 @contextmanager
 def progress(label: str, total: float | None) -> Iterator[Callable[[float], object]]:
@@ -14,5 +16,7 @@ def progress(label: str, total: float | None) -> Iterator[Callable[[float], obje
     from tqdm import tqdm
 
     layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}" if total else None
-    with tqdm(desc=label, total=total, delay=1, leave=False, bar_format=layout) as bar:
+    with tqdm(
+        desc=label, total=total, delay=1, leave=False, bar_format=layout, file=raw_stderr()
+    ) as bar:
         yield bar.update

@@ -11,7 +11,7 @@ from verify.errors import InputError, Rejected
 from verify.results.claim import ClaimResult
 from verify.results.recheck import Recheck
 from verify.results.worst import extreme_of
-from verify.storage import read_bytes
+from verify.storage import decoded, read_bytes
 
 MAX_BYTES = 64 << 20
 
@@ -35,7 +35,7 @@ def recheck(source: Mapping[str, Any] | str | PathLike[str]) -> Recheck:
 def _load(path: str | PathLike[str]) -> dict[str, Any]:
     content = read_bytes(path, MAX_BYTES)
     try:
-        document = json.loads(content)
+        document = json.loads(decoded(content))
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"'{path}' is not a certificate: it must be JSON of modest depth ({error}). "

@@ -108,7 +108,7 @@ def test_distributions_come_from_files_by_label(cli, tmp_path):
         ("bayes --eps 1 --users 5 --c 0.1 --delta 0.1", "only one"),
         ("bayes --eps 1 --users 1e9", "users <= 5000"),
         ("bayes --eps 1 --users 5 --target 0.1", "does not take --target"),
-        ("testing --eps 1 --p 1,0 --q 1,0,0", "the same number"),
+        ("testing --eps 1 --p 1,0 --q 1,0,0", "sizes disagree"),
     ],
 )
 def test_bad_input(cli, words, message):

@@ -16,7 +16,7 @@ from verify.applications.balls import precise, refined
 from verify.applications.profiles import Profile, profile
 from verify.applications.rounded import Rounded, to_json
 from verify.arithmetic import INF, Number
-from verify.channel.files import as_distribution
+from verify.channel.alphabets import distributions_on
 from verify.channel.mechanism import Mechanism
 from verify.errors import InputError
 from verify.language.vocabulary import QUANTITIES
@@ -72,13 +72,7 @@ def _read(mechanism: Mechanism, P: Any, Q: Any) -> tuple[Any, Any, Any]:
             f"K is {inputs} by {outputs}, and inputs^2 * outputs may be at most {MAX_WORK}. "
             "Use a smaller mechanism."
         )
-    first = as_distribution(P, "P").ordered_as(mechanism.inputs)
-    second = as_distribution(Q, "Q").ordered_as(first.labels)
-    if not len(first) == len(second) == inputs:
-        raise InputError(
-            f"P has {len(first)} masses and Q has {len(second)}. Give one for each of the "
-            f"{inputs} inputs of K."
-        )
+    first, second = distributions_on(mechanism.inputs, {"P": P, "Q": Q})
     return mechanism.rows, first.masses, second.masses
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from verify.errors import InputError
+from verify.storage import refuse_reserved
 
 MAX_CHARACTERS = 100_000
 _NAME = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
@@ -75,6 +76,7 @@ def _import(module: str) -> Any:
         raise InputError(f"There is no file '{module}'. Check the path.")
     PathFinder.invalidate_caches()
     local = Path(folder, f"{name}.py")
+    refuse_reserved(local)
     loaded = getattr(sys.modules.get(name), "__file__", None)
     if local.is_file() and name in sys.modules and not (loaded and Path(loaded) == local):
         spec = spec_from_file_location(name, local)  # the name is taken by another module

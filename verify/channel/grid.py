@@ -130,6 +130,18 @@ def grid_of(value: Any, source: str) -> Grid:
     return Grid(_rows(value, source), source)
 
 
+def vector_grid(value: Any, source: str) -> Grid:
+    """A sequence, a pandas Series or a mapping as one row. A table stays as it is."""
+    if hasattr(value, "columns"):
+        return grid_of(value, source)
+    if isinstance(value, Mapping) or hasattr(value, "axes"):
+        return Grid([[mass for _, mass in value.items()]], source, None, axis_labels(value.keys()))
+    if not is_sequence(value):
+        raise InputError(f"{source} = {value!r:.60} must be a vector, as in [0.7, 0.3]. Change it.")
+    items = list(value)
+    return grid_of(items if items and is_sequence(items[0]) else [items], source)
+
+
 def axis_labels(axis: Any) -> Labels:
     """The labels of a pandas index, whose default is a range from 0."""
     is_default = getattr(axis, "start", None) == 0 and axis.step == 1

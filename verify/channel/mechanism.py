@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 from verify.arithmetic import below
 from verify.channel import combining
 from verify.channel.entries import exponential, parameter
-from verify.channel.files import FilePath, read_grid
+from verify.channel.formats import read_grid
 from verify.channel.grid import Grid, grid_of
 from verify.channel.labels import Labels, Positions, checked_labels
 from verify.channel.measures.epsilon import least_ratio
@@ -22,15 +22,16 @@ from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
 from verify.channel.measures.smooth import kl_contraction
 from verify.channel.neighbours import neighbour_pairs
 from verify.channel.parameters import hockey_stick_order, pml_ratio
+from verify.channel.readings import Layout
 from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
-from verify.channel.text_layout import Layout
 from verify.channel.writing import write
 from verify.model.matrices import columns as by_column
 from verify.model.matrices import hockey_stick
 from verify.model.matrices.peak import Peak
 from verify.results.displayed import Displayed
 from verify.results.numbers import to_python
+from verify.storage import FilePath
 
 _SMOOTH = ("KL", "chi2", "H2")
 
@@ -74,7 +75,7 @@ class Mechanism(Displayed):
     def load(
         cls, path: FilePath, *, header: bool | None = None, index: bool | None = None
     ) -> "Mechanism":
-        """Read text, JSON or .npy. `header` and `index` say if a row or a column is labels."""
+        """Read a table. `header` and `index` say if a row or a column is labels."""
         return cls(read_grid(path, "mechanism", Layout(header, index)))
 
     def save(self, path: FilePath) -> None:

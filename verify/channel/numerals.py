@@ -20,6 +20,8 @@ MAX_CHARACTERS = 100_000
 
 _DECIMAL = re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,9})?) ?(%?)", re.ASCII)
 _FRACTION = re.compile(r"\+?(-?\d+) ?/ ?(\d+)", re.ASCII)
+_COMMA_DECIMAL = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)? ?%?", re.ASCII)
+_SAVETXT = re.compile(r"-?\d\.\d{18}e[+-]\d\d", re.ASCII)
 _WHOLE = re.compile(r"[+-]?\d+", re.ASCII)
 _MISSING = re.compile(r"|[+-]?(nan|inf|infinity)|<?na>?|#?n/a|null|#[a-z/0]+[!?]", re.IGNORECASE)
 
@@ -39,6 +41,13 @@ def is_whole(text: str) -> bool:
 def is_word(text: str) -> bool:
     """Neither a number nor the place of a missing one."""
     return not is_number(text) and not _MISSING.fullmatch(text)
+
+
+def with_points(cells: list[str]) -> list[str]:
+    """Decimal commas as points."""
+    if "," not in "".join(cells):
+        return cells
+    return [cell.replace(",", ".") if _COMMA_DECIMAL.fullmatch(cell) else cell for cell in cells]
 
 
 def as_decimal(entry: Any) -> Decimal | None:
@@ -71,6 +80,8 @@ def ratio(entry: Any) -> Ratio:
         return int(entry.numerator), int(entry.denominator)
     if isinstance(entry, str) and len(entry) > MAX_CHARACTERS:
         raise BadEntry(f"has more than the limit of {MAX_CHARACTERS} characters. Shorten it.")
+    if isinstance(entry, str) and _SAVETXT.fullmatch(entry) and f"{float(entry):.18e}" == entry:
+        entry = float(entry)  # numpy.savetxt writes 0.6 as 5.999999999999999778e-01
     if (shown := as_decimal(entry)) is not None:
         return _decimal_ratio(shown)
     if isinstance(entry, str):

@@ -8,7 +8,7 @@ from flint import fmpq
 from verify.arithmetic import Number
 from verify.channel.entries import exact_value, parameter
 from verify.channel.files import Distribution, as_distribution
-from verify.channel.labels import Labels
+from verify.channel.labels import Labels, matching
 from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
 from verify.errors import InputError
@@ -66,10 +66,6 @@ def _only(table: Table, rows: list[int]) -> Table:
 
 
 def check_prior(prior: Any, inputs: Labels) -> Distribution:
-    found = as_distribution(prior, "the prior").ordered_as(inputs)
-    if len(found) != len(inputs):
-        raise InputError(
-            f"The prior has {len(found)} entries, and the mechanism has {len(inputs)} inputs. "
-            "Give one mass for each input."
-        )
-    return found
+    found = as_distribution(prior, "prior", inputs)
+    order = matching(found.labels, inputs, "entries of the prior", "inputs of the mechanism")
+    return Distribution(tuple(found.masses[i] for i in order), inputs, found.notes)

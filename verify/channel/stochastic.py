@@ -16,6 +16,7 @@ from verify.errors import InputError
 from verify.model.matrices.entries import SMALL, ULP, Floats
 
 ROUNDING = 1e-14  # of a float or a long decimal: 15 digits, or a few dozen float operations
+_ROWS_TRIED = 8
 MOST_MISSED = 0.0201  # a row further from 1 is a mistake, however few digits it has
 
 
@@ -32,6 +33,7 @@ def stochastic(grid: Grid) -> Table:
     misses = {
         i: Fraction(sum(w) - scale, scale) for i, (w, scale) in enumerate(rows) if sum(w) != scale
     }
+    rounding = max(rounding, _single_rounding(grid, misses))
     notes = _explained(grid, misses, rounding)
     kept = replace(grid, cells=tuple(map(tuple, grid.cells)))
     return Table(kept, [weights for weights, _ in rows], rounding=rounding, notes=notes)
@@ -51,6 +53,7 @@ def _from_floats(grid: Grid) -> Table:
         _refuse_entries(grid, values)
     rounding = 0.0 if grid.short else _float_rounding(grid.cells.dtype)
     missed = {int(i): misses[i] for i in np.flatnonzero(misses)}
+    rounding = max(rounding, _single_rounding(grid, missed))
     notes = _explained(grid, missed, rounding or ROUNDING)
     worst = float(np.abs(misses).max())
     if worst > ROUNDING + grid.shape[1] * ULP and values.size > SMALL:
@@ -89,12 +92,39 @@ def _rounding_of(cells: Sequence[Sequence[Any]]) -> float:
     return ROUNDING if printed and any(map(is_long, chain.from_iterable(cells))) else 0.0
 
 
+def _single_rounding(grid: Grid, misses: dict[int, Any]) -> float:
+    """The rounding of float32, if the rows miss 1 as float32 numbers that were printed would."""
+    single = _float_rounding(np.float32)
+    worst = sorted(misses, key=lambda i: abs(misses[i]), reverse=True)[:_ROWS_TRIED]
+    for i in worst:
+        miss, row = abs(misses[i]), grid.cells[i]
+        if not _noise(grid, ROUNDING) < miss <= _noise(grid, single):
+            break
+        if _as_single(row) is not None and not _digits_explain(row, float(miss)):
+            return single
+    return 0.0
+
+
+def _as_single(row: Iterable[Any]) -> Floats | None:
+    """The float32 numbers that the entries show, in full, at their shortest or to 10 places."""
+    if None in (shown := list(map(as_decimal, row))):
+        return None
+    values = np.array(shown, dtype=float)
+    single = values.astype(np.float32)
+    agree = (single.astype(str).astype(float) == values) | (abs(single - values) < 6e-11)
+    return single if agree.all() else None
+
+
+def _noise(grid: Grid, rounding: float) -> float:
+    return rounding * (1 + grid.shape[1] / 32)
+
+
 def _explained(grid: Grid, misses: dict[int, Any], rounding: float) -> list[str]:
     """A note on the rows that miss 1, if rounding or their printed digits explain them all."""
-    noise = rounding * (1 + grid.shape[1] / 32)
+    noise = _noise(grid, rounding)
     beyond = {i: miss for i, miss in misses.items() if abs(miss) > min(noise, MOST_MISSED)}
     for i, miss in beyond.items():
-        if abs(miss) > MOST_MISSED or not _digits_explain(grid.cells[i], abs(float(miss))):
+        if abs(miss) > MOST_MISSED or not _was_rounded(grid.cells[i], abs(float(miss))):
             raise _not_stochastic(grid, i, miss)
     if not misses or (grid.short and not beyond):
         return []
@@ -103,6 +133,16 @@ def _explained(grid: Grid, misses: dict[int, Any], rounding: float) -> list[str]
         f"{rows} a sum of 1 by up to {float(max(map(abs, misses.values()))):.1e}, which "
         f"{'the printed digits explain' if beyond else 'rounding explains'}: rescaled to sum to 1."
     ]
+
+
+def _was_rounded(row: Any, miss: float) -> bool:
+    """Whether digits explain a miss: those printed, or the fewest that give the same floats."""
+    if _digits_explain(row, miss):
+        return True
+    if None in (shown := list(map(as_decimal, row))):
+        return False
+    floats = [np.array(shown, dtype=float), _as_single(row)]
+    return any(x is not None and _digits_explain(list(x), miss) for x in floats)
 
 
 def _digits_explain(row: Iterable[Any], miss: float) -> bool:

@@ -10,22 +10,24 @@ from typing import Any
 import numpy as np
 
 from verify.arithmetic import rational
-from verify.channel.files import FilePath
 from verify.channel.labels import Labels
+from verify.channel.layout import FORMULA_STARTS
 from verify.channel.table import Table
-from verify.channel.text_table import FORMULA_STARTS
 from verify.errors import InputError
-from verify.storage import write_bytes
+from verify.storage import FilePath, check_writable, write_bytes
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json", "")
 
 
 def write(path: FilePath, table: Table, inputs: Labels, outputs: Labels) -> None:
+    check_writable(path)
     suffix = Path(path).suffix.lower()
     if suffix == ".npy":
         content = _array(table, path)
     elif suffix == ".json":
         document = {"inputs": inputs, "outputs": outputs, "K": _cells(table)}
         content = (json.dumps(document, default=str) + "\n").encode()
-    elif suffix in (".csv", ".tsv", ".txt", ""):
+    elif suffix in TEXT_SUFFIXES:
         content = _text(table, inputs, outputs, "\t" if suffix in (".tsv", ".txt") else ",")
     else:
         raise InputError(f"'{path}' must end in .csv, .tsv, .txt, .json or .npy. Rename it.")

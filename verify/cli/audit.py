@@ -15,7 +15,7 @@ from verify.auditing.matrix import MatrixAudit
 from verify.auditing.text import report
 from verify.channel.grid import MAX_ROWS
 from verify.channel.mechanism import Mechanism
-from verify.cli import figures, options
+from verify.cli import figures, options, outputs
 from verify.engine.settings import is_file
 from verify.errors import InputError
 from verify.results.claim import EXIT_CODES
@@ -49,7 +49,7 @@ def _add_matrix_arguments(group: Any) -> None:
     group.add_argument("--profile", action="store_true", help="show delta as a function of eps")
     group.add_argument("--tradeoff", action="store_true", help="show the trade-off curve")
     group.add_argument("--bounds", action="store_true", help="show every bound that applies")
-    group.add_argument("--certificate", metavar="FILE", help="save the evidence as JSON")
+    outputs.add(group, "--certificate", "save the evidence as JSON")
     figures.add_file(group, "--plot", "the privacy profile, or with --tradeoff that curve")
     figures.add_file(group, "--heatmap", "the matrix")
     for name, part in (("--header", "row"), ("--index", "column")):

@@ -3,7 +3,8 @@
 import argparse
 
 import verify
-from verify.cli import options
+from verify.channel.writing import TEXT_SUFFIXES
+from verify.cli import options, outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_hypotheses(parser)
     options.add_evidence(parser)
-    parser.add_argument("--out", metavar="FILE", help="save the mechanism as CSV, TSV or JSON")
+    outputs.add(parser, "--out", "save the mechanism as CSV, TSV or JSON", TEXT_SUFFIXES)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import verify
+from verify.cli import outputs
 from verify.cli.grids import read_range
 from verify.errors import InputError
 from verify.storage import write_bytes
 
-_FORMATS = ("png", "svg", "pdf")
-
 
 def add_file(parser: argparse.ArgumentParser, option: str, what: str) -> None:
-    parser.add_argument(option, metavar="FILE", type=_path, help=f"draw {what} (PNG, SVG or PDF)")
+    outputs.add(parser, option, f"draw {what} (PNG, SVG or PDF)", (".png", ".svg", ".pdf"))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,28 +23,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
 
 
-def _format(path: str) -> str:
-    return Path(path).suffix.lower().removeprefix(".")
-
-
-def _path(path: str) -> str:
-    if _format(path) not in _FORMATS:
-        raise argparse.ArgumentTypeError(f"'{path}' must end in .png, .svg or .pdf")
-    return path
+def axes(arguments: argparse.Namespace) -> dict[str, Any]:
+    ranges = [read_range(text, "--along") for text in getattr(arguments, "along", ())]
+    if ranges and not arguments.plot:
+        raise InputError("--along chooses a figure's axis. Add --plot FILE.")
+    return {name: ends and (*ends, *filter(None, [count])) for name, ends, count in ranges}
 
 
 def save(result: Any, arguments: argparse.Namespace) -> None:
     """Do what the options of `add_arguments` ask for."""
-    ranges = [read_range(text, "--along") for text in getattr(arguments, "along", ())]
     if path := getattr(arguments, "plot", None):
-        spans = {name: ends and (*ends, *filter(None, [count])) for name, ends, count in ranges}
-        draw(result, path, spans)
-    elif ranges:
-        raise InputError("--along chooses a figure's axis. Add --plot FILE.")
+        draw(result, path, axes(arguments))
 
 
 def draw(result: Any, path: str, along: Any = ()) -> None:
     from verify.report import canvas
 
-    axes = verify.plot(result, canvas.new_axes(), along)
-    write_bytes(path, canvas.render(axes, _format(path)))
+    drawn = verify.plot(result, canvas.new_axes(), along)
+    write_bytes(path, canvas.render(drawn, Path(path).suffix.lower()[1:]))

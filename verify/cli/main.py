@@ -11,7 +11,9 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from verify import __version__
+from verify.cli import outputs
 from verify.errors import InputError, WorkerLost
+from verify.terminal import visible_output
 
 COMMANDS = {
     "theorems": "verify the catalogue, or a file of your own statements",
@@ -56,12 +58,17 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
+    with visible_output():
+        return _run(list(sys.argv[1:] if argv is None else argv))
+
+
+def _run(words: list[str]) -> int:
     try:
         arguments = _parser(words[0] if words else None).parse_args(words)
-        code = int(arguments.run(arguments))
+        with outputs.checked(arguments):
+            code = int(arguments.run(arguments))
         sys.stdout.flush()
     except InputError as error:
         print(error, file=sys.stderr)

@@ -4,11 +4,12 @@ import argparse
 import json
 from typing import Any
 
-from verify.cli import figures
+from verify.cli import figures, outputs
 from verify.engine.effort import Effort
 from verify.errors import InputError
-from verify.results.document import format_of
+from verify.results.document import SUFFIXES, format_of
 from verify.storage import write_text
+from verify.terminal import visible
 
 _RESERVED = ("given", "seconds", "seed")
 
@@ -30,30 +31,20 @@ def add_hypotheses(parser: argparse.ArgumentParser) -> None:
 
 
 def add_evidence(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--certificate", metavar="FILE", help="save the evidence as JSON")
+    outputs.add(parser, "--certificate", "save the evidence as JSON")
     add_proof(parser)
     figures.add_arguments(parser)
 
 
 def add_proof(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--proof", action="store_true", help="show the evidence as a short proof")
-    parser.add_argument(
-        "--proof-file", metavar="FILE", type=_proof_path,
-        help="save that proof as Markdown (.md), LaTeX (.tex) or text (.txt)",
-    )  # fmt: skip
-
-
-def _proof_path(path: str) -> str:
-    """Refuse an unknown format before any work is done."""
-    try:
-        format_of(path)
-    except InputError as error:
-        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from error
-    return path
+    summary = "save that proof as Markdown (.md), LaTeX (.tex) or text (.txt)"
+    outputs.add(parser, "--proof-file", summary, tuple(SUFFIXES))
 
 
 def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     """The options of `add_hypotheses`, as keyword arguments of the Python functions."""
+    figures.axes(arguments)  # a slip in --along is refused before the work
     values: dict[str, Any] = {}
     for assignment in arguments.set:
         name, _, value = (part.strip() for part in assignment.partition("="))
@@ -72,11 +63,11 @@ def print_json(document: Any) -> None:
 
 def show(result: Any, arguments: argparse.Namespace) -> None:
     """Print a result, after saving and adding what the options of `add_evidence` ask for."""
-    figures.save(result, arguments)
     if getattr(arguments, "certificate", None):
         result.save(arguments.certificate)
     if path := getattr(arguments, "proof_file", None):
-        write_text(path, result.proof(format_of(path)) + "\n")
+        write_text(path, visible(result.proof(format_of(path))) + "\n")
+    figures.save(result, arguments)
     extras = {"proof": result.proof()} if getattr(arguments, "proof", False) else {}
     if arguments.json:
         print_json(result.to_dict() | extras)

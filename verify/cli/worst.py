@@ -3,7 +3,7 @@
 import argparse
 
 import verify
-from verify.cli import figures, options
+from verify.cli import figures, options, outputs
 from verify.cli.grids import grid
 from verify.errors import InputError
 from verify.results.claim import EXIT_CODES
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--sweep", action="append", default=[], metavar="NAME=START:STOP:COUNT",
         help="a worst case at each of evenly spaced values; repeat it for a grid",
     )  # fmt: skip
-    parser.add_argument("--out", metavar="FILE", help="write a sweep as CSV")
+    outputs.add(parser, "--out", "write a sweep as CSV")
     options.add_jobs(parser)
 
 

@@ -22,7 +22,8 @@ def check(
     **values: Any,
 ) -> ClaimResult:
     """Prove or refute a claim. Each keyword fixes a name to a number, formula, array or file."""
-    statement = read_claim(as_text(claim, "claim"), as_hypotheses(given), as_settings(values))
+    text, given = as_text(claim, "claim"), as_hypotheses(given)
+    statement = read_claim(text, given, as_settings(values, [text, *given]))
     return settle_claim(statement, Effort(seconds, seed))
 
 
@@ -37,5 +38,6 @@ def worst_case(
 ) -> WorstCase:
     """The largest value of an objective over everything that the hypotheses allow."""
     text = as_text(objective, "objective")
-    statement = read_objective(text, as_hypotheses(given), as_settings(values))
+    given = as_hypotheses(given)
+    statement = read_objective(text, given, as_settings(values, [text, *given]))
     return settle_worst_case(statement, Effort(seconds, seed))

@@ -5,27 +5,106 @@ import numbers
 import os
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
 from verify.arithmetic import Real, rational, to_text
 from verify.errors import InputError
+from verify.language.parser import parse_expression, parse_relations
 from verify.language.statement import Setting
+from verify.language.syntax import Node
+from verify.language.tokens import spell
+from verify.language.vocabulary import CLASSES, QUANTITIES
+
+if TYPE_CHECKING:
+    from verify.channel.alphabets import Tables
+    from verify.channel.readings import Kind
 
 MAX_ENTRIES = 1 << 18  # of a given K
-_FILE_NAME = re.compile(r".*\.(csv|tsv|txt|dat|json|npy|xlsx?)", re.IGNORECASE | re.DOTALL)
+_FILE_NAME = re.compile(
+    r".*\.(csv|tsv|txt|dat|json|np[yz]|mat|mtx|xls[xm]?|ods)", re.IGNORECASE | re.DOTALL
+)
+# The kind of table that fills each kind of argument, and those that a name has by itself.
+_TABLE_KINDS: dict[str, "Kind"] = {
+    "distribution": "distribution",
+    "letters": "distribution",
+    "mechanism": "mechanism",
+    "counted mechanism": "mechanism",
+    "matrix": "matrix",
+    "graph": "graph",
+}
+_RESERVED: dict[str, "Kind"] = {"K": "mechanism", "P": "distribution", "Q": "distribution"}
 
 
-def as_settings(values: Mapping[str, Any]) -> dict[str, Setting]:
-    loaded = {name: _loaded(name, value) for name, value in values.items()}
-    if (entries := math.prod(getattr(loaded.get("K"), "shape", ()))) > MAX_ENTRIES:
-        raise InputError(
-            f"K has {entries:,} entries, and the limit inside a statement is {MAX_ENTRIES:,}. "
-            "Measure it with `verify audit` or verify.Mechanism, which take larger matrices."
-        )
-    return {name: as_setting(name, value) for name, value in _aligned(loaded).items()}
+class Settings(dict[str, Setting]):
+    """`tables` has the labels of the inputs and outputs, if any setting was read as a table."""
+
+    tables: "Tables | None" = None
+
+
+def as_settings(
+    values: Mapping[str, Any], formulas: Iterable[str] = (), beside: Settings | None = None
+) -> Settings:
+    """Tables are read, matched by label, and rescaled where they miss 1 by rounding.
+
+    The formulas show what kind of table each name is. `beside` is the question's other settings.
+    """
+    data = {name: value for name, value in values.items() if _is_data(value)}
+    if not data:
+        return _exact(values)
+    parsed = (node for text in formulas for node in _parsed(text))
+    return with_tables(values, data, table_kinds(parsed), beside.tables if beside else None)
+
+
+def with_tables(
+    values: Mapping[str, Any],
+    data: Mapping[str, Any],
+    kinds: Mapping[str, "Kind"],
+    beside: "Tables | None" = None,
+) -> Settings:
+    """The settings, with those in `data` read as tables."""
+    from verify.channel.alphabets import read_tables
+
+    found = {name: (_RESERVED | dict(kinds)).get(spell(name), "matrix") for name in data}
+    tables = read_tables(data, found, beside)
+    settings = _exact({**values, **tables.values})
+    settings.tables = tables._replace(values={})
+    return settings
+
+
+def _exact(values: Mapping[str, Any]) -> Settings:
+    for name, value in values.items():
+        if (entries := math.prod(getattr(value, "shape", ()))) > MAX_ENTRIES:
+            raise InputError(
+                f"{name} has {entries:,} entries, and the limit inside a statement is "
+                f"{MAX_ENTRIES:,}. Measure it with `verify audit` or verify.Mechanism, which take "
+                "larger matrices."
+            )
+    return Settings({name: as_setting(name, value) for name, value in values.items()})
+
+
+def _parsed(text: str) -> Iterable[Node]:
+    """A claim, a hypothesis or an objective. One that is none is refused when it is read."""
+    with suppress(InputError):
+        return parse_relations(text, "claim")
+    with suppress(InputError):
+        return [parse_expression(text, "objective")]
+    return []
+
+
+def table_kinds(formulas: Iterable[Node]) -> dict[str, "Kind"]:
+    """The names that stand where a table does. KP needs P, and KQ needs Q."""
+    words: dict[str, Any] = QUANTITIES | CLASSES
+    calls = (node for formula in formulas for node in formula.walk() if node.op in words)
+    return {
+        {"KP": "P", "KQ": "Q"}.get(arg.text, arg.text): _TABLE_KINDS[kind]
+        for call in calls
+        for kind, arg in zip(words[call.op].kinds, call.args, strict=False)
+        if arg.op == "name" and kind in _TABLE_KINDS
+    }
 
 
 def is_file(value: Any) -> bool:
@@ -35,40 +114,21 @@ def is_file(value: Any) -> bool:
     )
 
 
-def _loaded(name: str, value: Any) -> Any:
-    """Files read, and K, P and Q rescaled where they miss 1 by rounding. Formulas are kept."""
-    if not is_file(value) and not (name in ("K", "P", "Q") and _is_measured(value)):
-        return value
-    from verify.channel.files import as_distribution, as_matrix
-    from verify.channel.mechanism import Mechanism
-
-    if name == "K":
-        return Mechanism(value)
-    return as_distribution(value, name) if name in ("P", "Q") else as_matrix(value, name)
-
-
-def _is_measured(value: Any) -> bool:
-    """Whether it is data, with labels or with floats, and not a list of exact formulas."""
-    if isinstance(value, Mapping) or hasattr(value, "axes"):
+def _is_data(value: Any) -> bool:
+    """Whether it is a file, or has labels or floats, and is not a list of exact formulas."""
+    if isinstance(value, str | numbers.Number):
+        return is_file(value)
+    has_labels = any(hasattr(value, name) for name in ("axes", "inputs", "labels"))
+    if has_labels or isinstance(value, Mapping | os.PathLike):
         return True
     if not isinstance(value, list | tuple):
-        return getattr(getattr(value, "dtype", None), "kind", "") == "f"
+        is_array = bool(getattr(value, "shape", ()))
+        return is_array and getattr(getattr(value, "dtype", None), "kind", "") == "f"
     nested = (list(x) if isinstance(x, Iterable) and not isinstance(x, str) else [x] for x in value)
     entries = [entry for row in nested for entry in row]
     return all(isinstance(x, numbers.Real | Decimal | fmpq) for x in entries) and not all(
         isinstance(x, numbers.Rational | fmpq) for x in entries
     )
-
-
-def _aligned(values: Mapping[str, Any]) -> dict[str, Any]:
-    """P and Q in the order of K's inputs, or of P's, where all have the same labels."""
-    labels = getattr(values.get("K"), "inputs", None)
-    ordered = dict(values)
-    for name in ("P", "Q"):
-        if hasattr(ordered.get(name), "ordered_as"):
-            order = getattr(ordered.get("P"), "labels", None) if name == "Q" else None
-            ordered[name] = ordered[name].ordered_as(order).ordered_as(labels)
-    return ordered
 
 
 def as_setting(name: str, value: Any) -> Setting:
@@ -84,8 +144,6 @@ def as_setting(name: str, value: Any) -> Setting:
         if not math.isfinite(value):
             raise InputError(f"{name} = {value} is not a finite number. Give it a finite value.")
         return str(value)
-    if hasattr(value, "columns") and hasattr(value, "to_numpy"):  # a DataFrame iterates its labels
-        return as_setting(name, value.to_numpy())
     if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes | set):
         return [as_setting(name, item) for item in value]
     raise InputError(

@@ -12,11 +12,11 @@ from verify.checker import certificate
 from verify.checker.evidence import Evidence
 from verify.engine.effort import Effort
 from verify.engine.families import Families
-from verify.engine.settings import as_hypotheses, as_settings, as_text
+from verify.engine.settings import Settings, as_hypotheses, as_settings, as_text
 from verify.engine.worst import settle_worst_case
 from verify.errors import InputError, Rejected
 from verify.language.reader import read_objective
-from verify.language.statement import Setting, Statement
+from verify.language.statement import Statement
 from verify.parallel import Jobs, checked, ordered_map
 from verify.progress import progress
 from verify.results.sweep import Sweep, SweepPoint
@@ -38,11 +38,14 @@ class _Finished(NamedTuple):
 class _Task:
     objective: str
     given: list[str]
-    settings: dict[str, Setting]
+    settings: Settings
     effort: Effort
 
+    def settings_at(self, point: Mapping[str, Any]) -> Settings:
+        return as_settings(point, [self.objective, *self.given], beside=self.settings)
+
     def statement(self, point: Mapping[str, Any]) -> Statement:
-        return read_objective(self.objective, self.given, self.settings | as_settings(point))
+        return read_objective(self.objective, self.given, self.settings | self.settings_at(point))
 
     def solve(self, point: Mapping[str, Any]) -> Evidence:
         try:
@@ -81,7 +84,8 @@ def sweep(
 ) -> Sweep:
     """The worst case at each point, in order. An interrupted sweep resumes when it is run again."""
     text, effort, jobs = as_text(objective, "objective"), Effort(seconds, seed), checked(jobs)
-    task, listed = _Task(text, as_hypotheses(given), as_settings(values), effort), _listed(points)
+    given, listed = as_hypotheses(given), _listed(points)
+    task = _Task(text, given, as_settings(values, [text, *given]), effort)
     if twice := [name for point in listed for name in point if name in values]:
         raise InputError(f"{twice[0]} is both swept and set. Drop one of the two.")
     with progress("sweep", len(listed)) as advance:
@@ -132,7 +136,7 @@ def _one_by_one(
         results[position] = SweepPoint(points[position], finished.bounds, evidence)
         advance(1)
 
-    waiting = {i: as_settings(point) for i, point in enumerate(points) if i not in results}
+    waiting = {i: task.settings_at(point) for i, point in enumerate(points) if i not in results}
     journal = Journal([task.objective, task.given, task.settings, repr(task.effort), waiting])
     for position, document in journal.entries().items():
         with suppress(InputError, Rejected, LookupError, AttributeError):

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 import matplotlib
@@ -10,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from verify.results.latex import to_latex
+from verify.terminal import visible
 
 SIZE = (5.2, 3.5)  # inches
 INK, BLUE, RED, GREY = "#1a1a1a", "#1f6fb2", "#c8451b", "#8c8c8c"
@@ -45,10 +47,13 @@ def paper_style() -> Iterator[None]:
         yield
 
 
-def new_axes() -> Axes:
-    """Axes on a figure that no window manages."""
+def new_axes(shown: bool = False) -> Axes:
+    """Axes on a new figure, which pyplot manages if it is to be shown."""
+    make = import_module("matplotlib.pyplot").figure if shown else Figure
+    # A first figure sets up the backend, and leaving the style would undo those settings.
+    figure = make(figsize=SIZE, layout="constrained")
     with paper_style():
-        return Figure(figsize=SIZE, layout="constrained").add_subplot()
+        return figure.add_subplot()
 
 
 def math(formula: Any, otherwise: str = "value") -> str:
@@ -59,7 +64,7 @@ def math(formula: Any, otherwise: str = "value") -> str:
 
 def plain(text: object, longest: int = 24) -> str:
     """Users' text as a label: a dollar sign must not start mathematics."""
-    return str(text)[:longest].replace("$", r"\$")
+    return visible(str(text))[:longest].replace("$", r"\$")
 
 
 def render(axes: Axes, kind: str) -> bytes:

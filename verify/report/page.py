@@ -1,6 +1,7 @@
 """One HTML page for a catalogue, with its certificates beside it. It needs no network."""
 
 import base64
+import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 
 from verify import __version__
+from verify.checker.certificate import FORMAT
 from verify.errors import InputError
 from verify.progress import progress
 from verify.report import canvas
@@ -24,7 +26,8 @@ from verify.report.notebook import witness_parts
 from verify.report.paper_figures import FIGURES
 from verify.results.latex import to_latex
 from verify.results.layout import verdict_text
-from verify.storage import write_json, write_text
+from verify.storage import check_writable, read_bytes, write_json, write_text
+from verify.terminal import visible
 from verify.theorems.catalogue import PROVENANCES, THEOREMS, Theorem
 from verify.theorems.run import Outcome, run_theorems
 
@@ -37,6 +40,7 @@ _FINDINGS = {
     "paper's text, so nothing follows about the paper.",
 }
 _MOST_CLAIM_FIGURES = 40
+_LARGEST_FILE = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -54,31 +58,57 @@ def write_report(
     folder: str | PathLike[str], theorems: Sequence[Theorem] = THEOREMS
 ) -> list[Outcome]:
     """Verify the entries, and write index.html and certificates/ into the folder."""
-    certificates = Path(folder) / "certificates"
-    try:
-        certificates.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot create '{folder}': {error.strerror}. Choose another.") from error
+    page, anchors = Path(folder) / "index.html", _anchors(theorems)
+    paths = [Path(folder) / "certificates" / f"{anchor}.json" for anchor in anchors]
+    _prepare(page, paths)
     outcomes = run_theorems(theorems)
-    entries = _entries(outcomes)
-    page = _render(entries, is_built_in=theorems is THEOREMS)
-    for entry in entries:
+    entries = list(map(_entry, outcomes, anchors))
+    html = _render(entries, is_built_in=theorems is THEOREMS)
+    write_text(page, visible(html))
+    for entry, path in zip(entries, paths, strict=True):
         if entry.certificate:
-            write_json(certificates / f"{entry.anchor}.json", entry.certificate)
-    write_text(Path(folder) / "index.html", page)
+            write_json(path, entry.certificate)
     return outcomes
 
 
-def _entries(outcomes: Sequence[Outcome]) -> list[Entry]:
-    entries: dict[str, Entry] = {}
-    for outcome in outcomes:
-        anchor = re.sub(r"[^a-z0-9]+", "-", outcome.theorem.id.lower())[:80].strip("-") or "entry"
-        while anchor in entries:
-            anchor += f"-{len(entries)}"
-        is_settled = outcome.result.verdict != "undecided"
-        certificate = getattr(outcome.result, "certificate", None) if is_settled else None
-        entries[anchor] = Entry(outcome, anchor, certificate)
-    return list(entries.values())
+def _prepare(page: Path, certificates: Sequence[Path]) -> None:
+    """Make the folders. Only an earlier report and its certificates may be written over."""
+    is_report = _holds(page, "<title>privacy-verify report</title>")
+    own = {page: is_report} | {x: is_report and _holds(x, f'"{FORMAT}"') for x in certificates}
+    for path in own:
+        if os.path.exists(path) and not own[path]:
+            raise InputError(
+                f"'{path}' is not part of an earlier report, and would be lost. Move it, or choose "
+                "another folder."
+            )
+    try:
+        (page.parent / "certificates").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot create '{page.parent}': {error.strerror}. Choose another folder."
+        ) from error
+    for path in own:
+        check_writable(path)
+
+
+def _holds(path: Path, mark: str) -> bool:
+    return os.path.isfile(path) and mark.encode() in read_bytes(path, _LARGEST_FILE)
+
+
+def _anchors(theorems: Sequence[Theorem]) -> list[str]:
+    anchors: dict[str, None] = {}
+    for theorem in theorems:
+        anchor = re.sub(r"[^a-z0-9]+", "-", theorem.id.lower())[:80].strip("-") or "entry"
+        while anchor in anchors:
+            anchor += f"-{len(anchors)}"
+        anchors[anchor] = None
+    return list(anchors)
+
+
+def _entry(outcome: Outcome, anchor: str) -> Entry:
+    is_settled = outcome.result.verdict != "undecided"
+    certificate = getattr(outcome.result, "certificate", None) if is_settled else None
+    return Entry(outcome, anchor, certificate)
 
 
 def _mathml(latex: str) -> Markup:

@@ -30,11 +30,8 @@ def plot(
     """
     names = [along] if isinstance(along, str) else along
     ranges = names if isinstance(names, Mapping) else dict.fromkeys(names)
+    ax = canvas.new_axes(shown=True) if ax is None else ax
     with canvas.paper_style():
-        if ax is None:
-            from matplotlib import pyplot
-
-            ax = pyplot.figure(figsize=canvas.SIZE, layout="constrained").add_subplot()
         _draw(result.result if isinstance(result, Outcome) else result, ax, ranges, at)
     return ax
 

@@ -12,7 +12,7 @@ from verify.results.latex import escape_text, to_latex
 
 Line: TypeAlias = Sequence[str | Node]  # words and formulas
 _WIDTH = 100
-_SUFFIXES = {".md": "markdown", ".tex": "latex", ".txt": "text"}
+SUFFIXES = {".md": "markdown", ".tex": "latex", ".txt": "text"}
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{amsmath}
@@ -94,8 +94,4 @@ def typeset(blocks: Iterable[Block], format: str) -> str:
 
 
 def format_of(path: str) -> str:
-    if (suffix := Path(path).suffix.lower()) not in _SUFFIXES:
-        raise InputError(
-            f"'{path}' must end in {', '.join(_SUFFIXES)}, which sets its format. Rename it."
-        )
-    return _SUFFIXES[suffix]
+    return SUFFIXES[Path(path).suffix.lower()]

@@ -3,6 +3,8 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
+from verify.terminal import visible
+
 _LABEL_WIDTH = 12
 
 
@@ -12,6 +14,7 @@ def verdict_text(verdict: str, tight: bool | None) -> str:
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     """The lines of a table, with each column as wide as its longest cell."""
+    rows = [[visible(cell).replace("\n", r"\n") for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
@@ -24,4 +27,4 @@ def labelled(heading: str, rows: Iterable[tuple[str, object]]) -> str:
         for label, value in rows
         if value is not None and str(value)
     ]
-    return "\n".join([heading, *lines])
+    return visible("\n".join([heading, *lines]))

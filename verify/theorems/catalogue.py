@@ -10,7 +10,7 @@ from typing import Any
 
 from verify.engine.settings import is_file
 from verify.errors import InputError
-from verify.storage import read_bytes
+from verify.storage import decoded, read_bytes
 
 MAX_BYTES = 4 << 20
 VERDICTS = ("proved", "supported", "refuted", "undecided")
@@ -84,10 +84,10 @@ class Theorem:
 def load(path: str | PathLike[str]) -> tuple[Theorem, ...]:
     """The statements of a TOML file: an optional [source], then one [[theorem]] for each."""
     try:
-        text = read_bytes(path, MAX_BYTES).decode("utf-8-sig")
+        text = decoded(read_bytes(path, MAX_BYTES))
         document = tomllib.loads(text, parse_float=_Decimal)
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"'{path}' must be TOML in UTF-8: {error}. Correct it.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"'{path}' must be TOML: {error}. Correct it.") from error
     _check_keys(document, {"source": dict, "theorem": list}, f"'{path}'")
     entries = document.get("theorem", [])
     if not entries:

@@ -11,6 +11,7 @@ from verify.parallel import Jobs, checked, ordered_map
 from verify.progress import progress
 from verify.results.base import Result
 from verify.results.record import Record
+from verify.terminal import visible
 from verify.theorems.catalogue import THEOREMS, Theorem, load
 
 
@@ -45,7 +46,7 @@ class Outcome(Result):
     def __repr__(self) -> str:
         theorem = self.theorem
         heading = f"{theorem.id}: {theorem.source} ({theorem.source.provenance})"
-        return "\n".join(filter(None, [heading, theorem.note, repr(self.result)]))
+        return visible("\n".join(filter(None, [heading, theorem.note, repr(self.result)])))
 
 
 def run_theorem(theorem: Theorem) -> Outcome:

@@ -70,7 +70,12 @@ def test_a_rescaled_objective():
         (KL, ["pml(1, 1/2)"], PAIR, "outside the domain"),
         (KL, ["ldp(1)"], {"P": [1, 1], "Q": [1, 1, 1]}, "disagree|false"),
         (KL, ["ldp(1)"], {"P": [0.5, 0.2], "Q": [1, 1]}, "sum to 1"),
-        (KL, ["ldp(1)"], {"P": {"a": 1, "b": 1}, "Q": {"a": 1, "c": 1}}, "'b' is in only one"),
+        (
+            KL,
+            ["ldp(1)"],
+            {"P": {"a": 1, "b": 1}, "Q": {"a": 1, "c": 1}},
+            "do not match, at 'b' and 'c'",
+        ),
         (KL, ["ldp(1)"], {"P": [1] * 3000, "Q": [1] * 3000}, "up to 2048 inputs"),
         (KL, ["ldp(1)"], {**PAIR, "K": [[1, 0]] * 3}, "a design chooses K"),
         ("-KL(KP, KQ)", ["ldp(1)"], PAIR, "not an objective"),

@@ -8,7 +8,7 @@ from flint import arb
 from verify.applications.balls import ball, refined
 from verify.applications.binomial import at_least, at_most
 from verify.applications.estimation.privacy import Privacy
-from verify.channel.files import as_distribution
+from verify.channel.alphabets import distributions_on
 from verify.errors import InputError
 from verify.model.channels import dot
 from verify.model.divergences import Vector
@@ -69,17 +69,9 @@ class Hypotheses:
 
 
 def read_hypotheses(p: Any, q: Any) -> Hypotheses:
-    first = as_distribution(p, "P")
-    second = as_distribution(q, "Q").ordered_as(first.labels)
-    if (
-        first.labels
-        and second.labels
-        and list(map(str, first.labels)) != list(map(str, second.labels))
-    ):
-        raise InputError("P and Q have different labels. Give both the same letters.")
-    if len(first) != len(second) or not 2 <= len(first) <= MAX_LETTERS:
+    first, second = distributions_on(None, {"P": p, "Q": q})
+    if not 2 <= len(first) <= MAX_LETTERS:
         raise InputError(
-            f"P has {len(first)} letters and Q has {len(second)}. They need the same number, "
-            f"from 2 to {MAX_LETTERS}. Change one of them."
+            f"P and Q have {len(first)} letters, and need from 2 to {MAX_LETTERS}. Change them."
         )
     return Hypotheses(first.masses, second.masses)

@@ -42,7 +42,8 @@ def derive(
 ) -> Derivation:
     """The worst case of an objective, as a formula in the parameters that are left free."""
     text, effort = as_text(objective, "objective"), Effort(seconds, seed)
-    statement = read_objective(text, as_hypotheses(given), as_settings(values))
+    given = as_hypotheses(given)
+    statement = read_objective(text, given, as_settings(values, [text, *given]))
     try:
         return _derivation(statement, effort)
     except (Undecidable, ArithmeticError) as error:

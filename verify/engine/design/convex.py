@@ -66,9 +66,11 @@ def _pairs(matrix: Any, pairs: PairwiseDp) -> Iterator[Any]:
             yield float(1 / pairs.a) * matrix[mine] <= matrix[theirs]
 
 
-def _read(shape: tuple[int, ...], given: Iterable[str] | str, values: dict[str, Any]) -> Request:
+def _read(
+    shape: tuple[int, ...], given: Iterable[str] | str, values: dict[str, Any], rows: Any = None
+) -> Request:
     sizes = {"inputs": shape[0], "outputs": shape[1]}
-    return read_request("eta_TV(K)", as_hypotheses(given), values | sizes)
+    return read_request("eta_TV(K)", as_hypotheses(given), values | sizes, rows)
 
 
 def _classes(request: Request, inputs: int) -> tuple[Privacy, ...]:
@@ -119,10 +121,10 @@ def make_private(
         raise InputError("The variable has no value. Solve the problem first.")
     grid = grid_of(matrix.value if is_variable else matrix, "the matrix")
     answer = _nearly_stochastic(grid.cells)
-    request = _read(answer.shape, given, values)
+    request = _read(answer.shape, given, values, grid.row_labels)
     rows = repaired(on_grid(answer), _classes(request, len(answer)))
     admit(request.statement, completed(request.statement, Instance(K=rows)))
-    mechanism = Mechanism(rows, grid.row_labels or request.inputs, grid.column_labels)
+    mechanism = Mechanism(rows, request.inputs, grid.column_labels)
     pairs = zip(rows, answer.tolist(), strict=True)
     moved = max(sum(abs(x - exactly(y)) for x, y in zip(*pair, strict=True)) for pair in pairs) / 2
     ends = [] if objective is None else [answer, np.asarray(mechanism)]

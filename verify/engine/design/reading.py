@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from verify.channel.alphabets import on_inputs
 from verify.channel.labels import Labels
-from verify.engine.design.labels import Data, read_data
-from verify.engine.settings import as_setting
+from verify.engine.settings import is_file, table_kinds, with_tables
 from verify.errors import InputError
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.reader import read_objective
 from verify.language.statement import Statement
 from verify.language.syntax import Node
 from verify.language.tokens import spell
-from verify.language.vocabulary import CLASSES, LOSSES, QUANTITIES, quantities
+from verify.language.vocabulary import LOSSES, quantities
 from verify.reductions.design.privacy import is_class
 from verify.reductions.facts import Facts
 
@@ -32,34 +32,45 @@ class Request(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def read_request(text: str, given: Sequence[str], values: Mapping[str, Any]) -> Request:
+def read_request(
+    text: str, given: Sequence[str], values: Mapping[str, Any], rows: Labels | None = None
+) -> Request:
     goal = parse_expression(text, "objective")
     formulas = [goal, *(r for source in given for r in parse_relations(source, "hypothesis"))]
     values = {spell(name): value for name, value in values.items()}
-    _require_data(formulas, values)
-    data = read_data(values, _named(formulas, "distribution"), _named(formulas, "graph"))
-    _check_size(data)
+    kinds = {name: kind for name, kind in table_kinds(formulas).items() if kind != "mechanism"}
+    _require_data(formulas, kinds, values)
+    settings = with_tables(values, _data(values, kinds), kinds, on_inputs(rows))
+    _check_size(settings)
     minimises = any(q.op in LOSSES for q in quantities(goal))
     signed = text if not minimises else f"-{text}" if goal.op in LOSSES else f"-({text})"
-    settings = {name: as_setting(name, value) for name, value in data.values.items()}
     statement = read_objective(signed, given, settings)
-    outputs = next((data.columns.get(name) for name in _named([goal], "matrix")), None)
-    return Request(statement, text, minimises, data.inputs, outputs, data.notes)
+    assert settings.tables
+    _, inputs, outputs, notes = settings.tables
+    return Request(statement, text, minimises, inputs.labels, outputs.labels, notes)
 
 
-def _named(formulas: Iterable[Node], kind: str) -> list[str]:
-    """The names that stand where this kind of argument does. KP needs P, and KQ needs Q."""
-    words: dict[str, Any] = QUANTITIES | CLASSES
-    calls = (node for formula in formulas for node in formula.walk() if node.op in words)
-    args = (a for c in calls for k, a in zip(words[c.op].kinds, c.args, strict=False) if k == kind)
-    return [{"KP": "P", "KQ": "Q"}.get(arg.text, arg.text) for arg in args if arg.op == "name"]
+def _data(values: Mapping[str, Any], kinds: Mapping[str, str]) -> dict[str, Any]:
+    """The tables. A list of counts is one too, and so is a list that is typed as text."""
+    data = {}
+    for name, value in values.items():
+        if isinstance(value, str) and not is_file(value):
+            if (formula := parse_expression(value, f"value of {name}")).is_data and name in kinds:
+                data[name] = _plain(formula)
+        elif name in kinds or is_file(value):
+            data[name] = value
+    return data
 
 
-def _require_data(formulas: list[Node], values: Mapping[str, Any]) -> None:
+def _plain(data: Node) -> Any:
+    return data.value if data.op == "number" else list(map(_plain, data.args))
+
+
+def _require_data(formulas: list[Node], names: Iterable[str], values: Mapping[str, Any]) -> None:
     if "K" in values:
         raise InputError("K is set, but a design chooses K. Remove it, or use `verify audit`.")
     equated = {side.text for formula in formulas if formula.op == "==" for side in formula.args}
-    for name in (n for kind in ("distribution", "matrix", "graph") for n in _named(formulas, kind)):
+    for name in names:
         if name not in values and name not in equated:
             raise InputError(
                 f"{name} has no value, and a design needs it. Give an array or a file, as in "
@@ -67,10 +78,11 @@ def _require_data(formulas: list[Node], values: Mapping[str, Any]) -> None:
             )
 
 
-def _check_size(data: Data) -> None:
-    for name, value in data.values.items():
-        rows = len(value) if hasattr(value, "masses") or name in data.columns else 0
-        if rows > MAX_INPUTS or (name in data.columns and rows * len(value.rows[0]) > MAX_COSTS):
+def _check_size(settings: Mapping[str, Any]) -> None:
+    for name, value in settings.items():
+        rows = len(value) if isinstance(value, list) else 0
+        width = len(value[0]) if rows and isinstance(value[0], list) else 1
+        if rows > MAX_INPUTS or rows * width > MAX_COSTS:
             raise InputError(
                 f"{name} has {rows} rows or entries. A design takes up to {MAX_INPUTS} inputs, and "
                 f"matrices of up to {MAX_COSTS} entries. Merge some inputs."

@@ -1,5 +1,6 @@
 """The compiled inner loop. Its entries are finite, and it may add them in any order."""
 
+from contextlib import suppress
 from typing import Any
 
 import numba
@@ -31,7 +32,9 @@ def _overlaps(strip: Any, whole: Any, out: Any) -> None:
 
 
 _FLAGS = {"nnan", "ninf", "nsz", "reassoc"}
-_compiled = numba.njit(nogil=True, cache=True, fastmath=_FLAGS)(_overlaps)
+_compiled = numba.njit(nogil=True, fastmath=_FLAGS)(_overlaps)
+with suppress(RuntimeError):  # with nowhere to keep it, each process compiles it
+    _compiled.enable_caching()
 
 
 def overlaps(strips: list[Any], parts: list[Any]) -> Any:

@@ -10,7 +10,7 @@ import pytest
 
 import verify
 from verify import InputError, Mechanism
-from verify.channel.files import as_distribution, as_matrix, read_distribution, read_matrix
+from verify.channel.files import as_distribution, as_matrix
 
 ROWS = [(Fraction(5, 8), Fraction(1, 4), Fraction(1, 8)), (0, Fraction(1, 2), Fraction(1, 2))]
 FRAME = pd.DataFrame(np.array(ROWS, dtype=float), index=["a b", "c"], columns=["x", "y", "z"])
@@ -165,7 +165,7 @@ def test_npy_holds_floats_and_refuses_to_lose_anything(tmp_path):
     with pytest.raises(InputError, match="exact"):
         Mechanism([["1/3", "2/3"]]).save(path)
     np.save(path, np.array([[{}]], dtype=object))
-    with pytest.raises(InputError, match="not an array of numbers"):
+    with pytest.raises(InputError, match="cannot be read"):
         Mechanism(path)
 
 
@@ -184,7 +184,7 @@ def test_npy_holds_floats_and_refuses_to_lose_anything(tmp_path):
     ],
 )
 def test_distributions_are_probabilities_or_counts(file, text):
-    assert list(map(str, read_distribution(file(text)))) == ["1/2", "3/10", "1/5"]
+    assert list(map(str, as_distribution(file(text), "P"))) == ["1/2", "3/10", "1/5"]
 
 
 @pytest.mark.parametrize(
@@ -199,18 +199,21 @@ def test_distributions_are_probabilities_or_counts(file, text):
 )
 def test_a_doubtful_distribution_is_refused(file, text, message):
     with pytest.raises(InputError, match=message):
-        read_distribution(file(text))
+        as_distribution(file(text), "P")
 
 
 def test_a_loss_matrix_keeps_its_first_row_and_its_signs(file):
-    assert read_matrix(file("0,1,2\n1,0,-1\n")).rows == as_matrix([[0, 1, 2], [1.0, 0, "-1"]]).rows
+    assert (
+        as_matrix(file("0,1,2\n1,0,-1\n"), "L").rows
+        == as_matrix([[0, 1, 2], [1.0, 0, "-1"]], "L").rows
+    )
 
 
 def test_settings_take_files_mechanisms_and_rounded_floats(file):
     p, q = file("a,3\nb,1\n", "p.csv"), file(json.dumps({"b": 0.5, "a": 0.5}), "q.json")
     K = Mechanism([[1, 0], [0, 1]], inputs=["b", "a"])
     assert verify.worst_case("TV(KP, KQ)", K=K, P=str(p), Q=q).upper == Fraction(1, 4)
-    assert verify.worst_case("TV(P, Q)", P=p, Q=as_distribution({"b": 1, "a": 3})).upper == 0
+    assert verify.worst_case("TV(P, Q)", P=p, Q=as_distribution({"b": 1, "a": 3}, "Q")).upper == 0
     assert verify.worst_case("minp(P)", P=np.ones(3) / 3).upper == Fraction(1, 3)
 
 
