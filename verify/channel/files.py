@@ -14,6 +14,8 @@ from verify.channel.readings import Kind, Layout
 from verify.channel.stochastic import stochastic
 from verify.errors import InputError
 
+_TOTALS = ("total", "totals", "grand total", "sum", "all")
+
 
 @dataclass(frozen=True)
 class Distribution:
@@ -65,12 +67,30 @@ def as_matrix(
         grid = read_grid(value, kind, Layout(inputs=inputs, name=name))
     else:
         grid = grid_of(value, name)
-    rows = map(grid.integers, range(grid.shape[0]))
-    return PlainMatrix(
-        tuple(tuple(fmpq(n, scale) for n in numerators) for numerators, scale in rows),
+    exact = map(grid.integers, range(grid.shape[0]))
+    matrix = PlainMatrix(
+        tuple(tuple(fmpq(n, scale) for n in numerators) for numerators, scale in exact),
         checked_labels(grid.row_labels, grid.shape[0], f"rows of {grid.source}"),
         checked_labels(grid.column_labels, grid.shape[1], f"columns of {grid.source}"),
     )
+    return _without_totals(matrix) if isinstance(value, str | os.PathLike) else matrix
+
+
+def _without_totals(matrix: PlainMatrix) -> PlainMatrix:
+    """A last column called All may be an action, unless there is such a row too."""
+    rows, down, across = matrix.rows, matrix.row_labels, matrix.column_labels
+    if all(_ends_in_total(down, column) for column in zip(*rows, strict=True)):
+        rows, down = rows[:-1], down[:-1]
+    may_be_total = str(across[-1]).lower() != "all" or len(down) < len(matrix)
+    if may_be_total and all(_ends_in_total(across, row) for row in rows):
+        rows, across = tuple(row[:-1] for row in rows), across[:-1]
+    return PlainMatrix(rows, down, across)
+
+
+def _ends_in_total(labels: Labels, entries: Sequence[Any]) -> bool:
+    """Whether the last entry is a spreadsheet's sum of the others, to within 2%."""
+    is_named = len(labels) > 2 and str(labels[-1]).lower() in _TOTALS
+    return is_named and abs(sum(entries[:-1]) - entries[-1]) * 50 <= abs(entries[-1])
 
 
 def _distribution(grid: Grid) -> Distribution:
@@ -81,12 +101,11 @@ def _distribution(grid: Grid) -> Distribution:
         )
     labels = grid.column_labels if len(grid.cells) == 1 else grid.row_labels
     line = Grid([[cell for row in grid.cells for cell in row]], grid.source, is_vector=True)
-    if labels and len(labels) > 2 and str(labels[-1]).lower() in ("total", "sum", "all"):
-        *parts, last = line.integers(0)[0]
-        if abs(sum(parts) - last) * 50 <= last:  # a spreadsheet's last line
-            labels, line = labels[:-1], replace(line, cells=[line.cells[0][:-1]])
     labels = checked_labels(labels, line.shape[1], f"entries of {grid.source}")
     counts, scale = line.integers(0)
+    if _ends_in_total(labels, counts):
+        labels, line = labels[:-1], replace(line, cells=[line.cells[0][:-1]])
+        counts, scale = line.integers(0)
     if scale == 1 and min(counts) >= 0 and (total := sum(counts)) > 1:
         return Distribution(tuple(fmpq(count, total) for count in counts), labels)
     table = stochastic(line)

@@ -11,64 +11,73 @@ from verify.channel.layout import Plan
 from verify.channel.numerals import LONG, is_long
 from verify.model.matrices.entries import Floats
 
-_LONG_EXPONENT = re.compile(r"-\d\d\d")
+_BLOCK = 1 << 13  # entries parsed at once, which stay in the processor's cache
+_END = -7  # written after each row. No probability is negative, so a ragged row shows
 
 
 def float_grid(raw: list[str], delimiter: str, plan: Plan, source: str) -> Grid | None:
     """The lines laid out as the first ones are. None leaves the file to the exact reader."""
     before, width = plan.columns[0], len(plan.columns)
-    if before + width != len(plan.body[0].cells):
+    margin, first = f" \t\r{delimiter}", plan.body[0].number
+    lines = [line.strip(margin) for line in raw[first - 1 :]]
+    numbers, rows = [n for n, line in enumerate(lines, first) if line], list(filter(None, lines))
+    check_size(len(rows), width, source)
+    heads = _cut_labels(rows, before, delimiter) if before else []
+    if heads is None or before + width != len(plan.body[0].cells):
         return None
-    margin = f" \t\r{delimiter}"
-    numbers = [n for n in range(plan.body[0].number, len(raw) + 1) if raw[n - 1].strip(margin)]
-    check_size(len(numbers), width, source)
-    gap = r"[ \t]+" if delimiter == " " else re.escape(delimiter) + " *"
-    labels = re.compile(rf'("(?:[^"]|"")*"|[^"{re.escape(delimiter)}\t]*){gap}' * before)
-    floats, heads, short = np.empty((len(numbers), width)), [], True
+    floats, short, step = np.empty((len(rows), width)), True, _BLOCK // width + 1
     parser = simdjson.Parser()
-    for row, number in zip(floats, numbers, strict=True):
-        if not (head := labels.match(line := raw[number - 1].strip(margin))):
+    for i in range(0, len(rows), step):
+        text, values = _parsed(rows[i : i + step], delimiter, parser)
+        block = floats[i : i + step]
+        if len(values) != block.size + len(block) or (values[width :: width + 1] != _END).any():
+            return None
+        block[:] = values.reshape(-1, width + 1)[:, :width]
+        if not values.all() and _underflows(text, values):
+            return None
+        short = short and not _has_long(text)
+    return Grid(floats, source, plan.row_labels(heads), plan.column_labels(), numbers, short)
+
+
+def _cut_labels(rows: list[str], count: int, delimiter: str) -> list[list[str]] | None:
+    """Take the first cells off each row, and return them."""
+    gap = r"[ \t]+" if delimiter == " " else re.escape(delimiter) + " *"
+    cells = re.compile(rf'("(?:[^"]|"")*"|[^"{re.escape(delimiter)}\t]*){gap}' * count)
+    heads = []
+    for i, row in enumerate(rows):
+        if not (head := cells.match(row)):
             return None
         heads.append(list(map(_unquoted, head.groups())))
-        text = _with_commas(line[head.end() :], delimiter)
-        values = _floats(text, parser)
-        if len(values) != width or (not values.all() and _underflows(text)):
-            return None
-        row[:], short = values, short and not _has_long(text)
-    return Grid(floats, source, plan.row_labels(heads), plan.column_labels(), numbers, short)
+        rows[i] = row[head.end() :]
+    return heads
 
 
 def _unquoted(cell: str) -> str:
     return (cell[1:-1].replace('""', '"') if cell.startswith('"') else cell).strip()
 
 
-def _with_commas(text: str, delimiter: str) -> str:
-    if delimiter == ",":
-        return text.replace('"', "")
-    text = text.replace('"', "").replace(",", ".")
-    if delimiter == " " and ("  " in text or "\t" in text):
-        return ",".join(text.split())
-    return text.replace(delimiter, ",")
-
-
-def _floats(text: str, parser: Any) -> Floats:
-    """A row is nearly always a JSON array, for which there is a much faster parser."""
+def _parsed(rows: list[str], delimiter: str, parser: Any) -> tuple[str, Floats]:
+    """The rows with commas between cells, which is nearly always JSON, and their numbers."""
+    text = f"{delimiter}{_END}{delimiter}".join(rows) + f"{delimiter}{_END}"
+    text = (text if delimiter == "," else text.replace(",", ".")).replace('"', "")
+    listed = text.replace(delimiter, ",")
     try:
-        return np.frombuffer(parser.parse(f"[{text}]").as_buffer(of_type="d"))
-    except (ValueError, TypeError, RuntimeError):
-        pass
+        return listed, np.frombuffer(parser.parse(f"[{listed}]").as_buffer(of_type="d"))
+    except (ValueError, TypeError, RuntimeError):  # as for .5, or for columns that are padded
+        cells = text.split(None if delimiter == " " else delimiter)
     try:
-        return np.array(text.split(","), dtype=float)  # such as .5
+        return ",".join(cells), np.array(cells, dtype=float)
     except ValueError:
-        return np.empty(0)
+        return text, np.empty(0)
 
 
 def _has_long(text: str) -> bool:
     ends = np.flatnonzero(np.frombuffer(f",{text},".encode(), np.uint8) == ord(","))
-    return (ends[1:] - ends[:-1]).max() > LONG and any(map(is_long, text.split(",")))
+    return np.diff(ends).max() > LONG and any(map(is_long, text.split(",")))
 
 
-def _underflows(text: str) -> bool:
-    """Whether a positive entry was read as 0."""
-    cells = text.split(",") if "0" * 200 in text or _LONG_EXPONENT.search(text) else ()
-    return any(float(x) == 0 and x.lower().split("e")[0].strip("+-0. ") for x in cells)
+def _underflows(text: str, values: Floats) -> bool:
+    """Whether a positive entry was read as 0: some zero is written with another digit."""
+    cells = text.split(",")
+    zeros = set(map(cells.__getitem__, np.flatnonzero(values == 0).tolist()))
+    return any(cell.lower().split("e")[0].strip("+-0. \t") for cell in zeros)

@@ -36,6 +36,8 @@ def checked_labels(labels: Iterable[Any] | None, count: int, what: str) -> Label
     """One distinct label for each input or output. The default is 0, 1, 2 and so on."""
     if labels is None:
         return Numbering(range(count))
+    if isinstance(labels, Numbering) and len(labels) == count:
+        return labels
     found = tuple(map(as_label, labels)) if isinstance(labels, Iterable) else ()
     if len(found) != count:
         raise InputError(f"There are {count} {what} and {len(found)} labels. Give one for each.")
@@ -44,7 +46,7 @@ def checked_labels(labels: Iterable[Any] | None, count: int, what: str) -> Label
         if label in seen:
             raise InputError(f"Two {what} are labelled {label!r:.40}. Give each its own label.")
         seen.add(label)
-    return labels if isinstance(labels, Numbering) else found
+    return found
 
 
 def are_chosen(labels: Labels | None) -> bool:

@@ -36,7 +36,7 @@ class Plan(NamedTuple):
         if self.header is None or len(self.header) <= self.columns[-1]:
             return None
         names = [_label(self.header[j]) for j in self.columns]
-        by_r = counts_from([re.sub("^[VX]", "", x) for x in names], 1) and is_word(names[0])
+        by_r = any(names == [f"{x}{j + 1}" for j in range(len(names))] for x in "VX")
         return Numbering(names) if by_r or counts_from(names, 0) else tuple(names)
 
     def row_labels(self, rows: Rows) -> Labels | None:

@@ -96,8 +96,8 @@ def has_index(
 def ambiguous_column(column: Sequence[str], source: str) -> Ambiguous:
     return Ambiguous(
         f"The first column of {source} is ambiguous: '{','.join(column[:8]):.40}' may be numbers, "
-        "or the labels of the rows. Put an empty cell above it, in a header, if it is labels, or write its "
-        f"{column[0]:.20} as {column[0]:.20}.0 if it is numbers."
+        "or the labels of the rows. Put an empty cell above it, in a header, if it is labels, "
+        f"or write its {column[0]:.20} as {column[0]:.20}.0 if it is numbers."
     )
 
 

@@ -18,7 +18,8 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.])\d{3}")
 
 def parse(text: str, source: str, kind: Kind, layout: Layout) -> Grid:
     ends = text.replace("\u2212", "-").replace("\xa0", " ").split("\n" if "\n" in text else "\r")
-    raw = ["" if _is_comment(line.lstrip()) else line for line in ends]
+    has_marks = "#" in text or "`" in text
+    raw = ["" if _is_comment(line.lstrip()) else line for line in ends] if has_marks else ends
     delimiter = _delimiter(raw, source)
     if kind == "mechanism" and len(text) > _LARGE:
         from verify.channel.float_rows import float_grid
