@@ -6,6 +6,7 @@ Inputs are 0 to k - 1, and `mechanism.sample(x, rng)` draws an output with a Num
 """
 
 from mechanisms.bits import (
+    count_mean_sketch,
     optimised_unary_encoding,
     rappor,
     symmetric_unary_encoding,
@@ -18,6 +19,7 @@ from mechanisms.subsets import hadamard_response, local_hashing, subset_selectio
 
 __all__ = [
     "bsc",
+    "count_mean_sketch",
     "erasure",
     "exponential",
     "hadamard_response",

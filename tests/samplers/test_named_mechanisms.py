@@ -95,7 +95,7 @@ def test_local_hashes_collide_once_in_g():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: mechanisms.symmetric_unary_encoding(17, 1), "k = 17"),
+        (lambda: mechanisms.symmetric_unary_encoding(4097, 1), "k = 4097"),
         (lambda: mechanisms.symmetric_unary_encoding(3, -1), "eps = -1 "),
         (lambda: mechanisms.subset_selection(4096, 1), "over 10"),
         (lambda: mechanisms.local_hashing(1000, 3), "the limit is"),

@@ -4,6 +4,7 @@ from typing import Any
 
 from verify.arithmetic import to_text
 from verify.auditing.claim import PrivacyClaim
+from verify.channel.written_out import count_text
 from verify.checker.evidence import Verdict
 from verify.engine.api import check
 from verify.errors import InputError
@@ -22,7 +23,13 @@ def certify(claim: PrivacyClaim, verdict: Verdict | None) -> dict[str, Any]:
     if inputs**2 * outputs > MAX_WORK or min(inputs, outputs) < 2:
         raise InputError(
             f"A certificate needs 2 or more inputs and outputs, with inputs^2 * outputs at most "
-            f"{MAX_WORK}, and this mechanism is {inputs} by {outputs}. Audit it without one."
+            f"{MAX_WORK}, and this mechanism is {inputs} by {count_text(outputs)}. "
+            "Audit it without one."
+        )
+    if claim.mechanism.structure.is_enclosure:
+        raise InputError(
+            "A certificate needs the matrix exactly, and this one is known only by enclosures. "
+            "Audit it without one."
         )
     text, values = _statement(claim)
     result = check(text, **{"K": claim.mechanism, **values})

@@ -1,22 +1,23 @@
 """What is claimed of one matrix, read exactly, with the measures that the claim is about."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import Number, exp
+from verify.arithmetic import Number
 from verify.channel.entries import exponential, parameter
 from verify.channel.files import Distribution
-from verify.channel.measures.epsilon import least_ratio
 from verify.channel.mechanism import Mechanism
 from verify.channel.neighbours import neighbour_pairs
 from verify.channel.numerals import is_long
-from verify.channel.parameters import check_prior, pml_ratio, prior_floor
+from verify.channel.parameters import check_prior, leakage, prior_floor
+from verify.checker.audits.factored_pairs import FactoredPairs
+from verify.checker.audits.matrix_pairs import Leakage, MatrixPairs
+from verify.checker.audits.verdicts import Claim
 from verify.errors import InputError
 from verify.model.matrices.entries import Indices
-from verify.model.matrices.hockey_stick import Search
-from verify.model.matrices.peak import Peak
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +32,14 @@ class PrivacyClaim:
     prior: Distribution | None
     rounded: frozenset[str]  # the arguments that were floats of 15 digits or more
     written: dict[str, str]
-    _known: dict[tuple[str, bool], Peak] = field(default_factory=dict)
 
     @property
     def is_pml(self) -> bool:
         return self.c is not None or self.prior is not None
 
-    @property
-    def gamma(self) -> Number:
-        return fmpq(1) if self.eps is None else exp(self.eps)
+    @cached_property
+    def levels(self) -> Claim:
+        return Claim(fmpq(0) if self.eps is None else self.eps, self.delta, self.rounded)
 
     @property
     def text(self) -> str:
@@ -50,22 +50,15 @@ class PrivacyClaim:
         among = "" if self.pairs is None else " between neighbours"
         return f"ldp({eps}, {self.written['delta']}){among}"
 
-    def least_ratio(self, patient: bool = False) -> Peak:
-        """e to the least eps. If `patient`, it is exact at nearly any cost."""
-        if (key := ("ratio", patient)) not in self._known:
-            self._known[key] = least_ratio(self.mechanism.table, self.delta, self.pairs, patient)
-        return self._known[key]
+    @cached_property
+    def neighbours(self) -> MatrixPairs | FactoredPairs:
+        return self.mechanism.between(self.pairs)
 
-    def least_delta(self, patient: bool = False) -> Peak:
-        if (key := ("delta", patient)) not in self._known:
-            self._known[key] = Search(self.mechanism.table, self.pairs, patient).largest(self.gamma)
-        return self._known[key]
-
-    def pml_ratio(self, patient: bool = False) -> Peak:
-        if (key := ("pml", patient)) not in self._known:
-            table, inputs = self.mechanism.table, self.mechanism.inputs
-            self._known[key] = pml_ratio(table, inputs, self.c, self.prior, patient)
-        return self._known[key]
+    @cached_property
+    def leakage(self) -> Leakage | None:
+        if not self.is_pml:
+            return None
+        return leakage(self.mechanism.table, self.mechanism.inputs, self.c, self.prior)
 
 
 def read_privacy_claim(

@@ -1,57 +1,43 @@
-"""Mechanisms built from two others. Exact entries stay exact."""
+"""Mechanisms built from others. Exact entries stay exact."""
 
-from itertools import product as pairs
+from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verify.channel.grid import Grid, check_size
-from verify.channel.labels import Labels, Numbering, are_chosen, matching, merged
+from verify.channel.grid import MAX_ROWS, Grid, check_size, is_sequence
+from verify.channel.labels import Labels, Numbering, are_chosen, checked_labels, matching, merged
+from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
-from verify.model.matrices.entries import TINY
+from verify.channel.written_out import kept_positive
+from verify.errors import InputError
+from verify.model.matrices.entries import Indices
 
 
 def cascade(first: Any, second: Any) -> Grid:
-    order = matching(second.inputs, first.outputs, "inputs of the second", "outputs of the first")
-    check_size(len(first), second.shape[1], "the cascade")
-    if first.is_exact and second.is_exact:
-        rows = [second.rows[i] for i in order]
-        cells = (fmpq_mat(list(first.rows)) * fmpq_mat(rows)).tolist()
-    else:
-        left, right = _entries(first.table, second.table)
-        cells = _kept_positive(np.matmul, left, right[order])
-    return Grid(cells, "the cascade", first.inputs, second.outputs)
-
-
-def product(first: Any, second: Any) -> Grid:
-    check_size(len(first) * len(second), first.shape[1] * second.shape[1], "the product")
-    cells = _kept_positive(np.kron, *_entries(first.table, second.table))
-    inputs, outputs = _paired(first.inputs, second.inputs), _paired(first.outputs, second.outputs)
-    return Grid(_as_cells(cells), "the product", inputs, outputs)
-
-
-def joint(first: Any, second: Any) -> Grid:
-    def by_rows(left: Any, right: Any) -> Any:
-        return (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)
-
-    order = matching(second.inputs, first.inputs, "inputs of the second", "inputs of the first")
-    check_size(len(first), first.shape[1] * second.shape[1], "the joint release")
     left, right = _entries(first.table, second.table)
-    cells = _as_cells(_kept_positive(by_rows, left, right[order]))
-    return Grid(cells, "the joint release", first.inputs, _paired(first.outputs, second.outputs))
+    order = matching(second.inputs, first.labels, "inputs of the second", "outputs of the first")
+    check_size(len(first), second.shape[1], "the cascade")
+    if left.dtype == object:
+        cells = (fmpq_mat(left.tolist()) * fmpq_mat(right[order].tolist())).tolist()
+    else:
+        cells = kept_positive(np.matmul, left, right[order])
+    return Grid(cells, "the cascade", first.inputs, second.labels)
 
 
 def mixture(first: Any, second: Any, weight: fmpq) -> Grid:
     order = matching(second.inputs, first.inputs, "inputs of the second", "inputs of the first")
-    outputs, places = merged(first.outputs, second.outputs)
-    check_size(len(first), len(outputs), "the mixture")
     left, right = _entries(first.table, second.table)
+    outputs, places = merged(first.labels, second.labels)
+    check_size(len(first), len(outputs), "the mixture")
     weights = np.array([weight, 1 - weight], dtype=left.dtype)
     cells = np.zeros((len(first), len(outputs)), dtype=left.dtype)
     cells[:, : first.shape[1]] += left * weights[:1]
     cells[:, places] += right[order] * weights[1:]
-    return Grid(_as_cells(cells), "the mixture", first.inputs, outputs)
+    kept = cells.tolist() if cells.dtype == object else cells
+    return Grid(kept, "the mixture", first.inputs, outputs)
 
 
 def _entries(*tables: Table) -> list[Any]:
@@ -60,17 +46,56 @@ def _entries(*tables: Table) -> list[Any]:
     return [np.array([t.row(i) for i in range(t.shape[0])], dtype=object) for t in tables]
 
 
-def _kept_positive(multiply: Any, left: Any, right: Any) -> Any:
-    """A product of floats must not underflow to 0, which would be an infinite leak."""
-    cells = multiply(left, right)
-    if cells.dtype == object or cells.all():
-        return cells
-    return np.maximum(cells, TINY * (multiply(np.sign(left), np.sign(right)) > 0))
+def paired(first: Labels, second: Labels) -> tuple[Labels, Indices]:
+    """The inputs of a product, and the row that each gives to either factor."""
+    if len(first) * len(second) > MAX_ROWS:
+        raise InputError(
+            f"The product has {len(first) * len(second)} inputs, and the limit is {MAX_ROWS}. "
+            "Use smaller alphabets."
+        )
+    kind = tuple if are_chosen(first) or are_chosen(second) else Numbering
+    return kind(product(first, second)), np.indices((len(first), len(second))).reshape(2, -1)
 
 
-def _as_cells(cells: Any) -> Any:
-    return cells.tolist() if cells.dtype == object else cells
+def shared_inputs(inputs: Sequence[Labels]) -> Indices:
+    """For each mechanism, its row for each input of the first."""
+    orders: dict[int, Indices] = {}
+    for j, own in enumerate(inputs):
+        if id(own) not in orders:
+            names = f"inputs of mechanism {j + 1}", "inputs of the first"
+            order = matching(own, inputs[0], *names)
+            orders[id(own)] = np.array(order, np.min_scalar_type(len(own)))
+    return np.array([orders[id(own)] for own in inputs])
 
 
-def _paired(first: Labels, second: Labels) -> Labels:
-    return (tuple if are_chosen(first) or are_chosen(second) else Numbering)(pairs(first, second))
+def choice(weights: Any, keys: Labels | None, count: int) -> tuple[Table, Labels]:
+    """The probabilities of a public choice as one row, and its labels."""
+    if isinstance(weights, Mapping) and keys is not None and weights.keys() == set(keys):
+        weights = [weights[key] for key in keys]
+    row = [fmpq(1, count)] * count if weights is None else weights
+    if not is_sequence(row) or len(row := list(row)) != count:
+        raise InputError(f"weights = {weights!r:.60} must be {count} probabilities. Change it.")
+    table = stochastic(Grid([row], "the weights", is_vector=True))
+    return table, checked_labels(keys, count, "choices")
+
+
+def checked_codes(codes: Any, sizes: Sequence[int]) -> Indices:
+    """The user's table with one row for each input, turned to have one for each factor."""
+    try:
+        table = np.asarray(codes)
+    except ValueError:  # ragged
+        table = np.empty(0)
+    if table.shape[1:] != (len(sizes),) or table.dtype.kind not in "biuf" or not len(table):
+        raise InputError(
+            f"codes = {codes!r:.60} must be a table of whole numbers, with one row for each input "
+            f"and one column for each of the {len(sizes)} factors. Change it."
+        )
+    if len(table) > MAX_ROWS:
+        raise InputError(f"codes has {len(table)} rows, and the limit is {MAX_ROWS}. Use fewer.")
+    is_whole = table.dtype.kind != "f" or table == np.round(table)
+    for x, j in np.argwhere(~((table >= 0) & (table < sizes) & is_whole))[:1]:
+        raise InputError(
+            f"codes[{x}][{j}] = {table[x, j]} must be a row of factor {j}, from 0 to "
+            f"{sizes[j] - 1}. Change it."
+        )
+    return np.ascontiguousarray(table.T, np.min_scalar_type(max(sizes)))

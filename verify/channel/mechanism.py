@@ -1,7 +1,7 @@
 """A mechanism on finite alphabets."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -12,28 +12,37 @@ from numpy.typing import DTypeLike, NDArray
 
 from verify.arithmetic import below
 from verify.channel import combining
+from verify.channel.composite import Independent, PublicChoice, Structure, Whole
 from verify.channel.entries import exponential, parameter
 from verify.channel.formats import read_grid
-from verify.channel.grid import Grid, grid_of
+from verify.channel.grid import Grid, grid_of, is_sequence
 from verify.channel.labels import Labels, Positions, checked_labels
+from verify.channel.measures.contraction import contraction, curve
 from verify.channel.measures.epsilon import least_ratio
+from verify.channel.measures.factored import factored_kl_contraction, factored_pairs
 from verify.channel.measures.measure import Measure
 from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
 from verify.channel.measures.smooth import kl_contraction
 from verify.channel.neighbours import neighbour_pairs
-from verify.channel.parameters import hockey_stick_order, pml_ratio
+from verify.channel.outputs import MOST_LISTED, Outputs, listed
+from verify.channel.parameters import hockey_stick_order, leakage
 from verify.channel.readings import Layout
 from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
 from verify.channel.writing import write
+from verify.channel.written_out import count_text, written_out
+from verify.checker.audits.factored_pairs import FactoredPairs
+from verify.checker.audits.matrix_pairs import MatrixPairs
+from verify.errors import InputError
 from verify.model.matrices import columns as by_column
-from verify.model.matrices import hockey_stick
+from verify.model.matrices.entries import SMALL, Indices
 from verify.model.matrices.peak import Peak
 from verify.results.displayed import Displayed
 from verify.results.numbers import to_python
 from verify.storage import FilePath
 
 _SMOOTH = ("KL", "chi2", "H2")
+_LISTED_OUTPUTS = 1 << 16
 
 
 class Mechanism(Displayed):
@@ -44,9 +53,8 @@ class Mechanism(Displayed):
     `rounding` bounds the entries' relative error, where it is known to exceed a float's.
     """
 
-    table: Table
     inputs: Labels
-    outputs: Labels
+    structure: Structure
 
     def __init__(
         self,
@@ -59,17 +67,54 @@ class Mechanism(Displayed):
         if isinstance(matrix, str | os.PathLike):
             matrix = read_grid(matrix, "mechanism")
         rows: Labels | None
-        columns: Labels | None
-        if isinstance(matrix, Mechanism):
-            self.table, rows, columns = matrix.table, matrix.inputs, matrix.outputs
+        if isinstance(matrix, Mechanism) and outputs is None and not rounding:
+            self.structure, self._known, rows = matrix.structure, matrix._known, matrix.inputs
         else:
-            grid = matrix if isinstance(matrix, Grid) else grid_of(matrix, "the matrix")
-            self.table, rows, columns = stochastic(grid), grid.row_labels, grid.column_labels
-        if rounding:
-            self.table = self.table.with_rounding(rounding)
-        self.inputs = checked_labels(rows if inputs is None else inputs, len(self), "inputs")
-        labels = columns if outputs is None else outputs
-        self.outputs = checked_labels(labels, self.shape[1], "outputs")
+            table, rows, columns = _table_and_labels(matrix)
+            labels = checked_labels(
+                columns if outputs is None else outputs, table.shape[1], "outputs"
+            )
+            self.structure = Whole(table.with_rounding(rounding) if rounding else table, labels)
+        self.inputs = checked_labels(
+            rows if inputs is None else inputs, self.structure.inputs, "inputs"
+        )
+
+    @staticmethod
+    def _built(structure: Independent | PublicChoice, inputs: Any) -> "Mechanism":
+        mechanism = Mechanism.__new__(Mechanism)
+        mechanism.inputs = checked_labels(inputs, structure.inputs, "inputs")
+        mechanism.structure = structure
+        return mechanism
+
+    @staticmethod
+    def independent(factors: Any, codes: Any = None, inputs: Any = None) -> "Mechanism":
+        """All the factors at once, each with its own randomness. Outputs are tuples.
+
+        Every factor gets the same input, unless `codes` is given: input x then uses row
+        codes[x][j] of factor j, so a factor needs only its distinct rows. Unary encoding is
+        independent([flip] * 1000, numpy.eye(1000)).
+        """
+        parts = _mechanisms(factors, "factors")
+        if codes is None:
+            rows = combining.shared_inputs([part.inputs for part in parts])
+            inputs = parts[0].inputs if inputs is None else inputs
+        else:
+            rows = combining.checked_codes(codes, list(map(len, parts)))
+        return Mechanism._built(Independent(tuple(p.structure for p in parts), rows), inputs)
+
+    @staticmethod
+    def public_choice(choices: Any, weights: Any = None, inputs: Any = None) -> "Mechanism":
+        """Draw one of the mechanisms, whatever the input, and release (its key, its output).
+
+        `choices` is a list or a dict, as of one mechanism for each cohort or hash function.
+        `weights` are their probabilities in that order, and are equal by default.
+        """
+        keys = tuple(choices) if isinstance(choices, Mapping) else None
+        parts = _mechanisms(choices.values() if keys else choices, "choices")
+        choice = Whole(*combining.choice(weights, keys, len(parts)))
+        rows = combining.shared_inputs([part.inputs for part in parts])
+        structure = PublicChoice(tuple(part.structure for part in parts), rows, choice)
+        return Mechanism._built(structure, parts[0].inputs if inputs is None else inputs)
 
     @classmethod
     def load(
@@ -80,20 +125,51 @@ class Mechanism(Displayed):
 
     def save(self, path: FilePath) -> None:
         """Write .csv, .tsv, .txt, .json or .npy, with no loss in the entries."""
-        write(path, self.table, self.inputs, self.outputs)
+        write(path, self.table, self.inputs, self.labels)
+
+    @cached_property
+    def _known(self) -> dict[Any, Any]:
+        """What was worked out from the structure. Copies share it."""
+        return {}
+
+    @property
+    def table(self) -> Table:
+        """The whole matrix. A composite is written out when this is first read."""
+        if isinstance(self.structure, Whole):
+            return self.structure.table
+        if "table" not in self._known:
+            self._known["table"] = written_out(self.structure, np.arange(len(self)))
+        return self._known["table"]
+
+    @cached_property
+    def labels(self) -> Labels:
+        """Of the table's columns."""
+        return (
+            self.structure.outputs if isinstance(self.structure, Whole) else listed(self.structure)
+        )
+
+    @property
+    def outputs(self) -> Sequence[Hashable]:
+        is_listed = isinstance(self.structure, Whole) or self.shape[1] <= _LISTED_OUTPUTS
+        return self.labels if is_listed else Outputs(self.structure)
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.table.shape
+        return len(self.inputs), self.structure.size
+
+    @property
+    def is_listed(self) -> bool:
+        """False for a composite so large that it is written out only on request."""
+        return isinstance(self.structure, Whole) or len(self) * self.shape[1] <= MOST_LISTED
 
     @property
     def is_exact(self) -> bool:
         """False if the entries are floats or long decimals, which carry rounding."""
-        return not self.table.rounding
+        return not self.structure.rounding
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.table.notes
+        return self.structure.table.notes if isinstance(self.structure, Whole) else ()
 
     @cached_property
     def rows(self) -> tuple[tuple[fmpq, ...], ...]:
@@ -114,8 +190,8 @@ class Mechanism(Displayed):
         return np.array(self.table.floats, dtype=dtype, copy=copy is not False)
 
     def __repr__(self) -> str:
-        entries = "exact" if self.is_exact else "rounded"
-        return f"<Mechanism: {len(self)} inputs, {self.shape[1]} outputs, {entries} entries>"
+        entries, outputs = "exact" if self.is_exact else "rounded", count_text(self.shape[1])
+        return f"<Mechanism: {len(self)} inputs, {outputs} outputs, {entries} entries>"
 
     @cached_property
     def _positions(self) -> Positions:
@@ -124,7 +200,12 @@ class Mechanism(Displayed):
     def sample(self, x: Any, rng: Any = None, size: Any = None) -> Any:
         """The label of one output for the input x, or an array of `size` of them."""
         generator = rng if hasattr(rng, "choice") else np.random.default_rng(rng)
-        row = self.table.floats[self._positions.of_input(x)]
+        position = self._positions.of_input(x)
+        if not isinstance(self.structure, Whole) and len(self) * self.shape[1] > SMALL:
+            rows = np.full(1 if size is None else size, position)
+            labels = self.structure.draw(rows.ravel(), generator)
+            return labels[0] if size is None else labels.reshape(rows.shape)
+        row = self.table.floats[position]
         drawn = generator.choice(len(row), size=size, p=row / row.sum())
         return self.outputs[drawn] if size is None else self._output_array[drawn]
 
@@ -134,35 +215,47 @@ class Mechanism(Displayed):
         return np.array(self.outputs) if plain else np.fromiter(self.outputs, object)
 
     def measure(self, name: str, peak: Peak) -> Measure:
-        return Measure(name, peak, self.inputs, self.outputs)
+        return Measure(name, peak, self.inputs, self.structure)
+
+    def between(self, pairs: Indices | None) -> MatrixPairs | FactoredPairs:
+        """The law under those pairs of inputs, or under all, in the form that is quicker."""
+        key = None if pairs is None else pairs.tobytes()
+        if self._known.get("pairs", ("none",))[0] != key:
+            found = factored_pairs(self.structure, len(self), pairs)
+            self._known["pairs"] = key, found or MatrixPairs(self.table, pairs)
+        return self._known["pairs"][1]
+
+    def _neighbours(self, relation: Any) -> MatrixPairs | FactoredPairs:
+        return self.between(neighbour_pairs(relation, self.inputs))
 
     def delta(self, eps: Any = 0, *, neighbours: Any = None) -> Measure:
         """The least delta for which the mechanism is (eps, delta)-private."""
-        pairs = neighbour_pairs(neighbours, self.inputs)
-        return self.measure("delta", hockey_stick.contraction(self.table, exponential(eps), pairs))
+        gamma = exponential(eps)
+        return self.measure("delta", self._neighbours(neighbours).excess(gamma))
 
     def epsilon(self, delta: Any = 0, *, neighbours: Any = None) -> Measure:
         """The least eps for which the mechanism is (eps, delta)-private."""
-        pairs = neighbour_pairs(neighbours, self.inputs)
-        ratio = least_ratio(self.table, parameter("delta", delta, high=1), pairs)
+        leak = parameter("delta", delta, high=1)
+        ratio = least_ratio(self._neighbours(neighbours), leak)
         return self.measure("epsilon", ratio.logarithm())
 
     def pml(self, c: Any = None, *, prior: Any = None) -> Measure:
         """The pointwise maximal leakage, over priors with masses of at least c, or under one."""
-        return self.measure("PML", pml_ratio(self.table, self.inputs, c, prior).logarithm())
+        return self.measure("PML", leakage(self.table, self.inputs, c, prior).ratio().logarithm())
 
     def contraction(self, divergence: Any = "TV") -> Measure:
         """The contraction coefficient for "TV", "KL", "chi2", "H2", or E_gamma for a gamma > 0."""
         if isinstance(divergence, str) and divergence in _SMOOTH:
-            return self.measure(f"eta_{divergence}", kl_contraction(self.table))
+            peak = None if self.is_listed else factored_kl_contraction(self.between(None))
+            return self.measure(f"eta_{divergence}", peak or kl_contraction(self.table))
         gamma = hockey_stick_order(divergence)
         name = "eta_TV" if gamma == 1 else "eta"
-        return self.measure(name, hockey_stick.contraction(self.table, gamma))
+        return self.measure(name, contraction(self.between(None), gamma))
 
     def curve(self, gamma: Any, t: Any) -> Measure:
         """F_gamma(t): the largest E_gamma between outputs, for inputs at most t apart in it."""
         order, budget = parameter("gamma", gamma, low=1), parameter("t", t, high=1)
-        return self.measure("F", hockey_stick.curve(self.table, order, budget))
+        return self.measure("F", curve(self.between(None), order, budget))
 
     def maximal_leakage(self) -> Measure:
         return self.measure("leakage", by_column.sum_of_extremes(self.table, True).logarithm())
@@ -172,7 +265,7 @@ class Mechanism(Displayed):
 
     def profile(self, *, neighbours: Any = None) -> Profile:
         """delta as a function of eps, with the arrays `eps` and `delta`."""
-        return profile(self.table, neighbour_pairs(neighbours, self.inputs))
+        return profile(self._neighbours(neighbours))
 
     def tradeoff(self, *, neighbours: Any = None) -> Tradeoff:
         """The least type II error for each type I error, with the arrays `alpha` and `beta`."""
@@ -180,8 +273,10 @@ class Mechanism(Displayed):
 
     def _combined(self, combine: Any, other: Any, *arguments: Any) -> "Mechanism":
         other = Mechanism(other)
-        rounding = self.table.rounding + other.table.rounding
-        return Mechanism(combine(self, other, *arguments), rounding=rounding)
+        rounding = self.structure.rounding + other.structure.rounding
+        combined = Mechanism(combine(self, other, *arguments), rounding=rounding)
+        combined.table.is_enclosure = self.structure.is_enclosure or other.structure.is_enclosure
+        return combined
 
     def cascade(self, other: Any) -> "Mechanism":
         """This mechanism, and then the other on its output. Also written K @ L."""
@@ -192,12 +287,33 @@ class Mechanism(Displayed):
 
     def product(self, other: Any) -> "Mechanism":
         """Each mechanism on an input of its own. Inputs and outputs are pairs."""
-        return self._combined(combining.product, other)
+        other = Mechanism(other)
+        inputs, rows = combining.paired(self.inputs, other.inputs)
+        return self._built(Independent((self.structure, other.structure), rows), inputs)
 
     def joint(self, other: Any) -> "Mechanism":
         """Both mechanisms, independently, on the same input. Outputs are pairs."""
-        return self._combined(combining.joint, other)
+        return self.independent([self, other])
 
     def mixture(self, other: Any, weight: Any = "1/2") -> "Mechanism":
         """This mechanism with probability `weight`, and else the other. The choice is hidden."""
         return self._combined(combining.mixture, other, below(parameter("weight", weight, high=1)))
+
+
+def _table_and_labels(matrix: Any) -> tuple[Table, Labels | None, Labels | None]:
+    if isinstance(matrix, Mechanism):
+        return matrix.table, matrix.inputs, matrix.labels
+    grid = matrix if isinstance(matrix, Grid) else grid_of(matrix, "the matrix")
+    return stochastic(grid), grid.row_labels, grid.column_labels
+
+
+def _mechanisms(values: Any, name: str) -> list[Mechanism]:
+    """A matrix that repeats is read once."""
+    given = list(values) if is_sequence(values) and not isinstance(values, Mechanism) else []
+    if not given:
+        raise InputError(
+            f"{name} = {values!r:.60} must be a list of mechanisms. Give at least one."
+        )
+    distinct = {id(value): value for value in given}
+    read = {key: x if isinstance(x, Mechanism) else Mechanism(x) for key, x in distinct.items()}
+    return [read[id(value)] for value in given]

@@ -1,6 +1,5 @@
 """The arguments of a measure, read exactly and checked against their domains."""
 
-from dataclasses import replace
 from typing import Any
 
 from flint import fmpq
@@ -9,11 +8,9 @@ from verify.arithmetic import Number
 from verify.channel.entries import exact_value, parameter
 from verify.channel.files import Distribution, as_distribution
 from verify.channel.labels import Labels, matching
-from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
+from verify.checker.audits.matrix_pairs import Leakage
 from verify.errors import InputError
-from verify.model.matrices import columns
-from verify.model.matrices.peak import Peak
 
 _NEXT_TO_ONE = 1 + fmpq(1, 10**15)
 
@@ -40,29 +37,13 @@ def prior_floor(c: Any, inputs: int) -> Number:
     return parameter("c", c, high=uniform)
 
 
-def pml_ratio(table: Table, inputs: Labels, c: Any, prior: Any, exactly: bool = False) -> Peak:
-    """e to the pointwise maximal leakage, for a floor c or for one prior."""
+def leakage(table: Table, inputs: Labels, c: Any, prior: Any) -> Leakage:
+    """The pointwise maximal leakage for a floor c, or under one prior."""
     if (c is None) == (prior is None):
         raise InputError("PML needs a floor c or a prior. Give exactly one of them.")
     if prior is None:
-        floor = prior_floor(c, len(inputs))
-        return (
-            columns.floor_ratio(table, floor, exactly)
-            if floor != 0
-            else columns.largest_ratio(table, exactly)
-        )
-    masses = check_prior(prior, inputs).masses
-    support = [i for i, mass in enumerate(masses) if mass != 0]
-    peak = columns.prior_ratio(_only(table, support), [masses[i] for i in support], exactly)
-    return replace(peak, rows=tuple(support[i] for i in peak.rows))
-
-
-def _only(table: Table, rows: list[int]) -> Table:
-    """PML is about the inputs that can occur."""
-    if len(rows) == table.shape[0]:
-        return table
-    cells = table.grid.cells[rows] if table.from_floats else [table.grid.cells[i] for i in rows]
-    return stochastic(replace(table.grid, cells=cells))
+        return Leakage(table, floor=prior_floor(c, len(inputs)))
+    return Leakage(table, prior=check_prior(prior, inputs).masses)
 
 
 def check_prior(prior: Any, inputs: Labels) -> Distribution:

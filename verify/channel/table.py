@@ -5,9 +5,7 @@ from copy import copy
 
 from verify.channel.grid import Grid
 from verify.errors import InputError
-from verify.model.matrices.entries import ULP, Entries
-
-MAX_ROUNDING = 0.01
+from verify.model.matrices.entries import MAX_ROUNDING, ULP, Entries
 
 
 class Table(Entries):

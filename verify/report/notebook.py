@@ -34,7 +34,7 @@ def typeset(result: Any) -> str | None:
     match result:
         case Outcome():
             return typeset(result.result)
-        case Mechanism():
+        case Mechanism(is_listed=True):
             body = _mechanism(result)
         case Witness():
             body = r",\quad ".join(witness_parts(result))

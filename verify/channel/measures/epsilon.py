@@ -11,6 +11,9 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, float_above, is_infinite, maximum
+from verify.channel.measures import factored
+from verify.checker.audits.factored_pairs import FactoredPairs
+from verify.checker.audits.matrix_pairs import MatrixPairs
 from verify.model.divergences import max_ratio
 from verify.model.matrices import columns
 from verify.model.matrices.entries import ULP, Entries, Indices
@@ -22,11 +25,15 @@ _WIDEST = 1e-3  # relative; an enclosure that cannot be certified at this width 
 _WORTH_EXACTNESS = 1 << 18  # entries
 
 
-def least_ratio(
-    table: Entries, delta: Number, pairs: Indices | None, patient: bool = False
-) -> Peak:
-    if delta == 0 and pairs is None:
-        return columns.largest_ratio(table, patient)
+def least_ratio(law: MatrixPairs | FactoredPairs, delta: Number) -> Peak:
+    if delta == 0:
+        return law.ratio()
+    if isinstance(law, FactoredPairs):
+        return factored.least_ratio(law, delta)
+    return _of_matrix(law.table, delta, law.pairs)
+
+
+def _of_matrix(table: Entries, delta: Number, pairs: Indices | None, patient: bool = False) -> Peak:
     best = Peak(fmpq(1), fmpq(1))
     if delta == 1:
         return best
@@ -51,7 +58,7 @@ def _settled(search: Search, delta: Number, best: Peak, probe: bool) -> Peak:
             if probe:
                 break
             if not search.patient and table.shape[0] * table.shape[1] <= _WORTH_EXACTNESS:
-                return least_ratio(table, delta, search.pairs, patient=True)
+                return _of_matrix(table, delta, search.pairs, patient=True)
             return replace(best, high=columns.largest_ratio(table).high)
         else:
             high = best.high * binary(1 + step)
@@ -63,7 +70,7 @@ def _exact_ratio(table: Entries, first: int, second: int, delta: Number) -> Peak
     ratio = maximum(max_ratio(table.row(first), table.row(second), delta), 1)
     if is_infinite(ratio):
         return Peak(INF, INF, (first, second), _unmatched(table, first, second))
-    event = exact_event(table, Gamma(ratio), first, second, ties=delta == 0)
+    event = exact_event(table, Gamma(ratio), first, second)
     return Peak(ratio, ratio, (first, second), event)
 
 
@@ -81,7 +88,7 @@ def _float_ratio(table: Entries, first: int, second: int, delta: Number) -> Peak
         masses = table.high(q[letters], outputs).cumsum()
         ratios = np.where(excess > 0, excess / masses, 0)
     last = int(ratios.argmax())
-    if np.isinf(ratios[last]) or 0 < masses[last] < 1e-300 or (masses[0] == 0 and delta == 0):
+    if np.isinf(ratios[last]) or 0 < masses[last] < 1e-300:
         return _exact_ratio(table, first, second, delta)  # too near 0 for floats to tell
     low = max(ratios[last] * (1 - 2 * ULP), 1.0)
     high = binary(low) * binary(1 + 8 * (table.error + outputs * ULP))

@@ -1,14 +1,17 @@
 """A certified value, with the inputs and the event at which it is reached."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import Real, above, below, is_infinite, to_text
+from verify.channel.composite import Structure
 from verify.channel.labels import Labels
+from verify.channel.outputs import MOST_LISTED, Event
 from verify.model.matrices.peak import Peak
 from verify.results.base import Result
 from verify.results.numbers import (
@@ -32,7 +35,7 @@ class Measure(Result):
     name: str
     peak: Peak
     inputs: Labels
-    outputs: Labels
+    structure: Structure
 
     @property
     def lower(self) -> Exact | float:
@@ -61,9 +64,23 @@ class Measure(Result):
         """The worst inputs. The event is likelier under the first. PML has only one."""
         return tuple(self.inputs[i] for i in self.peak.rows)
 
-    @property
-    def event(self) -> Labels:
-        return tuple(self.outputs[y] for y in self.peak.event)
+    @cached_property
+    def event(self) -> Labels | Event:
+        """For a mechanism that is too large to list, an object that takes `in`."""
+        if self.peak.test is None:
+            return tuple(map(self.structure.label, self.peak.event.tolist()))
+        event = Event(self.structure, self.peak.rows, self.peak.test)
+        return tuple(event) if len(self.inputs) * self.structure.size <= MOST_LISTED else event
+
+    def event_text(self) -> str:
+        if self.peak.test is not None:
+            return repr(Event(self.structure, self.peak.rows, self.peak.test))
+        size = len(self.peak.event)
+        first = [shown(self.structure.label(y)) for y in self.peak.event[:_SHOWN].tolist()]
+        if size == 1:
+            return f"output {first[0]}"
+        more = f", ... ({size} in all)" if size > _SHOWN else ""
+        return "outputs {" + ", ".join(first) + more + "}" if size else ""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -72,7 +89,7 @@ class Measure(Result):
             "upper": json_upper(self.peak.high),
             "exact": self.exact,
             "pair": list(map(json_label, self.pair)),
-            "event": list(map(json_label, self.event)),
+            "event": json_label(self.event),
         }
 
     def value_text(self) -> str:
@@ -87,7 +104,7 @@ class Measure(Result):
         if not self.pair or self.peak.high == 0:
             return ""
         inputs = " against ".join(map(shown, self.pair))
-        return f"input {inputs}" + (f", on {event_text(self.event)}" if self.event else "")
+        return ", on ".join(filter(None, [f"input {inputs}", self.event_text()]))
 
     def __repr__(self) -> str:
         return f"{self.name} = " + "; ".join(filter(None, [self.value_text(), self.place_text()]))
@@ -95,13 +112,6 @@ class Measure(Result):
 
 def shown(label: Hashable) -> str:
     return text if (text := str(label)).isprintable() and type(label) is not str else repr(text)
-
-
-def event_text(event: Sequence[Hashable]) -> str:
-    if len(event) == 1:
-        return f"output {shown(event[0])}"
-    more = f", ... ({len(event)} in all)" if len(event) > _SHOWN else ""
-    return "outputs {" + ", ".join(map(shown, event[:_SHOWN])) + more + "}"
 
 
 def json_label(label: Hashable) -> Any:

@@ -17,9 +17,11 @@ from flint import fmpq
 from numpy.typing import ArrayLike
 
 from verify.arithmetic import float_above
+from verify.channel.measures import factored
+from verify.checker.audits.factored_pairs import FactoredPairs
+from verify.checker.audits.matrix_pairs import MatrixPairs
 from verify.errors import InputError
-from verify.model.matrices.entries import Entries, Floats, Indices
-from verify.model.matrices.hockey_stick import Search
+from verify.model.matrices.entries import Floats
 from verify.model.matrices.peak import binary
 from verify.results.base import Result
 from verify.results.numbers import to_python
@@ -35,6 +37,7 @@ class _Point(NamedTuple):
     delta: fmpq  # from above
     p: fmpq  # the worst event's probabilities
     q: fmpq
+    is_exact: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,20 +113,38 @@ def _columns(heading: str, document: dict[str, Any]) -> str:
     return "\n".join([heading + within, f"  {left:<18}{right}", *lines])
 
 
-def _point(table: Entries, pairs: Indices | None, gamma: fmpq) -> _Point:
-    peak = Search(table, pairs).largest(gamma)
-    if table.prefers_exact:
+def _point(law: MatrixPairs | FactoredPairs, gamma: fmpq) -> _Point:
+    peak = law.excess(gamma)
+    if isinstance(law, FactoredPairs):
+        masses = peak.test.masses if peak.test else (fmpq(0), fmpq(0))
+        p, q = masses or factored.line(law, gamma)
+    elif (table := law.table).prefers_exact:
         p, q = (table.mass(i, peak.event) for i in peak.rows)
     else:
         q = binary(table.high(table.floats[peak.rows[1], peak.event], table.shape[1]).sum())
         p = binary(table.low(table.floats[peak.rows[0], peak.event], table.shape[1]).sum())
-    return _Point(gamma, peak.high, p, q)
+    return _Point(gamma, peak.high, p, q, peak.is_exact)
 
 
-def _flat_from(table: Entries) -> fmpq:
-    """Past every finite ratio of two entries, only the events with Q(B) = 0 count."""
+def _flat_from(law: MatrixPairs | FactoredPairs) -> fmpq:
+    """Past every finite ratio, only the events with Q(B) = 0 count."""
+    if isinstance(law, FactoredPairs):
+        if law.ratio().high < 10**300:
+            return law.ratio().high + 1
+        loss = law.losses(1).loss
+        return fmpq(math.ceil(2 * math.exp(min(loss.max(initial=0, where=loss < np.inf), 690))))
+    table = law.table
     least = np.min(table.floats, axis=0, where=table.floats > 0, initial=1)
     return fmpq(math.ceil(2 * float((table.column_max / np.maximum(least, 1e-300)).max())) + 1)
+
+
+def _work(law: MatrixPairs | FactoredPairs) -> int:
+    """Of one evaluation, in pairs times outputs."""
+    if isinstance(law, FactoredPairs):
+        return 400 * (law.losses(1).loss.size + law.classes.mixtures.size)
+    inputs, outputs = law.table.shape
+    pairs = inputs**2 if law.pairs is None else 100 * len(law.pairs)
+    return pairs * outputs * (50 if law.table.prefers_exact else 1)
 
 
 def _crossing(left: _Point, right: _Point) -> tuple[fmpq, fmpq]:
@@ -135,28 +156,34 @@ def _crossing(left: _Point, right: _Point) -> tuple[fmpq, fmpq]:
     return chord - max(left.p - gamma * left.q, right.p - gamma * right.q), gamma
 
 
-def profile(table: Entries, pairs: Indices | None = None) -> Profile:
-    work = (table.shape[0] ** 2 if pairs is None else 100 * len(pairs)) * table.shape[1]
-    budget = min(max(_WORK // (work * (50 if table.prefers_exact else 1)), _FEWEST), _MOST)
-    points = [_point(table, pairs, gamma) for gamma in (fmpq(1), _flat_from(table))]
+def profile(law: MatrixPairs | FactoredPairs) -> Profile:
+    budget = min(max(_WORK // _work(law), _FEWEST), _MOST)
+    points = [_point(law, gamma) for gamma in (fmpq(1), _flat_from(law))]
     waiting: list[tuple[fmpq, fmpq, _Point, _Point]] = []
     stretches = [(points[0], points[1])]
     while True:
         for left, right in stretches:
             gap, gamma = _crossing(left, right)
-            noise = 0 if table.prefers_exact else _NEGLIGIBLE
+            noise = 0 if left.is_exact and right.is_exact else _NEGLIGIBLE
             if gap > noise and left.gamma < gamma < right.gamma:
                 heapq.heappush(waiting, (-gap, gamma, left, right))
         if not waiting or len(points) >= budget:
-            return _assembled(sorted(points))
+            return _assembled(sorted(points), _beyond(law, max(points)))
         _, gamma, left, right = heapq.heappop(waiting)
-        points.append(middle := _point(table, pairs, gamma))
+        points.append(middle := _point(law, gamma))
         stretches = [(left, middle), (middle, right)]
 
 
-def _assembled(points: list[_Point]) -> Profile:
+def _beyond(law: MatrixPairs | FactoredPairs, last: _Point) -> fmpq:
+    """How far delta may still fall after the last point, where losses outgrow floats."""
+    if isinstance(law, MatrixPairs) or last.gamma < 10**299:
+        return fmpq(0)
+    return last.delta - binary(law.bounds(1e300, -1).max())
+
+
+def _assembled(points: list[_Point], beyond: fmpq) -> Profile:
     ends = (point.delta - point.p + point.gamma * point.q for point in points)
-    gap = max(*ends, *(_crossing(*stretch)[0] for stretch in pairwise(points)))
+    gap = max(beyond, *ends, *(_crossing(*stretch)[0] for stretch in pairwise(points)))
     hull: list[tuple[fmpq, fmpq]] = []
     for knot in ((point.gamma, point.delta) for point in points):
         while len(hull) > 1 and _slope(hull[-2], hull[-1]) >= _slope(hull[-1], knot):

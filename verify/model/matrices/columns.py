@@ -13,7 +13,7 @@ from verify.model.channels import dot, least_output_mass
 from verify.model.matrices.entries import ULP, Entries, Floats
 from verify.model.matrices.peak import Peak, binary
 
-_UNDERFLOW = 1e-280  # below this a float's relative error is not known, so the column is exact
+UNDERFLOW = 1e-280  # below this a float's relative error is not known, so the column is exact
 # For an output: the ratio, and the rows that it compares.
 ExactRatio = Callable[[int], tuple[Number, tuple[int, ...]]]
 
@@ -107,7 +107,7 @@ def _worst_column(
 ) -> Peak:
     """The largest column maximum over its mass, which took `steps` float operations."""
     tops, used = table.column_max, table.column_max > 0
-    clear = used & (masses > _UNDERFLOW)
+    clear = used & (masses > UNDERFLOW)
     masses = np.where(clear, masses, 1)
     lows = np.where(clear, table.low(tops) / table.high(masses, steps), 0)
     highs = np.where(clear, table.high(tops) / table.low(masses, steps), 0)

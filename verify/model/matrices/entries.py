@@ -13,6 +13,7 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.intp]
 ULP = 2.0**-52  # twice the relative error of one float operation
 TINY = 2.0**-1074  # the least positive float, and a bound on the error of an underflow
+MAX_ROUNDING = 0.01
 SMALL = 1 << 12  # entries; a float matrix up to this size is evaluated exactly
 
 
@@ -24,8 +25,11 @@ class Entries:
     that is 0.
 
     `rounding` is another matter: how far, relative to its size, an entry may be from the number
-    that its author meant. It is 0 for exact entries.
+    that its author meant. It is 0 for exact entries. With `is_enclosure`, a proof must hold for
+    every matrix that is so near.
     """
+
+    is_enclosure = False
 
     def __init__(self, cells: Any, error: float = ULP, rounding: float = 0.0) -> None:
         self.cells, self.error, self.rounding = cells, error, rounding
@@ -124,6 +128,16 @@ class Entries:
     @cached_property
     def column_min(self) -> Floats:
         return self.floats.min(axis=0)
+
+
+class SomeRows(Entries):
+    def __init__(self, whole: Entries, rows: Sequence[int]) -> None:
+        cells = whole.cells[rows] if whole.from_floats else [whole.cells[i] for i in rows]
+        super().__init__(cells, whole.error, whole.rounding)
+        self.whole, self.rows, self.floats = whole, rows, whole.floats[rows]
+
+    def _integers(self, i: int) -> Sequence[int]:
+        return self.whole.weights(self.rows[i])[0]
 
 
 def _quotients(weights: Sequence[int], total: int) -> Floats:

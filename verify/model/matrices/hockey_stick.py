@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import Number, float_below, maximum
@@ -72,26 +71,3 @@ class Search:
             return enclosed_pair(self.table, gamma, best[0], best[1], ceiling)
         peak = exact_pair(self.table, gamma, *best)
         return peak if whole else replace(peak, high=maximum(peak.low, binary(min(ceiling, 1))))
-
-
-def contraction(table: Entries, gamma: Number, pairs: Indices | None = None) -> Peak:
-    """eta_gamma for any gamma > 0.
-
-    Below 1, E_gamma(P || Q) = gamma E_{1/gamma}(Q || P), on the complementary event. The factor
-    cancels in a ratio of divergences, so eta_gamma = eta_{1/gamma}.
-    """
-    if gamma >= 1:
-        return Search(table, pairs).largest(gamma)
-    peak = Search(table, pairs).largest(1 / gamma)
-    rest = np.setdiff1d(np.arange(table.shape[1]), peak.event)
-    return replace(peak, rows=peak.rows[::-1], event=rest)
-
-
-def curve(table: Entries, gamma: Number, t: Number) -> Peak:
-    """F_gamma(t), from the pairs in `model.channels.curve`.
-
-    t p + (1 - t) q - gamma q = t (p - g q) for g = (gamma - 1 + t)/t, so F_gamma(t) = t eta_g.
-    """
-    if t == 0:
-        return Peak(fmpq(0), fmpq(0))
-    return Search(table).largest((gamma - 1 + t) / t).mapped(lambda value: t * value)

@@ -1,13 +1,24 @@
 """An enclosed maximum, with the rows and the event at which it is reached."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, log, maximum
 from verify.model.matrices.entries import Indices
+
+
+class RatioTest(NamedTuple):
+    """The outputs with p > gamma q, or with `ties` also those with p = gamma q > 0.
+
+    An infinite gamma stands for p > q = 0. `masses` are P and Q of the event, if known exactly.
+    """
+
+    gamma: Number
+    ties: bool = False
+    masses: tuple[fmpq, fmpq] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +29,7 @@ class Peak:
     high: Number
     rows: tuple[int, ...] = ()
     event: Indices = field(default_factory=lambda: np.empty(0, np.intp))
+    test: RatioTest | None = None  # stands for an event that is too large to list
 
     @property
     def is_exact(self) -> bool:

@@ -1,0 +1,152 @@
+"""What an audit finds in a mechanism whose law is known. The checker gives the verdict."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from verify.arithmetic import above
+from verify.auditing.claim import PrivacyClaim
+from verify.channel.measures.epsilon import least_ratio
+from verify.channel.measures.measure import Measure
+from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
+from verify.channel.measures.smooth import kl_contraction
+from verify.channel.mechanism import Mechanism
+from verify.checker.audits.verdicts import Decision, decide
+from verify.checker.evidence import Verdict
+from verify.results.base import Result
+from verify.results.numbers import decimal
+
+if TYPE_CHECKING:
+    from verify.auditing.nearness import Nearness
+
+_KL_BUDGET = 1 << 27  # a report does not wait for more; it then gives eta_KL as an interval
+_UNDECIDED = (
+    "The claim is closer to the boundary than the bounds could be brought. "
+    "Move eps or delta past the bounds above, or audit a smaller mechanism."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings(Result):
+    """The verdict and the measures. Each is computed when it is first read."""
+
+    mechanism: Mechanism
+    claim: PrivacyClaim
+    given_notes: tuple[str, ...] = ()
+
+    @cached_property
+    def epsilon(self) -> Measure:
+        """The least eps at the given delta."""
+        return self.mechanism.measure(
+            "epsilon", least_ratio(self.claim.neighbours, self.claim.delta).logarithm()
+        )
+
+    @cached_property
+    def delta(self) -> Measure:
+        """The least delta at the given eps, or at 0."""
+        if self.claim.eps is None and self.claim.pairs is None:
+            return self.mechanism.measure("delta", self.eta_tv.peak)
+        return self.mechanism.measure(
+            "delta", self.claim.neighbours.excess(self.claim.levels.gamma)
+        )
+
+    @cached_property
+    def eta_tv(self) -> Measure:
+        return self.mechanism.contraction("TV")
+
+    @cached_property
+    def eta_kl(self) -> Measure:
+        if not self.mechanism.is_listed:
+            return self.mechanism.contraction("KL")
+        return self.mechanism.measure("eta_KL", kl_contraction(self.mechanism.table, _KL_BUDGET))
+
+    @cached_property
+    def maximal_leakage(self) -> Measure:
+        return self.mechanism.maximal_leakage()
+
+    @cached_property
+    def doeblin(self) -> Measure:
+        return self.mechanism.doeblin()
+
+    @cached_property
+    def pml(self) -> Measure | None:
+        if self.claim.leakage is None:
+            return None
+        return self.mechanism.measure("PML", self.claim.leakage.ratio().logarithm())
+
+    def profile(self) -> Profile:
+        """delta as a function of eps, between the claim's neighbours."""
+        return profile(self.claim.neighbours)
+
+    def tradeoff(self) -> Tradeoff:
+        return tradeoff(self.profile())
+
+    @cached_property
+    def decision(self) -> Decision | None:
+        if self.claim.eps is None:
+            return None
+        return decide(self.claim.leakage or self.claim.neighbours, self.claim.levels)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None when no eps was claimed."""
+        return self.decision.verdict if self.decision else None
+
+    @cached_property
+    def witness(self) -> Measure | None:
+        """For a refuted claim: the inputs and the event that break it."""
+        if not self.decision or not self.decision.peak or self.verdict != "refuted":
+            return None
+        if self.claim.delta != 0:
+            return self.mechanism.measure("delta", self.decision.peak)
+        name = "PML" if self.claim.is_pml else "epsilon"
+        return self.mechanism.measure(name, self.decision.peak.logarithm())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        reason = [_UNDECIDED] if self.verdict == "undecided" else []
+        reason += [self._why_supported()] if self.verdict == "supported" else []
+        return (*self.mechanism.notes, *reason, *self.given_notes)
+
+    def _why_supported(self) -> str:
+        claim = self.claim
+        if self.mechanism.structure.is_enclosure:
+            return "The claim is at the boundary, to within the precision of the probabilities."
+        if claim.delta == 0:
+            level = self.epsilon if self.pml is None else self.pml
+            name, excess = "eps", level.peak.high - claim.eps
+        else:
+            name, excess = "delta", self.delta.peak.high - claim.delta
+        floats = " and ".join(sorted(claim.rounded)) if self.mechanism.is_exact else "the entries"
+        return (
+            f"{name} exceeds the claim by at most {decimal(above(excess), 2)}, which rounding in "
+            f"{floats} explains. Fractions, and formulas such as log(3), get an exact verdict."
+        )
+
+    @cached_property
+    def bounds(self) -> "list[Nearness]":
+        """The catalogue's bounds that apply, the nearest first."""
+        mechanism, claim = self.mechanism, self.claim
+        if not mechanism.is_listed or min(mechanism.shape) < 2 or self.eta_tv.upper == 0:
+            return []
+        from verify.auditing import nearness
+
+        delta = float(claim.delta)
+        own = self.epsilon if claim.pairs is None else mechanism.epsilon(claim.delta)
+        levels = {
+            nearness.PURE: {"eps": float(mechanism.epsilon() if delta else own)},
+            nearness.APPROXIMATE: {"eps": float(own), "delta": delta},
+        }
+        if self.pml is not None and claim.c is not None and claim.c != 0:
+            levels[nearness.PML] = {"eps": float(self.pml), "c": float(claim.c)}
+        known = {"eta_TV": self.eta_tv, "leakage": self.maximal_leakage, "doeblin": self.doeblin}
+        if self.eta_kl.upper - self.eta_kl.lower < 1e-9:
+            known |= dict.fromkeys(("eta_KL", "eta_chi2", "eta_H2"), self.eta_kl)
+        return nearness.nearness(mechanism, levels, known)
+
+    @property
+    def measures(self) -> dict[str, Measure]:
+        """Those that need the whole matrix are left out for a large composite."""
+        names = ["epsilon", "delta", "pml", "eta_tv"]
+        names += ["eta_kl", "maximal_leakage", "doeblin"] * self.mechanism.is_listed
+        return {name: found for name in names if (found := getattr(self, name)) is not None}

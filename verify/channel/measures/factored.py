@@ -1,0 +1,143 @@
+"""The least gamma = e^eps at which no class of a factored law has E_gamma above delta > 0.
+
+Bisection on the worst class proposes an eps, until the checker's bound on all classes accepts
+it. The classes that may then still be the worst are solved exactly, if they are small.
+"""
+
+from contextlib import suppress
+from math import prod
+
+import numpy as np
+from flint import fmpq
+
+from verify.arithmetic import (
+    INF,
+    Interval,
+    Number,
+    above,
+    below,
+    exp,
+    float_above,
+    float_below,
+    is_infinite,
+    log,
+    maximum,
+)
+from verify.arithmetic.real import MAX_EXPONENT
+from verify.channel.composite import Structure, Whole
+from verify.channel.written_out import is_writable
+from verify.checker.audits.factored_pairs import FactoredPairs
+from verify.checker.audits.losses import UNDERFLOW, Losses
+from verify.checker.audits.matrix_pairs import MatrixPairs
+from verify.errors import InputError
+from verify.model.divergences import Vector, max_ratio
+from verify.model.matrices.entries import SMALL, ULP, Indices
+from verify.model.matrices.peak import Peak, RatioTest, binary
+from verify.model.smooth import pair_kl_contraction
+
+_MOST_PRODUCTS = 256  # past that, a matrix that can be written out is the quicker
+_MOST_FACTOR_ENTRIES = 1 << 14
+
+
+def factored_pairs(
+    structure: Structure, inputs: int, pairs: Indices | None
+) -> FactoredPairs | None:
+    """None where the matrix serves better."""
+    if isinstance(structure, Whole) or inputs * structure.size <= SMALL:
+        return None
+    if not is_writable(inputs, structure.size):
+        return FactoredPairs(structure.law, pairs)
+    with suppress(InputError):  # past a limit that the matrix does not have
+        if sum(prod(table.shape) for table in structure.law.tables) <= _MOST_FACTOR_ENTRIES:
+            law = FactoredPairs(structure.law, pairs)
+            return law if len(law.classes.products) <= _MOST_PRODUCTS else None
+    return None
+
+
+def line(law: FactoredPairs, gamma: fmpq) -> tuple[fmpq, fmpq]:
+    """(p, q) such that some pair has E_g >= p - g q for every g, and nearly its most at gamma."""
+    eps = float_above(log(gamma))
+    losses = losses_of(law, int(law.bounds(eps, -1).argmax()), -1)
+    loss, mass = losses.loss[losses.loss > eps], losses.mass[losses.loss > eps]
+    room = (len(mass) + 1024) * ULP
+    q = binary(mass @ np.exp(eps - loss) * (1 + room) + UNDERFLOW) / gamma
+    return binary(mass.sum() * (1 - room)), binary(float_above(q))
+
+
+def least_ratio(law: FactoredPairs, delta: Number) -> Peak:
+    if delta == 1 or law.ratio().high == 1:
+        return Peak(fmpq(1), fmpq(1))
+    low, high, worst = _bracket(law, delta)
+    if high == np.inf:
+        alone = law.reaching(int(law.bounds(MAX_EXPONENT, 1).argmax()), INF)
+        if alone.test and alone.test.masses and alone.test.masses[0] > delta:
+            return alone
+    rivals = np.flatnonzero(law.bounds(low, 1) > float_below(delta))
+    if not len(rivals):
+        return Peak(fmpq(1), fmpq(1))
+    if law.is_affordable(rivals):
+        return max((_exact(law, k, delta) for k in rivals.tolist()), key=lambda peak: peak.low)
+    least, top = exp(binary(low)), law.ratio().high
+    most = top if high == np.inf else min(exp(binary(high)), top)
+    return Peak(least, most, law.pair(worst), test=RatioTest(least))
+
+
+def _bracket(law: FactoredPairs, delta: Number) -> tuple[float, float, int]:
+    """Two values with the least eps between them, and the class that forces the lower."""
+    low, high, worst = 0.0, 0.0, None
+    while high < np.inf and (highs := law.bounds(high, 1)).max() > float_below(delta):
+        k = int(highs.argmax())
+        lower, upper = losses_of(law, k, -1), losses_of(law, k, 1)
+        room = 2 * (max(lower.loss.size, upper.loss.size) + len(law.classes.weights) + 8) * ULP
+        own = _crossing(lower, float_above(delta) * (1 + room) + UNDERFLOW)[0]
+        if worst is None or own > low:
+            low, worst = own, k
+        found = _crossing(upper, float_below(delta) * (1 - room) - UNDERFLOW)[1]
+        high = found if found > high else np.inf
+    return low, high, worst or 0
+
+
+def losses_of(law: FactoredPairs, k: int, side: int) -> Losses:
+    branches = law.branches(k)
+    weights = np.array([(float_above if side > 0 else float_below)(w) for w in branches.values()])
+    return law.losses(side).mixture(list(branches), weights)
+
+
+def _crossing(losses: Losses, delta: float) -> tuple[float, float]:
+    """The excess is over delta at the first eps, unless that is 0, and not at the second."""
+    low, high = 0.0, min(losses.loss.max(initial=0, where=losses.loss < np.inf), MAX_EXPONENT)
+    if losses.excess(high)[0] > delta:
+        return high, np.inf
+    if losses.excess(low)[0] <= delta:
+        return low, low
+    while high - low > 1e-14 * high:
+        middle = (low + high) / 2
+        low, high = (middle, high) if losses.excess(middle)[0] > delta else (low, middle)
+    return low, high
+
+
+def _exact(law: FactoredPairs, k: int, delta: Number) -> Peak:
+    ratio = maximum(max_ratio(*_rows(law, k), delta), 1)
+    if is_infinite(ratio):
+        return law.reaching(k, INF)
+    return Peak(ratio, ratio, law.pair(k), test=RatioTest(ratio))
+
+
+def factored_kl_contraction(law: MatrixPairs | FactoredPairs) -> Peak | None:
+    """eta_KL, where every class is small enough to write out."""
+    if isinstance(law, MatrixPairs) or not law.is_affordable(np.arange(len(law.classes.inputs))):
+        return None
+    values = [
+        Interval.of(pair_kl_contraction(*_rows(law, k))) for k in range(len(law.classes.inputs))
+    ]
+    top = max(range(len(values)), key=lambda k: below(values[k].low))
+    highest = max(above(value.high) for value in values)
+    high = values[top].high if highest == above(values[top].high) else highest
+    return Peak(values[top].low, high, law.pair(top))
+
+
+def _rows(law: FactoredPairs, k: int) -> tuple[Vector, Vector]:
+    """Two distributions with the divergences of class k."""
+    letters = [(w * p, w * q) for i, w in law.branches(k).items() for p, q in law.exact(i).letters]
+    first, second = zip(*letters, strict=True)
+    return (*first, fmpq(0)), (*second, 1 - sum(second))

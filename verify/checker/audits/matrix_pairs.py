@@ -1,0 +1,69 @@
+"""What a privacy claim compares in a matrix: two neighbouring rows, or a row with the prior's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from flint import fmpq
+
+from verify.arithmetic import Number
+from verify.checker.audits.neighbour_ratio import ratio_between
+from verify.model.matrices import columns
+from verify.model.matrices.entries import Entries, Indices, SomeRows
+from verify.model.matrices.hockey_stick import Search
+from verify.model.matrices.peak import Peak
+
+
+class MatrixPairs:
+    """The given ordered pairs of rows, or all. Patience makes a value of exact entries exact."""
+
+    def __init__(self, table: Entries, pairs: Indices | None = None) -> None:
+        self.table, self.pairs = table, pairs
+        self.rounding, self.is_enclosure = table.rounding, table.is_enclosure
+        self._ratios: dict[bool, Peak] = {}
+        self._last: dict[bool, tuple[Number, Peak]] = {}
+
+    def ratio(self, patient: bool = False) -> Peak:
+        if (exactly := patient and not self.rounding) not in self._ratios:
+            self._ratios[exactly] = self._ratio(exactly)
+        return self._ratios[exactly]
+
+    def _ratio(self, exactly: bool) -> Peak:
+        if self.pairs is None:
+            return columns.largest_ratio(self.table, exactly)
+        return ratio_between(self.table, self.pairs, exactly)
+
+    def excess(self, gamma: Number, patient: bool = False) -> Peak:
+        exactly = patient and not self.rounding
+        if exactly not in self._last or self._last[exactly][0] is not gamma:
+            self._last[exactly] = gamma, Search(self.table, self.pairs, exactly).largest(gamma)
+        return self._last[exactly][1]
+
+    def masses(self, peak: Peak) -> tuple[Number, Number] | None:
+        return self.table.mass(peak.rows[0], peak.event), self.table.mass(peak.rows[1], peak.event)
+
+    def entry_sizes(self, peak: Peak) -> list[list[float]]:
+        entries = self.table.floats[:, peak.event]
+        other = entries[peak.rows[1]] if len(peak.rows) == 2 else entries.mean(axis=0)
+        positive = (row[row > 0] for row in (entries[peak.rows[0]], other))
+        return [[float(row.mean())] if len(row) else [] for row in positive]
+
+
+class Leakage(MatrixPairs):
+    """Its ratio is e to the PML, over the priors with a floor or under one prior."""
+
+    def __init__(self, table: Entries, floor: Number = 0, prior: Sequence[fmpq] = ()) -> None:
+        super().__init__(table)
+        self.floor, self.prior = floor, prior
+
+    def _ratio(self, exactly: bool) -> Peak:
+        if not self.prior:
+            if self.floor == 0:
+                return super()._ratio(exactly)
+            return columns.floor_ratio(self.table, self.floor, exactly)
+        support = [i for i, mass in enumerate(self.prior) if mass != 0]  # those that can occur
+        table = self.table if len(support) == len(self.prior) else SomeRows(self.table, support)
+        peak = columns.prior_ratio(table, [self.prior[i] for i in support], exactly)
+        return replace(peak, rows=tuple(support[i] for i in peak.rows))
+
+    def masses(self, peak: Peak) -> None:
+        """The lower end of the ratio is already that of one input and one output."""
