@@ -1,4 +1,9 @@
-"""Check a saved certificate. Nothing here, or below here, loads an LP solver."""
+"""Check a saved certificate.
+
+A refutation, a proof or a worst case is checked by the checker alone. Solvers are loaded only to
+look for what a certificate could leave out: points at which a `supported` claim fails, and a range
+on which a formula has no value, where the checker cannot rule that out.
+"""
 
 import json
 from collections.abc import Mapping
@@ -6,8 +11,12 @@ from os import PathLike
 from typing import Any
 
 from verify.checker import certificate
+from verify.checker.evidence import Evidence
 from verify.checker.exact_text import expect
-from verify.errors import InputError, Rejected
+from verify.engine.coverage import refuse_uncovered
+from verify.engine.effort import Effort
+from verify.errors import InputError, OutOfTime, Rejected
+from verify.language.statement import Statement
 from verify.results.claim import ClaimResult
 from verify.results.recheck import Recheck
 from verify.results.worst import extreme_of
@@ -27,9 +36,31 @@ def recheck(source: Mapping[str, Any] | str | PathLike[str]) -> Recheck:
     evidence = certificate.read_statement(document)
     try:
         certificate.replay(evidence, document)
+        if not evidence.counterexample:
+            _look_for_omissions(evidence)
     except Rejected as rejection:
         return Recheck(None, str(rejection))
     return Recheck(ClaimResult(evidence) if evidence.statement.is_claim else extreme_of(evidence))
+
+
+def _look_for_omissions(evidence: Evidence) -> None:
+    statement, effort = evidence.statement, Effort()
+    try:
+        with effort.deadline():
+            refuse_uncovered(statement, effort)
+            if evidence.verdict == "supported":
+                _probe(statement, effort)
+    except InputError as error:
+        raise Rejected(f"its statement is bad input. {error}") from error
+    except OutOfTime as error:
+        raise Rejected("the time ran out while its statement was probed") from error
+
+
+def _probe(claim: Statement, effort: Effort) -> None:
+    from verify.engine.goals import probed
+
+    if (verdict := probed(claim, effort).verdict) not in ("supported", "proved"):
+        raise Rejected(f"at points that it did not choose, its claim is {verdict}")
 
 
 def _load(path: str | PathLike[str]) -> dict[str, Any]:

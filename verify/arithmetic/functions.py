@@ -49,15 +49,25 @@ def power(base: Number, exponent: Number) -> Number:
             raise Undefined("a fractional power of a negative number")
         return base ** float(exponent)
     base, exponent = _lifted(base), _lifted(exponent)
+    if type(exponent) is Real and exponent.ball.contains_integer():
+        exponent = _whole_if_it_is(exponent)
     if type(exponent) not in _EXACT:
         if base > 0:
-            return exp(exponent * log(base))
+            logarithm = log(base)
+            is_one = Infinity in (type(logarithm), type(exponent)) and 0 in (logarithm, exponent)
+            return fmpq(1) if is_one else exp(exponent * logarithm)
         if base == 0 and exponent >= 0:
             return fmpq(0 if exponent > 0 else 1)
         raise Undecidable("a varying power of a number that may not be positive")
     if type(base) in _EXACT:
         return exact_power(base, exponent)
     return base.power(exponent) if hasattr(base, "power") else base**exponent
+
+
+def _whole_if_it_is(x: Real) -> Number:
+    """A negative base needs to know that log(4)/log(2) is 2."""
+    whole = ceiling(x)
+    return whole if x == whole else x
 
 
 def sqrt(x: Number) -> Number:

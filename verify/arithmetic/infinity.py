@@ -77,9 +77,14 @@ class Infinity(Ordered):
         return self
 
     def power(self, exponent: Any) -> Any:
-        if self.sign < 0 or exponent == 0:
-            raise Undefined(f"a power of {self.text}")
-        return self if exponent > 0 else fmpq(0)
+        is_whole = isinstance(exponent, fmpq) and exponent.q == 1
+        if exponent == 0:
+            return fmpq(1)
+        if self.sign < 0 and not is_whole:
+            raise Undefined("a fractional power of -inf")
+        if exponent < 0:
+            return fmpq(0)
+        return self if self.sign > 0 or exponent.p % 2 else -self
 
 
 def _is_scalar(value: Any) -> bool:

@@ -122,6 +122,7 @@ def present(evidence: Evidence, document: Mapping[str, Any], decoder: Decoder) -
     points = expect(document.get("points", []), list, "the points")
     if len(points) > MAX_POINTS:
         raise InputError(f"The certificate has {len(points)} points; the limit is {MAX_POINTS}.")
+    evidence.is_cut_short = document.get("verdict") == "undecided"
     if document.get("witness") is not None:
         evidence.consider(decoder.instance(document["witness"]))
     for point in points:

@@ -64,7 +64,7 @@ def check(question: Question, document: Mapping[str, Any], seconds: float = SECO
             }
             readings = [{p: r[p] for p in values} for r in branch.readings(model)]
             found = [_instance(reading, solved, {}) for reading in readings]
-            raise Unproved("z3 finds entries that break it", instances=found)
+            raise Unproved("z3 could not derive the claim from the definitions", instances=found)
 
     list(each_case(prove, seconds))
     return Proof({"method": "direct"}, {}, (smt.TRUST,))

@@ -32,6 +32,7 @@ class Evidence:
         self.example: Scope | None = None
         self.counterexample: Scope | None = None
         self.broken_goal: Node | None = None
+        self.is_cut_short = False  # some of the points that `supported` needs were not tried
 
     def consider(self, instance: Instance) -> Scope:
         """Take an instance as an example, a counterexample or a lower bound. Raises Rejected."""
@@ -81,7 +82,8 @@ class Evidence:
             return "undecided"
         if all(map(self.is_established, goals)):
             return "proved"
-        return "supported" if all(map(self.is_supported, goals)) else "undecided"
+        is_supported = not self.is_cut_short and all(map(self.is_supported, goals))
+        return "supported" if is_supported else "undecided"
 
     @property
     def tight(self) -> bool | None:

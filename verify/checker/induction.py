@@ -66,7 +66,9 @@ class _Induction:
         for _ in range(self.start):
             bound = self._one_stage(region, bound)
         claimed = self._invariant(region, fmpq(self.start))
-        regions.refuse(region, as_logic(bound > claimed), "the base of the induction fails")
+        regions.refuse(
+            region, as_logic(bound > claimed), "z3 could not show the base of the induction"
+        )
         self.tightness.examine(region, lambda: [bound != claimed])
 
     def step(self, branch: Branch) -> None:
@@ -78,7 +80,9 @@ class _Induction:
         after = self._one_stage(region, before)
         assumed, claimed = self._invariant(region, stage), self._invariant(region, stage + 1)
         branch.assume(before <= assumed)
-        regions.refuse(region, as_logic(after > claimed), "the step of the induction fails")
+        regions.refuse(
+            region, as_logic(after > claimed), "z3 could not show the step of the induction"
+        )
         self.tightness.examine(region, lambda: [before == assumed, after != claimed])
 
     def conclusion(self, branch: Branch) -> None:

@@ -161,6 +161,11 @@ def with_targets(region: Region) -> Scope:
         return question.statement.scope(values)
 
 
+def unbounded_scope(question: Question, branch: Branch) -> Scope:
+    """Symbols for the coordinates and the targets, with no reduction run."""
+    return with_targets(Region(question, branch, symbolic_scope(question, branch)))
+
+
 def violation(question: Question, branch: Branch, scope: Scope) -> Logic:
     """The condition that the inequality fails."""
     assert question.larger
@@ -210,7 +215,7 @@ def conclude(region: Region, tightness: Tightness) -> None:
     """Show the inequality for all values of the targets up to their bounds."""
     scope = with_targets(region)
     failure = violation(region.question, region.branch, scope)
-    refuse(region, failure, "the bound fails in one of its regions")
+    refuse(region, failure, "z3 could not derive the claim from the bounds on its quantities")
     tightness.examine(region, lambda: _slack(region, scope))
 
 

@@ -20,7 +20,7 @@ COMMANDS = {
     "claim": "prove or refute an inequality",
     "worst": "find a worst case and the mechanism that attains it",
     "derive": "find the worst case in closed form, for all parameters",
-    "recheck": "check a certificate, with no LP solver",
+    "recheck": "check a certificate",
     "audit": "measure how private one mechanism is",
     "design": "find the best private mechanism for a task",
     "risk": "limits on estimation and testing under privacy",

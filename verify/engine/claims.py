@@ -4,148 +4,57 @@ A few points refute most false claims, and a brief attempt proves most true ones
 gets the rest of the points, half of the search, a patient proof and the other half of the search.
 """
 
-import difflib
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
 
 from verify.checker.evidence import Evidence
-from verify.deadline import Deadline
-from verify.engine import searching
-from verify.engine.attempts import offer, try_point
 from verify.engine.counterexamples import simplify_counterexample
+from verify.engine.coverage import refuse_uncovered
 from verify.engine.effort import Effort
-from verify.engine.margins import narrow_the_margin
-from verify.language.statement import Point, Statement
-from verify.language.syntax import ZERO
-from verify.reductions.question import Question
+from verify.engine.goals import PROBING, Goal, goals_of, work_through
+from verify.engine.slips import free_names, unused_names
+from verify.errors import OutOfTime
+from verify.language.statement import Statement
 from verify.results.claim import ClaimResult
-from verify.solvers.points import designed_points
-from verify.solvers.search.run import Search
-
-_FIRST_POINTS = 10
-_POINTS_FOR_A_GAP = 30
-_BRIEF_PROOF = 1.0  # seconds; four times as long for a claim that the first points support
-_SHORT_SEARCH = 400  # work, for a search before any proof where the first points bound nothing
 
 
 def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
-    evidence = Evidence(statement)
-    goals = [_Goal(evidence, goal, effort) for goal in range(len(evidence.questions))]
-    stages = (
-        _Goal.try_first_points,
-        _Goal.prove_briefly,
-        _Goal.sample,
-        _Goal.search,
-        _Goal.prove_patiently,
-        _Goal.search,
-    )
-    for stage in stages:
-        for goal in goals:
-            if not evidence.counterexample:
-                stage(goal)
-        if stage is _Goal.try_first_points and not evidence.example and not evidence.counterexample:
-            from verify.engine.contradictions import refuse_contradiction
-
-            refuse_contradiction(statement)
+    evidence, goals, notes = Evidence(statement), [], list(unused_names(statement))
+    deadline, evidence.is_cut_short = effort.deadline(), True
+    try:
+        with deadline:
+            goals = goals_of(evidence, effort)
+            _work(evidence, goals, effort)
+    except OutOfTime:
+        if evidence.verdict in ("supported", "undecided"):
+            notes.append(effort.out_of_time)
     if evidence.counterexample:
-        simplify_counterexample(evidence, effort)
-        return ClaimResult(evidence, _likely_misspellings(statement))
-    is_open = evidence.verdict in ("supported", "undecided")
-    return ClaimResult(
-        evidence, dict.fromkeys(n for goal in goals if is_open for n in goal.notes())
-    )
+        with suppress(OutOfTime), deadline:
+            simplify_counterexample(evidence, effort)
+        return ClaimResult(evidence, [*notes, *free_names(statement)])
+    return ClaimResult(evidence, dict.fromkeys([*notes, *_what_fell_short(evidence, goals)]))
 
 
-def _likely_misspellings(statement: Statement) -> Iterator[str]:
-    """A name that no hypothesis mentions is free, which refutes almost any claim."""
-    bound = {name for hypothesis in statement.hypotheses for name in hypothesis.names}
-    for name in statement.parameters:
-        if name not in bound:
-            close = difflib.get_close_matches(name, [*bound, *statement.definitions], n=1)
-            hint = f" Did you mean '{close[0]}'?" if close else ""
-            yield f"no hypothesis mentions '{name}', so it ranges over all real numbers.{hint}"
+def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
+    work_through(goals, Goal.try_first_points)
+    if not evidence.counterexample:
+        _refuse_bad_input(evidence, effort)
+    work_through(goals, *PROBING)
+    evidence.is_cut_short = False
+    work_through(goals, Goal.search, Goal.prove_patiently, Goal.search)
 
 
-def _cost_of_a_point(question: Question) -> int:
-    """A long cascade or a large given mechanism costs more at each point, so it gets fewer."""
-    counts = (int(c.steps.value) for c in question.facts.cascades if c.steps.op == "number")
-    entries = sum(len(row.args) for row in question.statement.objects.get("K", ZERO).args)
-    return max([1, entries // 1000, *(count // 10 for count in counts)])
+def _refuse_bad_input(evidence: Evidence, effort: Effort) -> None:
+    """Without its example the evidence gives no verdict, should the time run out in here."""
+    example, evidence.example = evidence.example, None
+    refuse_uncovered(evidence.statement, effort)
+    if example is None:
+        from verify.engine.contradictions import refuse_contradiction
+
+        refuse_contradiction(evidence.statement)
+    evidence.example = example
 
 
-class _Goal:
-    """The work on one inequality of a claim."""
-
-    def __init__(self, evidence: Evidence, goal: int, effort: Effort) -> None:
-        self.evidence, self.goal, self.effort = evidence, goal, effort
-        self.cost = _cost_of_a_point(evidence.questions[goal])
-        self.points = designed_points(evidence.questions[goal], effort.points, effort.seed)
-        self.failures: list[str] = []
-        self.was_hurried, self.seconds_to_search = False, effort.seconds
-        self.searcher: Search | None = None
-
-    @property
-    def is_open(self) -> bool:
-        """Whether a search could add anything: a counterexample, or a first example."""
-        return not self.evidence.example or not self.evidence.is_supported(self.goal)
-
-    def try_first_points(self) -> None:
-        self._try_points(islice(self.points, max(_FIRST_POINTS // self.cost, 3)))
-        if not self.evidence.counterexample:
-            self._search(_SHORT_SEARCH)
-
-    def prove_briefly(self) -> None:
-        seconds = min(_BRIEF_PROOF * (1 if self.is_open else 4), self.effort.seconds)
-        deadline = Deadline(seconds)
-        self._prove(seconds)
-        self.was_hurried = seconds < self.effort.seconds and deadline.has_passed
-
-    def sample(self) -> None:
-        proof = self.evidence.proofs.get(self.goal)
-        if proof is None or not self.evidence.example:
-            self._try_points(islice(self.points, self.effort.points // self.cost))
-        elif not proof.tight:
-            self._try_points(islice(self.points, _POINTS_FOR_A_GAP // self.cost))
-        if proof is None and self.cost == 1:
-            narrow_the_margin(self.evidence, self.goal)
-
-    def search(self) -> None:
-        self._search(self.effort.work / 2)
-
-    def prove_patiently(self) -> None:
-        if self.was_hurried:
-            self._prove(self.effort.seconds)
-
-    def notes(self) -> Iterator[str]:
-        yield from () if self.evidence.is_established(self.goal) else self.failures
-        if self.searcher and self.is_open:
-            yield searching.what_was_searched(self.searcher, self.effort)
-            yield searching.least_margin(self.searcher)
-            yield searching.what_would_help(self.evidence, self.goal)
-
-    def _try_points(self, points: Iterator[Point]) -> None:
-        while not self.evidence.counterexample and (point := next(points, None)) is not None:
-            try_point(self.evidence, self.goal, point)
-
-    def _prove(self, seconds: float) -> None:
-        """A proof that ran out of time before it could show tightness is made again."""
-        proof = self.evidence.proofs.get(self.goal)
-        is_cut_short = (
-            proof and not proof.tight and not proof.slack_at and self.evidence.tight is None
-        )
-        if is_cut_short or not self.evidence.is_established(self.goal):
-            from verify.engine.provers import try_proofs
-
-            self.failures = try_proofs(self.evidence, self.goal, seconds)
-
-    def _search(self, work: float) -> None:
-        if self.is_open:
-            self.searcher = self.searcher or searching.start_search(
-                self.evidence, self.goal, self.effort
-            )
-            deadline = Deadline(self.seconds_to_search)
-            for instance in self.searcher.run(work, self.seconds_to_search):
-                offer(self.evidence, [instance])
-                if self.evidence.counterexample or not self.is_open:
-                    break
-            self.seconds_to_search = deadline.left
+def _what_fell_short(evidence: Evidence, goals: list[Goal]) -> Iterator[str]:
+    if evidence.verdict != "proved":
+        yield from (note for goal in goals for note in goal.notes())

@@ -3,9 +3,11 @@
 import numbers
 from dataclasses import dataclass
 
+from verify.deadline import Deadline
 from verify.errors import InputError
 
 _WORK_A_SECOND = 1_600  # well below what a laptop does, so that time is only a backstop
+_FACTOR, _GRACE = 3, 2  # a whole question takes at most 3 * seconds + 2
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,14 @@ class Effort:
     def work(self) -> float:
         """Float evaluations for the search: a count, so that every machine finds the same."""
         return _WORK_A_SECOND * self.seconds
+
+    def deadline(self) -> Deadline:
+        """For all the work on one question, from now."""
+        return Deadline(_FACTOR * self.seconds + _GRACE)
+
+    @property
+    def out_of_time(self) -> str:
+        return f"the time ran out; raise --seconds above {self.seconds:g} to go on for longer"
 
     def __post_init__(self) -> None:
         if not isinstance(self.seconds, numbers.Real) or not 0 < float(self.seconds) <= 86_400:

@@ -9,8 +9,10 @@ from verify.checker.evidence import Evidence
 from verify.checker.sizes import covering_points
 from verify.checker.witness import admit
 from verify.engine.attempts import offer, try_point
+from verify.engine.coverage import refuse_uncovered
 from verify.engine.effort import Effort
-from verify.errors import InputError, Rejected
+from verify.engine.slips import unused_names
+from verify.errors import InputError, OutOfTime, Rejected
 from verify.language.statement import Statement
 from verify.language.syntax import SIZES
 from verify.model.instance import Instance
@@ -27,21 +29,32 @@ def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
             f"number for every parameter. Fix it, as in --set {free[0]}=1/2, or ask `derive` for "
             "a formula."
         )
-    evidence = Evidence(statement)
-    points = covering_points(evidence.questions[0])
+    evidence, notes = Evidence(statement), list(unused_names(statement))
+    try:
+        with effort.deadline():
+            refuse_uncovered(statement, effort)
+            notes += _close(evidence, effort)
+    except OutOfTime:
+        notes.append(effort.out_of_time)
+    return WorstCase(evidence, notes)
+
+
+def _close(evidence: Evidence, effort: Effort) -> list[str]:
+    """Bring the two bounds together, or say what was tried."""
+    statement, points = evidence.statement, covering_points(evidence.questions[0])
     for point in points or ():
         try_point(evidence, 0, point)
     if not evidence.example:
         from verify.engine.contradictions import refuse_contradiction
 
         refuse_contradiction(statement)
-    if (result := WorstCase(evidence)).is_closed:
-        return result
+    if WorstCase(evidence).is_closed:
+        return []
     notes = _search(evidence, effort)
     if points is None and statement.parameters:
         size = statement.parameters[0]
         notes.append(f"for an upper bound, limit `{size}` (--given '{size} <= 5') or leave it out")
-    return WorstCase(evidence, () if WorstCase(evidence).is_closed else notes)
+    return [] if WorstCase(evidence).is_closed else notes
 
 
 def _search(evidence: Evidence, effort: Effort) -> list[str]:

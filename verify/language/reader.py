@@ -9,7 +9,7 @@ from flint import fmpq
 from verify.arithmetic import Number, is_infinite
 from verify.arithmetic.notation import RELATIONS
 from verify.errors import InputError, Undecidable, Undefined
-from verify.language.domains import DOMAINS, Condition, domain
+from verify.language.domains import Condition, by_name, domain, is_restriction
 from verify.language.evaluate import Scope
 from verify.language.kinds import conditions, is_object
 from verify.language.parser import parse_expression, parse_relations
@@ -86,7 +86,13 @@ def _read(
         definitions={n: value for n, value in definitions.items() if value.op != "list"},
         objects=_fixed_objects(hypotheses),
         is_claim=is_claim,
+        restrictions={
+            relation: c.argument.substitute(definitions)
+            for c in _restrictions(natural, stated, definitions)
+            if (relation := resolved(c.relation)) in domains and relation not in hypotheses
+        },
     )
+    _check_arguments(natural, constants)
     _check_counts(statement)
     return statement
 
@@ -100,12 +106,29 @@ def _definitions_and_domains(
     definitions = _definitions([c.relation for c in stated], measured, {})
     defined = [formula.substitute(definitions) for formula in written]
     natural = [c for formula in defined if not _names_a_list(formula) for c in conditions(formula)]
-    mentioned = dict.fromkeys(n for f in written for n in f.names if n in DOMAINS)
-    if "c" in definitions:  # a constant that happens to be called c is no floor
-        mentioned.pop("c")
-    natural += [c for n in mentioned for c in domain(n, definitions.get(n, name(n)))]
+    named = dict.fromkeys(n for f in written for n in f.names)
+    natural += [c for n in SIZES if n in named for c in domain(n, definitions.get(n, name(n)))]
+    relations = [c.relation.substitute(definitions) for c in stated]
+    natural += by_name([n for n in named if n not in definitions], relations)
     natural += [c for n in SIZES if _mentions(natural, n) for c in domain(n, name(n))]
     return _definitions([c.relation for c in natural], set(), definitions), natural
+
+
+def _restrictions(
+    natural: list[Condition], stated: list[Condition], definitions: Mapping[str, Node]
+) -> list[Condition]:
+    """No mechanism has a negative level, so a class among the hypotheses says that of its own."""
+    if not (roles := [c for c in natural if c.argument.names]):
+        return []
+    relations = [c.relation.substitute(definitions) for c in stated]
+    levels = {arg for relation in relations if relation.op in CLASSES for arg in relation.args}
+    cutting = [
+        c
+        for c in roles
+        if is_restriction(c, relations) and not (c.argument in levels and ZERO in c.relation.args)
+    ]
+    given = {c.relation for c in natural if c not in cutting}
+    return [c for c in cutting if c.relation not in given]
 
 
 def _between_numbers(goal: Node) -> Node:
@@ -251,6 +274,12 @@ def _value(node: Node, scope: Scope) -> Number:
     except Undecidable as error:
         message = f"'{node.text[:80]}' is past the limits: {error}. Use smaller numbers."
         raise InputError(message) from error
+
+
+def _check_arguments(natural: Iterable[Condition], scope: Scope) -> None:
+    for c in natural:
+        if c.role and _is_constant(c.argument) and is_infinite(_value(c.argument, scope)):
+            raise InputError(f"'{c.argument}' is infinite, and {c.role} must be finite. Change it.")
 
 
 def _check_counts(statement: Statement) -> None:

@@ -1,7 +1,7 @@
 """A claim or an objective with its hypotheses, ready for the reductions and the checker."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -36,6 +36,8 @@ class Statement:
     definitions: Mapping[str, Node]
     objects: Mapping[str, Node]  # those of K, P and Q that are fixed
     is_claim: bool
+    # The domains that the other hypotheses have to imply, each with the argument that it is of.
+    restrictions: Mapping[Node, Node] = field(default_factory=dict)
 
     @cached_property
     def formulas(self) -> tuple[Node, ...]:

@@ -116,6 +116,8 @@ def apply(op: str, *args: Node) -> Node:
         op, args = "exp", args[1:]
     if op in _AT_GAMMA_ONE and args[0] == ONE:
         op, args = _AT_GAMMA_ONE[op], args[1:]
+    if op == "Renyi" and args[0].op == "inf":
+        op, args = "Dmax", args[1:]
     if op in _SYMMETRIC:
         args = tuple(sorted(args, key=lambda arg: arg.text))
     return Node(op, args, render(op, args))

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from verify.arithmetic import Number, Real, Symbolic, below, log, maximum, minimum, total
 from verify.errors import Undecidable
-from verify.model.divergences import Matrix, Vector, hockey_stick, kl_term
+from verify.model.divergences import Matrix, Vector, hockey_stick, infinity_like, kl_term
 from verify.model.leading_pairs import leading_pairs
 
 MAX_SYMBOLIC_TERMS = 20_000
@@ -129,12 +129,18 @@ def pointwise_leakage(c: Number, matrix: Matrix, counts: Sequence[int]) -> Numbe
     """The least eps for which K is (eps, c)-PML. Row i stands for counts[i] inputs."""
     inputs = sum(counts)
     ratios = (
-        maximum(*column)
-        / least_output_mass(c, inputs, dot(counts, column) / inputs, minimum(*column))
+        _ratio(
+            maximum(*column),
+            least_output_mass(c, inputs, dot(counts, column) / inputs, minimum(*column)),
+        )
         for column in columns(matrix)
         if any(entry != 0 for entry in column)
     )
     return log(maximum(*ratios))
+
+
+def _ratio(positive: Number, mass: Number) -> Number:
+    return infinity_like(positive) if mass == 0 else positive / mass
 
 
 def maximal_leakage(matrix: Matrix) -> Number:

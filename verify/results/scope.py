@@ -1,15 +1,15 @@
 """Say in words what a verdict covers."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 
 from verify.checker.evidence import Evidence
-from verify.errors import Undecidable
+from verify.checker.totality import is_total
+from verify.language.ranges import Ranges, in_order
 from verify.language.statement import Statement
-from verify.language.syntax import SIZES, Node
-from verify.reductions.question import Question
+from verify.language.syntax import ONE, SIZES, ZERO, Node, apply, name
+from verify.language.vocabulary import quantities
 
-_LONGEST_DOMAIN = 30  # characters
-_SECONDS = 2.0
+_LONGEST, _MOST = 40, 6  # characters in a condition that is spelled out, and conditions
 
 
 def objects_covered(statement: Statement) -> str:
@@ -29,8 +29,8 @@ def _mechanisms(statement: Statement) -> str:
 
 
 def _alphabets(statement: Statement) -> str:
-    stated = [h for h in statement.hypotheses if h not in statement.domains and not h.objects]
-    limited = [size for size in SIZES if any(size in h.names for h in stated)]
+    limits = [h for h in _on_parameters(statement) if _limits_a_size(h, statement)]
+    limited = [size for size in SIZES if any(size in h.names for h in limits)]
     known = {size: f"every allowed number of {size}" for size in limited}
     known |= {s: f"{statement.definitions[s]} {s}" for s in SIZES if s in statement.definitions}
     if not known:
@@ -39,57 +39,72 @@ def _alphabets(statement: Statement) -> str:
     return " and ".join(known.get(size, f"any number of {size}") for size in sizes)
 
 
-def parameters_covered(statement: Statement) -> str:
-    names = [name for name in statement.parameters if name not in SIZES]
-    ranges = [_range(name, statement) for name in names]
-    bounded = [text for name, text in zip(names, ranges, strict=True) if text != name]
+def _limits_a_size(relation: Node, statement: Statement) -> bool:
+    is_natural = relation in statement.domains
+    return not is_natural or (set(relation.names) <= set(SIZES) and relation.args[0].text != "2")
+
+
+def _on_parameters(statement: Statement) -> list[Node]:
+    return [h for h in statement.hypotheses if not h.objects and not quantities(h)]
+
+
+def conditions_covered(statement: Statement) -> list[str]:
+    """The parameters with the conditions on them, and whether there are hypotheses beyond those."""
+    names = [n for n in statement.parameters if n not in SIZES]
+    relations = [_plainly(h) for h in _on_parameters(statement)]
+    bounds = [relation for relation in relations if _bounded_name(relation)]
+    ranges = Ranges(bounds)
+    others = [r for r in relations if r not in bounds and not ranges.show(r)]
+    shown = [relation.text for relation in others if len(relation.text) <= _LONGEST][:_MOST]
+    is_all = len(shown) == len(others) and len(relations) == len(statement.hypotheses)
+    shown = [text for n in statement.parameters for text in _range(n, bounds)] + shown
     text = f"all allowed {', '.join(names)}" if names else ""
-    return f"{text} ({', '.join(bounded)})" if bounded else text
+    if shown:
+        text = f"{text} ({', '.join(shown)})" if names else ", ".join(shown)
+    return [*filter(None, [text]), *["under the hypotheses"] * (not is_all)]
 
 
-def _range(name: str, statement: Statement) -> str:
-    """A parameter between its natural bounds, as in 0 <= delta <= 1."""
-    short = [d for d in statement.domains if len(d.text) < _LONGEST_DOMAIN and d.op in ("<", "<=")]
-    lows = sorted((d for d in short if d.args[1].text == name), key=lambda d: d.op)
-    highs = [f" {d.op} {d.args[1]}" for d in short if d.args[0].text == name]
-    highs += [" <= 1" for d in short if d.text == f"0 <= 1 - {name}"]
-    if lows and not highs:
-        return f"{name} {lows[0].op.replace('<', '>')} {lows[0].args[0]}"
-    return (lows[0].text if lows else name) + "".join(highs[:1])
+def _plainly(relation: Node) -> Node:
+    """With the smaller side first, and with 0 <= 1 - p as p <= 1."""
+    if relation.op == "==":
+        return relation
+    ((smaller, larger),) = in_order(relation)
+    if smaller == ZERO and larger.op == "-" and larger.args[0] == ONE:
+        smaller, larger = larger.args[1], ONE
+    return apply(relation.op.replace(">", "<"), smaller, larger)
 
 
-def _partial_parts(statement: Statement) -> list[Node]:
-    """The operations in a claim that have no value for some arguments."""
-
-    def is_partial(node: Node) -> bool:
-        if node.op == "^" and node.args[1].text.isdigit():
-            return False
-        operand = node.args[-1 if node.op == "/" else 0]
-        return bool(operand.names or operand.objects)
-
-    nodes = (node for formula in statement.goals for node in formula.walk())
-    risky = (node for node in nodes if node.op in ("log", "sqrt", "/", "^") and is_partial(node))
-    return [node for node in risky if set(node.names) <= set(statement.parameters)]
+def _bounded_name(relation: Node) -> bool:
+    left, right = relation.args
+    pairs = ((left, right), (right, left))
+    return relation.op != "==" and any(x.op == "name" and not y.names for x, y in pairs)
 
 
-def _is_total(question: Question, parts: list[Node]) -> bool:
-    """Whether z3 shows that these have a value wherever the hypotheses hold."""
-    from verify.checker.regions import symbolic_scope
-    from verify.checker.symbolic.cases import Branch, each_case
+def _range(parameter: str, bounds: list[Node]) -> Iterator[str]:
+    """A parameter between its tightest constant bounds, as in 0 <= delta <= 1."""
+    low, high = (_tightest([b for b in bounds if b.args[i] == name(parameter)]) for i in (1, 0))
+    if low and parameter in SIZES and low.text == f"2 <= {parameter}":
+        low = None
+    if low and high:
+        yield f"{low} {high.op} {high.args[1]}"
+    elif low:
+        yield f"{parameter} {low.op.replace('<', '>')} {low.args[0]}"
+    elif high:
+        yield high.text
 
-    def evaluate(branch: Branch) -> None:
-        statement, known = question.statement, symbolic_scope(question, branch).values
-        unknown = {q for part in parts for q in statement.unknowns(part) if q.text not in known}
-        scope = statement.scope(
-            {**known, **{q.text: branch.unknown(q) for q in sorted(unknown, key=str)}}
-        )
-        for part in parts:
-            scope(part)
 
-    with suppress(Undecidable, ArithmeticError):
-        list(each_case(evaluate, _SECONDS))
-        return True
-    return False
+def _tightest(bounds: list[Node]) -> Node | None:
+    """Of bounds on one side of one name, one that implies the others. A strict one wins a tie."""
+
+    def implies_all(bound: Node) -> bool:
+        return all(Ranges([bound]).show(apply("<=", *other.args)) for other in bounds)
+
+    ordered = sorted(bounds, key=lambda bound: bound.op)
+    return next(filter(implies_all, ordered), ordered[0] if ordered else None)
+
+
+def all_covered(statement: Statement) -> str:
+    return "; ".join([objects_covered(statement), *conditions_covered(statement)])
 
 
 def claim_scope(evidence: Evidence) -> str:
@@ -99,12 +114,10 @@ def claim_scope(evidence: Evidence) -> str:
     if evidence.verdict == "undecided":
         agreeing = sum(finding.agrees for finding in evidence.findings)
         return f"a bound over all mechanisms agrees at {agreeing} of {tried} points tried"
-    covered = objects_covered(statement)
-    if evidence.verdict == "supported":
-        if not any(question.coordinates for question in evidence.questions):
-            return f"{covered}; the two sides agree to 40 digits, which is not a proof"
-        return f"{covered}, at each of {tried} points; no proof between the points"
-    parts = _partial_parts(statement)
-    has_gaps = parts and not _is_total(evidence.questions[0], parts)
-    defined = "wherever the claim is defined" if has_gaps else ""
-    return "; ".join(filter(None, [covered, parameters_covered(statement), defined]))
+    if evidence.verdict == "proved":
+        gaps = [] if is_total(evidence.questions[0]) else ["wherever the claim is defined"]
+        return "; ".join([all_covered(statement), *gaps])
+    covered = objects_covered(statement) + " under the hypotheses" * bool(statement.given)
+    if not any(question.coordinates for question in evidence.questions):
+        return f"{covered}; the two sides agree to 40 digits, which is not a proof"
+    return f"{covered}, at each of {tried} points; no proof between the points"

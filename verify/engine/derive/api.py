@@ -1,6 +1,7 @@
 """The public function that finds a worst case in closed form."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from verify.arithmetic import minimum
@@ -8,6 +9,7 @@ from verify.checker.evidence import Evidence
 from verify.engine.attempts import try_point
 from verify.engine.claims import settle_claim
 from verify.engine.contradictions import refuse_contradiction
+from verify.engine.coverage import refuse_uncovered
 from verify.engine.derive import budgets, shapes
 from verify.engine.derive.covering import by_covering
 from verify.engine.derive.piece import Proposal, inner_points
@@ -16,10 +18,12 @@ from verify.engine.derive.sampling import by_sampling
 from verify.engine.effort import Effort
 from verify.engine.provers import try_proofs
 from verify.engine.settings import as_hypotheses, as_settings, as_text
-from verify.errors import Undecidable
+from verify.engine.slips import unused_names
+from verify.errors import InputError, OutOfTime, Undecidable
+from verify.language.ranges import Ranges
 from verify.language.reader import read_claim, read_objective
 from verify.language.statement import Point, Statement
-from verify.language.syntax import INFINITY
+from verify.language.syntax import INFINITY, apply
 from verify.reductions.question import Question, questions
 from verify.results.claim import ClaimResult
 
@@ -44,13 +48,16 @@ def derive(
     text, effort = as_text(objective, "objective"), Effort(seconds, seed)
     given = as_hypotheses(given)
     statement = read_objective(text, given, as_settings(values, [text, *given]))
+    deadline = effort.deadline()
     try:
-        return _derivation(statement, effort)
+        with deadline:
+            refuse_uncovered(statement, effort)
+            return _derivation(statement, effort)
     except (Undecidable, ArithmeticError) as error:
-        refuse_contradiction(statement)
-        return Derivation(
-            Evidence(statement), text, notes=[f"Nothing was derived: {error}.", _INSTEAD]
-        )
+        with suppress(OutOfTime), deadline:
+            refuse_contradiction(statement)
+        notes = [*unused_names(statement), f"Nothing was derived: {error}.", _INSTEAD]
+        return Derivation(Evidence(statement), text, notes=notes)
 
 
 def _derivation(statement: Statement, effort: Effort) -> Derivation:
@@ -63,9 +70,9 @@ def _derivation(statement: Statement, effort: Effort) -> Derivation:
         claim = read_claim(f"{statement.text} <= {formula}", statement.given, statement.settings)
         result = _checked(claim, effort)
         if result.verdict in ("proved", "supported"):
-            return Derivation(
-                result.evidence, statement.text, formula, pieces, [*notes, *_caveats(result)]
-            )
+            _refuse_trivial(result)
+            notes = [*unused_names(statement), *notes, *_caveats(result)]
+            return Derivation(result.evidence, statement.text, formula, pieces, notes)
         if (broken := result.evidence.counterexample) is None:
             break
         point = {p: broken.values[p] for p in statement.parameters if p in broken.values}
@@ -75,12 +82,24 @@ def _derivation(statement: Statement, effort: Effort) -> Derivation:
 
 def _checked(claim: Statement, effort: Effort) -> ClaimResult:
     """The claim is expected to be true and tight, so its proof comes first, with all the time."""
+    try:
+        refuse_uncovered(claim, effort)
+    except InputError as error:
+        raise Undecidable("the best candidate has no value for some parameters") from error
     evidence = Evidence(claim)
     for point in inner_points(evidence.questions[0], (), _FIRST_POINTS, effort.seed):
         try_point(evidence, 0, point)
     if not evidence.counterexample:
         try_proofs(evidence, 0, effort.seconds)
     return ClaimResult(evidence) if evidence.verdict == "proved" else settle_claim(claim, effort)
+
+
+def _refuse_trivial(result: ClaimResult) -> None:
+    """A bound that holds under no hypothesis at all is an answer only if it is attained."""
+    objective, formula = result.evidence.statement.goals[0].args
+    is_attained = result.tight or all(f.is_attained for f in result.evidence.findings)
+    if not is_attained and Ranges(()).show(apply("<=", objective, formula)):
+        raise Undecidable(f"the reductions give only the trivial bound {formula}")
 
 
 def _caveats(result: ClaimResult) -> Iterator[str]:

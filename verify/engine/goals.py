@@ -1,0 +1,129 @@
+"""The stages of the work on each inequality of a claim."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice, product
+
+from verify.checker.evidence import Evidence
+from verify.deadline import Deadline
+from verify.engine import searching
+from verify.engine.attempts import offer, try_point
+from verify.engine.effort import Effort
+from verify.engine.margins import narrow_the_margin
+from verify.language.statement import Point, Statement
+from verify.language.syntax import ZERO
+from verify.reductions.question import Question
+from verify.solvers.points import designed_points
+from verify.solvers.search.run import Search
+
+_FIRST_POINTS = 10
+_POINTS_FOR_A_GAP = 30
+_BRIEF_PROOF = 1.0  # seconds; four times as long for a claim that the first points support
+_SHORT_SEARCH = 400  # work, for a search before any proof where the first points bound nothing
+
+
+def _cost_of_a_point(question: Question) -> int:
+    """A long cascade or a large given mechanism costs more at each point, so it gets fewer."""
+    counts = (int(c.steps.value) for c in question.facts.cascades if c.steps.op == "number")
+    entries = sum(len(row.args) for row in question.statement.objects.get("K", ZERO).args)
+    return max([1, entries // 1000, *(count // 10 for count in counts)])
+
+
+class Goal:
+    """The work on one inequality of a claim."""
+
+    def __init__(self, evidence: Evidence, goal: int, effort: Effort) -> None:
+        self.evidence, self.goal, self.effort = evidence, goal, effort
+        self.cost = _cost_of_a_point(evidence.questions[goal])
+        self.points = designed_points(evidence.questions[goal], effort.points, effort.seed)
+        self.failures: list[str] = []
+        self.was_hurried, self.seconds_to_search = False, effort.seconds
+        self.searcher: Search | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a search could add anything: a counterexample, or a first example."""
+        return not self.evidence.example or not self.evidence.is_supported(self.goal)
+
+    def try_first_points(self) -> None:
+        self._try_points(islice(self.points, max(_FIRST_POINTS // self.cost, 3)))
+        if not self.evidence.counterexample:
+            self._search(_SHORT_SEARCH)
+
+    def prove_briefly(self) -> None:
+        seconds = min(_BRIEF_PROOF * (1 if self.is_open else 4), self.effort.seconds)
+        deadline = Deadline(seconds)
+        self._prove(seconds)
+        self.was_hurried = seconds < self.effort.seconds and deadline.has_passed
+
+    def sample(self) -> None:
+        proof = self.evidence.proofs.get(self.goal)
+        if proof is None or not self.evidence.example:
+            self._try_points(islice(self.points, self.effort.points // self.cost))
+        elif not proof.tight:
+            self._try_points(islice(self.points, _POINTS_FOR_A_GAP // self.cost))
+        if proof is None and self.cost == 1:
+            narrow_the_margin(self.evidence, self.goal)
+
+    def search(self) -> None:
+        self._search(self.effort.work / 2)
+
+    def prove_patiently(self) -> None:
+        if self.was_hurried:
+            self._prove(self.effort.seconds)
+
+    def notes(self) -> Iterator[str]:
+        if not self.evidence.is_established(self.goal):
+            yield from (f"a method of proof fell short: {reason}" for reason in self.failures)
+        if self.searcher and self.is_open:
+            yield searching.what_was_searched(self.searcher, self.effort)
+            yield searching.least_margin(self.searcher)
+            yield searching.what_would_help(self.evidence, self.goal)
+
+    def _try_points(self, points: Iterator[Point]) -> None:
+        while not self.evidence.counterexample and (point := next(points, None)) is not None:
+            try_point(self.evidence, self.goal, point)
+
+    def _prove(self, seconds: float) -> None:
+        """A proof that ran out of time before it could show tightness is made again."""
+        proof = self.evidence.proofs.get(self.goal)
+        is_cut_short = (
+            proof and not proof.tight and not proof.slack_at and self.evidence.tight is None
+        )
+        if is_cut_short or not self.evidence.is_established(self.goal):
+            from verify.engine.provers import try_proofs
+
+            self.failures = try_proofs(self.evidence, self.goal, seconds)
+
+    def _search(self, work: float) -> None:
+        if self.is_open:
+            self.searcher = self.searcher or searching.start_search(
+                self.evidence, self.goal, self.effort
+            )
+            deadline = Deadline(self.seconds_to_search)
+            for instance in self.searcher.run(work, self.seconds_to_search):
+                offer(self.evidence, [instance])
+                if self.evidence.counterexample or not self.is_open:
+                    break
+            self.seconds_to_search = deadline.left
+
+
+# With the first points, what a claim has to pass to be `supported`.
+PROBING = (Goal.prove_briefly, Goal.sample)
+
+
+def goals_of(evidence: Evidence, effort: Effort) -> list[Goal]:
+    return [Goal(evidence, goal, effort) for goal in range(len(evidence.questions))]
+
+
+def work_through(goals: list[Goal], *stages: Callable[[Goal], None]) -> None:
+    """Each stage for every inequality, until there is a counterexample."""
+    for stage, goal in product(stages, goals):
+        if not goal.evidence.counterexample:
+            stage(goal)
+
+
+def probed(claim: Statement, effort: Effort) -> Evidence:
+    """The evidence from points of the verifier's own choice, and from a brief proof."""
+    evidence = Evidence(claim)
+    work_through(goals_of(evidence, effort), Goal.try_first_points, *PROBING)
+    return evidence

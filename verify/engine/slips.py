@@ -1,0 +1,46 @@
+"""Notes on names that look like slips of the pen."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+
+from verify.language.parser import parse
+from verify.language.statement import Statement
+from verify.language.syntax import SIZES
+from verify.language.tokens import spell
+from verify.language.vocabulary import CLASSES, quantities
+
+
+def unused_names(statement: Statement) -> Iterator[str]:
+    """A name that no chain of hypotheses ties to the question or to an object."""
+    typed = [part for source in statement.given for part in parse(source, "hypothesis")]
+    role = "claim" if statement.is_claim else "objective"
+    used = {*SIZES, *(n for part in parse(statement.text, role) for n in part.names)}
+    used |= {n for f in typed if f.op in CLASSES or f.objects or quantities(f) for n in f.names}
+    ties = [set(f.names) for f in typed]
+    ties += [{spell(key), *_names_in(value)} for key, value in statement.settings.items()]
+    used |= {"K", "P", "Q", *statement.mentions}
+    while loose := [names for names in ties if names & used and not names <= used]:
+        used = used.union(*loose)
+    for name in dict.fromkeys(n for f in typed for n in f.names if n not in used):
+        yield f"'{name}' is unused: nothing ties it to the {role}.{_hint(name, used)}"
+
+
+def free_names(statement: Statement) -> Iterator[str]:
+    """A name that no hypothesis mentions is free, which refutes almost any claim."""
+    bound = {name for hypothesis in statement.hypotheses for name in hypothesis.names}
+    for name in statement.parameters:
+        if name not in bound:
+            hint = _hint(name, {*bound, *statement.definitions})
+            yield f"no hypothesis mentions '{name}', so it ranges over all real numbers.{hint}"
+
+
+def _names_in(setting: object) -> Iterator[str]:
+    if isinstance(setting, list | tuple):
+        yield from (name for item in setting for name in _names_in(item))
+    elif any(map(str.isalpha, text := str(setting))):
+        yield from parse(text)[0].names
+
+
+def _hint(name: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, sorted(known), n=1)
+    return f" Did you mean '{close[0]}'?" if close else ""
