@@ -106,7 +106,7 @@ def test_untouched_certificates_are_valid(kind):
         ("proved", {"witness": None, "points": []}, "establishes nothing"),
         ("refuted", {"given": ["ldp(log(5), 1/100)", GIVEN[1]]}, "breaks the hypothesis"),
         ("regions", {"proofs": [{"goal": 0, "method": "regions", "bases": []}]}, "do not cover"),
-        ("regions", {"given": ["ldp(eps, 1e-30)"]}, "fails in one of its regions|do not cover"),
+        ("regions", {"given": ["ldp(eps, 1e-30)"]}, "could not derive the claim|do not cover"),
     ],
 )
 def test_forgeries_are_explained(kind, change, reason):

@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import reduce
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from verify.arithmetic.rational_function import RationalFunction
 from verify.deadline import checkpoint
@@ -87,10 +87,10 @@ class _Field:
             return sum(generator * count for generator, count in factors)
         return math.prod(root ** (count * int(atom.args[1].p)) for root, count in factors)
 
-    def _generator(self, kind: str, n: int) -> RationalFunction:
+    def _generator(self, kind: str, n: fmpz) -> RationalFunction:
         generator = self.generators[kind, n]
-        is_square = kind == "root" and math.isqrt(n) ** 2 == n
-        return generator.constant(math.isqrt(n)) if is_square else generator
+        is_square = kind == "root" and n.is_square()
+        return generator.constant(fmpq(n.isqrt())) if is_square else generator
 
     def vanishes(self, form: RationalFunction) -> bool:
         numerator = form.numerator
@@ -99,30 +99,30 @@ class _Field:
         return bool(numerator.is_zero())
 
 
-def _coprime_base(values: Iterable[fmpq]) -> list[int]:
+def _coprime_base(values: Iterable[fmpq]) -> list[fmpz]:
     """Pairwise coprime integers whose powers make up every value, found without factoring."""
-    pending = list({int(part) for value in values for part in (value.p, value.q)})
-    base: list[int] = []
+    pending = list({part for value in values for part in (value.p, value.q)})
+    base: list[fmpz] = []
     while pending:
         checkpoint()
         n = pending.pop()
         if n == 1:
             continue
-        other = next((b for b in base if math.gcd(b, n) > 1), None)
+        other = next((b for b in base if b.gcd(n) > 1), None)
         if other is None:
             base.append(n)
         else:
             base.remove(other)
-            common = math.gcd(n, other)
+            common = n.gcd(other)
             pending += [common, n // common, other // common]
     return base
 
 
-def _multiplicity(n: int, value: fmpq) -> int:
+def _multiplicity(n: fmpz, value: fmpq) -> int:
     return _valuation(n, abs(value.p)) - _valuation(n, value.q)
 
 
-def _valuation(n: Any, whole: Any) -> int:
+def _valuation(n: fmpz, whole: fmpz) -> int:
     """How often n divides a whole number, by repeated squaring."""
     if whole % n:
         return 0

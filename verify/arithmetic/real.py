@@ -32,12 +32,13 @@ class Real(Ordered):
     raises Undecidable when it has neither.
     """
 
-    __slots__ = ("args", "ball", "op")
+    __slots__ = ("_is_zero", "args", "ball", "op")
 
     ball: arb
 
     def __init__(self, op: str, *args: Any) -> None:
         self.op, self.args = op, args
+        self._is_zero: bool | None = None  # by an identity; None until that is asked
         checkpoint()
         with PRECISION_LOCK:  # `working_precision` would double the cost of an operation
             saved, ctx.prec = ctx.prec, PRECISIONS[0]
@@ -81,7 +82,9 @@ class Real(Ordered):
         """Ever smaller enclosures; the last one is exactly 0 if an identity shows that."""
         yield self.ball
         steps = self.steps()
-        if not (self.ball > 0 or self.ball < 0) and is_identically_zero(steps):
+        if self._is_zero is None:
+            self._is_zero = not (self.ball > 0 or self.ball < 0) and is_identically_zero(steps)
+        if self._is_zero:
             yield arb(0)
             return
         for precision in PRECISIONS[1:]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.arithmetic import is_infinite
-from verify.arithmetic.notation import RELATIONS
 from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope, constant
 from verify.language.parser import parse
+from verify.language.ranges import in_order
 from verify.language.syntax import ZERO, Node, name
 
 # What a number must satisfy in each role. A parameter with one of these names has that role.
@@ -67,7 +67,7 @@ def is_restriction(condition: Condition, stated: Sequence[Node]) -> bool:
 def _is_overruled(role: str, parameter: Node, stated: Sequence[Node]) -> bool:
     """Whether an equation defines the parameter, or a constant bound is outside the domain."""
     for relation in stated:
-        if parameter.text not in relation.names or relation.op not in RELATIONS:
+        if parameter.text not in relation.names or not in_order(relation):
             continue
         for side, other in (relation.args, relation.args[::-1]):
             if relation.op == "==" and side != other and _is_only_of(side, parameter):

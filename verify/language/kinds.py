@@ -5,7 +5,7 @@ The check also collects the natural domains: the relations that those places imp
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from flint import fmpq
 
@@ -15,6 +15,7 @@ from verify.errors import InputError, Undecidable, Undefined
 from verify.language.domains import DOMAINS, Condition, domain
 from verify.language.syntax import OBJECTS, ONE, ZERO, Node, apply, name, number
 from verify.language.vocabulary import CLASSES, QUANTITIES, computed, quantities
+from verify.model.generator import is_affine
 
 MAX_GENERATOR_SIZE = 100
 _PROBES = sorted({fmpq(n, 4) ** sign for n in (4, 5, 6, 8, 12, 20, 40, 400) for sign in (1, -1)})
@@ -79,12 +80,12 @@ def _check_generator(f: Node, call: Node) -> None:
     if "x" not in f.names or f.size > MAX_GENERATOR_SIZE:
         rule = f"must mention x, and have at most {MAX_GENERATOR_SIZE} symbols"
         raise InputError(f"f = {_short(f)} in '{_short(call)}' {rule}. {fix}")
-    if f.names == ("x",) and (fault := _fault(f)):
+    if f.names == ("x",) and (fault := _fault(f, call.op == "eta_f")):
         raise InputError(f"f = {_short(f)} in '{_short(call)}' {fault}. {fix}")
 
 
 @lru_cache(maxsize=256)
-def _fault(f: Node) -> str | None:
+def _fault(f: Node, is_divided_by: bool) -> str | None:
     graph = []
     for x in _PROBES:
         try:
@@ -99,6 +100,8 @@ def _fault(f: Node) -> str | None:
         with suppress(Undecidable):
             if (value - low) * (right - x) > (high - value) * (x - left):
                 return f"is not convex: at x = {x} it is above its chord from {left} to {right}"
+    if is_divided_by and is_affine(partial(computed, f)):
+        return "is affine, so its divergence is constant and has no contraction coefficient"
     return None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from verify.arithmetic import INF, Interval, maximum, minimum
+from verify.arithmetic.notation import RELATIONS
 from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.syntax import Node
@@ -50,11 +51,15 @@ class Ranges:
 
 def in_order(relation: Node) -> list[tuple[Node, Node]]:
     """The pairs (smaller, larger) of numbers that a relation states. An equation states two."""
-    left, right = relation.args
-    if any(side.op == "list" or (side.objects and not quantities(side)) for side in relation.args):
+    if relation.op not in RELATIONS or not all(map(_is_number, relation.args)):
         return []
+    left, right = relation.args
     both = [(left, right), (right, left)]
     return {"<": both[:1], ">": both[1:], "=": both}[relation.op[0]]
+
+
+def _is_number(side: Node) -> bool:
+    return side.op != "list" and bool(not side.objects or quantities(side))
 
 
 def _is_atom(node: Node) -> bool:

@@ -63,6 +63,13 @@ class Statement:
         """Which of K, P and Q a witness must have."""
         return frozenset().union(*(formula.objects for formula in self.formulas))
 
+    @cached_property
+    def lists_inputs(self) -> bool:
+        """Whether a list may tell the inputs apart, so that equal ones must not be merged."""
+        inputs = self.definitions.get("inputs")
+        lists = (node for f in self.formulas for node in f.walk() if node.op == "list")
+        return inputs is not None and any(len(node.args) == inputs.value for node in lists)
+
     def size(self, which: str) -> Node | None:
         """`inputs` or `outputs` as a formula, or None if nothing depends on it."""
         return self.definitions.get(which) or (name(which) if which in self.parameters else None)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeAlias
 
+from flint import fmpq
+
 from verify.arithmetic import Number, is_infinite
 from verify.errors import Undecidable
 from verify.model.formula import traced
@@ -60,4 +62,12 @@ def is_operator_convex(f: Generator) -> bool:
 
     with suppress(Undecidable):
         return calculus.is_operator_convex(traced(f))
+    return False
+
+
+def is_affine(f: Generator) -> bool:
+    """Whether f is certainly affine: far-apart values lie on a line, and f and -f are convex."""
+    with suppress(Undecidable, ArithmeticError):
+        is_straight = f(fmpq(1, 2)) + f(fmpq(9, 2)) == 2 * f(fmpq(5, 2))
+        return bool(is_straight and is_convex(f) and is_convex(lambda x: -f(x)))
     return False

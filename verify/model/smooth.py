@@ -177,7 +177,7 @@ def _ceiling(p: Vector, q: Vector) -> Number:
 def f_contraction(f: Generator, matrix: Matrix) -> Number:
     """eta_f(K). Unless f is operator convex, it lies between the best ratio tried and eta_TV."""
     if isinstance(matrix[0][0], float):
-        return max(kl_contraction(matrix), *_ratios(f, matrix))
+        return max([kl_contraction(matrix), *_ratios(f, matrix)])
     if is_operator_convex(f):
         return kl_contraction(matrix)
     if not is_convex(f):

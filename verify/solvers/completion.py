@@ -29,7 +29,9 @@ def completed(statement: Statement, instance: Instance) -> Instance:
     instance = Instance(instance.parameters, matrix, p, q, instance.counts, stages)
     needs_k = "outputs" in sizes or (sizes and not statement.mentions)
     unused = {"K", "P", "Q"} - statement.mentions - ({"K"} if needs_k else set())
-    if fixed or not any(getattr(instance, which) for which in {"K", "P", "Q"} - unused):
+    if statement.lists_inputs or not any(
+        getattr(instance, which) for which in {"K", "P", "Q"} - unused
+    ):
         instance = instance.expanded()
     changes: dict[str, Any] = dict.fromkeys(unused) | fixed
     return replace(instance, **changes)

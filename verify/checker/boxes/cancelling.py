@@ -12,7 +12,7 @@ from verify.checker.symbolic.logic import FALSE, TRUE, Logic
 from verify.checker.symbolic.term import Term
 from verify.errors import InputError, Undecidable, Undefined
 from verify.language.evaluate import Scope
-from verify.language.syntax import ZERO, Node, apply, number
+from verify.language.syntax import ZERO, Node, apply, name, number
 
 
 class _OneCase:
@@ -50,7 +50,7 @@ def _used(formula: Node, variables: Sequence[Node]) -> list[Node]:
 
 
 def _normal_form(formula: Node, variables: Sequence[Node]) -> Node:
-    if formula.objects - {o for variable in variables for o in variable.objects}:
+    if formula.substitute({variable.text: name("it") for variable in variables}).objects:
         raise Undecidable("the formula has a fixed object")
     context = _OneCase()
     field = context.field

@@ -97,7 +97,8 @@ def _checked(claim: Statement, effort: Effort) -> ClaimResult:
 def _refuse_trivial(result: ClaimResult) -> None:
     """A bound that holds under no hypothesis at all is an answer only if it is attained."""
     objective, formula = result.evidence.statement.goals[0].args
-    is_attained = result.tight or all(f.is_attained for f in result.evidence.findings)
+    attained = [finding.is_attained for finding in result.evidence.findings]
+    is_attained = result.tight or (any if formula == INFINITY else all)(attained)
     if not is_attained and Ranges(()).show(apply("<=", objective, formula)):
         raise Undecidable(f"the reductions give only the trivial bound {formula}")
 

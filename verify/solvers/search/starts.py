@@ -81,7 +81,7 @@ class Starts:
     def _counts(self, inputs: int | None) -> tuple[int, ...]:
         if inputs is None:
             return (1,) * self.random.choice(_RARE_SIZES if self.random.random() < 0.04 else _SIZES)
-        if self.space.statement.objects or inputs <= self.random.choice((4, _MOST_ROWS)):
+        if self.space.statement.lists_inputs or inputs <= self.random.choice((4, _MOST_ROWS)):
             return (1,) * inputs
         cuts = {1, 2, inputs // 2, inputs - 1, self.random.randrange(1, inputs)}
         marks = sorted(self.random.sample(sorted(cuts), self.random.randint(1, 3)))
