@@ -58,7 +58,7 @@ DPI = "TV(KP, KQ) <= TV(P, Q)"
         ("TV(KP, KQ)", [], "states nothing"),
         ("", [], "missing"),
         ("TV(KP) <= 1", [], "1 argument"),
-        ("TV(KP, R) <= 1", [], "must be a distribution"),
+        ("TV(KP, 1/2) <= 1", [], "must be a distribution"),
         ("TV(KP, Q) <= 1", [], "mixes the input alphabet"),
         ("P <= 1", [], "a number is needed"),
         ("__import__('os').system('true') <= 1", [], "Unknown function"),

@@ -24,7 +24,7 @@ def f_of(text):
 
 def evaluate(text, p, q):
     lift = float if isinstance(p[0], float) else None
-    return Scope({}, Instance(P=p, Q=q), lift)(parse_expression(text))
+    return Scope({}, Instance({"P": p, "Q": q}), lift)(parse_expression(text))
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_no_bound_is_beaten(seed):
     rng = random.Random(seed)
     inputs, outputs = rng.randint(2, 4), rng.randint(2, 4)
     rows = tuple(distribution(rng, outputs) for _ in range(inputs))
-    scope = Scope({}, Instance({}, rows, distribution(rng, inputs), distribution(rng, inputs)))
+    scope = Scope({}, Instance({"K": rows} | {name: distribution(rng, inputs) for name in "PQ"}))
     objective, given = rng.choice(OBJECTIVES), [*true_statements(rng, scope), f"inputs == {inputs}"]
     given += rng.choice([[], [], [f"outputs == {outputs}"], [f"K == {list(map(list, rows))}"]])
     evidence = Evidence(read_objective(objective, given, {}))

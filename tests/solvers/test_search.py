@@ -102,7 +102,7 @@ def test_two_equations_are_met_exactly():
 def test_the_seed_decides_the_search():
     def trace(seed):
         _, search = searched("H2(P, Q) <= KL(P, Q)", work=800, seed=seed)
-        return search.scorer.evaluations, search.best.scope.instance.P
+        return search.scorer.evaluations, search.best.scope.instance["P"]
 
     assert trace(1) == trace(1) != trace(2)
 

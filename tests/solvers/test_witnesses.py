@@ -1,7 +1,6 @@
 import ast
 import subprocess
 import sys
-from dataclasses import replace
 from fractions import Fraction as F
 
 import by_hand
@@ -18,12 +17,16 @@ from verify.results.witness import Witness
 
 BOUND = "TV(KP, KQ) <= tanh(eps/2) * TV(P, Q)"
 EXAMPLE = Instance(
-    K=tuple(tuple(fmpq(n, 10) for n in row) for row in [(5, 3, 2), (1, 2, 7), (6, 4, 0)]),
-    P=(fmpq(1, 2), fmpq(1, 2), fmpq(0)),
-    Q=(fmpq(1, 6), fmpq(1, 3), fmpq(1, 2)),
+    {
+        "K": tuple(tuple(fmpq(n, 10) for n in row) for row in [(5, 3, 2), (1, 2, 7), (6, 4, 0)]),
+        "P": (fmpq(1, 2), fmpq(1, 2), fmpq(0)),
+        "Q": (fmpq(1, 6), fmpq(1, 3), fmpq(1, 2)),
+    }
 )
 COSTS = "[[0, 1, 2], [1, 0, 1], [3, 1, 0]]"
 FORMULAS = [
+    "between_rows(H2(A, (A + B)/2), K) + eta_TV(joint(K, K))",
+    "TV(product(P, KQ), product(Q/3 + 2/3*P, KP)) + doeblin(joint(K, times=2))",
     *(f"{word}(KP, KQ) + {word}(P, Q)" for word in ("TV", "KL", "chi2", "H2", "JS", "Dmax")),
     *(f"{word}(K)" for word in ("eta_TV", "eta_KL", "eta_chi2", "eta_H2", "leakage", "doeblin")),
     "E(3/2, Q, P) - Renyi(2, P, Q) * Renyi(1/2, Q, P) + Renyi(1, P, Q) + Dmax(Q, P, 3/5)",
@@ -64,7 +67,7 @@ def test_an_infinite_side_is_traded_for_a_finite_one():
 
 def test_the_formulas_cover_the_language():
     used = {node.op for f in FORMULAS for node in read_objective(f, [], {}).goals[0].walk()}
-    assert {*QUANTITIES, *FUNCTIONS} - used == {"eta_f", "eta of stages"}
+    assert {*QUANTITIES, *FUNCTIONS} - used == {"eta_f", "eta_of_stages"}
 
 
 @pytest.mark.parametrize("float_digits", [100, -1], ids=["floats", "decimals"])
@@ -94,7 +97,7 @@ def test_numpy_reproduces_the_violation(claim, given):
 
 def test_numpy_stops_on_a_witness_that_was_tampered_with():
     statement = read_claim("TV(KP, KQ) <= 1/10", ["eta_TV(K) <= 7/10"], {})
-    source = Witness(replace(EXAMPLE, Q=(fmpq(0), fmpq(1), fmpq(0))), statement).numpy()
+    source = Witness(EXAMPLE.with_objects({"Q": (fmpq(0), fmpq(1), fmpq(0))}), statement).numpy()
     run(source)
     for honest, forged in [("[3/5, 2/5, 0]", "[1, 0, 0]"), ("[0, 1, 0]", "[1/2, 1/2, 0]")]:
         assert honest in source
@@ -111,7 +114,9 @@ def test_names_never_become_code():
 
 
 def test_latex():
-    instance = Instance({"delta": fmpq(1, 2)}, ((fmpq(1), fmpq(0)), (F(1, 2), F(1, 2))), (1, 0))
+    instance = Instance(
+        {"K": ((fmpq(1), fmpq(0)), (F(1, 2), F(1, 2))), "P": (1, 0)}, {"delta": fmpq(1, 2)}
+    )
     assert Witness(instance).latex().split(",\\quad\n") == [
         r"\delta = \frac{1}{2}",
         r"K = \begin{pmatrix} 1 & 0 \\ \frac{1}{2} & \frac{1}{2} \end{pmatrix}",

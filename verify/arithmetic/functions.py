@@ -102,6 +102,12 @@ def minimum(*values: Number) -> Number:
     return reduce(_smaller, values)
 
 
+def at_most_one(x: Number) -> Number:
+    """min(x, 1). On symbols, one case split is cheaper than a minimum in every formula."""
+    splits = isinstance(x, Symbolic)
+    return (x if x <= 1 else fmpq(1)) if splits else minimum(x, 1)
+
+
 def absolute(x: Number) -> Number:
     return maximum(x, -x)
 

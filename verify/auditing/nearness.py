@@ -82,7 +82,7 @@ class _Reader:
         self.mechanism, self.values = mechanism, dict[tuple[object, ...], float]()
         rows = [mechanism.table.floats[i].tolist() for i in known["eta_TV"].peak.rows]
         self.instances = [
-            Instance(K=pair, P=(1.0, 0.0), Q=(0.0, 1.0)) for pair in (rows, rows[::-1])
+            Instance({"K": pair, "P": (1.0, 0.0), "Q": (0.0, 1.0)}) for pair in (rows, rows[::-1])
         ]
         self.measures: dict[str, Callable[..., Measure]] = {
             **{name: lambda measure=measure: measure for name, measure in known.items()},

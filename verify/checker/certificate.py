@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from verify.arithmetic import Interval, above, below, to_text
@@ -28,7 +27,7 @@ def described(evidence: Evidence, scope: Scope) -> Instance:
         for key, value in values.items()
         if not isinstance(value, Interval) and len(to_text(value)) <= _MAX_DEFINITION
     }
-    return replace(scope.instance, parameters={**shown, **scope.values})
+    return scope.instance.with_parameters({**shown, **scope.values})
 
 
 def write(evidence: Evidence, every_point: bool = False) -> dict[str, Any]:
@@ -124,7 +123,7 @@ def present(evidence: Evidence, document: Mapping[str, Any], decoder: Decoder) -
         raise InputError(f"The certificate has {len(points)} points; the limit is {MAX_POINTS}.")
     evidence.is_cut_short = document.get("verdict") == "undecided"
     if document.get("witness") is not None:
-        evidence.consider(decoder.instance(document["witness"]))
+        evidence.consider(decoder.instance(document["witness"], evidence.statement))
     for point in points:
         _replay_point(evidence, expect(point, dict, "a point"), decoder)
     for proof in expect(document.get("proofs", []), list, "the proofs"):
@@ -142,7 +141,11 @@ def _replay_point(evidence: Evidence, document: Mapping[str, Any], decoder: Deco
         for target, tables in expect(document.get("multipliers"), dict, "the multipliers").items()
     }
     offered = document.get("witness")
-    witnessed = None if offered is None else evidence.consider(decoder.instance(offered))
+    witnessed = (
+        None
+        if offered is None
+        else evidence.consider(decoder.instance(offered, evidence.statement))
+    )
     goal = expect(document.get("goal"), int, "a point's goal")
     evidence.examine(PointEvidence(goal, decoder.named(document.get("at")), multipliers), witnessed)
 

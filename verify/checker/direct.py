@@ -1,4 +1,4 @@
-"""Prove an inequality on small fixed alphabets, with a symbol for every entry of K, P and Q.
+"""Prove an inequality on small fixed alphabets, with a symbol for every entry of its objects.
 
 No reduction is used: the definitions are evaluated on the symbols, and z3 does the rest.
 """
@@ -11,6 +11,8 @@ from verify.checker.proofs import SECONDS, Proof, Unproved
 from verify.checker.regions import powers, violation
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.cases import Branch, each_case, value_at
+from verify.errors import TooLarge
+from verify.language.alphabets import size_of
 from verify.language.evaluate import Scope
 from verify.language.statement import Statement
 from verify.model.instance import Instance
@@ -22,11 +24,17 @@ MAX_ENTRIES = 8
 def free_shapes(statement: Statement) -> dict[str, tuple[int, int]] | None:
     """The rows and columns of each object that is not fixed, if the method applies."""
     sizes = {s: int(n.value) for s in ("inputs", "outputs") if (n := statement.definitions.get(s))}
-    inputs, outputs = sizes.get("inputs", 0), sizes.get("outputs", 0)
-    shapes = {"K": (inputs, outputs), "P": (1, inputs), "Q": (1, inputs)}
-    free = {o: shapes[o] for o in shapes if o in statement.mentions - statement.objects.keys()}
-    if statement.integers or any(q.op == "eta of stages" for q in statement.quantities):
+    if statement.integers or statement.steps:
         return None
+    try:
+        shapes = {
+            name: [size_of(alphabet, sizes, lambda node: int(node.value)) for alphabet in axes]
+            for name, axes in statement.alphabets.axes.items()
+            if name in statement.mentions - statement.objects.keys()
+        }
+    except (KeyError, TooLarge):  # an alphabet may have any size
+        return None
+    free = {name: ([1, *shape][-2], shape[-1]) for name, shape in shapes.items()}
     entries = [rows * (columns - 1) for rows, columns in free.values()]
     return free if entries and min(entries) > 0 and sum(entries) <= MAX_ENTRIES else None
 
@@ -52,7 +60,7 @@ def check(question: Question, document: Mapping[str, Any], seconds: float = SECO
         }
         with branch.reading_the_statement():
             fixed = {o: Scope(values)(node) for o, node in statement.objects.items()}
-            scope = Scope(values, _instance(values, free, fixed))
+            scope = Scope(values, _instance(statement, values, free, fixed))
             for node in powers(question):
                 scope(node)
             for hypothesis in statement.hypotheses:
@@ -63,7 +71,7 @@ def check(question: Question, document: Mapping[str, Any], seconds: float = SECO
                 for which, rows in free.items()
             }
             readings = [{p: r[p] for p in values} for r in branch.readings(model)]
-            found = [_instance(reading, solved, {}) for reading in readings]
+            found = [_instance(statement, reading, solved, {}) for reading in readings]
             raise Unproved("z3 could not derive the claim from the definitions", instances=found)
 
     list(each_case(prove, seconds))
@@ -71,7 +79,11 @@ def check(question: Question, document: Mapping[str, Any], seconds: float = SECO
 
 
 def _instance(
-    parameters: Mapping[str, Number], free: Mapping[str, Any], fixed: Mapping[str, Any]
+    statement: Statement,
+    parameters: Mapping[str, Number],
+    free: Mapping[str, Any],
+    fixed: Mapping[str, Any],
 ) -> Instance:
-    objects = {which: rows if which == "K" else rows[0] for which, rows in free.items()}
-    return Instance(parameters, **objects, **fixed)
+    axes = statement.alphabets.axes
+    objects = {name: rows if axes[name][1:] else rows[0] for name, rows in free.items()}
+    return Instance({**objects, **fixed}, parameters)

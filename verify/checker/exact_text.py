@@ -9,7 +9,9 @@ from flint import fmpq, fmpz
 from verify.arithmetic import Number, is_infinite, to_text
 from verify.errors import InputError
 from verify.language.reader import read_constant
-from verify.model.instance import Instance
+from verify.language.statement import Statement
+from verify.language.syntax import K
+from verify.model.instance import Cascade, Instance
 
 MAX_DIGITS = 100_000
 MAX_TOTAL_BITS = 100_000_000
@@ -34,8 +36,9 @@ def written_out(instance: Instance) -> Instance:
 
 def encode_instance(instance: Instance) -> dict[str, Any]:
     instance = written_out(instance)
-    parts = {"K": instance.K, "P": instance.P, "Q": instance.Q, "stages": instance.stages}
-    found = {key: encode(part) for key, part in parts.items() if part}
+    found = encode(instance.objects)
+    for matrix in instance.objects.values():
+        found |= {"stages": encode(matrix.stages)} if isinstance(matrix, Cascade) else {}
     counts = {"counts": list(instance.counts)} if instance.counts else {}
     return {"parameters": encode(instance.parameters), **found, **counts}
 
@@ -80,10 +83,14 @@ class Decoder:
     def named(self, value: Any) -> dict[str, Number]:
         return {key: self.number(text) for key, text in expect(value, dict, "a table").items()}
 
-    def instance(self, document: Any) -> Instance:
-        document = expect(document, dict, "a witness")
-        depths = {"K": 2, "P": 1, "Q": 1, "stages": 3}
-        parts = {key: self.nested(document[key], depths[key]) for key in depths.keys() & document}
+    def instance(self, document: Any, statement: Statement) -> Instance:
+        """Only K can be a cascade."""
+        document, axes = expect(document, dict, "a witness"), statement.alphabets.axes
+        objects = {
+            key: self.nested(document[key], len(axes[key])) for key in axes if key in document
+        }
+        if document.get("stages") and K.text in objects:
+            objects[K.text] = Cascade(self.nested(document["stages"], 3), objects[K.text])
         counts = expect(document.get("counts", []), list, "the counts")
         counts = [expect(count, int, "a count") for count in counts]
-        return Instance(self.named(document.get("parameters", {})), counts=counts or None, **parts)
+        return Instance(objects, self.named(document.get("parameters", {})), counts or None)

@@ -106,7 +106,10 @@ class _Induction:
         return region.scope(self.question.facts.cascades[0].steps)
 
     def _one_stage(self, region: Region, before: Number | None) -> Number:
-        program = cascade.stage(self.target.formula, self.question.facts, region.scope, before)
+        target = self.target
+        program = cascade.stage(
+            target.maximised, target.facts, target.view.value(region.scope), before
+        )
         return regions.maximised(region, self.bases, program)
 
     def _invariant(self, region: Region, stage: Number) -> Number:

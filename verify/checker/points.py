@@ -174,7 +174,7 @@ def _enclosure(
     if target.reduction is None:
         return natural
     try:
-        bound = target.reduction.bound(target.maximised, question.facts, scope, maximise)
+        bound = target.bound(scope, maximise)
     except TooLarge:  # past the limits of the arithmetic, a point says nothing either way
         raise
     except (Undecidable, Undefined, ZeroDivisionError):

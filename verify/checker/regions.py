@@ -26,9 +26,7 @@ from verify.language.statement import Point
 from verify.language.syntax import Node
 from verify.language.vocabulary import QUANTITIES
 from verify.reductions.program import Basis, Program
-from verify.reductions.question import Question
-from verify.reductions.registry import REDUCTIONS
-from verify.reductions.relaxations import RELAXATIONS, relaxed
+from verify.reductions.question import Question, target_of
 
 MAX_BASES = 300
 # A solver's hook: the optimal basis of a rational program.
@@ -111,7 +109,7 @@ def symbolic_scope(question: Question, branch: Branch) -> Scope:
 
 def powers(question: Question) -> list[Node]:
     """To be evaluated first, so that a condition on an exponent is put in terms of its power."""
-    formulas = [*question.statement.formulas, *(fact.a for fact in question.facts.pml)]
+    formulas = question.formulas
     growing = (n for f in formulas for n in f.walk() if n.op in ("exp", "tanh", "cosh", "sinh"))
     parameters = set(question.statement.parameters)
     return [n for n in growing if n.names and set(n.names) <= parameters and not n.objects]
@@ -139,7 +137,7 @@ def bounded(
     maximise = partial(maximised, region, bases)
     for target in question.targets:
         if target.reduction and target.formula.text not in region.bounds:
-            bound = target.reduction.bound(target.maximised, question.facts, scope, maximise)
+            bound = target.bound(scope, maximise)
             if isinstance(bound, Interval):
                 raise Undecidable("a bound that is only known numerically")
             region.bounds[target.formula.text] = -bound if target.negated else bound
@@ -235,8 +233,8 @@ def _tightness_where_reachable(question: Question, bases: Bases, seconds: float)
         region = bounded(question, branch, symbolic_scope(question, branch), bases)
         maximise = partial(maximised, region, bases)
         for level in question.levels:
-            if reduction := next((r for r in REDUCTIONS if r.applies(level, question.facts)), None):
-                most = reduction.bound(level, question.facts, region.scope, maximise)
+            if (target := target_of(level, question.statement, question.facts)).reduction:
+                most = target.bound(region.scope, maximise)
                 branch.assume(region.scope(level) <= most)
         scope = with_targets(region)
         violation(question, branch, scope)  # which keeps to where the claim is defined
@@ -275,6 +273,8 @@ def _with_relaxation(
 ) -> tuple[Question, dict[str, str]]:
     if "relaxation" not in document:
         return question, {}
+    from verify.reductions.relaxations import RELAXATIONS, relaxed
+
     name = expect(document["relaxation"], str, "the relaxation")
     if name not in RELAXATIONS or (weaker := relaxed(question, RELAXATIONS[name])) is None:
         raise Unproved(f"no relaxation named '{name[:40]}' applies to the claim")

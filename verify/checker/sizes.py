@@ -9,7 +9,6 @@ from verify.arithmetic import INF, above, is_infinite
 from verify.language.evaluate import constant
 from verify.language.statement import Point
 from verify.language.syntax import SIZES, Node
-from verify.reductions.design import DESIGN_REDUCTIONS
 from verify.reductions.question import Question
 
 MAX_SIZES = 2_000
@@ -49,15 +48,21 @@ def grows_with_inputs(question: Question) -> bool:
     sensitive = any(node.op in ("minp", "PML") for formula in watched for node in formula.walk())
     watched += [formula for fact in facts.upper for formula in fact]
     named = any("inputs" in formula.names for formula in watched)
-    return "inputs" in question.coordinates and not sensitive and not named
+    is_plain = question.statement.alphabets.is_standard and not sensitive and not named
+    return "inputs" in question.coordinates and is_plain
 
 
 def grows_with_outputs(question: Question) -> bool:
     """A design's bound for m outputs covers every smaller number, as it uses m only as a cap."""
     named = [question.smaller, *(formula for fact in question.facts.upper for formula in fact)]
     named += (formula for fact in question.facts.lower for formula in fact)
-    is_design = all(target.reduction in DESIGN_REDUCTIONS for target in question.targets)
-    return bool(question.targets) and is_design and not any("outputs" in f.names for f in named)
+    is_design = all(t.reduction and t.reduction.caps_outputs for t in question.targets)
+    return (
+        bool(question.targets)
+        and is_design
+        and question.statement.alphabets.is_standard
+        and not any("outputs" in f.names for f in named)
+    )
 
 
 def _size_limit(relation: Node, size: str) -> int | None:

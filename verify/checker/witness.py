@@ -7,22 +7,27 @@ from flint import fmpq
 from verify.arithmetic import Number, is_infinite, total
 from verify.arithmetic.ordered import Ordered
 from verify.errors import Rejected, Undecidable, Undefined
+from verify.language.alphabets import size_of
 from verify.language.evaluate import Scope
 from verify.language.statement import Statement
 from verify.language.syntax import SIZES, Node
 from verify.model.channels import cascade, dot
 from verify.model.divergences import Matrix, Vector
-from verify.model.instance import Instance
+from verify.model.instance import Cascade, Instance, is_matrix
+
+_MAX_WRITTEN_OUT = 100_000  # inputs
 
 
 def admit(statement: Statement, instance: Instance) -> Scope:
     """The scope of an instance that meets every hypothesis, and on which the goals are defined."""
     try:
-        _check_objects(statement, instance)
-        _check_sizes(statement, instance)
-        instance = instance.expanded() if _meets_a_list(statement, instance) else instance
-        scope = Scope(_parameter_values(statement, instance), instance)
-        _check_definitions(statement, instance, scope)
+        instance = _checked_objects(statement, instance)
+        sizes = _checked_sizes(statement, instance)
+        if instance.counts and statement.lists_inputs:
+            _require(sum(instance.counts) <= _MAX_WRITTEN_OUT, "has too many inputs to write out")
+            instance = instance.expanded()
+        scope = Scope(_parameter_values(statement, instance, sizes), instance)
+        _check_definitions(statement, scope, sizes)
         for hypothesis in statement.hypotheses:
             _require(scope.satisfies(hypothesis), f"breaks the hypothesis {hypothesis.text[:200]}")
         for goal in statement.goals:
@@ -50,65 +55,80 @@ def _is_exact(value: Number) -> bool:
     return isinstance(value, fmpq | Ordered) and not is_infinite(value)
 
 
-def _sizes(instance: Instance) -> dict[str, fmpq]:
-    sizes = {"inputs": sum(instance.multiplicities), "outputs": len((instance.K or [()])[0])}
-    return {which: fmpq(size) for which, size in sizes.items() if size}
+def _whole(value: Number, name: str) -> int:
+    _require(isinstance(value, fmpq) and value.q == 1 and value >= 1, f"has no whole {name}")
+    return int(value)
 
 
-def _check_sizes(statement: Statement, instance: Instance) -> None:
-    sizes = _sizes(instance)
+def _checked_sizes(statement: Statement, instance: Instance) -> dict[str, fmpq]:
+    """`inputs` and `outputs`, where an object has them, once every object fits its alphabets."""
+    alphabets, named = statement.alphabets, statement.alphabets.sizes_in(instance)
+
+    def times(node: Node) -> int:
+        return _whole(instance.parameters.get(node.text, node.value), node.text)
+
+    sizes: dict[str, fmpq] = {}
+    for name, axes in alphabets.axes.items():
+        for alphabet, size in zip(axes, instance.shape(name), strict=True):
+            _require(size >= 2, "has an alphabet of one letter")
+            _require(size == size_of(alphabet, named, times), f"has a {name} of the wrong size")
+            sizes |= {which: fmpq(size) for which in SIZES if alphabets.sizes[which] == alphabet}
     for which in SIZES:
-        if size := statement.size(which):
-            _require(which in sizes, f"has no {which}")
-            fits = size.op == "name" or size.value == sizes[which]
-            _require(fits, f"has the wrong value of {which}")
+        if wanted := statement.size(which):
+            _require(which in sizes or isinstance(alphabets.sizes[which], int), f"has no {which}")
+            size = sizes.setdefault(which, alphabets.sizes[which])
+            _require(wanted.op == "name" or wanted.value == size, f"has the wrong value of {which}")
+    return sizes
 
 
-def _meets_a_list(statement: Statement, instance: Instance) -> bool:
-    """Whether a list in the statement may tell apart the inputs that the instance has merged."""
-    if not instance.counts:
-        return False
-    lists = (node for f in statement.formulas for node in f.walk() if node.op == "list")
-    return sum(instance.counts) in (len(node.args) for node in lists)
-
-
-def _parameter_values(statement: Statement, instance: Instance) -> dict[str, Number]:
-    offered = {**instance.parameters, **_sizes(instance)}
+def _parameter_values(
+    statement: Statement, instance: Instance, sizes: dict[str, fmpq]
+) -> dict[str, Number]:
+    offered = {**instance.parameters, **sizes}
     for parameter in statement.parameters:
         _require(_is_exact(offered.get(parameter)), f"has no exact value for {parameter}")
+        if parameter in statement.integers:
+            _whole(offered[parameter], parameter)
     return {parameter: offered[parameter] for parameter in statement.parameters}
 
 
-def _check_definitions(statement: Statement, instance: Instance, scope: Scope) -> None:
+def _check_definitions(statement: Statement, scope: Scope, sizes: dict[str, fmpq]) -> None:
     """Defined names have finite values, and whatever the instance says of them is right."""
     values = {key: scope(formula) for key, formula in statement.definitions.items()}
     scope.require_defined(statement.definitions.values())
     for key, value in (values | dict(scope.values)).items():
         _require(not is_infinite(value), f"makes {key} infinite")
-        for stated in (instance.parameters, _sizes(instance)):
+        for stated in (scope.instance.parameters, sizes):
             _require(key not in stated or stated[key] == value, f"has the wrong value of {key}")
 
 
-def _check_objects(statement: Statement, instance: Instance) -> None:
-    for which in statement.mentions:
-        _require(getattr(instance, which) is not None, f"has no {which}")
-    counts = instance.multiplicities
+def _checked_objects(statement: Statement, instance: Instance) -> Instance:
+    """The instance with the objects that the statement has, each of them stochastic."""
+    counts = instance.counts or ()
     _require(all(type(n) is int and n >= 1 for n in counts), "has a count that is not positive")
-    _require(all(size >= 2 for size in _sizes(instance).values()), "has an alphabet of one letter")
-    for masses in (instance.P, instance.Q):
-        if masses is not None:
-            _require(len(masses) == len(counts), "has a distribution of the wrong length")
-            _check_entries(masses)
-            _require(dot(counts, masses) == 1, "has a distribution that does not sum to 1")
-    if instance.K is not None:
-        _check_stochastic(instance.K, len(counts))
-    height = len(counts)
-    for stage in instance.stages:
-        _check_stochastic(stage, height)
-        height = len(stage[0])
-    if instance.stages:
-        product = [tuple(row) for row in cascade(instance.stages)]
-        _require(product == [tuple(row) for row in instance.K or ()], "is not its stages' product")
+    for name, axes in statement.alphabets.axes.items():
+        found = instance.objects.get(name) or ()
+        _require(bool(found) and is_matrix(found) == (len(axes) == 2), f"has no {name}")
+        weights = instance.multiplicities(name)
+        if is_matrix(found):
+            _check_mechanism(found, len(weights))
+        else:
+            _require(len(found) == len(weights), "has a distribution of the wrong length")
+            _check_entries(found)
+            _require(dot(weights, found) == 1, "has a distribution that does not sum to 1")
+    objects = {name: instance[name] for name in statement.alphabets.axes}
+    return Instance(objects, instance.parameters, instance.counts if objects else None)
+
+
+def _check_mechanism(matrix: Matrix, height: int) -> None:
+    _check_stochastic(matrix, height)
+    if isinstance(matrix, Cascade):
+        _require(bool(matrix.stages), "has a cascade of no stages")
+        for stage in matrix.stages:
+            _check_stochastic(stage, height)
+            height = len(stage[0])
+        product = [tuple(row) for row in cascade(matrix.stages)]
+        _require(product == [tuple(row) for row in matrix], "is not its stages' product")
 
 
 def _check_entries(vector: Vector) -> None:

@@ -35,7 +35,9 @@ def simplify_counterexample(evidence: Evidence, effort: Effort) -> None:
     space, best = Space(question), evidence.counterexample.instance
     accepts = partial(_breaks, statement, True)
     if not accepts(best) and INFINITY not in sides:
-        nearby = (version for soft in softened(best) for version in refitted(space, soft))
+        nearby = (
+            version for soft in softened(best, space.free) for version in refitted(space, soft)
+        )
         best = next(filter(accepts, chain(nearby, _search(question, effort, [best]))), best)
     if not accepts(best):
         accepts = partial(_breaks, statement, False)

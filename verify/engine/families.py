@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from flint import fmpq
@@ -22,6 +21,7 @@ from verify.reductions.question import Question, questions
 from verify.solvers.completion import completed
 from verify.solvers.linear import solve
 from verify.solvers.points import logarithmic_names
+from verify.solvers.witnesses import witnesses
 
 _MAX_FAMILIES = 40
 _MAX_FAILURES = 3
@@ -78,7 +78,7 @@ def _propose(question: Question, tape: Tape, point: Point) -> tuple[list[Solutio
     """The vertices that are optimal at the traced point, as functions of the parameters."""
     statement = question.statement
     solutions: list[Solution] = []
-    if len(question.targets) != 1 or not (reduction := question.targets[0].reduction):
+    if len(question.targets) != 1 or not question.targets[0].reduction:
         raise Untraceable
 
     def maximise(program: Program) -> Number:
@@ -95,8 +95,8 @@ def _propose(question: Question, tape: Tape, point: Point) -> tuple[list[Solutio
         solutions.append(Solution(tape.lift(found.optimum), values, multipliers, basis))
         return solutions[-1].optimum
 
-    arguments = question.targets[0].maximised, question.facts, statement.scope(point)
-    reduction.bound(*arguments, maximise)
-    for witness in reduction.witnesses(*arguments, solutions):
-        return solutions, completed(statement, replace(witness, parameters=point))
+    target, scope = question.targets[0], statement.scope(point)
+    target.bound(scope, maximise)
+    for witness in witnesses(target, scope, solutions):
+        return solutions, completed(statement, witness.with_parameters(point))
     raise Untraceable

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from itertools import islice, pairwise
 
 from flint import fmpq
 
@@ -39,6 +39,9 @@ def _instances(evidence: Evidence, goal: int) -> Iterator[Scope]:
     """The witnesses so far, and the same with their inputs drawn towards each other."""
     for witness in [f.witnessed for f in evidence.at(goal) if f.witnessed][:_MOST_WITNESSES]:
         yield witness
-        if (p := witness.instance.P) and (q := witness.instance.Q):
-            closer = replace(witness.instance, P=mix(fmpq(4, 5), p, q), Q=mix(fmpq(2, 3), q, p))
+        for (first, p), (second, q) in islice(pairwise(witness.instance.distributions.items()), 1):
+            if len(p) != len(q):
+                continue
+            moved = {first: mix(fmpq(4, 5), p, q), second: mix(fmpq(2, 3), q, p)}
+            closer = witness.instance.with_objects(moved)
             yield from offer(evidence, [closer])

@@ -10,7 +10,6 @@ from verify.engine.attempts import offer, try_point
 from verify.engine.effort import Effort
 from verify.engine.margins import narrow_the_margin
 from verify.language.statement import Point, Statement
-from verify.language.syntax import ZERO
 from verify.reductions.question import Question
 from verify.solvers.points import designed_points
 from verify.solvers.search.run import Search
@@ -23,8 +22,8 @@ _SHORT_SEARCH = 400  # work, for a search before any proof where the first point
 
 def _cost_of_a_point(question: Question) -> int:
     """A long cascade or a large given mechanism costs more at each point, so it gets fewer."""
-    counts = (int(c.steps.value) for c in question.facts.cascades if c.steps.op == "number")
-    entries = sum(len(row.args) for row in question.statement.objects.get("K", ZERO).args)
+    counts = (int(steps.value) for steps in question.statement.steps if steps.op == "number")
+    entries = sum(len(row.args) for x in question.statement.objects.values() for row in x.args)
     return max([1, entries // 1000, *(count // 10 for count in counts)])
 
 

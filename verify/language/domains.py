@@ -26,6 +26,7 @@ DOMAINS = {
     "an order": "0 < {}",
     "a divergence": "0 <= {} <= 1",
     "a number of steps": "1 <= {}",
+    "a number of copies": "1 <= {}",
 }
 _COUNTS = ("inputs", "outputs", "a number of steps", "a number of copies")
 _INSIDE = fmpq(1, 2**100)  # how far inside a strict bound to look

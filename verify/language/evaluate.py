@@ -9,9 +9,10 @@ from flint import fmpq
 from verify.arithmetic import INF, Interval, Number
 from verify.deadline import checkpoint
 from verify.errors import Undecidable, Undefined
-from verify.language.syntax import Node
+from verify.language.syntax import MECHANISM, ROWS, Node
 from verify.language.vocabulary import FUNCTIONS, OPERATORS, QUANTITIES
-from verify.model.instance import Instance
+from verify.model.instance import Instance, stages_of
+from verify.model.operations import OPERATIONS
 
 COMPARISONS = {
     "<=": operator.le,
@@ -20,7 +21,7 @@ COMPARISONS = {
     "<": operator.lt,
     ">": operator.gt,
 }
-_OPERATIONS = {**OPERATORS, **FUNCTIONS}
+_OPERATIONS = {**OPERATORS, **FUNCTIONS, **OPERATIONS}
 _NOTHING = Instance()
 
 
@@ -61,11 +62,10 @@ class Scope:
         if op == "list":
             return tuple(map(self, node.args))
         if op == "name":
-            if not node.objects:
-                raise LookupError(f"{node.text} has no value")
-            return (
-                self.instance.require("K") if node.text == "K" else self.instance.masses(node.text)
-            )
+            raise LookupError(f"{node.text} has no value")
+        if op == "object":
+            instance = self.instance
+            return instance[node.text] if node.kind == MECHANISM else instance.masses(node.text)
         quantity = QUANTITIES[op]
         return quantity.define(*map(self.argument, quantity.kinds, node.args))
 
@@ -73,13 +73,15 @@ class Scope:
         """An argument of a quantity, in the form that its kind asks for."""
         if kind == "function":
             return lambda x: Scope({**self.values, "x": x}, lift=self.lift)(node)
-        if kind == "letters" and node.op == "name":
-            return self.instance.letters(node.text)
+        if kind == "of two rows":
+            return lambda *rows: Scope({**self.values, **_named(rows)}, lift=self.lift)(node)
+        if kind == "letters" and node.op == "object":
+            return self.instance[node.text]
         if kind == "counted mechanism":
-            counts = self.instance.multiplicities if node.op == "name" else (1,) * len(node.args)
-            return self(node), counts
+            counts = self.instance.counts if node.op == "object" else None
+            return self(node), counts or (1,) * len(self(node))
         if kind == "stages":
-            return self.instance.stages or (self(node),)
+            return stages_of(self(node))
         return self(node)
 
     def truth(self, relation: Node) -> Any:
@@ -99,6 +101,10 @@ class Scope:
         for formula in formulas:
             if isinstance(value := self(formula), Interval) and value.partial:
                 raise Undecidable(f"whether {formula.text} is defined")
+
+
+def _named(rows: Iterable[Any]) -> dict[str, Any]:
+    return {name.text: row for name, row in zip(ROWS, rows, strict=True)}
 
 
 def _compare(op: str, left: Any, right: Any) -> Any:

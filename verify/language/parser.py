@@ -2,24 +2,43 @@
 
 import difflib
 from collections import ChainMap
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 from verify.arithmetic.notation import RELATIONS
 from verify.errors import InputError
-from verify.language.syntax import INFINITY, MAX_DEPTH, ONE, ZERO, Node, apply, name, number
+from verify.language.syntax import INFINITY, MAX_DEPTH, ONE, Node, apply, name, number
 from verify.language.tokens import MAX_DECIMAL_EXPONENT, Token, decimal_value, tokenize
-from verify.language.vocabulary import CLASSES, FUNCTIONS, QUANTITIES, VARIADIC
+from verify.language.vocabulary import CLASSES, FUNCTIONS, INTERNAL_WORDS, QUANTITIES, VARIADIC
 
 MAX_LENGTH = 20_000
-_STRENGTH = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
+_STRENGTH = {"+": 1, "-": 1, "*": 2, "/": 2, "@": 3, "^": 4}
 _SIGN_STRENGTH = 3
 _CONSTANTS = {"e": apply("exp", ONE), "inf": INFINITY}
-_WORDS = ChainMap[str, Any](CLASSES, QUANTITIES, FUNCTIONS)
-_OPERATORS = "The operators are + - * / ^ and <= >= == < >. Write a product with *."
+_COMBINATIONS = dict.fromkeys(("product", "joint"))
+_WORDS = ChainMap[str, Any](CLASSES, QUANTITIES, FUNCTIONS, _COMBINATIONS)
+# Any other word is a name when no bracket follows, so a new word breaks no statement.
+_NEVER_NAMES = {*FUNCTIONS, "TV", "KL", "chi2", "H2", "JS", "Df", "Renyi", "Dmax", "minp", "MI"}
+_NEVER_NAMES |= {"eta_TV", "eta_KL", "eta_chi2", "eta_H2", "eta_f", "eta_neighbours", "doeblin"}
+_NEVER_NAMES |= {
+    "PML",
+    "prior_PML",
+    "leakage",
+    "loss",
+    "worst_loss",
+    "dp",
+    "ldp",
+    "pml",
+    "prior_pml",
+}
+DEFINITION = "definition of a class"  # the one role in which an internal word may be written
+_OPERATORS = "The operators are + - * / ^ @ and <= >= == < >. Write a product with *."
 _COMMA = "Write a decimal with a point, a list in square brackets, and each hypothesis on its own."
+_IN_ORDER = "Give the arguments in order, as in ldp(eps, delta, steps=n) or ldp(eps, of=L)."
 _CONTEXT = 60
+_Keywords: TypeAlias = dict[str, Node]
 
 
 @lru_cache(maxsize=1024)
@@ -53,6 +72,14 @@ def parse_relations(source: str, role: str) -> tuple[Node, ...]:
     return parts
 
 
+def marked(source: str, token: Token) -> str:
+    """The text around a token, and a line of carets under it."""
+    start = max(token.start - _CONTEXT, 0)
+    shown = "".join(c if c.isprintable() else " " for c in source[start:])
+    marks = " " * (token.start - start) + "^" * min(token.end - token.start, _CONTEXT)
+    return f"    {shown[: len(marks) + _CONTEXT]}\n    {marks}"
+
+
 class _Parser:
     def __init__(self, source: str, role: str) -> None:
         self.source, self.role = source, role
@@ -69,11 +96,7 @@ class _Parser:
         return token
 
     def fail(self, token: Token, problem: str, fix: str) -> NoReturn:
-        start = max(token.start - _CONTEXT, 0)
-        shown = "".join(c if c.isprintable() else " " for c in self.source[start:])
-        marks = " " * (token.start - start) + "^" * min(token.end - token.start, _CONTEXT)
-        excerpt = shown[: len(marks) + _CONTEXT]
-        raise InputError(f"{problem} in the {self.role}:\n    {excerpt}\n    {marks}\n{fix}")
+        raise InputError(f"{problem} in the {self.role}:\n{marked(self.source, token)}\n{fix}")
 
     def unexpected(self, fix: str) -> NoReturn:
         token = self.next
@@ -120,12 +143,12 @@ class _Parser:
             self.close(")")
             return inside
         if token.text == "[":
-            return apply("list", *self.items("]"))
+            return apply("list", *self.items("]")[0])
         signed = self.expression(_SIGN_STRENGTH)
         return apply("neg", signed) if token.text == "-" else signed
 
     def name(self, token: Token) -> Node:
-        if token.text in _WORDS and token.text not in ("eta", "F", "E"):
+        if token.text in _NEVER_NAMES:
             fix = f"Write {token.text}(...), or give the parameter another name."
             self.fail(token, f"'{token.text}' has no arguments", fix)
         return _CONSTANTS.get(token.text) or name(token.text)
@@ -135,37 +158,70 @@ class _Parser:
             self.unexpected(f"Close the bracket with '{bracket}', or add the missing operator.")
         self.take()
 
-    def items(self, bracket: str, keywords: tuple[str, ...] = ()) -> list[Node]:
+    def items(self, bracket: str, keywords: Sequence[str] = ()) -> tuple[list[Node], _Keywords]:
+        """Formulas separated by commas, and then those that have one of the keywords."""
         items: list[Node] = []
-        while not items or (self.next.text == "," and self.take()):
+        named: _Keywords = {}
+        while not (items or named) or (self.next.text == "," and self.take()):
             if self.next.kind == "name" and self.tokens[self.position + 1].text == "=":
                 keyword, _ = self.take(), self.take()
-                if keyword.text == "steps" and "steps" in keywords and len(items) == 1:
-                    items.append(ZERO)
-                if keywords[len(items) : len(items) + 1] != (keyword.text,):
-                    fix = "Give the arguments in order, as in ldp(eps, delta, steps=n)."
-                    self.fail(keyword, f"The keyword '{keyword.text}' is out of place", fix)
-            items.append(self.expression(0))
+                if keyword.text not in keywords[len(items) :] or keyword.text in named:
+                    self.fail(keyword, f"The keyword '{keyword.text}' is out of place", _IN_ORDER)
+                named[keyword.text] = self.expression(0)
+            elif named:
+                self.unexpected(_IN_ORDER)
+            else:
+                items.append(self.expression(0))
         self.close(bracket)
-        return items
+        return items, named
 
     def call(self, token: Token) -> Node:
         word = token.text
-        if word not in _WORDS:
+        if word not in _WORDS or (word in INTERNAL_WORDS and self.role != DEFINITION):
             self.fail(token, f"Unknown function '{word[:_CONTEXT]}'", _suggestion(word))
         self.take()
-        args = self.items(")", CLASSES[word].arguments if word in CLASSES else ())
+        if word in CLASSES:
+            return self.privacy_class(token)
+        if word in _COMBINATIONS:
+            return self.combination(token)
+        args = self.items(")")[0]
         if word not in VARIADIC:
-            signature = QUANTITIES.get(word) or CLASSES.get(word)
-            kinds = signature.kinds if signature else ("a number",)
-            if not len(kinds) - (signature.optional if signature else 0) <= len(args) <= len(kinds):
-                fix = f"It takes ({', '.join(kinds)})."
-                self.fail(token, f"'{word}' is given {len(args)} argument(s)", fix)
+            self.require_count(token, len(args))
+        return apply(word, *args)
+
+    def require_count(self, token: Token, count: int) -> None:
+        signature = QUANTITIES.get(token.text) or CLASSES.get(token.text)
+        kinds = signature.kinds if signature else ("a number",)
+        if not len(kinds) - (signature.optional if signature else 0) <= count <= len(kinds):
+            fix = f"It takes ({', '.join(getattr(signature, 'parameters', kinds))})."
+            self.fail(token, f"'{token.text}' is given {count} argument(s)", fix)
+
+    def privacy_class(self, token: Token) -> Node:
+        """The arguments in order, with defaults in the gaps, and last the mechanism if given."""
+        definition = CLASSES[token.text]
+        args, named = self.items(")", (*definition.parameters, "of"))
+        mechanism = [apply("of", named.pop("of"))] if "of" in named else []
+        for parameter in definition.parameters[len(args) :]:
+            if named and parameter not in named and not definition.defaults.get(parameter):
+                self.fail(token, f"'{token.text}' is given no {parameter}", _IN_ORDER)
+            if named:
+                default = definition.defaults.get(parameter)
+                args.append(named.pop(parameter) if parameter in named else parse(str(default))[0])
+        self.require_count(token, len(args))
+        return apply(token.text, *args, *mechanism)
+
+    def combination(self, token: Token) -> Node:
+        word, (args, named) = token.text, self.items(")", ("", "times"))
+        if "times" in named and len(args) == 1:
+            return apply(f"{word} of copies", *args, named["times"])
+        if named or len(args) < 2:
+            fix = f"Write {word}(K, L), or {word}(K, times=n) for n copies."
+            self.fail(token, f"'{word}' is given {len(args)} argument(s)", fix)
         return apply(word, *args)
 
 
 def _suggestion(word: str) -> str:
-    spellings = {known.lower(): known for known in _WORDS if known.isidentifier()}
+    spellings = {known.lower(): known for known in _WORDS if known not in INTERNAL_WORDS}
     if close := difflib.get_close_matches(word.lower(), spellings, n=1):
         return f"Did you mean '{spellings[close[0]]}'?"
     return f"Write a product with *. The functions are {', '.join(spellings.values())}."

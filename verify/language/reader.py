@@ -9,20 +9,32 @@ from flint import fmpq
 from verify.arithmetic import Number, is_infinite
 from verify.arithmetic.notation import RELATIONS
 from verify.errors import InputError, Undecidable, Undefined
+from verify.language.alphabets import Alphabets, infer_alphabets
+from verify.language.classes import expanded
 from verify.language.domains import Condition, by_name, domain, is_restriction
 from verify.language.evaluate import Scope
-from verify.language.kinds import conditions, is_object
+from verify.language.kinds import conditions
+from verify.language.objects import with_objects
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.statement import Setting, Statement
-from verify.language.syntax import OBJECTS, SIZES, ZERO, K, Node, apply, name, number
+from verify.language.syntax import (
+    MECHANISM,
+    SIZES,
+    STANDARD_OBJECTS,
+    ZERO,
+    Node,
+    apply,
+    compares_objects,
+    name,
+    number,
+)
 from verify.language.tokens import spell
-from verify.language.vocabulary import CLASSES, MAX_STEPS, QUANTITIES, quantities
+from verify.language.vocabulary import CLASSES, INTERNAL_WORDS, MAX_STEPS, QUANTITIES, quantities
 
 MAX_HYPOTHESES = 100
 MAX_PARAMETERS = 30
 MAX_LETTERS = 10**12
 _FRACTION = re.compile(r"-?[0-9]{1,2000}(/[1-9][0-9]{0,2000})?")
-_FIXABLE = ("K", "P", "Q")
 
 
 def read_claim(text: str, given: Sequence[str], settings: Mapping[str, Setting]) -> Statement:
@@ -58,14 +70,15 @@ def _read(
         for relation in parse_relations(source, "hypothesis")
     ]
     stated = _equations(settings, [*goals, *(c.relation for c in stated)]) + stated
-    written = [*goals, *(c.relation for c in stated)]
+    written = with_objects([*goals, *(c.relation for c in stated)])
+    goals, typed = written[: len(goals)], zip(written[len(goals) :], stated, strict=True)
+    stated = [Condition(relation, c.complaint) for relation, c in typed]
     _check_bound_variable(written)
 
-    definitions, natural = _definitions_and_domains(stated, written, is_claim)
+    definitions, natural, alphabets = _definitions_and_domains(stated, written, is_claim)
 
     def resolved(formula: Node) -> Node:
-        expanded = CLASSES[formula.op].expand(*formula.args) if formula.op in CLASSES else formula
-        return expanded.substitute(definitions)
+        return expanded(formula).substitute(definitions)
 
     def open_relations(group: Iterable[Condition]) -> dict[Node, None]:
         checked = (Condition(resolved(c.relation), c.complaint) for c in dict.fromkeys(group))
@@ -83,8 +96,9 @@ def _read(
         goals=tuple(_between_numbers(resolved(goal)) for goal in goals),
         hypotheses=tuple(hypotheses | domains),
         domains=tuple(relation for relation in domains if relation not in hypotheses),
-        definitions={n: value for n, value in definitions.items() if value.op != "list"},
+        definitions={n: value for n, value in definitions.items() if not value.kind},
         objects=_fixed_objects(hypotheses),
+        alphabets=alphabets,
         is_claim=is_claim,
         restrictions={
             relation: c.argument.substitute(definitions)
@@ -98,20 +112,23 @@ def _read(
 
 
 def _definitions_and_domains(
-    stated: list[Condition], written: list[Node], is_claim: bool
-) -> tuple[dict[str, Node], list[Condition]]:
+    stated: list[Condition], written: Sequence[Node], is_claim: bool
+) -> tuple[dict[str, Node], list[Condition], Alphabets]:
     # A name inside a quantity stays a parameter, and an objective keeps every bound's name.
     arguments = {n for f in written for call in _calls(f) for n in call.names}
     measured = {n for f in written for n in f.names} - arguments if is_claim else set()
     definitions = _definitions([c.relation for c in stated], measured, {})
     defined = [formula.substitute(definitions) for formula in written]
-    natural = [c for formula in defined if not _names_a_list(formula) for c in conditions(formula)]
+    defined = [formula for formula in defined if not _names_an_object(formula)]
+    natural = [c for formula in defined for c in conditions(formula)]
     named = dict.fromkeys(n for f in written for n in f.names)
+    alphabets = infer_alphabets(list(map(expanded, defined)), named)
+    natural += alphabets.conditions()
     natural += [c for n in SIZES if n in named for c in domain(n, definitions.get(n, name(n)))]
     relations = [c.relation.substitute(definitions) for c in stated]
     natural += by_name([n for n in named if n not in definitions], relations)
     natural += [c for n in SIZES if _mentions(natural, n) for c in domain(n, name(n))]
-    return _definitions([c.relation for c in natural], set(), definitions), natural
+    return _definitions([c.relation for c in natural], set(), definitions), natural, alphabets
 
 
 def _restrictions(
@@ -133,9 +150,9 @@ def _restrictions(
 
 def _between_numbers(goal: Node) -> Node:
     """A claim that two distributions are equal says that they are no distance apart."""
-    if goal.op != "==" or not any(map(is_object, goal.args)):
+    if not compares_objects(goal):
         return goal
-    if any(side == K or (side.op == "list" and side.args[0].op == "list") for side in goal.args):
+    if any(side.kind == MECHANISM for side in goal.args):
         raise InputError(
             f"'{goal.text[:80]}' compares matrices, which only a hypothesis can do. "
             "Claim a relation between quantities, such as 'eta_TV(K) <= 1/2'."
@@ -143,11 +160,9 @@ def _between_numbers(goal: Node) -> Node:
     return apply("==", apply("TV", *goal.args), ZERO)
 
 
-def _names_a_list(formula: Node) -> bool:
-    """Whether it is L == [...] with L replaced. The list is checked where it is used."""
-    return (
-        formula.op == "==" and formula.args[0] is formula.args[1] and formula.args[0].op == "list"
-    )
+def _names_an_object(formula: Node) -> bool:
+    """Whether it is L == [...] with L replaced. The object is checked where it is used."""
+    return compares_objects(formula) and formula.args[0] is formula.args[1]
 
 
 def _contradiction(source: str) -> str:
@@ -169,7 +184,7 @@ def _mentions(group: Iterable[Condition], size: str) -> bool:
 def _equations(settings: Mapping[str, Setting], formulas: list[Node]) -> list[Condition]:
     """Each setting as the hypothesis name == value."""
     values = {spell(key): _setting(value, f"value of {key}") for key, value in settings.items()}
-    known = [n for f in (*formulas, *values.values()) for n in f.names] + [*_FIXABLE, *SIZES]
+    known = [n for f in (*formulas, *values.values()) for n in f.names] + ["K", "P", "Q", *SIZES]
     for key in values.keys() - known:
         close = difflib.get_close_matches(key, known, n=1)
         raise InputError(
@@ -192,7 +207,7 @@ def _setting(value: Setting, role: str, depth: int = 0) -> Node:
     return apply("list", *(_setting(item, role, depth + 1) for item in value))
 
 
-def _check_bound_variable(formulas: list[Node]) -> None:
+def _check_bound_variable(formulas: Sequence[Node]) -> None:
     binds = any("function" in QUANTITIES[q.op].kinds for f in formulas for q in quantities(f))
     if binds and any("x" in formula.names for formula in formulas):
         raise InputError("'x' is the variable of f, and also a parameter. Rename the parameter.")
@@ -211,9 +226,11 @@ def _definitions(
             continue
         sides = relation.substitute(found).args
         for target, value in (sides, sides[::-1]):
-            if target.op != "name" or target.text in (*OBJECTS, *value.names):
+            if target.op not in ("name", "object") or target.text in STANDARD_OBJECTS:
                 continue
-            if value.text in OBJECTS or (quantities(value) and target.text not in measured):
+            if target.text in (*value.names, *value.objects):
+                continue
+            if quantities(value) and target.text not in measured:
                 continue
             if target.text in SIZES and value.op != "number":
                 continue
@@ -233,7 +250,7 @@ def _fixed_objects(hypotheses: Iterable[Node]) -> dict[str, Node]:
         for relation in hypotheses
         if relation.op == "=="
         for target, value in (relation.args, relation.args[::-1])
-        if target.text in _FIXABLE and value.op == "list"
+        if target.op == "object" and value.op == "list"
     }
 
 
@@ -261,7 +278,7 @@ def _is_settled(condition: Condition, scope: Scope, definitions: Mapping[str, No
 
 def _check_constants(formulas: Iterable[Node], scope: Scope) -> None:
     for node in dict.fromkeys(node for formula in formulas for node in formula.walk()):
-        is_number = node.op not in ("list", *RELATIONS, *CLASSES)
+        is_number = not node.kind and node.op not in (*RELATIONS, *CLASSES)
         if node.args and is_number and _is_constant(node) and not quantities(node):
             _value(node, scope)
 
@@ -288,13 +305,13 @@ def _check_counts(statement: Statement) -> None:
         if _is_constant(value) and is_infinite(_value(value, Scope({}))):
             raise InputError(f"{key} = {value.text} is infinite. Give it a finite value.")
     counts = [(n, statement.definitions.get(n), MAX_LETTERS) for n in SIZES]
-    stages = [q for q in statement.quantities if q.op == "eta of stages"]
-    counts += [("steps", q.args[1], MAX_STEPS) for q in stages if q.args[1].op != "name"]
+    counts += [("steps", n, MAX_STEPS) for n in statement.steps if n.op != "name"]
+    counts += [("times", n, MAX_LETTERS) for n in statement.copies if n.op != "name"]
     for label, count, most in counts:
         if count and not (count.op == "number" and count.value.q == 1 and count.value <= most):
             raise InputError(
                 f"{label} = {count.text} must be a whole number up to {most}, or a single name. "
                 "Change its value."
             )
-    if any(q in stages for goal in statement.goals for q in quantities(goal)):
+    if any(q.op in INTERNAL_WORDS for goal in statement.goals for q in quantities(goal)):
         raise InputError("A cascade can be a hypothesis, but not the claim. Drop 'steps'.")

@@ -8,9 +8,10 @@ from typing import Any, TypeAlias
 from flint import fmpq
 
 from verify.arithmetic import Number
+from verify.language.alphabets import Alphabet, Alphabets
 from verify.language.evaluate import Scope
-from verify.language.syntax import Node, name
-from verify.language.vocabulary import quantities
+from verify.language.syntax import SIZES, Node, name, number
+from verify.language.vocabulary import QUANTITIES, argument_kinds, quantities
 from verify.model.instance import Instance
 
 # The exact text of a value: a formula, or nested lists of formulas.
@@ -34,7 +35,8 @@ class Statement:
     hypotheses: tuple[Node, ...]
     domains: tuple[Node, ...]  # the hypotheses that the user did not have to write
     definitions: Mapping[str, Node]
-    objects: Mapping[str, Node]  # those of K, P and Q that are fixed
+    objects: Mapping[str, Node]  # those that a hypothesis fixes to a list
+    alphabets: Alphabets
     is_claim: bool
     # The domains that the other hypotheses have to imply, each with the argument that it is of.
     restrictions: Mapping[Node, Node] = field(default_factory=dict)
@@ -51,8 +53,21 @@ class Statement:
     @cached_property
     def integers(self) -> frozenset[str]:
         """The parameters that count something."""
-        steps = [q.args[1].text for q in self.quantities if q.op == "eta of stages"]
-        return frozenset(self.parameters) & {"inputs", "outputs", *steps}
+        return frozenset(self.parameters) & {*SIZES, *(n.text for n in self.steps + self.copies)}
+
+    @cached_property
+    def steps(self) -> list[Node]:
+        """The number of stages of each cascade."""
+        arguments = (pair for quantity in self.quantities for pair in argument_kinds(quantity))
+        return [arg for kind, arg in arguments if kind == "a number of steps"]
+
+    @cached_property
+    def copies(self) -> list[Node]:
+        """Each n of a product or a joint release of n copies."""
+        if self.alphabets.is_standard:
+            return []
+        nodes = (node for formula in self.formulas for node in formula.walk())
+        return list(dict.fromkeys(n.args[1] for n in nodes if n.op.endswith("of copies")))
 
     @cached_property
     def quantities(self) -> tuple[Node, ...]:
@@ -60,24 +75,33 @@ class Statement:
 
     @cached_property
     def mentions(self) -> frozenset[str]:
-        """Which of K, P and Q a witness must have."""
+        """The names of its distributions and mechanisms."""
         return frozenset().union(*(formula.objects for formula in self.formulas))
 
     @cached_property
     def lists_inputs(self) -> bool:
-        """Whether a list may tell the inputs apart, so that equal ones must not be merged."""
+        """Whether it may tell equal inputs apart, as a list does, so that none may be merged."""
         inputs = self.definitions.get("inputs")
-        lists = (node for f in self.formulas for node in f.walk() if node.op == "list")
-        return inputs is not None and any(len(node.args) == inputs.value for node in lists)
+        is_listed = inputs is not None and inputs.value in self.alphabets.lengths
+        return is_listed or not self.alphabets.may_merge_inputs
 
     def size(self, which: str) -> Node | None:
         """`inputs` or `outputs` as a formula, or None if nothing depends on it."""
         return self.definitions.get(which) or (name(which) if which in self.parameters else None)
 
+    def size_of(self, alphabet: Alphabet) -> Node | None:
+        """The same for any alphabet: it has a size if it is that of a list, or one of those two."""
+        sizes = (self.size(which) for which in SIZES if self.alphabets.sizes[which] == alphabet)
+        return number(alphabet) if isinstance(alphabet, int) else next(filter(None, sizes), None)
+
     def unknowns(self, formula: Node) -> list[Node]:
         """The quantities of a formula that the parameters alone do not determine."""
         fixed = self.objects.keys()
-        return [q for q in quantities(formula) if q.objects - fixed or q.op == "eta of stages"]
+        return [
+            q
+            for q in quantities(formula)
+            if q.objects - fixed or "stages" in QUANTITIES[q.op].kinds
+        ]
 
     def scope(self, point: Point, lift: Callable[[fmpq], Number] | None = None) -> Scope:
         """Evaluate at a point, with the fixed objects that it determines in place."""
@@ -86,4 +110,4 @@ class Statement:
         entries = Scope(point, lift=lift)
         known = (item for item in self.objects.items() if all(n in point for n in item[1].names))
         fixed = {which: entries(node) for which, node in known}
-        return Scope(point, Instance(point, **fixed), lift)
+        return Scope(point, Instance(fixed, point), lift)

@@ -14,22 +14,31 @@ from verify.errors import InputError
 MAX_DEPTH = 150
 MAX_NODES = 20_000
 MAX_BITS = 100_000
-OBJECTS = ("K", "P", "Q", "KP", "KQ")
+DISTRIBUTION, MECHANISM = "distribution", "mechanism"
 SIZES = ("inputs", "outputs")
 _AT_GAMMA_ONE = {"E": "TV", "eta": "eta_TV"}
 _FOLDED = (*FIELD_OPERATIONS, "neg", "^")
 _SYMMETRIC = ("TV", "H2", "JS")
 _NO_OBJECTS: frozenset[str] = frozenset()
 _BINDERS = ("Df", "eta_f")  # their first argument is a function of x
+_COPIES = {"product of copies": "product", "joint of copies": "joint"}
+OPERATIONS = ("@", "mixture", "product", "joint", *_COPIES)  # from objects to an object
 
 
 class Node:
-    """`op` is "number", "name", "list", an operator, a relation or a word of the vocabulary."""
+    """`op` is "number", "name", "list", an operator, a relation or a word of the vocabulary.
 
-    __slots__ = ("args", "depth", "is_data", "names", "objects", "op", "size", "text", "value")
+    Distributions and mechanisms are the *objects*. A named one has the op "object", and a "row"
+    is one of the two that `between_rows` ranges over.
+    """
+
+    __slots__ = (
+        "args", "depth", "is_data", "kind", "names", "objects", "op", "size", "text", "value"
+    )  # fmt: skip
 
     names: tuple[str, ...]  # the parameters and sizes in the formula, in order of appearance
-    objects: frozenset[str]  # which of K, P and Q it depends on
+    objects: frozenset[str]  # the named objects that it depends on
+    kind: str | None  # DISTRIBUTION or MECHANISM for an object, and None for anything else
     is_data: bool  # a vector or a matrix of rationals: it may be large, so nothing looks inside
     depth: int
     size: int
@@ -38,8 +47,9 @@ class Node:
         self.op, self.args, self.text, self.value = op, args, text, value
         self.is_data = op == "list" and all(a.op == "number" or a.is_data for a in args)
         self.depth, self.size, self.names, self.objects = 1, 1, (), _NO_OBJECTS
-        if op == "name" and text in OBJECTS:
-            self.objects = frozenset(text)
+        self.kind = _kind(op, args, value)
+        if op == "object":
+            self.objects = frozenset([text])
         elif op == "name":
             self.names = (text,)
         elif args:
@@ -70,12 +80,16 @@ class Node:
         return hash(self.text)
 
     def walk(self) -> Iterator["Node"]:
-        """Every subformula, from left to right, each before its arguments. Data is one leaf."""
+        """Every subformula, from left to right, each before its arguments.
+
+        Data is one leaf, and what is measured between two rows is left out: it has no value alone.
+        """
         stack = [self]
         while stack:
             node = stack.pop()
             yield node
-            stack += () if node.is_data else reversed(node.args)
+            if not node.is_data:
+                stack += reversed(node.args[node.op == "between_rows" :])
 
     def rewrite(self, replace: Callable[["Node"], "Node | None"]) -> "Node":
         """The formula with each outermost subformula that `replace` answers for replaced."""
@@ -94,6 +108,15 @@ class Node:
         return self.rewrite(lambda node: replacements.get(node.text))
 
 
+def compares_objects(relation: Node) -> bool:
+    return relation.op == "==" and any(side.kind for side in relation.args)
+
+
+def short(node: Node) -> str:
+    """Its text, cut to fit a message."""
+    return node.text if len(node.text) <= 80 else node.text[:77] + "..."
+
+
 def number(value: fmpq | int) -> Node:
     value = fmpq(value)
     if value.height_bits() > MAX_BITS:
@@ -105,7 +128,20 @@ def number(value: fmpq | int) -> Node:
 
 
 def name(text: str) -> Node:
-    return Node("name", (), text)
+    """A parameter, or one of the objects that every statement may use."""
+    return STANDARD_OBJECTS.get(text) or Node("name", (), text)
+
+
+def named_object(text: str, kind: str) -> Node:
+    return Node("object", (), text, kind)
+
+
+def _kind(op: str, args: tuple[Node, ...], value: Any) -> str | None:
+    if op in ("object", "row"):
+        return value
+    if op == "list":
+        return MECHANISM if args[0].op == "list" else DISTRIBUTION
+    return args[op == "mixture"].kind if op in OPERATIONS else None
 
 
 def apply(op: str, *args: Node) -> Node:
@@ -120,7 +156,25 @@ def apply(op: str, *args: Node) -> Node:
         op, args = "Dmax", args[1:]
     if op in _SYMMETRIC:
         args = tuple(sorted(args, key=lambda arg: arg.text))
-    return Node(op, args, render(op, args))
+    if op == "between_rows" and args[0].op in ("E", "TV") and {*args[0].args[-2:]} == {*ROWS}:
+        return apply("eta", *(args[0].args[:-2] or [ONE]), args[1])
+    return Node(op, args, _text(op, args))
+
+
+def _text(op: str, args: tuple[Node, ...]) -> str:
+    def operand(part: Node, *loose: str) -> str:
+        return f"({part})" if part.op in loose and part.text not in STANDARD_OBJECTS else part.text
+
+    if op == "@":
+        is_standard = args[1].text == "K" and args[0].text in ("P", "Q")
+        left, right = operand(args[0], "mixture", "+"), operand(args[1], "mixture", "+", "@")
+        return right + left if is_standard else f"{left} @ {right}"
+    if op == "mixture":
+        terms = zip(args[::2], args[1::2], strict=True)
+        return " + ".join(f"{operand(w, '+', '-')}*{operand(x, 'mixture')}" for w, x in terms)
+    if op in _COPIES:
+        return f"{_COPIES[op]}({args[0]}, times={args[1]})"
+    return f"of={args[0]}" if op == "of" else render(op, args)
 
 
 def _fold(op: str, args: tuple[Node, ...]) -> fmpq | None:
@@ -139,4 +193,8 @@ def _fold(op: str, args: tuple[Node, ...]) -> fmpq | None:
 
 ZERO, ONE = number(0), number(1)
 INFINITY = Node("inf", (), "inf")
-K, P, Q, KP, KQ = map(name, OBJECTS)
+ROWS = Node("row", (), "row A", DISTRIBUTION), Node("row", (), "row B", DISTRIBUTION)
+STANDARD_OBJECTS: dict[str, Node] = {}
+K, P, Q = named_object("K", MECHANISM), *(named_object(text, DISTRIBUTION) for text in "PQ")
+KP, KQ = apply("@", P, K), apply("@", Q, K)
+STANDARD_OBJECTS |= {node.text: node for node in (K, P, Q, KP, KQ)}

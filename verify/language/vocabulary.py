@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import chain, starmap
 from typing import Any
 
 from flint import fmpq
@@ -12,10 +13,13 @@ from flint import fmpq
 from verify import arithmetic
 from verify.arithmetic import INF, Number, exp, log, maximum, minimum
 from verify.errors import Undecidable, Undefined
-from verify.language.syntax import ONE, ZERO, K, Node, apply
+from verify.language.syntax import DISTRIBUTION, MECHANISM, ZERO, Node
 from verify.model import channels, divergences, known_inputs, smooth
 from verify.model.divergences import Matrix, Term, Vector
 from verify.model.generator import Generator, generated_term, is_convex
+from verify.privacy import classes as classes  # which fills CLASSES
+from verify.privacy.definition import CLASSES as CLASSES
+from verify.privacy.definition import PrivacyClass as PrivacyClass
 
 
 def _tanh(x: Number) -> Number:
@@ -50,12 +54,12 @@ MAX_STEPS = 100
 
 @dataclass(frozen=True)
 class Quantity:
-    """A number that depends on the mechanism or on the inputs.
+    """A number that depends on distributions or mechanisms.
 
-    Each argument has a kind: a role in DOMAINS, "distribution", "letters" (a distribution whose
-    equal letters are not merged), "mechanism", "counted mechanism" (passed with the number of
-    inputs that each row stands for), "stages", "matrix", "graph" (a matrix over pairs of inputs)
-    or "function" (of x).
+    Each argument has a kind: a role in DOMAINS, "number", "distribution", "letters" (a
+    distribution whose equal letters are not merged), "mechanism", "counted mechanism" (passed with
+    the number of inputs that each row stands for), "stages" (a mechanism as its stages), "matrix",
+    "graph" (a matrix over pairs of inputs), "function" (of x) or "of two rows" (A and B).
     """
 
     kinds: tuple[str, ...]
@@ -63,16 +67,31 @@ class Quantity:
     low: Number = ZERO.value
     high: Number = INF
     optional: int = 0
-    # For an f-divergence: one letter's share, given the leading arguments and the two masses.
+    # For an f-divergence: one letter's term, given the leading arguments and the two masses.
     term: Callable[..., Number] | None = None
+    # Templates in which #1 is the first argument: one for each number of arguments, fewest first.
+    latex: Sequence[str] = ()
+    is_logarithm: bool = False  # of a rational function of the masses
 
 
+OBJECT_KINDS = dict.fromkeys(("distribution", "letters"), DISTRIBUTION)
+OBJECT_KINDS |= dict.fromkeys(("mechanism", "counted mechanism", "stages"), MECHANISM)
 _PAIR = ("distribution", "distribution")
 _UNIT = fmpq(1)
 
 
-def _f_divergence(term: Term, high: Number = INF) -> Quantity:
-    return Quantity(_PAIR, partial(divergences.summed, term), high=high, term=term)
+def _f_divergence(term: Term, high: Number = INF, latex: Sequence[str] = ()) -> Quantity:
+    return Quantity(_PAIR, partial(divergences.summed, term), high=high, term=term, latex=latex)
+
+
+def _coefficient(define: Callable[..., Number], subscript: str, *leading: str) -> Quantity:
+    latex = rf"\eta_{{{subscript}}}(#{len(leading) + 1})"
+    return Quantity((*leading, "mechanism"), define, high=_UNIT, latex=[latex])
+
+
+def _between_rows(measure: Callable[[Vector, Vector], Number], matrix: Matrix) -> Number:
+    pairs = chain(channels.row_pairs(matrix), ((row, row) for row in matrix))
+    return maximum(*starmap(measure, pairs))
 
 
 def _generated(f: Generator, first: Vector, second: Vector) -> Number:
@@ -98,77 +117,94 @@ def _between_neighbours(
 QUANTITIES = {
     "TV": _f_divergence(partial(divergences.hockey_stick_term, 1), _UNIT),
     "E": Quantity(
-        ("gamma", *_PAIR), divergences.hockey_stick, high=_UNIT, term=divergences.hockey_stick_term
+        ("gamma", *_PAIR),
+        divergences.hockey_stick,
+        high=_UNIT,
+        term=divergences.hockey_stick_term,
+        latex=[r"E_{#1}(#2\|#3)"],
     ),
-    "KL": Quantity(_PAIR, divergences.kl, term=divergences.kl_term),
-    "chi2": _f_divergence(divergences.chi2_term),
-    "H2": _f_divergence(divergences.hellinger_term, fmpq(2)),
+    "KL": Quantity(
+        _PAIR, divergences.kl, term=divergences.kl_term, latex=[r"D_{\mathrm{KL}}(#1\|#2)"]
+    ),
+    "chi2": _f_divergence(divergences.chi2_term, latex=[r"\chi^{2}(#1\|#2)"]),
+    "H2": _f_divergence(divergences.hellinger_term, fmpq(2), [r"H^{2}(#1, #2)"]),
     "JS": _f_divergence(divergences.jensen_shannon_term, log(2)),
-    "Df": Quantity(("function", *_PAIR), _generated, low=-INF, term=generated_term),
-    "Renyi": Quantity(("an order", *_PAIR), divergences.renyi),
-    "Dmax": Quantity((*_PAIR, "delta"), divergences.max_divergence, low=-INF, optional=1),
-    "minp": Quantity(("letters",), lambda masses: minimum(*masses), high=fmpq(1, 2)),
-    "eta_TV": Quantity(("mechanism",), partial(channels.contraction, 1), high=_UNIT),
-    "eta": Quantity(("gamma", "mechanism"), channels.contraction, high=_UNIT),
-    "eta_KL": Quantity(("mechanism",), smooth.kl_contraction, high=_UNIT),
-    "eta_chi2": Quantity(("mechanism",), smooth.kl_contraction, high=_UNIT),
-    "eta_H2": Quantity(("mechanism",), smooth.kl_contraction, high=_UNIT),
-    "eta_f": Quantity(("function", "mechanism"), smooth.f_contraction, high=_UNIT),
-    "F": Quantity(("gamma", "a divergence", "mechanism"), channels.curve, high=_UNIT),
+    "Df": Quantity(
+        ("function", *_PAIR),
+        _generated,
+        low=-INF,
+        term=generated_term,
+        latex=[r"D_{x \mapsto #1}(#2\|#3)"],
+    ),
+    "Renyi": Quantity(("an order", *_PAIR), divergences.renyi, latex=[r"D_{#1}(#2\|#3)"]),
+    "Dmax": Quantity(
+        (*_PAIR, "delta"),
+        divergences.max_divergence,
+        low=-INF,
+        optional=1,
+        latex=[r"D_{\max}(#1\|#2)", r"D_{\max}^{#3}(#1\|#2)"],
+        is_logarithm=True,
+    ),
+    "minp": Quantity(
+        ("letters",), lambda masses: minimum(*masses), high=fmpq(1, 2), latex=[r"\min #1"]
+    ),
+    "eta_TV": _coefficient(partial(channels.contraction, 1), r"\mathrm{TV}"),
+    "eta": _coefficient(channels.contraction, "#1", "gamma"),
+    "eta_KL": _coefficient(smooth.kl_contraction, r"\mathrm{KL}"),
+    "eta_chi2": _coefficient(smooth.kl_contraction, r"\chi^{2}"),
+    "eta_H2": _coefficient(smooth.kl_contraction, "H^{2}"),
+    "eta_f": _coefficient(smooth.f_contraction, r"x \mapsto #1", "function"),
+    "between_rows": Quantity(
+        ("of two rows", "mechanism"), _between_rows, low=-INF, latex=[r"\max_{A, B \in #2} #1"]
+    ),
+    "F": Quantity(
+        ("gamma", "a divergence", "mechanism"), channels.curve, high=_UNIT, latex=["F_{#1}(#2, #3)"]
+    ),
     "PML": Quantity(
         ("a floor on the prior", "counted mechanism"),
         lambda c, counted: channels.pointwise_leakage(c, *counted),
+        latex=[r"\mathrm{PML}_{#1}(#2)"],
+        is_logarithm=True,
     ),
-    "leakage": Quantity(("mechanism",), channels.maximal_leakage),
+    "leakage": Quantity(("mechanism",), channels.maximal_leakage, is_logarithm=True),
     "doeblin": Quantity(("mechanism",), channels.doeblin, high=_UNIT),
-    "MI": Quantity(("distribution", "mechanism"), channels.mutual_information),
+    "MI": Quantity(("distribution", "mechanism"), channels.mutual_information, latex=["I(#1, #2)"]),
     "loss": Quantity(("distribution", "mechanism", "matrix"), channels.expected_loss, low=-INF),
     "worst_loss": Quantity(("mechanism", "matrix"), known_inputs.worst_loss, low=-INF),
     "prior_PML": Quantity(("distribution", "mechanism"), known_inputs.leakage_under),
     "eta_neighbours": Quantity(
         ("gamma", "counted mechanism", "graph"), _between_neighbours, high=_UNIT, optional=1
     ),
-    # Only `ldp(.., steps=n)` writes this: the largest eta_gamma among the stages of K.
-    "eta of stages": Quantity(("gamma", "a number of steps", "stages"), _worst_stage, high=_UNIT),
-}
-
-
-@dataclass(frozen=True)
-class PrivacyClass:
-    """A class is an upper bound on a quantity of K; `expand` writes it as that relation."""
-
-    arguments: tuple[str, ...]
-    kinds: tuple[str, ...]
-    expand: Callable[..., Node]
-    optional: int = 0
-
-
-def _ldp(eps: Node, delta: Node = ZERO, steps: Node = ONE) -> Node:
-    a = apply("exp", eps)
-    level = apply("eta", a, K) if steps == ONE else apply("eta of stages", a, steps, K)
-    return apply("<=", level, delta)
-
-
-def _dp(eps: Node, delta: Node = ZERO, *graph: Node) -> Node:
-    return apply("<=", apply("eta_neighbours", apply("exp", eps), K, *graph), delta)
-
-
-CLASSES = {
-    "dp": PrivacyClass(("eps", "delta", "neighbours"), ("eps", "delta", "graph"), _dp, 2),
-    "prior_pml": PrivacyClass(
-        ("eps", "prior"),
-        ("eps", "distribution"),
-        lambda eps, prior: apply("<=", apply("prior_PML", prior, K), eps),
-    ),
-    "ldp": PrivacyClass(("eps", "delta", "steps"), ("eps", "delta", "a number of steps"), _ldp, 2),
-    "pml": PrivacyClass(
-        ("eps", "c"), ("eps", "c"), lambda eps, c: apply("<=", apply("PML", c, K), eps)
+    "eta_of_stages": Quantity(
+        ("gamma", "a number of steps", "stages"),
+        _worst_stage,
+        high=_UNIT,
+        latex=[r"\max_{i \leq #2} \eta_{#1}(#3_{i})"],
     ),
 }
+INTERNAL_WORDS = ("eta_of_stages",)  # only a class's definition may write them
+
+
+def define_divergence(name: str, term: Term, *, high: Number = INF, latex: str = "") -> None:
+    """Add an f-divergence to the language, by one letter's term q f(p/q), with f(1) = 0.
+
+    The term must be convex and homogeneous, and right where p or q is 0. Proofs trust that it is.
+    """
+    QUANTITIES[name] = _f_divergence(term, high, [latex] if latex else ())
+
+
+def argument_kinds(call: Node) -> list[tuple[str, Node]]:
+    """Each argument of a quantity or a class with its kind, and nothing for any other formula."""
+    if (word := QUANTITIES.get(call.op) or CLASSES.get(call.op)) is None:
+        return []
+    kinds = iter(word.kinds)
+    return [("mechanism" if arg.op == "of" else next(kinds), arg) for arg in call.args]
 
 
 def natural_range(quantity: Node) -> tuple[Number, Number]:
     """The least and the largest value that a quantity can have, whatever the hypotheses."""
+    if quantity.op == "between_rows" and quantity.args[0].op in QUANTITIES:
+        return natural_range(quantity.args[0])
     word = QUANTITIES[quantity.op]
     unsmoothed = quantity.op == "Dmax" and len(quantity.args) == 2
     is_nonnegative = unsmoothed or (quantity.op == "Df" and _is_normalised(quantity.args[0]))

@@ -48,6 +48,10 @@ def quaternary(a: Number, delta: Number) -> Matrix:
     return row, row[::-1]
 
 
+def binary_rows(*masses: Number) -> tuple[tuple[Number, Number], ...]:
+    return tuple((mass, 1 - mass) for mass in masses)
+
+
 def row_pairs(matrix: Matrix, ordered: bool = True) -> Iterator[tuple[Vector, Vector]]:
     """Every pair of rows, with plain repeats of a row left out."""
     if len(matrix) > 4:

@@ -1,60 +1,105 @@
-"""One concrete situation: parameter values, a mechanism and a pair of inputs."""
+"""One concrete situation: values for the parameters, and a distribution or matrix for each name."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from verify.arithmetic import Number
-from verify.model.channels import push
+from verify.model.channels import cascade
 from verify.model.divergences import Matrix, Vector
 
 
-@dataclass(frozen=True, eq=False)
-class Instance:
-    """Objects that a question does not mention may be missing.
+class Cascade(tuple[Vector, ...]):
+    """A matrix that is known as the product of its `stages`."""
 
-    Large alphabets are given by their distinct rows: entry i of K, P and Q stands for
-    `counts[i]` equal inputs, each with mass P[i] and Q[i]. A cascade lists its `stages`.
+    stages: Sequence[Matrix]
+
+    def __new__(cls, stages: Sequence[Matrix], rows: Matrix | None = None) -> Self:
+        """`rows` is what a certificate says the product is. The checker compares the two."""
+        product = super().__new__(cls, cascade(stages) if rows is None else rows)
+        product.stages = tuple(stages)
+        return product
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.stages, tuple(self)
+
+
+def stages_of(matrix: Matrix) -> Sequence[Matrix]:
+    return matrix.stages if isinstance(matrix, Cascade) else (matrix,)
+
+
+def with_stages(matrix: Matrix, stages: Sequence[Matrix]) -> Matrix:
+    """What takes the place of a matrix, be it a cascade or not, when its stages change."""
+    return Cascade(stages) if isinstance(matrix, Cascade) else stages[0]
+
+
+def is_matrix(found: Sequence[Any]) -> bool:
+    return bool(found) and isinstance(found[0], tuple | list)
+
+
+class Instance:
+    """`objects` maps each name to a distribution, or to a matrix with one row for each input.
+
+    With `counts`, every object is on one large input alphabet and is given by its distinct
+    entries: entry i stands for counts[i] equal inputs, each with the mass or the row shown.
     """
 
-    parameters: Mapping[str, Number] = field(default_factory=dict)
-    K: Matrix | None = None
-    P: Vector | None = None
-    Q: Vector | None = None
-    counts: Sequence[int] | None = None
-    stages: Sequence[Matrix] = ()
+    __slots__ = ("counts", "objects", "parameters")
+
+    def __init__(
+        self,
+        objects: Mapping[str, Any] | None = None,
+        parameters: Mapping[str, Number] | None = None,
+        counts: Sequence[int] | None = None,
+    ) -> None:
+        self.objects: Mapping[str, Any] = objects or {}
+        self.parameters: Mapping[str, Number] = parameters or {}
+        self.counts = counts
+
+    def __getitem__(self, name: str) -> Any:
+        return self.objects[name]
+
+    def __repr__(self) -> str:
+        return f"Instance({self.objects}, {self.parameters}, {self.counts})"
+
+    def with_objects(self, changed: Mapping[str, Any]) -> "Instance":
+        return Instance({**self.objects, **changed}, self.parameters, self.counts)
+
+    def with_parameters(self, parameters: Mapping[str, Number]) -> "Instance":
+        return Instance(self.objects, parameters, self.counts)
 
     @property
-    def multiplicities(self) -> Sequence[int]:
-        return self.counts or (1,) * len(self.K or self.P or self.Q or ())
+    def mechanisms(self) -> dict[str, Matrix]:
+        return {name: found for name, found in self.objects.items() if is_matrix(found)}
 
-    def letters(self, name: str) -> Vector:
-        """The mass of single letters under P, Q, KP or KQ."""
-        if name.startswith("K"):
-            return push(self.masses(name[1]), self.require("K"))
-        return self.require(name)
+    @property
+    def distributions(self) -> dict[str, Vector]:
+        return {name: found for name, found in self.objects.items() if not is_matrix(found)}
+
+    def multiplicities(self, name: str | None = None) -> Sequence[int]:
+        """How many inputs each entry of an object stands for: by default, of the first one."""
+        found = self.objects[name] if name else next(iter(self.objects.values()), ())
+        return self.counts or (1,) * len(found)
+
+    def shape(self, name: str) -> tuple[int, ...]:
+        """The letters of a distribution, or the inputs and the outputs of a mechanism."""
+        height = sum(self.multiplicities(name))
+        return (height, len(self[name][0])) if is_matrix(self[name]) else (height,)
 
     def masses(self, name: str) -> Vector:
-        """P, Q, KP or KQ with equal inputs merged, which changes no divergence."""
-        letters = self.letters(name)
-        if name.startswith("K") or self.counts is None:
-            return letters
-        return tuple(count * mass for count, mass in zip(self.counts, letters, strict=True))
+        """A distribution with its equal inputs merged, which changes no divergence."""
+        if self.counts is None:
+            return self[name]
+        return tuple(count * mass for count, mass in zip(self.counts, self[name], strict=True))
 
     def expanded(self) -> "Instance":
         """The same instance with every input written out."""
-        counts = self.multiplicities
+        if (counts := self.counts) is None:
+            return self
 
-        def repeated(items: Any) -> Any:
-            pairs = zip(items, counts, strict=True) if items else None
-            return pairs and tuple(item for item, count in pairs for _ in range(count))
+        def repeated(items: Sequence[Any]) -> Sequence[Any]:
+            entries = tuple(item for item, n in zip(items, counts, strict=True) for _ in range(n))
+            if isinstance(items, Cascade):
+                return Cascade((repeated(items.stages[0]), *items.stages[1:]), entries)
+            return entries
 
-        stages = (*map(repeated, self.stages[:1]), *self.stages[1:])
-        matrix, p, q = map(repeated, (self.K, self.P, self.Q))
-        return Instance(self.parameters, matrix, p, q, None, stages)
-
-    def require(self, name: str) -> Sequence[Number]:
-        found: Sequence[Number] | None = getattr(self, name)
-        if found is None:
-            raise LookupError(f"there is no {name}")
-        return found
+        return Instance({name: repeated(x) for name, x in self.objects.items()}, self.parameters)

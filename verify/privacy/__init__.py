@@ -1,1 +1,1 @@
-"""The privacy classes, one module for each."""
+"""The privacy classes: what each one says, and what the reductions may conclude from it."""

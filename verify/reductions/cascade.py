@@ -6,9 +6,6 @@ nothing: a binary stage (M, m) takes p - h q to (M - m)(p - h q) - (h - 1) m, wh
 input only through p - h q, so the optimal stages can be applied one after another.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-
 from flint import fmpq
 
 from verify.arithmetic import Number, Real, above
@@ -16,12 +13,10 @@ from verify.arithmetic.rounding import BITS
 from verify.errors import Undecidable
 from verify.language.syntax import Node
 from verify.language.vocabulary import MAX_STEPS
-from verify.model.channels import cascade
-from verify.model.instance import Instance
 from verify.reductions import event
 from verify.reductions.facts import Facts
-from verify.reductions.hockey_stick import HOCKEY_STICK, as_objective, objective_of
-from verify.reductions.program import Program, Solution
+from verify.reductions.hockey_stick import as_objective, objective_of
+from verify.reductions.program import Program
 from verify.reductions.reduction import Maximise, Reduction, Value
 
 _MAX_BITS = 2_000
@@ -38,14 +33,14 @@ def _applies(target: Node, facts: Facts) -> bool:
 
 def stage(target: Node, facts: Facts, value: Value, before: Number | None) -> Program:
     """One stage's program: the first, or one whose inputs have a divergence of at most `before`."""
-    objective, (a, delta, _) = objective_of(target), facts.cascades[0]
+    objective = objective_of(target)
     if before is None:
         limits = facts.limits if objective.own_limits is None else objective.own_limits
         limit = event.input_constraints(limits, value)
     else:
         gamma = event.rounded_up(value, objective.gamma)
         limit = event.limit_constraints(gamma, before, objective.first, "input divergence")
-    privacy = event.ldp_constraints(value(a), value(delta), "LDP")
+    privacy = event.class_constraints([facts.cascades[0].stage], facts, value)
     return event.program(objective.linear(value), [*privacy, *limit])
 
 
@@ -67,20 +62,10 @@ def _shortened(bound: Number) -> Number:
     return above(bound) if isinstance(bound, Real) else bound
 
 
-def _witnesses(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    events = [event.solved(solution.values) for solution in solutions[1:]]
-    later = [event.binary_rows(e.top, e.bottom) for e in events]
-    unfloored = Facts(facts.statement, facts.upper, ())
-    for first in HOCKEY_STICK.witnesses(target, unfloored, value, solutions[:1]):
-        stages = (first.require("K"), *later)
-        yield replace(first, K=cascade(stages), stages=stages)
-
-
 def _is_exact(target: Node, facts: Facts) -> bool:
     alone = len(facts.cascades) == 1 and len(facts.upper) == 1 + len(facts.limits)
-    return alone and facts.only_budgets and not facts.statement.objects
+    return alone and facts.only_budgets and not facts.objects
 
 
-CASCADE = Reduction("cascade", LEMMAS, _applies, _bound, _witnesses, _is_exact)
+CASCADE = Reduction("cascade", LEMMAS, _applies, _bound, _is_exact)
+REDUCTIONS = (CASCADE,)

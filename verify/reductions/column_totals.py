@@ -5,33 +5,30 @@ are exp(leakage) and Doeblin's coefficient. With N inputs all the entries sum to
 one inequality for each column gives:
 
 * top + (N - 1) bottom <= N <= (N - 1) top + bottom, for every mechanism.
-* Under LDP, the excesses of all N (N - 1) ordered pairs of rows sum to at most N (N - 1) delta.
-  They include those of the largest entry over the others, and of the others over the least.
-* Under PML, top <= a (c N + (1 - c N) bottom).
+* What each privacy class adds, which its own module proves.
 
 A square matrix with one value on its diagonal and another off it attains each optimum. With no N
 given only delta = 0 says anything: top <= a bottom. Mutual information is at most the leakage,
 the largest KL divergence between two rows, and eta_KL times the entropy log N.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, is_infinite, log, minimum
+from verify.arithmetic import INF, Number, log, minimum
 from verify.language.syntax import KP, KQ, K, Node, apply
-from verify.model.instance import Instance
-from verify.reductions import coefficients, event, input_pairs
+from verify.privacy.guarantee import LinearOnTotals
+from verify.reductions import coefficients
 from verify.reductions.f_divergence import F_DIVERGENCE
-from verify.reductions.facts import Facts
-from verify.reductions.program import Constraint, Linear, Program, Solution
+from verify.reductions.facts import Facts, numbered
+from verify.reductions.program import Constraint, Linear, Program
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 
 LEMMAS = {
     "column-totals": "Each class bounds linearly the sums over the columns of the largest entry "
     "(top, which is e^leakage) and of the least entry (bottom, which is Doeblin's coefficient)."
 }
-MAX_WITNESS = 40  # inputs
 _LEAKAGE, _LESS_DOEBLIN = apply("leakage", K), apply("neg", apply("doeblin", K))
 _TOP, _BOTTOM = map(Linear.variable, ("top", "bottom"))
 
@@ -39,22 +36,21 @@ _TOP, _BOTTOM = map(Linear.variable, ("top", "bottom"))
 def _sized(facts: Facts, value: Value, n: Number) -> Iterator[Constraint]:
     yield Constraint("the entries are at least bottom", _TOP + _BOTTOM * (n - 1) - n)
     yield Constraint("the entries are at most top", n - _TOP * (n - 1) - _BOTTOM)
-    for index, fact in enumerate(facts.ldp + facts.cascades):
-        a, label = value(fact.a), event.numbered("LDP", index)
-        budget = n * (n - 1) * value(fact.delta)
-        yield Constraint(f"{label} of the largest entries", _TOP * (n - 1 + a) - a * n - budget)
-        yield Constraint(f"{label} of the least entries", n - _BOTTOM * (1 + a * (n - 1)) - budget)
-    for index, (a, c) in enumerate(map(value, fact) for fact in facts.pml):
-        if not is_infinite(a):
-            least = _BOTTOM * (1 - c * n) + c * n
-            yield Constraint(event.numbered("PML", index), _TOP - least * a)
+    for label, guarantee in numbered(facts.of(LinearOnTotals)):
+        for ending, excess in guarantee.at(value).excesses_on_totals(_TOP, _BOTTOM, n).items():
+            yield Constraint(label + ending, excess)
+
+
+def _largest_ratios(facts: Facts, value: Value) -> list[Number]:
+    ratios = (guarantee.at(value).largest_ratio() for guarantee in facts.of(LinearOnTotals))
+    return [ratio for ratio in ratios if ratio is not None]
 
 
 def _extreme(objective: Linear, facts: Facts, value: Value, maximise: Maximise) -> Number | None:
     if facts.inputs:
         ceiling = value(facts.inputs)
         constraints = list(_sized(facts, value, ceiling))
-    elif pure := [value(a) for a, delta, _ in facts.ldp + facts.cascades if value(delta) == 0]:
+    elif pure := _largest_ratios(facts, value):
         ceiling = minimum(*pure)
         constraints = [Constraint("LDP", _TOP - _BOTTOM * ceiling)]
     else:
@@ -84,19 +80,9 @@ def _information_bound(target: Node, facts: Facts, value: Value, maximise: Maxim
     return minimum(*bounds)
 
 
-def _witnesses(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    n = input_pairs.known_inputs(facts, value)
-    if n and n <= MAX_WITNESS:
-        diagonal = solutions[0].values.get("bottom" if target == _LESS_DOEBLIN else "top", 0)
-        on, off = fmpq(diagonal) / n, (1 - fmpq(diagonal) / n) / (n - 1)
-        yield Instance(K=tuple(tuple(on if x == y else off for y in range(n)) for x in range(n)))
-
-
 def _is_exact(target: Node, facts: Facts) -> bool:
-    alone = len(facts.upper) == len(facts.ldp) + len(facts.pml) <= 1 and facts.only_budgets
-    unsized = not (facts.statement.objects or facts.statement.size("outputs"))
+    alone = len(facts.upper) == len(facts.of(LinearOnTotals)) <= 1 and facts.only_budgets
+    unsized = not (facts.objects or facts.outputs or facts.cascades)
     return alone and unsized and bool(facts.inputs) and not facts.overlaps
 
 
@@ -105,7 +91,6 @@ COLUMN_TOTALS = Reduction(
     LEMMAS,
     lambda target, facts: target in (_LEAKAGE, _LESS_DOEBLIN),
     _bound,
-    _witnesses,
     _is_exact,
 )
 INFORMATION = Reduction(
@@ -113,5 +98,5 @@ INFORMATION = Reduction(
     {**LEMMAS, **F_DIVERGENCE.lemmas, **coefficients.LEMMAS},
     lambda target, facts: target.op == "MI" and target.args[1] == K,
     _information_bound,
-    _witnesses,
 )
+REDUCTIONS = (COLUMN_TOTALS, INFORMATION)

@@ -3,21 +3,18 @@
 D_f - f(1) contracts by eta_f, term by term in a sum, and a Renyi divergence does not grow.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, is_infinite, minimum, total
 from verify.language.syntax import Node
-from verify.model.instance import Instance
 from verify.reductions import coefficients
 from verify.reductions.facts import Facts, as_hockey_stick
-from verify.reductions.program import Solution
 from verify.reductions.reduction import Maximise, Value
 from verify.reductions.terms import letter_term, on_inputs, summands
 
 _ONE = fmpq(1)
-_NEARLY_EQUAL = (fmpq(1, 10**2), fmpq(1, 10**8), fmpq(1, 10**20))
 
 
 def _budgets(divergence: Node, facts: Facts) -> list[Node]:
@@ -55,11 +52,3 @@ def bounds(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Iter
         return
     letter_term(target, value)  # the weights are nonnegative
     yield total(value(w) * after(divergence) for w, divergence in summands(target) if value(w) != 0)
-
-
-def witnesses(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    """Smooth divergences contract least between inputs that are nearly equal."""
-    for found in coefficients.worst_rows(facts, value, solutions) if applies(target, facts) else ():
-        yield from coefficients.with_inputs(found, _NEARLY_EQUAL)

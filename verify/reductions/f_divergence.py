@@ -6,17 +6,16 @@ the same divergence of the inputs contracts, and one on a higher Renyi order car
 least of these bounds is taken.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator
 
 from flint import fmpq
 
 from verify.arithmetic import Number, maximum, minimum, power, total
 from verify.errors import Undecidable
 from verify.language.syntax import Node
-from verify.model.channels import mix
 from verify.model.divergences import Matrix, summed
-from verify.model.instance import Instance
+from verify.privacy.classes.ldp import Ldp, LdpCascade
+from verify.privacy.guarantee import MadeOfRays
 from verify.reductions import (
     coefficients,
     columns,
@@ -27,9 +26,8 @@ from verify.reductions import (
     renyi_orders,
     two_outputs,
 )
-from verify.reductions.facts import Facts, Ldp
+from verify.reductions.facts import Facts
 from verify.reductions.input_pairs import Pair
-from verify.reductions.program import Solution
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 from verify.reductions.terms import (
     OUTPUTS,
@@ -41,7 +39,6 @@ from verify.reductions.terms import (
 )
 
 LEMMAS = input_pairs.LEMMAS | columns.LEMMAS
-_NEARLY_NOTHING = (fmpq(1, 10**6), fmpq(0), fmpq(1, 10**100))
 
 
 def _sums(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Iterator[Number]:
@@ -49,16 +46,18 @@ def _sums(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Itera
     suits_symbols = is_rational(target) and not contracted.applies(target, facts)
     if suits_symbols or not is_symbolic(facts, value):
         gain = columns.gain_of(target, value)
-        for group in _groups(facts, value):
+        for group in families.groups(facts, value):
             yield columns.largest_sum(group, gain, maximise)
         if two_outputs.applies(facts):
             yield maximum(
                 *(_gained(gain, *found) for found in two_outputs.candidates(facts, value))
             )
         for fact in facts.cascades:
-            first = columns.largest_sum(families.ldp(fact, facts.on_inputs, value), gain, maximise)
+            first = columns.largest_sum(
+                families.mixable(fact.stage, facts.on_inputs, value), gain, maximise
+            )
             yield _after_later_stages(target, fact, value, first)
-    for pairs in _unprocessed(facts, value):
+    for pairs in unprocessed(facts, value):
         yield maximum(*(summed(letter_term(target, value), pair.p, pair.q) for pair in pairs))
 
 
@@ -66,24 +65,19 @@ def _gained(gain: columns.Gain, pair: Pair, rows: Matrix) -> Number:
     return total(gain(pair, column) for column in zip(*rows, strict=True))
 
 
-def _groups(facts: Facts, value: Value) -> Iterator[list[columns.Family]]:
-    yield from (families.ldp(fact, facts, value) for fact in facts.ldp)
-    yield from families.pml(facts, value)
-
-
-def _after_later_stages(target: Node, fact: Ldp, value: Value, first: Number) -> Number:
+def _after_later_stages(target: Node, fact: LdpCascade, value: Value, first: Number) -> Number:
     parts = [divergence for _, divergence in summands(target)] or [target]
     is_smooth = all(coefficients.is_smooth(part, value) for part in parts)
-    stage = coefficients.of_stage(value(fact.a), value(fact.delta), is_smooth)
+    stage = coefficients.of_stage(fact.at(value), is_smooth)
     factor = power(stage, coefficients.steps(value(fact.steps)) - 1)
     return contracted.shrunk(first, factor, letter_term(target, value)(fmpq(1), fmpq(1)))
 
 
-def _unprocessed(facts: Facts, value: Value) -> Iterator[list[Pair]]:
+def unprocessed(facts: Facts, value: Value) -> Iterator[list[Pair]]:
     """Pairs that dominate the outputs, whatever the mechanism."""
-    if not (facts.ldp or facts.pml or facts.cascades):
+    if not families.has_class(facts):
         yield input_pairs.mixable_pairs(facts, value)
-    if facts.output_limits or (facts.output_floors and not facts.ldp):
+    if facts.output_limits or (facts.output_floors and not facts.of(Ldp)):
         given = input_pairs.cuts(facts.output_limits, value)
         least = input_pairs.floors(facts, value, OUTPUTS)
         yield [input_pairs.dominant_pair(input_pairs.with_floors(given, least, 2))]
@@ -98,47 +92,9 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     return minimum(*bounds)
 
 
-def _witnesses(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    near = contracted.witnesses(target, facts, value, solutions)
-    for found in chain(_extremal(target, facts, value, solutions), near):
-        yield from coefficients.staged(found, facts, value)
-
-
-def _extremal(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    solved = list(columns.mechanisms(solutions))
-    for pair, rows in solved[:1]:
-        least = input_pairs.floors(facts, value, OUTPUTS)
-        rows = ratio_caps.floored(pair, columns.merged_outputs(pair, rows), least)
-        yield input_pairs.instance(pair, rows, facts, value)
-    for pair, rows in two_outputs.candidates(facts, value):
-        yield input_pairs.instance(pair, rows, facts, value)
-    if not solved:
-        yield from _unbounded(target, facts, value)
-    for pair in chain(*_unprocessed(facts, value), renyi_orders.pairs(target, facts, value)):
-        letters = range(len(pair.p))
-        identity = columns.matrix([[fmpq(x == y) for x in letters] for y in letters])
-        yield input_pairs.instance(pair, identity, facts, value)
-
-
-def _unbounded(target: Node, facts: Facts, value: Value) -> Iterator[Instance]:
-    """An output that only one of P and Q gives, and the same with a trace of the other."""
-    first_stages = (families.ldp(fact, facts.on_inputs, value) for fact in facts.cascades)
-    for family in chain(*_groups(facts, value), *first_stages):
-        if rows := columns.unbounded_mechanism(family, columns.gain_of(target, value)):
-            p, q, counts = family.pair
-            for share in _NEARLY_NOTHING:
-                pair = Pair(mix(share, q, p), mix(share, p, q), counts)
-                yield input_pairs.instance(pair, rows, facts, value)
-            return
-
-
 def _is_exact(target: Node, facts: Facts) -> bool:
     """One class at most, and few enough limits that the dominant pair keeps them all."""
-    classes = len(facts.ldp) + len(facts.pml)
+    classes = len(facts.of(MadeOfRays))
     understood = classes <= 1 and len(facts.upper) == classes + len(facts.limits)
     return understood and len(facts.limits) <= 1 and input_pairs.is_exact(facts)
 
@@ -155,7 +111,7 @@ F_DIVERGENCE = Reduction(
     LEMMAS,
     lambda target, facts: is_whole_divergence(target),
     _bound,
-    _witnesses,
     _is_exact,
     _lemmas,
 )
+REDUCTIONS = (F_DIVERGENCE,)

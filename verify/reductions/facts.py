@@ -3,15 +3,19 @@
 A reduction may ignore any of it: dropping a hypothesis can only raise a worst case.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import NamedTuple, TypeVar
 
 from verify.arithmetic import Number
-from verify.language.statement import Statement
+from verify.language.classes import template
 from verify.language.syntax import KP, KQ, ONE, ZERO, K, Node, P, Q, apply
 from verify.model.divergences import Matrix
+from verify.privacy.classes.ldp import LdpCascade
+from verify.privacy.guarantee import GUARANTEES, Guarantee
+
+G = TypeVar("G", bound=Guarantee)
 
 
 class Fact(NamedTuple):
@@ -21,17 +25,6 @@ class Fact(NamedTuple):
     bound: Node
 
 
-class Ldp(NamedTuple):
-    a: Node  # e^eps
-    delta: Node
-    steps: Node = ONE
-
-
-class Pml(NamedTuple):
-    a: Node
-    c: Node
-
-
 class Limit(NamedTuple):
     """first(B) <= gamma second(B) + t for every event B."""
 
@@ -39,6 +32,29 @@ class Limit(NamedTuple):
     t: Node
     first: Node
     second: Node
+
+
+def is_on_mechanism(node: Node) -> bool:
+    return K.text in node.objects
+
+
+def input_of(distribution: Node) -> Node:
+    """P for P and for KP, and Q for Q and for KQ."""
+    return distribution.args[0] if distribution.op == "@" else distribution
+
+
+def numbered(guarantees: Sequence[G]) -> Iterator[tuple[str, G]]:
+    """Each with its label, and a number if an earlier one has the same."""
+    for index, found in enumerate(guarantees):
+        yield (
+            with_number(found.label, sum(g.label == found.label for g in guarantees[:index])),
+            found,
+        )
+
+
+def with_number(label: str, index: int) -> str:
+    """A name for the index-th hypothesis of one kind."""
+    return label if index == 0 else f"{label} #{index + 1}"
 
 
 def as_hockey_stick(node: Node) -> tuple[Node, Node, Node] | None:
@@ -64,32 +80,58 @@ def _as_limit(fact: Fact) -> Limit | None:
     return parts and Limit(parts[0], bound, *parts[1:])
 
 
+@cache
+def _forms(word: str) -> list[tuple[type[Guarantee], Node, list[Node]]]:
+    """The hypotheses on one quantity that give a guarantee, with the formulas of its fields."""
+    return [
+        (kind, template(form), list(map(template, fields)))
+        for kind in GUARANTEES
+        for form, fields in kind.forms.items()
+        if form.startswith(f"{word}(")
+    ]
+
+
+def as_guarantee(fact: Fact, relation: str = "<=", mechanism: Node = K) -> Guarantee | None:
+    """What a bound from above, or with ">=" from below, guarantees of the mechanism."""
+    quantity, bound = fact
+    for kind, form, fields in _forms(quantity.op):
+        pattern, level = form.args
+        if form.op == relation and len(pattern.args) == len(quantity.args):
+            values = {x.text: arg for x, arg in zip(pattern.args, quantity.args, strict=True)}
+            if values[K.text] == mechanism:
+                return kind(*(field.substitute(values | {level.text: bound}) for field in fields))
+    return None
+
+
 @dataclass(frozen=True, eq=False)
 class Facts:
-    statement: Statement
     upper: tuple[Fact, ...]
     lower: tuple[Fact, ...]
+    objects: Mapping[str, Node]  # those that are given as lists
+    sizes: Mapping[str, Node | None]  # `inputs` and `outputs`, where they are known or named
+    parameters: Sequence[str]
+
+    def guarantees_of(self, mechanism: Node) -> list[Guarantee]:
+        found = [as_guarantee(fact, "<=", mechanism) for fact in self.upper]
+        found += [as_guarantee(fact, ">=", mechanism) for fact in self.lower]
+        return sorted(filter(None, found), key=lambda found: GUARANTEES.index(type(found)))
 
     @cached_property
-    def ldp(self) -> list[Ldp]:
-        """eta_a(K) <= delta, which is (log a, delta)-LDP."""
-        found = [Ldp(a, bound) for q, bound in self.upper if (a := as_contraction(q))]
-        # Any two rows share the columns' least entries, so eta_TV(K) <= 1 - doeblin(K).
-        return found + [Ldp(ONE, apply("-", ONE, d)) for d in self.overlaps]
+    def guarantees(self) -> list[Guarantee]:
+        return self.guarantees_of(K)
+
+    def of(self, kind: Callable[..., G]) -> list[G]:
+        """The guarantees of one kind that K has."""
+        return [found for found in self.guarantees if isinstance(found, kind)]  # type: ignore[arg-type, misc]
+
+    @cached_property
+    def cascades(self) -> list[LdpCascade]:
+        return self.of(LdpCascade)
 
     @cached_property
     def overlaps(self) -> list[Node]:
         """d for each doeblin(K) >= d."""
         return [d for q, d in self.lower if q.op == "doeblin" and q.args[0] == K]
-
-    @cached_property
-    def cascades(self) -> list[Ldp]:
-        return [Ldp(q.args[0], b, q.args[1]) for q, b in self.upper if q.op == "eta of stages"]
-
-    @cached_property
-    def pml(self) -> list[Pml]:
-        levels = [(q, eps) for q, eps in self.upper if q.op == "PML" and q.args[1] == K]
-        return [Pml(apply("exp", eps), q.args[0]) for q, eps in levels]
 
     @cached_property
     def limits(self) -> list[Limit]:
@@ -105,12 +147,6 @@ class Facts:
         return [limit for limit in found if {limit.first, limit.second} == set(pair)]
 
     @cached_property
-    def curves(self) -> list[tuple[Node, Node, Node]]:
-        """(gamma, t, s) for each F(gamma, t, K) <= s."""
-        found = [(q.args, bound) for q, bound in self.upper if q.op == "F"]
-        return [(args[0], args[1], bound) for args, bound in found if args[2] == K]
-
-    @cached_property
     def floors(self) -> list[tuple[Node, Node]]:
         """(P or Q, c) for each minp(P) >= c."""
         return [(q.args[0], c) for q, c in self.lower if q.op == "minp" and q.args[0] in (P, Q)]
@@ -122,20 +158,20 @@ class Facts:
     @cached_property
     def on_mechanism(self) -> "Facts":
         """Only the facts about K alone."""
-        return self._about({"K"})
+        return self._about(K.objects)
 
     @cached_property
     def on_inputs(self) -> "Facts":
-        return self._about({"P", "Q"})
+        return self._about(P.objects | Q.objects)
 
-    def _about(self, objects: set[str]) -> "Facts":
+    def _about(self, objects: frozenset[str]) -> "Facts":
         sides = (self.upper, self.lower)
         upper, lower = (tuple(f for f in side if f.quantity.objects <= objects) for side in sides)
-        return Facts(self.statement, upper, lower)
+        return replace(self, upper=upper, lower=lower)
 
     def matrix(self, value: Callable[[Node], Number]) -> Matrix:
         """K, where the statement fixes it."""
-        return [tuple(map(value, row.args)) for row in self.statement.objects["K"].args]
+        return [tuple(map(value, row.args)) for row in self.objects[K.text].args]
 
     @property
     def only_budgets(self) -> bool:
@@ -144,4 +180,8 @@ class Facts:
 
     @property
     def inputs(self) -> Node | None:
-        return self.statement.size("inputs")
+        return self.sizes.get("inputs")
+
+    @property
+    def outputs(self) -> Node | None:
+        return self.sizes.get("outputs")

@@ -7,24 +7,20 @@ convex in that channel. So it is enough to try each way of sending the letters t
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from flint import fmpq
-
-from verify.arithmetic import INF, Number, below, maximum, minimum
-from verify.language.syntax import Node
+from verify.arithmetic import INF, Number, maximum, minimum
+from verify.language.syntax import K, Node
 from verify.model.channels import push
 from verify.model.divergences import Matrix, Term, summed
-from verify.model.instance import Instance
 from verify.reductions import coefficients, contracted, input_pairs
 from verify.reductions.facts import Facts
 from verify.reductions.input_pairs import Pair
-from verify.reductions.program import Solution
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 from verify.reductions.terms import from_sum, is_rational, is_whole_divergence, letter_term
 
 MAX_TERMS = 50_000  # placements times outputs
 
 
-def _placements(rows: Matrix, facts: Facts, value: Value) -> Iterator[tuple[Pair, Sequence[int]]]:
+def placements(rows: Matrix, facts: Facts, value: Value) -> Iterator[tuple[Pair, Sequence[int]]]:
     """The dominant pair, of as many limits as there is time for, and a row for each letter."""
     affordable = [n for n in range(2, 9) if len(rows) ** n * len(rows[0]) <= MAX_TERMS]
     if affordable:
@@ -32,7 +28,7 @@ def _placements(rows: Matrix, facts: Facts, value: Value) -> Iterator[tuple[Pair
         yield from ((pair, places) for places in product(range(len(rows)), repeat=len(pair.p)))
 
 
-def _sum(term: Term, rows: Matrix, pair: Pair, places: Sequence[int]) -> Number:
+def placed_sum(term: Term, rows: Matrix, pair: Pair, places: Sequence[int]) -> Number:
     used = [rows[x] for x in places]
     return summed(term, push(pair.p, used), push(pair.q, used))
 
@@ -41,26 +37,15 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     bounds = list(contracted.bounds(target, facts, value, maximise))
     if is_rational(target) or not (bounds and is_symbolic(facts, value)):
         rows, term = facts.matrix(value), letter_term(target, value)
-        sums = [_sum(term, rows, *placed) for placed in _placements(rows, facts, value)]
+        sums = [placed_sum(term, rows, *placed) for placed in placements(rows, facts, value)]
         bounds += [from_sum(target, value, maximum(*sums))] if sums else []
     return minimum(INF, *bounds)
-
-
-def _witnesses(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    rows, term = facts.matrix(value), letter_term(target, value)
-    if placements := list(_placements(rows, facts, value)):
-        pair, places = max(placements, key=lambda placed: below(_sum(term, rows, *placed), 160))
-        sent = [[fmpq(x == place) for x in range(len(rows))] for place in places]
-        yield Instance(P=push(pair.p, sent), Q=push(pair.q, sent))
-    yield from contracted.witnesses(target, facts, value, solutions)
 
 
 FIXED_DIVERGENCE = Reduction(
     "fixed mechanism, f-divergence",
     input_pairs.LEMMAS | coefficients.LEMMAS,
-    lambda target, facts: "K" in facts.statement.objects and is_whole_divergence(target),
+    lambda target, facts: K.text in facts.objects and is_whole_divergence(target),
     _bound,
-    _witnesses,
 )
+REDUCTIONS = (FIXED_DIVERGENCE,)

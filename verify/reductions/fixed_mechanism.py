@@ -6,19 +6,17 @@ two rows realise every such test. The objective is linear in (x, y), so it is la
 of the testing region. Swapping the rows covers the corners below the diagonal.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real, below, maximum
-from verify.language.syntax import KP, KQ, Node
+from verify.arithmetic import Number, Real, maximum
+from verify.language.syntax import KP, KQ, K, Node
 from verify.model.channels import mix, require_few_terms
 from verify.model.divergences import Matrix, hockey_stick
-from verify.model.instance import Instance
 from verify.model.leading_pairs import leading_pairs
 from verify.reductions.facts import Facts, as_hockey_stick
-from verify.reductions.program import Solution
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.testing_region import corners
 
@@ -30,10 +28,10 @@ LEMMAS = {
 
 def _applies(target: Node, facts: Facts) -> bool:
     parts = as_hockey_stick(target)
-    return parts is not None and set(parts[1:]) == {KP, KQ} and "K" in facts.statement.objects
+    return parts is not None and set(parts[1:]) == {KP, KQ} and K.text in facts.objects
 
 
-def _candidates(
+def candidates(
     target: Node, facts: Facts, value: Value
 ) -> Iterator[tuple[Number, int, int, Number, Number]]:
     parts = as_hockey_stick(target)
@@ -59,21 +57,13 @@ def _pairs(gamma: Number, u: Number, v: Number, rows: Matrix) -> Iterable[tuple[
 
 
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
-    return maximum(*(candidate[0] for candidate in _candidates(target, facts, value)))
-
-
-def _witnesses(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    _, i, j, x, y = max(_candidates(target, facts, value), key=lambda found: below(found[0]))
-    inputs = range(len(facts.statement.objects["K"].args))
-    p, q = (tuple({i: w, j: 1 - w}.get(k, fmpq(0)) for k in inputs) for w in (y, x))
-    yield Instance(P=p, Q=q)
+    return maximum(*(candidate[0] for candidate in candidates(target, facts, value)))
 
 
 def _is_exact(target: Node, facts: Facts) -> bool:
-    only_k = facts.statement.objects.keys() == {"K"}
+    only_k = facts.objects.keys() == K.objects
     return only_k and facts.only_budgets and len(facts.limits) == len(facts.upper)
 
 
-FIXED_MECHANISM = Reduction("fixed mechanism", LEMMAS, _applies, _bound, _witnesses, _is_exact)
+FIXED_MECHANISM = Reduction("fixed mechanism", LEMMAS, _applies, _bound, _is_exact)
+REDUCTIONS = (FIXED_MECHANISM,)

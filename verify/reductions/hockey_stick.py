@@ -8,16 +8,15 @@ The empty event and the whole alphabet show at most 0. Any other event and its c
 an output, so both meet any floor on the output masses.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from verify.arithmetic import Number, maximum
 from verify.language.syntax import KP, KQ, K, Node, P, Q
-from verify.model.instance import Instance
 from verify.reductions import event
 from verify.reductions.event import B
 from verify.reductions.facts import Facts, Limit, as_contraction, as_hockey_stick
-from verify.reductions.program import Linear, Solution
+from verify.reductions.program import Linear
 from verify.reductions.reduction import Maximise, Reduction, Value
 
 
@@ -35,7 +34,7 @@ class Objective(NamedTuple):
 
     def linear(self, value: Value) -> Linear:
         gamma = event.rounded_up(value, self.gamma)
-        return B.mass(self.first) - B.mass(self.second) * gamma
+        return event.mass(B, self.first) - event.mass(B, self.second) * gamma
 
 
 def as_objective(target: Node) -> Objective | None:
@@ -64,19 +63,11 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     return maximum(bound, 0) if floors else bound
 
 
-def _witnesses(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    if solutions[0].optimum == 0:  # every mechanism does as well
-        yield event.blind_instance(facts, value)
-    yield event.instance(event.solved(solutions[0].values), facts, value)
-
-
 HOCKEY_STICK = Reduction(
     "hockey stick",
     event.LEMMAS,
     lambda target, facts: as_objective(target) is not None,
     _bound,
-    _witnesses,
     lambda target, facts: event.is_exact(facts, objective_of(target).is_on_outputs),
 )
+REDUCTIONS = (HOCKEY_STICK,)

@@ -1,16 +1,10 @@
 """An f-divergence between P and Q themselves: at the dominant pair, or by a higher Renyi order."""
 
-from collections.abc import Iterator, Sequence
-
-from flint import fmpq
-
 from verify.arithmetic import Number, maximum, minimum
 from verify.language.syntax import Node
 from verify.model.divergences import summed
-from verify.model.instance import Instance
 from verify.reductions import input_pairs, renyi_orders
 from verify.reductions.facts import Facts
-from verify.reductions.program import Solution
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.terms import INPUTS, from_sum, is_whole_divergence, letter_term
 
@@ -21,22 +15,12 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     return minimum(dominant, *renyi_orders.bounds(target, facts, value))
 
 
-def _witnesses(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    for pair in (
-        *input_pairs.mixable_pairs(facts, value),
-        *renyi_orders.pairs(target, facts, value),
-    ):
-        yield input_pairs.instance(pair, [(fmpq(1, 2), fmpq(1, 2))] * len(pair.p), facts, value)
-
-
 INPUT_DIVERGENCE = Reduction(
     "divergence of the inputs",
     input_pairs.LEMMAS,
     lambda target, facts: is_whole_divergence(target, INPUTS),
     _bound,
-    _witnesses,
     lambda target, facts: len(facts.upper) == len(facts.limits) and input_pairs.is_exact(facts),
     renyi_orders.lemmas,
 )
+REDUCTIONS = (INPUT_DIVERGENCE,)

@@ -12,13 +12,12 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from verify.arithmetic import Number, is_infinite, maximum, minimum, total
+from verify.arithmetic import Number, at_most_one, is_infinite, maximum, minimum, total
 from verify.language.syntax import Node, P, Q
-from verify.model.divergences import Matrix, Vector
-from verify.model.instance import Instance
+from verify.model.divergences import Vector
 from verify.reductions.event import input_count, rounded_up
-from verify.reductions.facts import Facts, Limit
-from verify.reductions.reduction import Value, at_most_one
+from verify.reductions.facts import Facts, Limit, input_of
+from verify.reductions.reduction import Value
 from verify.reductions.testing_region import corners
 
 LEMMAS = {
@@ -46,7 +45,7 @@ class Pair(NamedTuple):
 
 
 def cuts(limits: Sequence[Limit], value: Value) -> list[Cut]:
-    found = (Cut(value(g), value(t), P if "P" in first.objects else Q) for g, t, first, _ in limits)
+    found = (Cut(value(g), value(t), input_of(first)) for g, t, first, _ in limits)
     return [cut for cut in found if not is_infinite(cut.gamma)]
 
 
@@ -152,16 +151,5 @@ def symmetric_pairs(facts: Facts, value: Value, inputs: int) -> list[Pair]:
 
 def is_exact(facts: Facts) -> bool:
     """Whether the dominant pair is admissible, and a witness may be as large as it needs."""
-    is_sized = facts.inputs or facts.statement.size("outputs")
-    return facts.only_budgets and not (is_sized or facts.statement.objects or facts.overlaps)
-
-
-def instance(pair: Pair, rows: Matrix, facts: Facts, value: Value) -> Instance:
-    """Under floors, the inputs beyond the pair's letters share the letter with most to spare."""
-    counts = [int(n) for n in pair.counts or [1] * len(pair.p)]
-    inputs = known_inputs(facts, value) or 2
-    if facts.floors or len(counts) == 1:
-        roomiest = max(range(len(counts)), key=lambda x: min(pair.p[x], pair.q[x]))
-        counts[roomiest] += max(inputs - sum(counts), 0)
-    p, q = (tuple(m / n for m, n in zip(masses, counts, strict=True)) for masses in pair[:2])
-    return Instance(K=rows, P=p, Q=q, counts=tuple(counts) if max(counts) > 1 else None)
+    is_sized = facts.inputs or facts.outputs
+    return facts.only_budgets and not (is_sized or facts.objects or facts.overlaps)

@@ -7,8 +7,7 @@ each direction. Convexity makes those weights nonnegative, so bounds on TV and E
 them. With no middle knot this is Binette's inequality.
 
 Under LDP, E_a(KP || KQ) <= delta TV(P, Q) <= delta, and a floor lam on the second output
-distribution gives M = a + E_a / lam. Under PML with both inputs among its priors, with N masses
-of at least lam, p - q <= TV(P, Q) max K <= (1 - N lam) a q gives M.
+distribution gives M = a + E_a / lam. Another class may give M from a floor on the inputs.
 """
 
 from collections.abc import Callable
@@ -19,8 +18,10 @@ from flint import fmpq
 from verify.arithmetic import Number, is_infinite, minimum, total
 from verify.errors import Undecidable
 from verify.language.syntax import K, Node, P, Q, apply
+from verify.privacy.classes.ldp import Ldp
+from verify.privacy.guarantee import BoundsOutputRatio
 from verify.reductions import event, input_pairs
-from verify.reductions.facts import Facts
+from verify.reductions.facts import Facts, is_on_mechanism
 from verify.reductions.hockey_stick import HOCKEY_STICK
 from verify.reductions.reduction import Maximise, Value
 from verify.reductions.terms import OUTPUTS, from_sum, letter_term
@@ -37,17 +38,17 @@ def bound(
     target: Node, facts: Facts, value: Value, maximise: Maximise, with_distance: bool
 ) -> Number:
     """`with_distance` bounds E_a by delta TV(P, Q), and not by delta."""
-    pair = OUTPUTS if "K" in target.objects else (P, Q)
+    pair = OUTPUTS if is_on_mechanism(target) else (P, Q)
     term = letter_term(target, value, pair)
     tv = input_pairs.largest_tv(input_pairs.cuts(facts.limits, value))
     excess: Number = fmpq(0)
     if pair != OUTPUTS:
         knots = [[_ONE, _ratio_of_inputs(first, facts, value)] for first in pair]
-    elif facts.ldp:
-        excess = value(facts.ldp[0].delta) * (tv if with_distance else 1)
+    elif facts.of(Ldp):
+        excess = value(facts.of(Ldp)[0].delta) * (tv if with_distance else 1)
         knots = _knots_under_ldp(facts, value, excess)
     else:
-        knots = [[_ONE, _ratio_under_pml(facts, value)]] * 2
+        knots = [[_ONE, _ratio_of_outputs(facts, value)]] * 2
     if pair == OUTPUTS:
         tv *= HOCKEY_STICK.bound(apply("eta_TV", K), facts, value, maximise)
     equal = term(_ONE, _ONE)
@@ -61,7 +62,7 @@ def bound(
 
 def _knots_under_ldp(facts: Facts, value: Value, excess: Number) -> list[list[Number]]:
     """For KP over KQ, and for KQ over KP."""
-    a, floors = value(facts.ldp[0].a), input_pairs.floors(facts, value, OUTPUTS)
+    a, floors = value(facts.of(Ldp)[0].a), input_pairs.floors(facts, value, OUTPUTS)
     if excess <= 0:
         return [[_ONE, a]] * 2
     if not all(floor > 0 for floor in floors):
@@ -70,11 +71,12 @@ def _knots_under_ldp(facts: Facts, value: Value, excess: Number) -> list[list[Nu
     return [[*start, a + excess / floor] for floor in reversed(floors)]
 
 
-def _ratio_under_pml(facts: Facts, value: Value) -> Number:
-    (a, c), floor = map(value, facts.pml[0]), minimum(*input_pairs.floors(facts, value))
-    if is_infinite(a) or floor < c:
-        raise Undecidable("the inputs are not priors of the PML class")
-    return 1 + (1 - event.input_count(facts, value) * floor) * a
+def _ratio_of_outputs(facts: Facts, value: Value) -> Number:
+    guarantee, floor = facts.of(BoundsOutputRatio)[0].at(value), input_pairs.floors(facts, value)
+    ratio = guarantee.output_ratio(minimum(*floor), event.input_count(facts, value))
+    if is_infinite(ratio):
+        raise Undecidable("the floor on the inputs is too low for the class")
+    return ratio
 
 
 def _ratio_of_inputs(first: Node, facts: Facts, value: Value) -> Number:

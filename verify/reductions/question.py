@@ -14,24 +14,40 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from verify.arithmetic import Number
 from verify.language.statement import Statement
-from verify.language.syntax import INFINITY, ONE, ZERO, Node, apply, number
+from verify.language.syntax import INFINITY, ONE, SIZES, ZERO, Node, apply, compares_objects, number
 from verify.language.vocabulary import QUANTITIES, natural_range
 from verify.reductions.facts import Fact, Facts, as_hockey_stick
-from verify.reductions.reduction import Reduction
-from verify.reductions.registry import REDUCTIONS
+from verify.reductions.reduction import Maximise, Reduction, Value
+from verify.reductions.registry import applicable
+from verify.reductions.views import View, view_of
 
 
 class Target(NamedTuple):
     """A subformula and the reduction that bounds it: from below if `negated`, as -formula."""
 
     formula: Node
-    reduction: Reduction | None
+    view: View
+    reduction: Reduction | None = None
     negated: bool = False
 
     @property
     def maximised(self) -> Node:
-        return apply("neg", self.formula) if self.negated else self.formula
+        """What the reduction bounds, in the roles of the view."""
+        seen = self.view.seen(self.formula)
+        assert seen, "a reduction applies"
+        return apply("neg", seen) if self.negated else seen
+
+    @property
+    def facts(self) -> Facts:
+        return self.view.facts
+
+    def bound(self, scope: Value, maximise: Maximise, facts: Facts | None = None) -> Number:
+        """At least `maximised`. `facts` are fewer than the view has."""
+        assert self.reduction
+        value = self.view.value(scope)
+        return self.reduction.bound(self.maximised, facts or self.facts, value, maximise)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,15 +73,22 @@ class Question:
             if reduction := target.reduction:
                 found |= {
                     **reduction.lemmas,
-                    **reduction.further_lemmas(target.maximised, self.facts),
+                    **reduction.further_lemmas(target.maximised, target.facts),
                 }
         return found
+
+    @cached_property
+    def formulas(self) -> list[Node]:
+        """Those of the statement, and the forms in which its guarantees hold their numbers."""
+        views = (self.facts, *(target.facts for target in self.targets))
+        fields = [field for facts in views for found in facts.guarantees for field in found]
+        return [*self.statement.formulas, *(field for field in fields if not field.objects)]
 
     @cached_property
     def filters(self) -> tuple[Node, ...]:
         """Relations among the coordinates that every instance of the hypotheses satisfies."""
         direct = [h for h in self.statement.hypotheses if self._is_on_coordinates(h)]
-        return tuple(dict.fromkeys([*direct, *_consequences(self.facts)]))
+        return tuple(dict.fromkeys([*direct, *_consequences(self.statement, self.facts)]))
 
     @cached_property
     def budgets(self) -> tuple[Node, ...]:
@@ -81,7 +104,12 @@ class Question:
         if len(self.targets) != 1 or (reduction := self.targets[0].reduction) is None:
             return False
         understood = all(map(self._is_understood, self.statement.hypotheses))
-        return understood and reduction.is_exact(self.targets[0].maximised, self.facts)
+        target = self.targets[0]
+        return (
+            understood
+            and target.view.is_whole
+            and reduction.is_exact(target.maximised, target.facts)
+        )
 
     def _is_understood(self, relation: Node) -> bool:
         """Whether the filters or the facts hold all that a hypothesis says."""
@@ -89,8 +117,7 @@ class Question:
         return is_fact or self._is_on_coordinates(relation)
 
     def _is_on_coordinates(self, relation: Node) -> bool:
-        compares_objects = any(side.op == "name" and side.objects for side in relation.args)
-        if compares_objects:
+        if compares_objects(relation):
             return relation.objects <= self.statement.objects.keys()
         return set(self.statement.unknowns(relation)) <= set(self.levels)
 
@@ -115,20 +142,28 @@ def _question(statement: Statement, smaller: Node, larger: Node | None, strict: 
     rising = {node for node, sign in _signs(excess, 1) if sign > 0 and node in unknowns}
     measures = {q for q in rising if q.op not in ("minp", "doeblin")} or rising  # side conditions
     falling = {node for node, sign in _signs(excess, 1) if sign < 0}
-    bounded = {q for q in measures if "K" in q.objects} or measures - falling or measures
+    bounded = (
+        {q for q in measures if _has_mechanism(q, statement)} or measures - falling or measures
+    )
     lifted = [q for q in unknowns if q not in bounded]
     if larger:
         lifted += [q for q in _entangled(statement) if q not in unknowns]
     plain = _facts(statement, ())
-    from_below = [t for q in lifted if q not in rising and (t := _target(q, plain, True)).reduction]
+    negated = (target_of(q, statement, plain, True) for q in lifted if q not in rising)
+    from_below = [target for target in negated if target.reduction]
     levels = tuple(q for q in lifted if q not in [target.formula for target in from_below])
     if not larger:  # an objective has no coordinates to range over
         bounded, levels = bounded | set(levels), ()
     facts = _facts(statement, levels)
     sides = [smaller, *([larger] if larger else [])]
-    targets = [target for side in sides for target in _targets(side, bounded, facts)]
+    targets = [target for side in sides for target in _targets(side, bounded, statement, facts)]
+    from_below = [t._replace(view=view_of(t.formula, statement, facts)) for t in from_below]
     unique = tuple({target.formula: target for target in targets + from_below}.values())
     return Question(statement, smaller, larger, strict, unique, levels, facts)
+
+
+def _has_mechanism(quantity: Node, statement: Statement) -> bool:
+    return any(len(statement.alphabets.axes[name]) == 2 for name in quantity.objects)
 
 
 def _signs(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
@@ -143,24 +178,26 @@ def _signs(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
         yield from _signs(arg, -sign if flips else sign)
 
 
-def _target(formula: Node, facts: Facts, negated: bool = False) -> Target:
-    maximised = Target(formula, None, negated).maximised
-    return Target(
-        formula, next((r for r in REDUCTIONS if r.applies(maximised, facts)), None), negated
-    )
+def target_of(formula: Node, statement: Statement, facts: Facts, negated: bool = False) -> Target:
+    target = Target(formula, view_of(formula, statement, facts), None, negated)
+    if target.view.seen(formula) is None:
+        return target
+    return target._replace(reduction=next(applicable(target.maximised, target.facts), None))
 
 
-def _targets(node: Node, bounded: set[Node], facts: Facts) -> Iterator[Target]:
+def _targets(
+    node: Node, bounded: set[Node], statement: Statement, facts: Facts
+) -> Iterator[Target]:
     """The largest subformulas that a reduction bounds whole, and the quantities left over."""
-    inside = set(facts.statement.unknowns(node))
+    inside = set(statement.unknowns(node))
     if not inside & bounded:
         return
-    target = _target(node, facts) if inside <= bounded else Target(node, None)
-    if target.reduction or node.op in QUANTITIES:
+    target = target_of(node, statement, facts) if inside <= bounded else None
+    if target and (target.reduction or node.op in QUANTITIES):
         yield target
     else:
         for arg in node.args:
-            yield from _targets(arg, bounded, facts)
+            yield from _targets(arg, bounded, statement, facts)
 
 
 def _is_plain(relation: Node, statement: Statement) -> bool:
@@ -174,7 +211,7 @@ def _entangled(statement: Statement) -> list[Node]:
     awkward = [h for h in statement.hypotheses if not _is_plain(h, statement)]
     found = [q for h in awkward for q in statement.unknowns(h)]
     found += [q for q, _ in _facts(statement, ()).lower if as_hockey_stick(q)]
-    return list(dict.fromkeys(q for q in found if "K" not in q.objects))
+    return list(dict.fromkeys(q for q in found if not _has_mechanism(q, statement)))
 
 
 def _facts(statement: Statement, levels: tuple[Node, ...]) -> Facts:
@@ -190,10 +227,11 @@ def _facts(statement: Statement, levels: tuple[Node, ...]) -> Facts:
                 upper.append(Fact(quantity, bound))
             if not at_most:
                 lower.append(Fact(quantity, bound))
-    return Facts(statement, tuple(upper), tuple(lower))
+    sizes = {which: statement.size(which) for which in SIZES}
+    return Facts(tuple(upper), tuple(lower), statement.objects, sizes, statement.parameters)
 
 
-def _consequences(facts: Facts) -> Iterator[Node]:
+def _consequences(statement: Statement, facts: Facts) -> Iterator[Node]:
     """A bound on a quantity cannot lie beyond the other end of the quantity's range."""
     for quantity, bound in facts.upper:
         if natural_range(quantity)[0] == 0:
@@ -203,6 +241,6 @@ def _consequences(facts: Facts) -> Iterator[Node]:
     for quantity, bound in facts.lower:
         if isinstance(high := natural_range(quantity)[1], fmpq):
             yield apply("<=", bound, number(high))
-        if quantity.op == "minp" and quantity.args[0].op == "name":
-            size = facts.statement.size("outputs" if "K" in quantity.objects else "inputs")
+        if quantity.op == "minp" and quantity.args[0].op != "list":
+            size = statement.size_of(statement.alphabets.of(quantity.args[0])[0])
             yield from [apply("<=", apply("*", bound, size), ONE)] if size else []

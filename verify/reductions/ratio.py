@@ -9,18 +9,15 @@ exp(PML) is the same kind of ratio, with M for p and the least output mass for q
 value over single outputs is at most its largest value over events.
 """
 
-from collections.abc import Iterator, Sequence
-
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, log, maximum
 from verify.language.syntax import KP, KQ, ZERO, K, Node, P, Q
 from verify.model.channels import least_output_mass
-from verify.model.instance import Instance
 from verify.reductions import event
 from verify.reductions.event import B
-from verify.reductions.facts import Facts
-from verify.reductions.program import Constraint, Linear, Program, Solution
+from verify.reductions.facts import Facts, is_on_mechanism
+from verify.reductions.program import Constraint, Linear, Program
 from verify.reductions.reduction import Maximise, Reduction, Value
 
 LEMMAS = event.LEMMAS | {
@@ -31,7 +28,7 @@ LEMMAS = event.LEMMAS | {
 
 def _applies(target: Node, facts: Facts) -> bool:
     if target.op == "PML":
-        return target.args[1] == K
+        return target.args[1] == K and facts.inputs is not None
     return target.op == "Dmax" and set(target.args[:2]) in ({KP, KQ}, {P, Q})
 
 
@@ -46,10 +43,10 @@ def _parts(target: Node, facts: Facts, value: Value) -> tuple[Program, Linear, N
         hypotheses = event.constraints(facts, value, on_k=True, on_inputs=False, with_mean=True)
         return event.program(B.top, hypotheses), least_output_mass(c, n, B.mean, B.bottom), 0
     first, second, smoothing = (*target.args, ZERO)[:3]
-    hypotheses = event.constraints(facts, value, "K" in first.objects, on_inputs=True)
+    hypotheses = event.constraints(facts, value, is_on_mechanism(first), on_inputs=True)
     return (
-        event.program(B.mass(first), hypotheses),
-        B.mass(second),
+        event.program(event.mass(B, first), hypotheses),
+        event.mass(B, second),
         event.rounded_up(value, smoothing),
     )
 
@@ -73,19 +70,11 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     return log(maximum(maximise(ratio), 0))
 
 
-def _witnesses(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    values = solutions[-1].values
-    scale = values.get("s", 1)
-    yield event.instance(event.solved({v: x / scale for v, x in values.items()}), facts, value)
-
-
 RATIO = Reduction(
     "ratio",
     LEMMAS,
     _applies,
     _bound,
-    _witnesses,
-    lambda target, facts: event.is_exact(facts, "K" in target.objects),
+    lambda target, facts: event.is_exact(facts, is_on_mechanism(target)),
 )
+REDUCTIONS = (RATIO,)

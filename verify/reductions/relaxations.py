@@ -13,7 +13,6 @@ still exact somewhere, as a published bound often is.
   and so the optimum. It is exact in the limit of nearly equal outputs.
 """
 
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -22,9 +21,10 @@ from flint import fmpq
 from verify.arithmetic import Number, maximum, minimum, total
 from verify.errors import Undecidable
 from verify.language.syntax import KP, Node
-from verify.model.channels import dot, quaternary
+from verify.model.channels import dot
 from verify.model.divergences import Vector, kl_term, summed
-from verify.model.instance import Instance
+from verify.privacy.classes.ldp import Ldp
+from verify.privacy.guarantee import BoundsOutputRatio
 from verify.reductions import (
     columns,
     contracted,
@@ -33,21 +33,20 @@ from verify.reductions import (
     interpolation,
 )
 from verify.reductions.f_divergence import F_DIVERGENCE
-from verify.reductions.facts import Facts
+from verify.reductions.facts import Facts, is_on_mechanism
 from verify.reductions.input_divergence import INPUT_DIVERGENCE
-from verify.reductions.program import Solution
 from verify.reductions.question import Question, Target
-from verify.reductions.reduction import Maximise, Reduction, Value, at_most_one
+from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.terms import from_sum, is_rational, letter_term, summands
 
 _ONE = fmpq(1)
 
 
 def _chord(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
-    term, (a, delta, _) = letter_term(target, value), map(value, facts.ldp[0])
+    term, guarantee = letter_term(target, value), facts.of(Ldp)[0].at(value)
     cuts = input_pairs.cuts(facts.limits, value)
     tv = minimum(_ONE, *(1 - (1 - t) / maximum(gamma, 1) for gamma, t, _ in cuts))
-    apart = summed(term, *quaternary(a, at_most_one(delta)))
+    apart = summed(term, *guarantee.dominating_rows())
     return from_sum(target, value, contracted.shrunk(apart, tv, term(_ONE, _ONE)))
 
 
@@ -60,27 +59,23 @@ def _rational_gains(target: Node, facts: Facts, value: Value, maximise: Maximise
         p, q = dot(pair.p, column), dot(pair.q, column)
         return total(w * (_above_kl(p, q) if forward else _above_kl(q, p)) for w, forward in parts)
 
-    return columns.largest_sum(families.ldp(facts.ldp[0], facts, value), gain, maximise)
+    return columns.largest_sum(families.mixable(facts.of(Ldp)[0], facts, value), gain, maximise)
 
 
 def _above_kl(p: Number, q: Number) -> Number:
     return kl_term(p, q) - p + q if p == 0 or q == 0 else (p - q) * (p - q) / (2 * minimum(p, q))
 
 
-def _no_witnesses(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    return iter(())
-
-
 def _under_ldp(target: Node, facts: Facts) -> bool:
-    return bool(facts.ldp) and "K" in target.objects and not is_rational(target)
+    return bool(facts.of(Ldp)) and is_on_mechanism(target) and not is_rational(target)
 
 
 def _has_bounded_ratios(target: Node, facts: Facts) -> bool:
-    if "K" not in target.objects:
+    if not is_on_mechanism(target):
         return bool(facts.limits)
-    return bool(facts.output_floors if facts.ldp else facts.pml and facts.floors)
+    return bool(
+        facts.output_floors if facts.of(Ldp) else facts.of(BoundsOutputRatio) and facts.floors
+    )
 
 
 CHORD = Reduction(
@@ -92,7 +87,6 @@ CHORD = Reduction(
     },
     _under_ldp,
     _chord,
-    _no_witnesses,
     lambda target, facts: not facts.limits and F_DIVERGENCE.is_exact(target, facts),
 )
 RATIONAL_GAINS = Reduction(
@@ -106,19 +100,19 @@ RATIONAL_GAINS = Reduction(
         _under_ldp(target, facts) and {d.op for _, d in summands(target)} == {"KL"}
     ),
     _rational_gains,
-    _no_witnesses,
 )
 INTERPOLATION = Reduction(
     "interpolation",
     interpolation.LEMMAS,
     _has_bounded_ratios,
     partial(interpolation.bound, with_distance=False),
-    _no_witnesses,
 )
 FINER_INTERPOLATION = replace(
     INTERPOLATION,
     name="finer interpolation",
-    applies=lambda target, facts: bool(facts.ldp and facts.output_floors) and "K" in target.objects,
+    applies=lambda target, facts: (
+        bool(facts.of(Ldp) and facts.output_floors) and is_on_mechanism(target)
+    ),
     bound=partial(interpolation.bound, with_distance=True),
 )
 RELAXATIONS = {r.name: r for r in (CHORD, INTERPOLATION, FINER_INTERPOLATION, RATIONAL_GAINS)}
@@ -129,7 +123,7 @@ def relaxed(question: Question, relaxation: Reduction) -> Question | None:
 
     def fits(target: Target) -> bool:
         is_divergence = target.reduction in (F_DIVERGENCE, INPUT_DIVERGENCE) and not target.negated
-        return is_divergence and relaxation.applies(target.formula, question.facts)
+        return is_divergence and relaxation.applies(target.maximised, target.facts)
 
     targets = tuple(t._replace(reduction=relaxation) if fits(t) else t for t in question.targets)
     return replace(question, targets=targets) if any(map(fits, question.targets)) else None

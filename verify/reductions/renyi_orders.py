@@ -10,10 +10,9 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, above, exp, log, maximum
+from verify.arithmetic import INF, Number, exp, log, maximum
 from verify.language.syntax import Node
 from verify.reductions.facts import Fact, Facts
-from verify.reductions.input_pairs import Pair
 from verify.reductions.reduction import Value
 from verify.reductions.terms import on_inputs
 
@@ -45,7 +44,7 @@ def _comparable(target: Node, facts: Facts) -> Iterator[Fact]:
             yield fact
 
 
-def _budgets(target: Node, facts: Facts, value: Value) -> Iterator[tuple[Number, Node]]:
+def budgets(target: Node, facts: Facts, value: Value) -> Iterator[tuple[Number, Node]]:
     """Each bound on a higher order, as a bound on D_alpha, with its first distribution."""
     for known, bound in _comparable(target, facts):
         if _order(known, value) >= _order(target, value):
@@ -63,14 +62,7 @@ def _from_renyi(op: str, bound: Number) -> Number:
 
 
 def bounds(target: Node, facts: Facts, value: Value) -> list[Number]:
-    return [_from_renyi(target.op, budget) for budget, _ in _budgets(target, facts, value)]
-
-
-def pairs(target: Node, facts: Facts, value: Value) -> Iterator[Pair]:
-    for budget, first in _budgets(target, facts, value):
-        inside = min(above(exp(-budget)), fmpq(1))
-        point, spread = (fmpq(1), fmpq(0)), (inside, 1 - inside)
-        yield Pair(point, spread) if "P" in first.objects else Pair(spread, point)
+    return [_from_renyi(target.op, budget) for budget, _ in budgets(target, facts, value)]
 
 
 def lemmas(target: Node, facts: Facts) -> dict[str, str]:

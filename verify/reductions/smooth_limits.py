@@ -4,8 +4,9 @@ The other reductions then run with those limits among their facts. That is exact
 the inputs and for TV of the outputs, and otherwise an upper bound.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from flint import fmpq
@@ -14,12 +15,15 @@ from verify.arithmetic import Number, Real, above, below, to_text
 from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.parser import parse
-from verify.language.syntax import ONE, Node, apply, name, number
-from verify.model.instance import Instance
-from verify.reductions import coefficients
+from verify.language.syntax import ONE, Node, Q, apply, name, number
 from verify.reductions.binary_tests import Extreme, extreme
-from verify.reductions.facts import Fact, Facts
-from verify.reductions.program import Solution
+from verify.reductions.cascade import CASCADE
+from verify.reductions.f_divergence import F_DIVERGENCE
+from verify.reductions.facts import Fact, Facts, input_of, is_on_mechanism
+from verify.reductions.fixed_divergence import FIXED_DIVERGENCE
+from verify.reductions.fixed_mechanism import FIXED_MECHANISM
+from verify.reductions.hockey_stick import HOCKEY_STICK
+from verify.reductions.input_divergence import INPUT_DIVERGENCE
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 from verify.reductions.terms import INPUTS, OUTPUTS, is_whole_divergence, letter_term, to_sum
 
@@ -33,9 +37,9 @@ _ONE = fmpq(1)
 
 def _budgets(target: Node, facts: Facts) -> list[tuple[Fact, Ordered]]:
     """Each bound on another smooth divergence, with its pair in the order of the target's."""
-    pairs = (INPUTS, OUTPUTS) if "K" in target.objects else (INPUTS,)
+    pairs = (INPUTS, OUTPUTS) if is_on_mechanism(target) else (INPUTS,)
     return [
-        (fact, (second, first) if _is_reversed(target) else (first, second))
+        (fact, (second, first) if is_reversed(target) else (first, second))
         for fact in facts.upper
         for first, second in pairs
         if fact.quantity != target and is_whole_divergence(fact.quantity, (first, second))
@@ -52,11 +56,11 @@ def _extreme(divergence: Node, pair: Ordered, gamma: fmpq, budget: fmpq) -> Extr
     return Extreme(_ONE, _ONE, fmpq(0))
 
 
-def _is_reversed(target: Node) -> bool:
-    return target.op == "E" and "Q" in target.args[1].objects
+def is_reversed(target: Node) -> bool:
+    return target.op == "E" and input_of(target.args[1]) == Q
 
 
-def _implied(target: Node, facts: Facts, value: Value) -> Iterator[tuple[Node, Extreme]]:
+def implied(target: Node, facts: Facts, value: Value) -> Iterator[tuple[Node, Extreme]]:
     """For each budget, the largest TV, or E_gamma if that is the target."""
     slope = target.args[0] if target.op == "E" else ONE
     for (divergence, bound), pair in () if is_symbolic(facts, value) else _budgets(target, facts):
@@ -70,30 +74,21 @@ def _implied(target: Node, facts: Facts, value: Value) -> Iterator[tuple[Node, E
                 yield apply("E", number(gamma), *pair), found
 
 
-def _with_limits(target: Node, facts: Facts, value: Value) -> Facts:
-    implied = [Fact(e, number(found.bound)) for e, found in _implied(target, facts, value)]
-    return Facts(facts.statement, (*facts.upper, *implied), facts.lower)
+def with_limits(target: Node, facts: Facts, value: Value) -> Facts:
+    found = [Fact(e, number(extreme.bound)) for e, extreme in implied(target, facts, value)]
+    return replace(facts, upper=(*facts.upper, *found))
 
 
 def under_smooth_limits(inner: Reduction) -> Reduction:
     def applies(target: Node, facts: Facts) -> bool:
-        return bool("P" in target.objects and _budgets(target, facts)) and inner.applies(
-            target, facts
-        )
+        return bool(_budgets(target, facts)) and inner.applies(target, facts)
 
     def bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
-        return inner.bound(target, _with_limits(target, facts, value), value, maximise)
+        return inner.bound(target, with_limits(target, facts, value), value, maximise)
 
-    def witnesses(
-        target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-    ) -> Iterator[Instance]:
-        yield from inner.witnesses(target, _with_limits(target, facts, value), value, solutions)
-        for _, (_, y, x) in _implied(target, facts, value):
-            u, v = (x, y) if _is_reversed(target) else (y, x)
-            for found in coefficients.worst_rows(facts, value, solutions):
-                yield from coefficients.with_inputs(found, (), [(u, v), (1 - u, 1 - v)])
+    name, lemmas = f"{inner.name} under smooth limits", {**inner.lemmas, **LEMMAS}
+    return Reduction(name, lemmas, applies, bound, further_lemmas=inner.further_lemmas)
 
-    lemmas = {**inner.lemmas, **LEMMAS}
-    return Reduction(
-        inner.name, lemmas, applies, bound, witnesses, further_lemmas=inner.further_lemmas
-    )
+
+_INNER = (FIXED_MECHANISM, CASCADE, HOCKEY_STICK, FIXED_DIVERGENCE, F_DIVERGENCE, INPUT_DIVERGENCE)
+REDUCTIONS = tuple(map(under_smooth_limits, _INNER))

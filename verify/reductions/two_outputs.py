@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from itertools import product
 
 from verify.language.syntax import P, Q, number
+from verify.model.channels import binary_rows
 from verify.model.divergences import Matrix
+from verify.privacy.classes.ldp import Ldp
 from verify.reductions import input_pairs
-from verify.reductions.event import binary_rows
 from verify.reductions.facts import Facts
 from verify.reductions.input_pairs import Cut, Pair
 from verify.reductions.reduction import Value
@@ -24,13 +25,13 @@ LEMMAS = {
 
 
 def applies(facts: Facts) -> bool:
-    return bool(facts.ldp) and facts.statement.size("outputs") == number(2)
+    return bool(facts.of(Ldp)) and facts.outputs == number(2)
 
 
 def candidates(facts: Facts, value: Value) -> Iterator[tuple[Pair, Matrix]]:
     """Swapping the outputs covers the tests below the diagonal."""
     if applies(facts):
-        privacy = [Cut(value(a), value(delta), d) for a, delta, _ in facts.ldp for d in (P, Q)]
+        privacy = [Cut(value(g.a), value(g.delta), d) for g in facts.of(Ldp) for d in (P, Q)]
         tests = input_pairs.tests(input_pairs.input_cuts(facts, value))
         for (x, y), (least, most) in product(tests, input_pairs.tests(privacy)):
             yield Pair((y, 1 - y), (x, 1 - x)), binary_rows(most, least)

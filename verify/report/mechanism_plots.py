@@ -42,11 +42,12 @@ def _label(axis: Axis, labels: Sequence[Any]) -> None:
 
 
 def plot_witness(witness: Witness | None, ax: Axes) -> None:
-    if witness is None or witness.instance.K is None:
+    if witness is None or not witness.instance.mechanisms:
         raise InputError("The result has no mechanism to draw. Plot it along a parameter.")
     counts = witness.counts or ()
     labels = [f"row {i} (×{count})" for i, count in enumerate(counts, start=1)] or None
-    rows = [[x if hasattr(x, "denominator") else float(x) for x in row] for row in witness.K]
+    matrix = getattr(witness, next(iter(witness.instance.mechanisms)))
+    rows = [[x if hasattr(x, "denominator") else float(x) for x in row] for row in matrix]
     plot_matrix(Mechanism(rows, labels), ax)
     ax.set_title(canvas.plain(witness.name or "", 60), fontsize=10)
 

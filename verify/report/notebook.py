@@ -77,9 +77,10 @@ def witness_parts(witness: Witness) -> list[str]:
     instance = witness.instance
     values = {key: value for key, value in instance.parameters.items() if key not in SIZES}
     parts = [f"{to_latex(name(key))} = {_number(value)}" for key, value in values.items()]
-    parts += [f"K = {_matrix(instance.K)}"] if instance.K else []
+    parts += [f"{to_latex(name(key))} = {_matrix(x)}" for key, x in instance.mechanisms.items()]
     repeats = instance.counts if max(instance.counts or [1]) > 1 else None
-    vectors = {"P": instance.P, "Q": instance.Q, r"\text{repeats}": repeats}
+    vectors = {to_latex(name(key)): masses for key, masses in instance.distributions.items()}
+    vectors[r"\text{repeats}"] = repeats or ()
     return parts + [
         rf"{label} = \left({', '.join(_cells(vector))}\right)"
         for label, vector in vectors.items()

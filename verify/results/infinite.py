@@ -2,7 +2,7 @@
 
 from verify.arithmetic import is_infinite
 from verify.language.evaluate import Scope
-from verify.language.syntax import OBJECTS, Node
+from verify.language.syntax import DISTRIBUTION, Node
 from verify.language.vocabulary import quantities
 from verify.results.numbers import brief
 
@@ -10,13 +10,13 @@ from verify.results.numbers import brief
 def why_infinite(formula: Node, scope: Scope) -> str | None:
     """A letter that one distribution gives and the other never does."""
     for quantity in quantities(formula):
-        pair = [arg.text for arg in quantity.args if arg.text in OBJECTS[1:]]
+        pair = [arg for arg in quantity.args if arg.kind == DISTRIBUTION and arg.objects]
         if len(pair) != 2 or not is_infinite(scope(quantity)):
             continue
         for first, second in (pair, pair[::-1]):
-            masses = zip(*map(scope.instance.letters, (first, second)), strict=True)
+            masses = zip(*(scope.argument("letters", x) for x in (first, second)), strict=True)
             for index, (p, q) in enumerate(masses, start=1):
                 if p > 0 and q == 0:
-                    letter = f"{'output' if 'K' in first else 'input'} {index}"
+                    letter = f"{'output' if first.op == '@' else 'input'} {index}"
                     return f"{letter} has mass {brief(p)} under {first} and 0 under {second}"
     return None

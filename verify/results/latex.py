@@ -8,7 +8,8 @@ from flint import fmpq
 
 from verify.arithmetic import Interval, Real, is_infinite, rational, to_text
 from verify.language.parser import parse
-from verify.language.syntax import INFINITY, KP, KQ, ONE, Node, apply, number
+from verify.language.syntax import INFINITY, ONE, STANDARD_OBJECTS, Node, apply, number
+from verify.language.vocabulary import CLASSES, QUANTITIES
 from verify.results.numbers import decimal
 
 _GREEK = (
@@ -21,13 +22,12 @@ _LETTERS = {
     "lam": r"\lambda",
     "inputs": r"|\mathcal{X}|",
     "outputs": r"|\mathcal{Y}|",
-    **{output.text: output.text for output in (KP, KQ)},
 }
 _NAME = re.compile(r"([A-Za-z]+)(?:_?([0-9]+)|_([A-Za-z0-9]+))?('*)")
 _RELATIONS = {"<=": r"\leq", ">=": r"\geq", "==": "=", "<": "<", ">": ">"}
 _SUM, _SIGN, _PRODUCT, _FRACTION, _POWER, _ATOM = range(6)
 _STRENGTH = {"+": _SUM, "-": _SUM, "neg": _SIGN, "*": _PRODUCT, "/": _FRACTION}
-_STRENGTH |= {"^": _POWER, "exp": _POWER}
+_STRENGTH |= {"mixture": _SUM, "@": _PRODUCT, "product": _PRODUCT, "^": _POWER, "exp": _POWER}
 # Keyed by a word and its number of arguments. Any other word is set upright before its arguments.
 _TEMPLATES = {
     ("/", 2): r"\frac{#1}{#2}",
@@ -36,29 +36,8 @@ _TEMPLATES = {
     ("abs", 1): r"\left|#1\right|",
     ("ceil", 1): r"\left\lceil #1\right\rceil ",
     ("floor", 1): r"\left\lfloor #1\right\rfloor ",
-    ("E", 3): r"E_{#1}(#2\|#3)",
-    ("KL", 2): r"D_{\mathrm{KL}}(#1\|#2)",
-    ("chi2", 2): r"\chi^{2}(#1\|#2)",
-    ("H2", 2): r"H^{2}(#1, #2)",
-    ("Renyi", 3): r"D_{#1}(#2\|#3)",
-    ("Dmax", 2): r"D_{\max}(#1\|#2)",
-    ("Dmax", 3): r"D_{\max}^{#3}(#1\|#2)",
-    ("Df", 3): r"D_{x \mapsto #1}(#2\|#3)",
-    ("minp", 1): r"\min #1",
-    ("eta", 2): r"\eta_{#1}(#2)",
-    ("eta_TV", 1): r"\eta_{\mathrm{TV}}(#1)",
-    ("eta_KL", 1): r"\eta_{\mathrm{KL}}(#1)",
-    ("eta_chi2", 1): r"\eta_{\chi^{2}}(#1)",
-    ("eta_H2", 1): r"\eta_{H^{2}}(#1)",
-    ("eta_f", 2): r"\eta_{x \mapsto #1}(#2)",
-    ("eta of stages", 3): r"\max_{i \leq #2} \eta_{#1}(#3_{i})",
-    ("F", 3): r"F_{#1}(#2, #3)",
-    ("PML", 2): r"\mathrm{PML}_{#1}(#2)",
-    ("MI", 2): r"I(#1, #2)",
-    ("ldp", 1): r"K \in \mathrm{LDP}(#1)",
-    ("ldp", 2): r"K \in \mathrm{LDP}(#1, #2)",
-    ("ldp", 3): r"K \in \mathrm{LDP}(#1, #2)^{#3}",
-    ("pml", 2): r"K \in \mathrm{PML}(#1, #2)",
+    ("product of copies", 2): r"{#1}^{\otimes #2}",
+    ("joint of copies", 2): r"\mathrm{joint}_{#2}(#1)",
 }
 _BUILT_IN = ("log", "tanh", "cosh", "sinh", "min", "max")
 _TEXT_ESCAPES = str.maketrans(
@@ -115,6 +94,15 @@ def _latex(node: Node) -> str:
         return _leaf(node)
     if op in _RELATIONS:
         return f"{_latex(args[0])} {_RELATIONS[op]} {_latex(args[1])}"
+    if op in CLASSES:
+        return _membership(node)
+    if node.text in STANDARD_OBJECTS:
+        return node.text
+    if op in ("@", "product"):
+        return (r"\, " if op == "@" else r" \otimes ").join(_operand(x, _POWER) for x in args)
+    if op == "mixture":
+        terms = (apply("*", *term) for term in zip(args[::2], args[1::2], strict=True))
+        return " + ".join(map(_latex, terms))
     if op in ("+", "-"):
         return f"{_latex(args[0])} {op} {_operand(args[1], _PRODUCT)}"
     if op == "neg":
@@ -128,12 +116,28 @@ def _latex(node: Node) -> str:
     return _table(args) if op == "list" else _call(op, args)
 
 
+def _membership(call: Node) -> str:
+    args = tuple(arg for arg in call.args if arg.op != "of")
+    mechanism = _latex(call.args[-1].args[0]) if len(args) < len(call.args) else "K"
+    return rf"{mechanism} \in {_call(call.op, args)}"
+
+
+def _own_template(word: str, count: int) -> str | None:
+    """That of a quantity or a class, whose last template is for all of its arguments."""
+    definition = QUANTITIES.get(word) or CLASSES.get(word)
+    if definition is None or (missing := len(definition.kinds) - count) >= len(definition.latex):
+        return None
+    return definition.latex[-1 - missing]
+
+
 def _call(word: str, args: tuple[Node, ...]) -> str:
     if word == "exp" and args[0] == ONE:
         return "e"
     parts = [_latex(arg) for arg in args]
-    if template := _TEMPLATES.get((word, len(args))):
-        return re.sub(r"#([1-3])", lambda match: parts[int(match[1]) - 1], template)
+    if word.endswith("of copies"):
+        parts[0] = _operand(args[0], _ATOM if word.startswith("product") else _SUM)
+    if template := _TEMPLATES.get((word, len(args))) or _own_template(word, len(args)):
+        return re.sub(r"#([1-9])", lambda match: parts[int(match[1]) - 1], template)
     head = "\\" + word if word in _BUILT_IN else _upright(word)
     if word in ("min", "max"):
         return head + r"\left\{" + r",\; ".join(parts) + r"\right\}"
@@ -141,8 +145,8 @@ def _call(word: str, args: tuple[Node, ...]) -> str:
 
 
 def _leaf(node: Node) -> str:
-    if node.op == "name":
-        return _name(node.text)
+    if node.op in ("name", "object", "row"):
+        return _name(node.text.removeprefix("row "))
     if node.op == "decimal":
         return _decimal(node.text)
     if node.op == "inf":

@@ -7,17 +7,17 @@ from itertools import groupby
 from verify.errors import Undecidable
 from verify.model.channels import columns
 from verify.model.divergences import Matrix, Vector
-from verify.model.instance import Instance
+from verify.model.instance import Cascade
 from verify.results.numbers import brief
 
 _LARGEST = 64
 
 
-def mechanism_name(instance: Instance) -> str | None:
-    if instance.stages:
-        runs = groupby(_name(stage) or "a stage" for stage in instance.stages)
+def mechanism_name(matrix: Matrix) -> str | None:
+    if isinstance(matrix, Cascade):
+        runs = groupby(_name(stage) or "a stage" for stage in matrix.stages)
         return ", then ".join(f"{len(list(run))} x {label}" for label, run in runs)
-    return None if instance.K is None else _name(instance.K)
+    return _name(matrix)
 
 
 def without_numbers(name: str) -> str:

@@ -17,8 +17,8 @@ from verify.results.typical import typical
 
 _ONE_POINT = "This is no proof for all parameters. It shows the bound at one of the points tried."
 _DIRECT = (
-    "Every entry of K, P and Q is an unknown, and each quantity is written out by its definition. "
-    "z3 shows that no entries meet the hypotheses and break the claim."
+    "Every entry of each mechanism and distribution is an unknown, and each quantity is written "
+    "out by its definition. z3 shows that no entries meet the hypotheses and break the claim."
 )
 
 
@@ -98,7 +98,7 @@ def _counterexample(evidence: Evidence) -> Iterator[Block]:
     assert scope
     assert goal
     instance = described(evidence, scope)
-    values = {**instance.parameters, **{o: getattr(instance, o) for o in ("K", "P", "Q")}}
+    values = {**instance.parameters, **instance.objects}
     values["counts"] = instance.counts
     yield heading("Counterexample")
     yield listed([apply("==", name(k), _shown(v))] for k, v in values.items() if v is not None)

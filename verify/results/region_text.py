@@ -84,7 +84,7 @@ def _bounds(cell: Cell, write: Writer) -> Iterator[Block]:
         yield from notation.sum_of_constraints(
             Dual(vertex.program, vertex.multipliers, vertex.optimum)
         )
-    for formula, _, negated in region.question.targets:
+    for formula, _, _, negated in region.question.targets:
         if formula.text in region.bounds:
             value = region.bounds[formula.text]
             bound = logarithm(write(exp(value))) if is_logarithm(formula) else write(value)

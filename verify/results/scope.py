@@ -13,18 +13,22 @@ _LONGEST, _MOST = 40, 6  # characters in a condition that is spelled out, and co
 
 
 def objects_covered(statement: Statement) -> str:
-    free = statement.mentions - statement.objects.keys()
-    parts = [_mechanisms(statement)] if "K" in free else []
-    parts += ["the given mechanism"] * ("K" in statement.objects)
-    if free & {"P", "Q"}:
-        parts.append("every input pair" if free >= {"P", "Q"} else "every input distribution")
+    free, axes = statement.mentions - statement.objects.keys(), statement.alphabets.axes
+    mechanisms = [name for name in axes if axes[name][1:] and name in statement.mentions]
+    distributions = [name for name in axes if name in free and name not in mechanisms]
+    parts = [_mechanisms(statement)] if free.intersection(mechanisms) else []
+    parts += ["the given mechanism"] * any(name in statement.objects for name in mechanisms)
+    if not statement.alphabets.is_standard and free:
+        parts = [f"every {', '.join(name for name in axes if name in free)}"]
+    elif distributions:
+        parts.append("every input pair" if distributions[1:] else "every input distribution")
     if not free:
         return ", ".join(parts) or "the formula itself"
     return ", ".join([*parts, _alphabets(statement)])
 
 
 def _mechanisms(statement: Statement) -> str:
-    steps = [q.args[1] for q in statement.quantities if q.op == "eta of stages"]
+    steps = statement.steps
     return f"every cascade of {steps[0]} mechanisms" if steps else "every mechanism"
 
 
@@ -35,7 +39,7 @@ def _alphabets(statement: Statement) -> str:
     known |= {s: f"{statement.definitions[s]} {s}" for s in SIZES if s in statement.definitions}
     if not known:
         return "every alphabet size"
-    sizes = SIZES if "K" in statement.mentions else known
+    sizes = SIZES if any(axes[1:] for axes in statement.alphabets.axes.values()) else known
     return " and ".join(known.get(size, f"any number of {size}") for size in sizes)
 
 

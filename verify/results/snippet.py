@@ -19,16 +19,16 @@ from verify.errors import InputError, Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.parser import parse_expression
 from verify.language.statement import Statement
-from verify.language.syntax import OBJECTS, Node
+from verify.language.syntax import Node, apply
 from verify.model.generator import generated_term
-from verify.model.instance import Instance
+from verify.model.instance import Cascade, Instance, is_matrix
 from verify.results.snippet_words import DECIMALS, DEFINITIONS, FLOATS
 
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _READY = ("exp", "log", "sqrt", "abs", "min", "max")
 _OWN_NAMES = ("np", "D", "getcontext", "inf", "tolerance", "counts", "stages", "left", "right")
-_TAKEN = {*dir(builtins), *keyword.kwlist, *DEFINITIONS, *_READY, *_OWN_NAMES, *OBJECTS}
-_STRENGTH = {"+": 1, "-": 1, "*": 2, "/": 2, "neg": 3, "^": 4}
+_TAKEN = {*dir(builtins), *keyword.kwlist, *DEFINITIONS, *_READY, *_OWN_NAMES}
+_STRENGTH = {"+": 1, "-": 1, "*": 2, "/": 2, "@": 2, "neg": 3, "^": 4}
 _FLOAT_DIGITS = 6  # a witness that needs more is written in Decimals
 _WITHIN_ROUNDING = {
     "<": "{} <= {} + tolerance",
@@ -58,9 +58,8 @@ def numpy_snippet(statement: Statement, instance: Instance) -> str:
 def _digits_needed(scope: Scope, broken: Node | None) -> int:
     """The largest order of magnitude, up or down, in the witness and in its margin."""
     instance = scope.instance
-    sizes = [
-        x for vector in (*(instance.K or ()), instance.P or (), instance.Q or ()) for x in vector
-    ]
+    rows = [row for matrix in instance.mechanisms.values() for row in matrix]
+    sizes = [x for vector in (*rows, *instance.distributions.values()) for x in vector]
     sizes += scope.values.values()
     sides = [scope(side) for side in broken.args] if broken else []
     if sides and not any(map(is_infinite, sides)):
@@ -84,7 +83,7 @@ class _Writer:
         self.scope, self.instance, self.in_decimals = scope, scope.instance, in_decimals
         self.names: Mapping[str, str] = {
             name: name if _PLAIN_NAME.fullmatch(name) and name not in _TAKEN else f"_p{index}"
-            for index, name in enumerate(scope.values)
+            for index, name in enumerate([*scope.values, *scope.instance.objects])
         }
 
     def witness(self) -> Iterator[str]:
@@ -94,14 +93,13 @@ class _Writer:
         )
         if instance.counts:
             yield f"counts = np.array({list(instance.counts)})  # equal inputs are merged"
-        if instance.stages:
-            yield f"stages = [{', '.join(map(self.array, instance.stages))}]"
-            yield "K = stages[0]\nfor _stage in stages[1:]:\n    K = K @ _stage"
-        elif instance.K:
-            yield f"K = {self.array(instance.K)}"
-        for which in (which for which in "PQ" if getattr(instance, which)):
-            yield f"{which} = {self.array(instance.masses(which))}"
-            yield from [f"K{which} = {which} @ K"] if instance.K else []
+        for name, found in instance.objects.items():
+            if isinstance(found, Cascade):
+                yield f"stages = [{', '.join(map(self.array, found.stages))}]"
+                yield "K = stages[0]\nfor _stage in stages[1:]:\n    K = K @ _stage"
+            else:
+                entries = found if is_matrix(found) else instance.masses(name)
+                yield f"{self.names[name]} = {self.array(entries)}"
 
     def holds(self, relation: Node) -> str:
         return _WITHIN_ROUNDING[relation.op[0]].format(*map(self.code, relation.args))
@@ -132,8 +130,13 @@ class _Writer:
         op, args = node.op, node.args
         if op in ("number", "inf"):
             return "inf" if op == "inf" else self.value(node.value)
-        if op == "name":
-            return node.text if node.text in OBJECTS else self.names.get(node.text, "x")
+        if op in ("name", "object"):
+            return self.names.get(node.text, "x")
+        if op == "row":
+            return f"_{node.text[-1]}"
+        if op == "mixture":
+            terms = (apply("*", *term) for term in zip(args[::2], args[1::2], strict=True))
+            return f"({' + '.join(map(self.code, terms))})"
         if op == "list":
             return f"np.array([{', '.join(map(self.code, args))}])"
         if op not in _STRENGTH:
@@ -160,8 +163,12 @@ class _Writer:
         if word == "Df":
             args[:1] = [f"lambda x: {args[0]}", *self._limits(node.args[0])]
         if word == "eta_of_stages":
-            args[-1] = "stages" if self.instance.stages else "[K]"
-        if word in ("minp", "PML") and self.instance.counts and args[-1] in ("K", "P", "Q"):
+            args[-1] = "stages" if isinstance(self.scope(node.args[-1]), Cascade) else "[K]"
+        if word == "between_rows":
+            args[0] = f"lambda _A, _B: {args[0]}"
+        if word.endswith("of_copies"):
+            args[1] = f"int({args[1]})"
+        if word in ("minp", "PML") and self.instance.counts and node.args[-1].op == "object":
             args.append("counts")
         return f"{word}({', '.join(args)})"
 

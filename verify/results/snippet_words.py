@@ -22,6 +22,13 @@ DEFINITIONS = {
     "sinh": "def sinh(x): return (exp(x) - exp(-x)) / 2",
     "floor": "def floor(x): return x * 0 + int(np.floor(x + tolerance))",
     "ceil": "def ceil(x): return -floor(-x)",
+    "product": """def product(first, *rest):
+    return np.kron(first, product(*rest)) if rest else first""",
+    "joint": """def joint(*parts):
+    return np.array([product(*rows) for rows in zip(*parts)])""",
+    "product_of_copies": "def product_of_copies(part, n): return product(*[part] * n)",
+    "joint_of_copies": "def joint_of_copies(part, n): return joint(*[part] * n)",
+    "between_rows": "def between_rows(f, K): return max(f(A, B) for A in K for B in K)",
     "E": "def E(gamma, A, B): return np.maximum(A - gamma * B, 0 * A).sum()",
     "TV": "def TV(A, B): return np.abs(A - B).sum() / 2",
     "KL": "def KL(A, B): return sum(a * log(a / b) if b else inf for a, b in zip(A, B) if a)",

@@ -51,17 +51,13 @@ class Witness(Mapping[str, Any], Displayed):
     def parameters(self) -> dict[str, Any]:
         return {name: to_python(value) for name, value in self.instance.parameters.items()}
 
-    @property
-    def K(self) -> Any:
-        return self._written.K and to_python(self._written.K)
-
-    @property
-    def P(self) -> Any:
-        return self._written.P and to_python(self._written.P)
-
-    @property
-    def Q(self) -> Any:
-        return self._written.Q and to_python(self._written.Q)
+    def __getattr__(self, name: str) -> Any:
+        """An object by its name. K, P and Q are None where the statement has none."""
+        if not name.startswith("_") and name != "instance" and name in self.instance.objects:
+            return to_python(self._written[name])
+        if name in ("K", "P", "Q"):
+            return None
+        raise AttributeError(f"The witness has no object called '{name}'.")
 
     @property
     def counts(self) -> Sequence[int] | None:
@@ -70,19 +66,24 @@ class Witness(Mapping[str, Any], Displayed):
     @property
     def name(self) -> str | None:
         """What the mechanism is called, if it is a known one."""
-        return mechanism_name(self.instance)
+        names = {key: mechanism_name(rows) for key, rows in self.instance.mechanisms.items()}
+        if len(names) == 1:
+            return next(iter(names.values()))
+        return "; ".join(f"{key}: {found}" for key, found in names.items() if found) or None
 
     @property
     def _compact(self) -> Instance:
         """With every input written out only if there are few."""
-        return self._written if sum(self.instance.multiplicities) <= _SHOWN else self.instance
+        return self._written if sum(self.instance.multiplicities()) <= _SHOWN else self.instance
 
     def latex(self) -> str:
         """The parameters and the objects, exactly, for LaTeX's math mode with amsmath."""
         instance = self._compact
         named = {to_latex(name(n)): x for n, x in instance.parameters.items() if n not in SIZES}
-        named |= {f"K_{{{i}}}": stage for i, stage in enumerate(instance.stages, start=1)}
-        named |= {which: found for which in "KPQ" if (found := getattr(instance, which))}
+        for key, found in instance.objects.items():
+            label, stages = to_latex(name(key)), getattr(found, "stages", ())
+            named |= {f"{label}_{{{i}}}": stage for i, stage in enumerate(stages, start=1)}
+            named[label] = found
         named |= {r"\text{repeats}": instance.counts} if instance.counts else {}
         return ",\\quad\n".join(f"{label} = {to_latex(value)}" for label, value in named.items())
 
@@ -99,10 +100,8 @@ class Witness(Mapping[str, Any], Displayed):
         lines = [self.name] if self.name else []
         if instance.parameters:
             lines.append(assignments(instance.parameters))
-        rows = [_vector(row) for row in (instance.K or ())[:_SHOWN]]
-        rows += ["..."] if len(instance.K or ()) > _SHOWN else []
-        lines += ["K = [" + ",\n     ".join(rows) + "]"] if rows else []
-        lines += [f"{n} = {_vector(v)}" for n, v in (("P", instance.P), ("Q", instance.Q)) if v]
+        lines += [_matrix(key, rows) for key, rows in instance.mechanisms.items()]
+        lines += [f"{key} = {_vector(masses)}" for key, masses in instance.distributions.items()]
         if instance.counts:
             lines.append(f"with the inputs repeated {_vector(instance.counts)} times")
         return "\n".join(lines)
@@ -110,6 +109,11 @@ class Witness(Mapping[str, Any], Displayed):
 
 def assignments(values: Mapping[str, Number]) -> str:
     return ", ".join(f"{name} = {brief(value)}" for name, value in values.items())
+
+
+def _matrix(label: str, matrix: Sequence[Sequence[Number]]) -> str:
+    rows = [*map(_vector, matrix[:_SHOWN]), *["..."] * (len(matrix) > _SHOWN)]
+    return f"{label} = [" + f",\n{' ' * len(label)}    ".join(rows) + "]"
 
 
 def _vector(entries: Sequence[Number]) -> str:

@@ -1,6 +1,6 @@
 """Evidence at one point: multipliers for every program, and candidates for the worst case."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from verify.reductions.question import Question, Target
 from verify.solvers.completion import completed
 from verify.solvers.linear import solve
 from verify.solvers.simplex import rounded
+from verify.solvers.witnesses import witnesses
 
 _FAILURES = (Undecidable, Undefined, ZeroDivisionError)
 
@@ -30,18 +31,18 @@ def propose(question: Question, point: Point) -> Proposal:
     candidates: list[Instance] = []
     scope = statement.scope(point)
     for target in question.targets:
-        run = _Run(question, target, scope, rounded)
+        run = _Run(target, scope, rounded)
         with suppress(*_FAILURES):
             run.solve()
-            candidates += run.witnesses()
+            candidates += witnesses(target, run.value, run.solutions)
         is_zero = bool(run.solutions) and run.solutions[-1].optimum == 0
         if run.has_rounded and (run.lacks_ceiling or is_zero):  # no room for a rounding error
-            run = _Run(question, target, scope, lambda x: -rounded(-x))
+            run = _Run(target, scope, lambda x: -rounded(-x))
             with suppress(*_FAILURES):
                 run.solve()
         multipliers[target.formula.text] = [solution.multipliers for solution in run.solutions]
     parameters = {name: point[name] for name in statement.parameters}
-    instances = [replace(c, parameters=parameters) for c in candidates or [Instance()]]
+    instances = [c.with_parameters(parameters) for c in candidates or [Instance()]]
     return Proposal(multipliers, [completed(statement, instance) for instance in instances])
 
 
@@ -49,7 +50,6 @@ def propose(question: Question, point: Point) -> Proposal:
 class _Run:
     """A reduction's programs, solved in order with the coordinates rounded one way."""
 
-    question: Question
     target: Target
     scope: Scope
     rounding: Callable[[Number], Number]
@@ -68,10 +68,5 @@ class _Run:
         return self.solutions[-1].optimum
 
     def solve(self) -> None:
-        if reduction := self.target.reduction:
-            reduction.bound(self.target.maximised, self.question.facts, self.value, self.maximise)
-
-    def witnesses(self) -> Iterator[Instance]:
-        if reduction := self.target.reduction:
-            formula, facts = self.target.maximised, self.question.facts
-            yield from reduction.witnesses(formula, facts, self.value, self.solutions)
+        if self.target.reduction:
+            self.target.bound(self.value, self.maximise)

@@ -11,7 +11,7 @@ from verify.errors import InputError, Undecidable
 from verify.language.parser import parse_expression
 from verify.language.syntax import ONE, Node, apply, name, number
 from verify.reductions.hockey_stick import objective_of
-from verify.reductions.question import Question
+from verify.reductions.question import Question, Target
 
 # The factor by which one stage can shrink E_gamma at the least, for a = e^eps.
 _RATE = "max((a - gamma + delta*(gamma + 1))/(a + 1), delta)"
@@ -28,7 +28,7 @@ def inductions(question: Question) -> Iterator[dict[str, Any]]:
     with suppress(InputError):
         if question.smaller == target.formula:
             guesses.append(_in_stages(question.larger, steps, stage, question))
-        guesses.append(_geometric(question, target.formula, stage))
+        guesses.append(_geometric(target, stage))
     for start in dict.fromkeys([1, _fewest_steps(question, steps)]):
         for guess in guesses:
             yield {"method": "induction", "invariant": guess.text, "start": start}
@@ -51,13 +51,13 @@ def _in_stages(bound: Node, steps: Node, stage: Node, question: Question) -> Nod
     return bound.rewrite(replace)
 
 
-def _geometric(question: Question, target: Node, stage: Node) -> Node:
-    objective, (a, delta, _) = objective_of(target), question.facts.cascades[0]
-    limits = question.facts.limits if objective.own_limits is None else objective.own_limits
+def _geometric(target: Target, stage: Node) -> Node:
+    objective, (a, delta, _) = objective_of(target.maximised), target.facts.cascades[0]
+    limits = target.facts.limits if objective.own_limits is None else objective.own_limits
     first = next((limit.t for limit in limits if limit.gamma in (objective.gamma, ONE)), ONE)
     rate = parse_expression(_RATE_FOR_TV if objective.gamma == ONE else _RATE)
     rate = rate.substitute({"a": a, "delta": delta, "gamma": objective.gamma})
-    return apply("*", apply("^", rate, stage), first)
+    return apply("*", apply("^", rate, stage), first).substitute(target.view.roles or {})
 
 
 def _fewest_steps(question: Question, steps: Node) -> int:

@@ -19,8 +19,8 @@ from verify.arithmetic.rounding import simplest_between
 from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.statement import Point
-from verify.language.syntax import ZERO, Node, apply
-from verify.language.vocabulary import FUNCTIONS, MAX_STEPS, OPERATORS
+from verify.language.syntax import ZERO, Node, apply, compares_objects
+from verify.language.vocabulary import FUNCTIONS, MAX_STEPS, OPERATORS, QUANTITIES
 from verify.reductions.question import Question
 
 _ERRORS = (Undefined, Undecidable)
@@ -60,7 +60,7 @@ class Sampler:
         self.order = sorted(question.coordinates, key=self._rank)
         self.steps = statement.integers - {"inputs", "outputs"}
         self.filters = self._by_last_coordinate(question.filters)
-        edges = [apply("-", *r.args) for r in question.filters if not _compares_objects(r)]
+        edges = [apply("-", *r.args) for r in question.filters if not compares_objects(r)]
         self.edges = self._by_last_coordinate([*edges, *_kinks(formulas)])
         self._needs = cache(self._coordinates_of)
         self._known_roots: dict[tuple[str, ...], list[Number]] = {}
@@ -165,15 +165,10 @@ class Sampler:
 def logarithmic_names(question: Question) -> set[str]:
     """The coordinates that appear as exponents."""
     statement = question.statement
-    formulas = [*statement.formulas, *(fact.a for fact in question.facts.pml)]
-    inside = [n for f in formulas for n in f.walk() if n.op in _EXPONENTIALS]
+    inside = [n for f in question.formulas for n in f.walk() if n.op in _EXPONENTIALS]
     names = {node.names[0] for node in inside if len(node.names) == 1 and not node.objects}
-    levels = {level.text for level in question.levels if level.op in ("Dmax", "PML", "leakage")}
+    levels = {level.text for level in question.levels if QUANTITIES[level.op].is_logarithm}
     return (names | levels) - statement.integers
-
-
-def _compares_objects(relation: Node) -> bool:
-    return any(side.op == "list" or (side.op == "name" and side.objects) for side in relation.args)
 
 
 def _kinks(formulas: Sequence[Node]) -> Iterator[Node]:

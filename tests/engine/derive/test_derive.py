@@ -95,7 +95,7 @@ def test_known_formula_is_found_on_the_whole_domain(which):
 def instance_of(extremal, at):
     objects = {label: Scope(at)(node) for label, node in extremal.objects.items()}
     counts = (1, 1, int(at["inputs"]) - 2) if extremal.size else None
-    return Instance(at, counts=counts, **objects)
+    return Instance(objects, at, counts)
 
 
 @pytest.mark.parametrize("which", KNOWN)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import TypeAlias
 
@@ -17,9 +17,9 @@ from verify.checker.boxes.taylor import Frame, ball, ends
 from verify.checker.duality import dual_bound
 from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope
-from verify.language.syntax import Node, apply, name
+from verify.language.syntax import Node, apply, compares_objects, name
 from verify.language.vocabulary import QUANTITIES, natural_range
-from verify.reductions.facts import Facts
+from verify.reductions.facts import Facts, is_on_mechanism
 from verify.reductions.program import Program
 from verify.reductions.question import Question, Target
 
@@ -49,13 +49,7 @@ class Margin:
 
     @cached_property
     def facts(self) -> Facts:
-        """Without floors on the outputs, whose caps on the ratios have too many cases."""
-        facts = self.question.facts
-        upper, lower = (
-            tuple(f for f in group if not (f.quantity.op == "minp" and "K" in f.quantity.objects))
-            for group in (facts.upper, facts.lower)
-        )
-        return replace(facts, upper=upper, lower=lower)
+        return _without_output_floors(self.question.facts)
 
     @cached_property
     def outer(self) -> Box:
@@ -102,7 +96,7 @@ class Margin:
         low, high = natural_range(target.formula) if is_quantity else (-INF, INF)
         if target.reduction is None:
             return low, high
-        bound = target.reduction.bound(target.maximised, self.facts, scope, maximise)
+        bound = target.bound(scope, maximise, _without_output_floors(target.facts))
         if isinstance(bound, Interval):
             bound = bound.high
         return (-bound, high) if target.negated else (low, bound)
@@ -110,6 +104,16 @@ class Margin:
     @cached_property
     def _is_monotone_in(self) -> dict[Node, bool]:
         return {t.formula: _is_monotone(self.formula, t) for t in self.question.targets}
+
+
+@lru_cache(maxsize=16)
+def _without_output_floors(facts: Facts) -> Facts:
+    """Their caps on the ratios have too many cases."""
+    upper, lower = (
+        tuple(f for f in group if not (f.quantity.op == "minp" and is_on_mechanism(f.quantity)))
+        for group in (facts.upper, facts.lower)
+    )
+    return replace(facts, upper=upper, lower=lower)
 
 
 def _is_monotone(formula: Node, target: Target) -> bool:
@@ -133,7 +137,7 @@ def _is_positive(node: Node) -> bool:
 
 def _is_broken(relation: Node, scope: Scope) -> bool:
     """Whether a hypothesis certainly fails throughout the box."""
-    if any(side.op == "list" or (side.op == "name" and side.objects) for side in relation.args):
+    if compares_objects(relation):
         return False
     with suppress(Undecidable, Undefined):
         low, high = ends(scope(relation.args[0]) - scope(relation.args[1]))

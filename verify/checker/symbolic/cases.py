@@ -21,7 +21,6 @@ __all__ = ["Branch", "EmptyCase", "each_case", "value_at"]
 
 T = TypeVar("T")
 _REFINEMENTS = 8
-_LOGARITHMS = ("Dmax", "PML", "leakage")
 
 
 class EmptyCase(Exception):
@@ -113,7 +112,7 @@ class Branch:
         if ends and (end := self.choose(lambda: [None, *ends])) is not None:
             return end
         value = self.symbol(formula.text)
-        if formula.op in _LOGARITHMS:
+        if formula.op in QUANTITIES and QUANTITIES[formula.op].is_logarithm:
             value.exp()
         self.assume(value >= low)
         self.assume(value <= high)

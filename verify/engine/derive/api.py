@@ -113,7 +113,7 @@ def _caveats(result: ClaimResult) -> Iterator[str]:
 def _propose(question: Question, effort: Effort, missed: Sequence[Point]) -> Proposal:
     if missing := [target.formula.text for target in question.targets if not target.reduction]:
         raise Undecidable(f"no reduction bounds {', '.join(missing)} under these hypotheses")
-    for steps in (cascade.steps for cascade in question.facts.cascades):
+    for steps in question.statement.steps:
         if steps.op != "number" or steps.value > MAX_STEPS:
             raise Undecidable(f"a cascade needs a given number of steps, at most {MAX_STEPS}")
     if shapes.applies(question):

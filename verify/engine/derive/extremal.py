@@ -19,7 +19,7 @@ from verify.engine.derive.piece import Extremal, Where
 from verify.errors import Undefined
 from verify.language.syntax import Node, apply
 from verify.model.divergences import Matrix
-from verify.model.instance import Instance
+from verify.model.instance import Instance, stages_of
 from verify.reductions.cascade import CASCADE
 from verify.reductions.hockey_stick import HOCKEY_STICK
 from verify.reductions.program import Solution
@@ -29,6 +29,7 @@ from verify.results.algebra import Writer
 from verify.results.cells import Cell
 from verify.results.conditions import Describer
 from verify.results.names import mechanism_name, without_numbers
+from verify.solvers.witnesses import witnesses
 
 _ON_SYMBOLS = (HOCKEY_STICK, RATIO, CASCADE)  # their witnesses need no numbers
 _SECONDS = 10.0
@@ -105,8 +106,10 @@ def written(
         return apply("list", *map(formula, x)) if is_list else write(branch.element(x))
 
     mentions = question.statement.mentions
-    inputs = {which: formula(instance.require(which)) for which in sorted(mentions - {"K"})}
-    stages = instance.stages or [instance.require("K")] * ("K" in mentions)
+    inputs = {name: formula(x) for name, x in instance.distributions.items() if name in mentions}
+    stages = [
+        s for name, x in instance.mechanisms.items() if name in mentions for s in stages_of(x)
+    ]
     names = [_name(branch, stage, write.point) for stage in stages]
     size = question.facts.inputs if instance.counts else None
     return Extremal(names, list(map(formula, stages)), inputs, size, where)
@@ -127,14 +130,13 @@ def _instance(branch: Branch, cell: Cell) -> Instance:
         )
         for v in _building(cell)
     ]
-    assert target.reduction
     scope = question.statement.scope(values)
-    return next(target.reduction.witnesses(target.maximised, question.facts, scope, solutions))
+    return next(witnesses(target, scope, solutions))
 
 
 def _name(branch: Branch, rows: Matrix, near: Model) -> str | None:
     """The name without its numbers, at a point nudged so that no two entries agree by chance."""
     point = {index: value + fmpq(1, 100_003 + 1009 * index**3) for index, value in near.items()}
     numbers = [[value_at(branch.element(entry), point) for entry in row] for row in rows]
-    found = mechanism_name(Instance(K=numbers))
+    found = mechanism_name(numbers)
     return found and without_numbers(found)

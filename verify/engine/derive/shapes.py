@@ -26,7 +26,7 @@ from verify.language.statement import Point
 from verify.language.syntax import INFINITY, Node, name
 from verify.model.channels import dot
 from verify.model.divergences import Matrix
-from verify.model.instance import Instance
+from verify.privacy.guarantee import MadeOfRays
 from verify.reductions import columns, families
 from verify.reductions.columns import Family
 from verify.reductions.f_divergence import F_DIVERGENCE
@@ -35,15 +35,24 @@ from verify.reductions.program import Program, Solution
 from verify.reductions.question import Question
 from verify.results.algebra import Writer, whole
 from verify.solvers.linear import solve
+from verify.solvers.witnesses.roles import in_roles
 
 
 def applies(question: Question) -> bool:
     """One f-divergence of the outputs, under one class and hockey-stick limits on the inputs."""
     facts = question.facts
-    classes = len(facts.ldp) + len(facts.pml)
-    is_whole = [t[:2] for t in question.targets] == [(question.smaller, F_DIVERGENCE)]
+    classes = len(facts.of(MadeOfRays))
+    is_whole = [(t.formula, t.reduction) for t in question.targets] == [
+        (question.smaller, F_DIVERGENCE)
+    ]
     is_plain = classes == 1 and len(facts.upper) == classes + len(facts.limits)
-    return is_whole and is_plain and not facts.statement.objects and not facts.output_floors
+    return (
+        is_whole
+        and is_plain
+        and question.statement.alphabets.is_standard
+        and not facts.objects
+        and not facts.output_floors
+    )
 
 
 def piece_at(question: Question, point: Point, seconds: float) -> tuple[Node, list[Extremal]]:
@@ -57,8 +66,7 @@ def piece_at(question: Question, point: Point, seconds: float) -> tuple[Node, li
 def _piece(question: Question, point: Point, branch: Branch) -> tuple[Node, list[Extremal]]:
     scope, facts = symbolic_scope(question, branch), question.facts
     _pin(question, point, branch, scope)
-    groups = [families.ldp(fact, facts, scope) for fact in facts.ldp]
-    candidates = [family for group in (*groups, *families.pml(facts, scope)) for family in group]
+    candidates = [family for group in families.groups(facts, scope) for family in group]
     if not candidates:
         raise Undecidable("under PML a divergence needs a given number of inputs")
     gain = columns.gain_of(question.smaller, question.statement.scope(point))
@@ -67,10 +75,10 @@ def _piece(question: Question, point: Point, branch: Branch) -> tuple[Node, list
     if solution is None:
         return INFINITY, []
     pair, rows = family.pair, _mechanism(family, solution, branch)
-    value = Scope(scope.values, Instance(K=rows, P=pair.p, Q=pair.q))(question.smaller)
+    value = Scope(scope.values, in_roles(rows, pair.p, pair.q))(question.smaller)
     value = _without_squares(branch.element(value), branch)
     write = Writer(branch.field, branch.find() or {})
-    extremal = written(question, Instance(K=rows, P=pair.p, Q=pair.q), branch, write, [()])
+    extremal = written(question, in_roles(rows, pair.p, pair.q), branch, write, [()])
     return write(value), [] if pair.counts else [extremal]
 
 

@@ -1,7 +1,6 @@
 """The best mechanism for a task: solvers propose it with multipliers, and the checker decides."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from flint import fmpq
@@ -18,11 +17,11 @@ from verify.engine.settings import as_hypotheses, as_text
 from verify.errors import InputError, Rejected, Undecidable, Undefined
 from verify.language.evaluate import constant
 from verify.language.statement import Point
-from verify.language.syntax import Node
+from verify.language.syntax import K, Node
 from verify.language.vocabulary import LOSSES
 from verify.model.instance import Instance
 from verify.progress import progress
-from verify.reductions.design import DESIGN_REDUCTIONS
+from verify.reductions.design import REDUCTIONS
 from verify.reductions.design.privacy import short_rational
 from verify.reductions.design.task import DesignProgram
 from verify.reductions.program import Program, Solution
@@ -30,6 +29,7 @@ from verify.reductions.question import Question, Target
 from verify.solvers.completion import completed
 from verify.solvers.design import solve_design
 from verify.solvers.design.budget import Budget
+from verify.solvers.witnesses import witnesses
 
 _BITS = 64
 
@@ -69,7 +69,7 @@ def inside(value: Number) -> Number:
 def _point(question: Question, text: str) -> Point:
     """The value of `outputs` at which one bound covers all, if the question has that name."""
     targets = question.targets
-    require_classes(question.facts, any(target.formula.op in LOSSES for target in targets))
+    require_classes(question, any(target.formula.op in LOSSES for target in targets))
     if len(targets) != 1 or not _is_designable(question, targets[0]):
         raise InputError(
             f"'{text[:80]}' is not an objective of a design. Give an f-divergence such as "
@@ -86,7 +86,7 @@ def _point(question: Question, text: str) -> Point:
 def _is_designable(question: Question, target: Target) -> bool:
     """Whether the objective is a positive multiple of something that a design maximises."""
     goal = question.smaller
-    if target.reduction not in DESIGN_REDUCTIONS or target.negated != (goal.op == "neg"):
+    if target.reduction not in REDUCTIONS or target.negated != (goal.op == "neg"):
         return False
     goal = goal.args[0] if target.negated else goal
     while goal != target.formula and goal.op in ("*", "/"):
@@ -99,7 +99,6 @@ def _is_designable(question: Question, target: Target) -> bool:
 def _settle(evidence: Evidence, point: Point, budget: Budget) -> None:
     question, scope = evidence.questions[0], evidence.statement.scope(point)
     target, solutions = question.targets[0], list[Solution]()
-    assert target.reduction
 
     def value(node: Node) -> Number:
         return inside(scope(node))
@@ -109,8 +108,8 @@ def _settle(evidence: Evidence, point: Point, budget: Budget) -> None:
         solutions.append(solve_design(program, budget))
         return solutions[-1].optimum
 
-    target.reduction.bound(target.maximised, question.facts, value, maximise)
-    for found in target.reduction.witnesses(target.maximised, question.facts, value, solutions):
+    target.bound(value, maximise)
+    for found in witnesses(target, value, solutions):
         _consider(evidence, found, point)
     if evidence.example is None:
         raise Rejected("no mechanism was found at which it has a value")
@@ -120,6 +119,6 @@ def _settle(evidence: Evidence, point: Point, budget: Budget) -> None:
 
 def _consider(evidence: Evidence, found: Instance, point: Point) -> None:
     """With the outputs that it has, or else with as many as the hypotheses allow."""
-    for sizes in (dict.fromkeys(point, fmpq(len(found.require("K")[0]))), point):
-        if offer(evidence, [completed(evidence.statement, replace(found, parameters=sizes))]):
+    for sizes in (dict.fromkeys(point, fmpq(len(found[K.text][0]))), point):
+        if offer(evidence, [completed(evidence.statement, found.with_parameters(sizes))]):
             return

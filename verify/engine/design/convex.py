@@ -74,9 +74,9 @@ def _read(
 
 
 def _classes(request: Request, inputs: int) -> tuple[Privacy, ...]:
-    facts, scope = questions(request.statement)[0].facts, request.statement.scope({})
-    require_classes(facts)
-    return classes(facts, lambda node: inside(scope(node)), inputs)
+    question, scope = questions(request.statement)[0], request.statement.scope({})
+    require_classes(question)
+    return classes(question.facts, lambda node: inside(scope(node)), inputs)
 
 
 @dataclass(frozen=True, repr=False)
@@ -123,7 +123,7 @@ def make_private(
     answer = _nearly_stochastic(grid.cells)
     request = _read(answer.shape, given, values, grid.row_labels)
     rows = repaired(on_grid(answer), _classes(request, len(answer)))
-    admit(request.statement, completed(request.statement, Instance(K=rows)))
+    admit(request.statement, completed(request.statement, Instance({"K": rows})))
     mechanism = Mechanism(rows, request.inputs, grid.column_labels)
     pairs = zip(rows, answer.tolist(), strict=True)
     moved = max(sum(abs(x - exactly(y)) for x, y in zip(*pair, strict=True)) for pair in pairs) / 2

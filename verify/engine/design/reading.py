@@ -14,7 +14,7 @@ from verify.language.syntax import Node
 from verify.language.tokens import spell
 from verify.language.vocabulary import LOSSES, quantities
 from verify.reductions.design.privacy import is_class
-from verify.reductions.facts import Facts
+from verify.reductions.question import Question
 
 MAX_INPUTS = 2048
 MAX_COSTS = 65_536
@@ -89,15 +89,19 @@ def _check_size(settings: Mapping[str, Any]) -> None:
             )
 
 
-def require_classes(facts: Facts, neighbours: bool = True) -> None:
+def require_classes(question: Question, neighbours: bool = True) -> None:
     """Every hypothesis on the mechanism must be a privacy class with known numbers."""
-    statement = facts.statement
+    statement, facts = question.statement, question.facts
+    if not statement.alphabets.is_standard:
+        raise InputError(
+            "A design chooses one mechanism, K, for given inputs. Leave out the others."
+        )
     if free := [name for name in statement.parameters if name != "outputs"]:
         raise InputError(
             f"{', '.join(free)} {'have' if free[1:] else 'has'} no value, and a design needs a "
             f"number for every parameter. Fix it, as in --set {free[0]}=1/2."
         )
-    usable = [fact for fact in facts.upper if is_class(fact, statement, neighbours)]
+    usable = [fact for fact in facts.upper if is_class(fact, facts, neighbours)]
     for hypothesis in filter(statement.unknowns, statement.hypotheses):
         if hypothesis.op != "<=" or hypothesis.args not in usable:
             raise InputError(

@@ -33,7 +33,7 @@ class Design(WorstCase):
     def mechanism(self) -> Mechanism:
         assert self.evidence.example
         return Mechanism(
-            self.evidence.example.instance.K, self.request.inputs, self.request.outputs
+            self.evidence.example.instance["K"], self.request.inputs, self.request.outputs
         )
 
     @property

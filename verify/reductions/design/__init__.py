@@ -1,21 +1,20 @@
 """The best mechanism of a class, for inputs whose distributions are known."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 
 from flint import fmpq
 
 from verify.arithmetic import Number, log, minimum, total
 from verify.errors import Undecidable
-from verify.language.syntax import ZERO, Node
-from verify.model.instance import Instance
+from verify.language.syntax import ZERO, K, Node
+from verify.privacy.classes.ldp import Ldp
 from verify.privacy.cones.cone import PriorPmlCone
 from verify.reductions.design import ceiling, objectives, prices
 from verify.reductions.design.columns import column_programs, separable
 from verify.reductions.design.losses import loss_programs
 from verify.reductions.design.privacy import classes, is_class
-from verify.reductions.design.task import Designed, Task
+from verify.reductions.design.task import Task
 from verify.reductions.facts import Facts
-from verify.reductions.program import Solution
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.terms import from_sum
 
@@ -31,8 +30,7 @@ _LOSS_LEMMAS = {"linear-loss": "A loss and the privacy classes are linear in the
 
 
 def task_of(target: Node, facts: Facts, value: Value) -> Task:
-    statement = facts.statement
-    objective = objectives.objective(target, statement, value)
+    objective = objectives.objective(target, facts, value)
     if isinstance(objective, objectives.Loss):
         inputs = len(objective.costs)
         return _covered(Task(objective, classes(facts, value, inputs), inputs, None))
@@ -42,7 +40,7 @@ def task_of(target: Node, facts: Facts, value: Value) -> Task:
 
 
 def _most_outputs(facts: Facts, value: Value) -> int | None:
-    if (size := facts.statement.size("outputs")) is None:
+    if (size := facts.outputs) is None:
         return None
     if type(outputs := value(size)) is not fmpq:
         raise Undecidable("a design needs a number of outputs")
@@ -68,13 +66,12 @@ def _covered(task: Task) -> Task:
 
 
 def _is_known(target: Node, facts: Facts, neighbours: bool = False) -> bool:
-    statement = facts.statement
-    if "K" in statement.objects or set(statement.parameters) - {"outputs"}:
+    if K.text in facts.objects or set(facts.parameters) - {"outputs"}:
         return False
     if any(quantity == bound for quantity, bound in facts.upper):  # a level, which is not known
         return False
-    has_class = any(is_class(fact, statement, neighbours) for fact in facts.upper)
-    return has_class and objectives.data(target, statement) is not None
+    has_class = any(is_class(fact, facts, neighbours) for fact in facts.upper)
+    return has_class and objectives.data(target, facts) is not None
 
 
 def _is_loss(target: Node) -> bool:
@@ -95,39 +92,33 @@ def _loss_bound(target: Node, facts: Facts, value: Value, maximise: Maximise) ->
     return minimum(*map(maximise, loss_programs(task_of(target, facts, value))))
 
 
-def _witnesses(
-    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
-) -> Iterator[Instance]:
-    return (Instance(K=s.matrix) for s in solutions if isinstance(s, Designed) and s.matrix)
-
-
 def _with_delta(target: Node, facts: Facts) -> Mapping[str, str]:
-    return prices.LEMMAS if any(ldp.delta != ZERO for ldp in facts.ldp) else {}
+    return prices.LEMMAS if any(ldp.delta != ZERO for ldp in facts.of(Ldp)) else {}
 
 
-DESIGN_REDUCTIONS = (
+REDUCTIONS = (
     Reduction(
         "known prior",
         _COLUMN_LEMMAS | ceiling.LEMMAS,
         lambda target, facts: target.op == "MI" and _is_known(target, facts),
         _column_bound,
-        _witnesses,
         further_lemmas=_with_delta,
+        caps_outputs=True,
     ),
     Reduction(
         "known costs",
         _LOSS_LEMMAS,
         lambda target, facts: _is_loss(target) and _is_known(target, facts, neighbours=True),
         _loss_bound,
-        _witnesses,
         further_lemmas=_with_delta,
+        caps_outputs=True,
     ),
     Reduction(
         "known pair",
         _COLUMN_LEMMAS | _DIVERGENCE_LEMMAS,
         lambda target, facts: not _is_loss(target) and _is_known(target, facts),
         _column_bound,
-        _witnesses,
         further_lemmas=_with_delta,
+        caps_outputs=True,
     ),
 )

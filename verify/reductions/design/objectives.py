@@ -7,11 +7,11 @@ from typing import TypeAlias
 from flint import fmpq
 
 from verify.arithmetic import Number
-from verify.language.statement import Statement
 from verify.language.syntax import K, Node, P, Q
 from verify.model.channels import dot, information_term
 from verify.model.divergences import Term, Vector
 from verify.reductions.design.privacy import known, numbers
+from verify.reductions.facts import Facts
 from verify.reductions.reduction import Value
 from verify.reductions.terms import is_divergence, letter_term
 
@@ -53,7 +53,7 @@ Separable: TypeAlias = Divergence | Information
 Objective: TypeAlias = Separable | Loss
 
 
-def data(target: Node, statement: Statement) -> list[Node] | None:
+def data(target: Node, facts: Facts) -> list[Node] | None:
     """The vectors and matrices that the target reads, if it is an objective and all are known."""
     inner = target.args[0] if target.op == "neg" else target
     if is_divergence(target):
@@ -62,12 +62,12 @@ def data(target: Node, statement: Statement) -> list[Node] | None:
         needed = [arg for arg in inner.args if arg != K] if K in inner.args else []
     else:
         return None
-    found = [node for arg in needed if (node := known(arg, statement))]
+    found = [node for arg in needed if (node := known(arg, facts))]
     return found if needed and len(found) == len(needed) else None
 
 
-def objective(target: Node, statement: Statement, value: Value) -> Objective:
-    parts = data(target, statement)
+def objective(target: Node, facts: Facts, value: Value) -> Objective:
+    parts = data(target, facts)
     assert parts
     if is_divergence(target):
         return Divergence(letter_term(target, value), *map(numbers, parts))

@@ -7,7 +7,6 @@ from flint import fmpq
 from verify.arithmetic import Number, Real, above
 from verify.arithmetic.rounding import simplest_between
 from verify.errors import Undecidable
-from verify.language.statement import Statement
 from verify.language.syntax import K, Node, apply
 from verify.model.known_inputs import edges
 from verify.privacy.cones.cone import Cone, PmlCone, PriorPmlCone
@@ -32,9 +31,9 @@ def short_rational(value: Number, side: int, bits: int) -> Number:
     return simplest_between(*sorted([end, end + side * room]))
 
 
-def known(node: Node, statement: Statement) -> Node | None:
+def known(node: Node, facts: Facts) -> Node | None:
     """The vector or matrix of rationals that a list or a fixed object is."""
-    node = statement.objects.get(node.text, node)
+    node = facts.objects.get(node.text, node)
     return node if node.is_data else None
 
 
@@ -42,7 +41,7 @@ def numbers(node: Node) -> tuple[fmpq, ...]:
     return tuple(entry.value for entry in node.args)
 
 
-def is_class(fact: Fact, statement: Statement, neighbours: bool = True) -> bool:
+def is_class(fact: Fact, facts: Facts, neighbours: bool = True) -> bool:
     """Whether an upper bound is a privacy class whose every argument is known."""
     quantity, bound = fact
     is_privacy = neighbours if quantity.op == "eta_neighbours" else quantity.op in _PLAIN
@@ -50,7 +49,7 @@ def is_class(fact: Fact, statement: Statement, neighbours: bool = True) -> bool:
         return False
     rest = [arg for arg in quantity.args if arg != K]
     return all(
-        known(arg, statement) if arg.op == "list" or arg.objects else not arg.names for arg in rest
+        known(arg, facts) if arg.op == "list" or arg.objects else not arg.names for arg in rest
     )
 
 
@@ -64,17 +63,16 @@ def classes(
             raise Undecidable("a design needs numbers")
         return short_rational(number, 1, _BITS)
 
-    statement = facts.statement
-    usable = [fact for fact in facts.upper if is_class(fact, statement, neighbours)]
-    return tuple(_class(fact, statement, rounded_up, inputs) for fact in usable)
+    usable = [fact for fact in facts.upper if is_class(fact, facts, neighbours)]
+    return tuple(_class(fact, facts, rounded_up, inputs) for fact in usable)
 
 
-def _class(fact: Fact, statement: Statement, value: Value, inputs: int) -> Privacy:
+def _class(fact: Fact, facts: Facts, value: Value, inputs: int) -> Privacy:
     quantity, bound = fact
     if value(bound) < 0:
         raise Undecidable("no mechanism has a negative privacy level")
     if quantity.op in _LEAKAGES:
-        b, prior = 1 / value(apply("exp", bound)), known(quantity.args[0], statement)
+        b, prior = 1 / value(apply("exp", bound)), known(quantity.args[0], facts)
         if prior:
             return PriorPmlCone(b, numbers(prior))
         return PmlCone(b, (min(value(quantity.args[0]), fmpq(1, inputs)),) * inputs)

@@ -9,11 +9,12 @@ from itertools import permutations
 from flint import fmpq
 
 from verify.arithmetic import Number, is_infinite
-from verify.model.channels import columns, dot, least_output_mass
+from verify.model.channels import columns, dot
 from verify.model.divergences import Matrix, Vector
 from verify.solvers.search.precision import Precision, simplest_near
 
 _ITERATIONS = 40
+_ROUNDING = 1e-12
 _FINE = fmpq(1, 10**45)
 
 
@@ -36,16 +37,14 @@ def ldp_share(a: Number, delta: Number, rows: Matrix, anchor: Vector, share: Num
     return share
 
 
-def pml_share(
-    a: Number, c: Number, counts: Sequence[int], rows: Matrix, anchor: Vector, share: Number
-) -> Number:
-    """The same within (log a, c)-PML."""
-    inputs = sum(counts)
-    ends = [
-        (max(column), least_output_mass(c, inputs, dot(counts, column) / inputs, min(column)))
+def column_ends(floors: Vector, rows: Matrix) -> Matrix:
+    """Each column's largest entry on an input that can occur, and its least mass under a prior."""
+    spare = 1 - sum(floors)
+    possible = [x for x, floor in enumerate(floors) if floor or float(spare) > _ROUNDING]
+    return [
+        (max(column[x] for x in possible), dot(floors, column) + spare * min(column))
         for column in columns(rows)
     ]
-    return cone_share(a, ends, anchor, share)
 
 
 def cone_share(a: Number, ends: Matrix, anchor: Vector, share: Number) -> Number:

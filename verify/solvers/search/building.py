@@ -6,19 +6,18 @@ extreme sketch lands on the boundary, where worst cases are, and does so exactly
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from itertools import product
 
 from verify.arithmetic import Number
 from verify.language.evaluate import Scope
-from verify.language.syntax import Node, apply
-from verify.model.channels import cascade, mix
+from verify.language.syntax import Node
+from verify.model.channels import mix
 from verify.model.divergences import Matrix, Vector
-from verify.model.instance import Instance
-from verify.model.known_inputs import column_ends, edges
-from verify.reductions.facts import Fact
+from verify.model.instance import Cascade, Instance, stages_of, with_stages
+from verify.privacy.guarantee import HockeyStickBetweenRows, RatioInColumns
 from verify.solvers.search import boundaries
 from verify.solvers.search.precision import Precision
-from verify.solvers.search.sketch import CENTRE, SPREAD, P, Q, Sketch, Weights
+from verify.solvers.search.sketch import Key, Sketch, Weights
 from verify.solvers.search.space import Space, excess
 
 
@@ -32,7 +31,7 @@ def build(space: Space, sketch: Sketch, precision: Precision) -> Scope:
     for late in space.late:
         scope = Scope(values, instance, precision.lift)
         values[late.name] = late.clip(sketch.parameters[late.name], scope, precision)
-    return Scope(values, replace(instance, parameters=values), precision.lift)
+    return Scope(values, instance.with_parameters(values), precision.lift)
 
 
 class _Builder:
@@ -43,61 +42,63 @@ class _Builder:
         self.scope = space.statement.scope(values, precision.lift)
 
     def instance(self) -> Instance:
-        counts = self.sketch.counts
-        instance = replace(self.scope.instance, counts=counts if set(counts) - {1} else None)
-        if stages := [self._stage(index) for index in range(self.sketch.stages)]:
-            instance = replace(
-                instance, K=cascade(stages), stages=stages if self.space.cascades else ()
-            )
-        if SPREAD in self.sketch.weights:
-            instance = self._with_inputs(instance)
-        for which, floor in self.space.floors:
-            if which in ("KP", "KQ") and len(stages) == 1:
-                least = min(instance.letters(which))
-                rows = tuple(
-                    self._floored(row, floor, least, len(row)) for row in instance.require("K")
-                )
-                instance = replace(instance, K=rows, stages=instance.stages and (rows,))
+        space, fixed = self.space, self.scope.instance
+        mechanisms = {name: self._mechanism(name) for name in space.free.mechanisms}
+        instance = Instance({**fixed.objects, **mechanisms}, fixed.parameters, self.sketch.counts)
+        if space.free.groups:
+            instance = self._with_distributions(instance)
+        for output, floor in space.floors:
+            name = output.args[1].text if output.op == "@" else ""
+            if name in mechanisms and len(stages_of(instance[name])) == 1:
+                least = min(Scope(self.scope.values, instance, self.precision.lift)(output))
+                rows = tuple(self._floored(row, floor, least, len(row)) for row in instance[name])
+                instance = instance.with_objects({name: with_stages(instance[name], [rows])})
         return instance
+
+    def _mechanism(self, name: str) -> Matrix:
+        stages = [self._stage(name, index) for index in range(self.sketch.stages(name))]
+        return Cascade(stages) if self.space.steps(name) else stages[0]
 
     def _normalised(self, weights: Weights) -> Vector:
         numbers = list(map(self.precision.number, weights))
         whole = sum(numbers)
         return tuple(number / whole for number in numbers)
 
-    def _stage(self, index: int) -> Matrix:
-        space, sketch = self.space, self.sketch
+    def _stage(self, name: str, index: int) -> Matrix:
         rows, leaks, (anchor,), ((share, _),) = (
-            list(map(self._normalised, sketch.rows(role, index)))
+            list(map(self._normalised, self.sketch.rows(role, name, index)))
             for role in ("row", "leak", "anchor", "strength")
         )
         delta = 0
-        for level in space.cascades or space.ldp:
-            a, delta = self._down(level.a), self._down(level.delta)
-            share = boundaries.ldp_share(a, 0 if leaks else delta, rows, anchor, share)
-        for a, c in () if space.cascades else space.pml:
-            share = boundaries.pml_share(
-                self._down(a), self._down(c), sketch.counts, rows, anchor, share
-            )
-        for fact in () if space.cascades else space.other_classes:
-            share = self._share_within(fact, rows, anchor, share)
+        for relation, guarantee in self.space.classes[name].items():
+            numbers = guarantee and guarantee.at(self._down)
+            if isinstance(numbers, HockeyStickBetweenRows):
+                delta = numbers.delta
+                share = _share_between_rows(numbers, 0 if leaks else delta, rows, anchor, share)
+            elif isinstance(numbers, RatioInColumns):
+                floors = numbers.floors(self.sketch.counts or [1] * len(rows))
+                ends = boundaries.column_ends(floors, rows)
+                share = boundaries.cone_share(numbers.a, ends, anchor, share)
+            else:
+                share = self._share_within(relation, name, rows, anchor, share)
         rows = [mix(share, row, anchor) for row in rows]
         pairs = zip(leaks, rows, strict=True)
         return tuple(mix(min(delta, 1), *pair) for pair in pairs) if leaks else tuple(rows)
 
-    def _share_within(self, fact: Fact, rows: Matrix, anchor: Vector, share: Number) -> Number:
-        """For privacy between neighbours, and for PML under one prior."""
-        first, _, *graph = fact.quantity.args
-        if fact.quantity.op == "prior_PML":
-            ends = column_ends(self.scope(first), rows)
-            return boundaries.cone_share(self._down(apply("exp", fact.bound)), ends, anchor, share)
-        a, delta = self._down(first), self._down(fact.bound)
-        for x, z in edges(len(rows), *map(self.scope, graph)):
-            share = boundaries.ldp_share(a, delta, (rows[x], rows[z]), anchor, share)
-        return share
+    def _share_within(
+        self, relation: Node, name: str, rows: Matrix, anchor: Vector, share: Number
+    ) -> Number:
+        """For any class, from its definition alone."""
+
+        def too_far(share: Number) -> Number:
+            instance = Instance({name: [mix(share, row, anchor) for row in rows]})
+            scope = Scope(self.scope.values, instance, self.precision.lift)
+            return excess(relation, scope, self.precision)
+
+        return boundaries.crossing(too_far, share, self.precision)
 
     def _down(self, formula: Node) -> Number:
-        return self.precision.down(self.scope(formula))
+        return self.scope(formula) if formula.kind else self.precision.down(self.scope(formula))
 
     def _floored(self, masses: Vector, floor: Node, least: Number, letters: int) -> Vector:
         uniform = self.precision.number(1.0) / letters
@@ -106,31 +107,48 @@ class _Builder:
         )
         return masses if share == 1 else mix(share, masses, [uniform] * len(masses))
 
-    def _letters(self, weights: Weights, roles: Sequence[str]) -> Vector:
-        counts = self.sketch.counts
-        masses: Vector = [m / n for m, n in zip(self._normalised(weights), counts, strict=True)]
-        for which, floor in self.space.floors:
-            if which in roles:
+    def _letters(self, key: Key, names: Sequence[str]) -> Vector:
+        masses = self._normalised(self.sketch.weights[key])
+        counts = self.sketch.counts or [1] * len(masses)
+        masses = [mass / count for mass, count in zip(masses, counts, strict=True)]
+        for distribution, floor in self.space.floors:
+            if distribution.text in names:
                 masses = self._floored(masses, floor, min(masses), sum(counts))
         return masses
 
-    def _with_inputs(self, instance: Instance) -> Instance:
-        weights, precision = self.sketch.weights, self.precision
-        ends = {key[0]: self._letters(weights[key], key[0]) for key in (P, Q) if key in weights}
-        centre = instance.P or instance.Q or self._letters(weights[CENTRE], ("P", "Q"))
+    def _centre(self, group: Sequence[str]) -> Vector:
+        """A given distribution on the group's alphabet, if there is one."""
+        axes, fixed = self.space.axes, self.scope.instance.objects
+        given = (fixed[name] for name in axes if name in fixed and axes[name] == axes[group[0]])
+        return next(given, None) or self._letters(Key("centre", group[0]), group)
 
-        def spread(share: Number) -> Instance:
-            p, q = (
-                mix(share, ends[w], centre) if w in ends else getattr(instance, w) for w in "PQ"
-            )
-            return Instance(instance.parameters, instance.K, p, q, instance.counts, instance.stages)
+    def _with_distributions(self, instance: Instance) -> Instance:
+        groups, weights, precision = self.space.free.groups, self.sketch.weights, self.precision
+        ends = {name: self._letters(Key("end", name), [name]) for g in groups for name in g}
+        centres = list(map(self._centre, groups))
+        shares = [self._normalised(weights[Key("spread", group[0])])[0] for group in groups]
 
-        share = self._normalised(weights[SPREAD])[0]
-        for relation in self.space.closeness:
+        def spread(index: int, share: Number) -> Instance:
+            shares[index] = share
+            parts = zip(groups, shares, centres, strict=True)
+            return instance.with_objects({n: mix(w, ends[n], c) for g, w, c in parts for n in g})
 
-            def too_far(share: Number, relation: Node = relation) -> Number:
-                scope = Scope(self.scope.values, spread(share), precision.lift)
+        for relation, (index, group) in product(self.space.closeness, enumerate(groups)):
+
+            def too_far(share: Number, relation: Node = relation, index: int = index) -> Number:
+                scope = Scope(self.scope.values, spread(index, share), precision.lift)
                 return excess(relation, scope, precision)
 
-            share = boundaries.crossing(too_far, share, precision)
-        return spread(share)
+            if relation.objects.intersection(group):
+                shares[index] = boundaries.crossing(too_far, shares[index], precision)
+        return spread(0, shares[0])
+
+
+def _share_between_rows(
+    guarantee: HockeyStickBetweenRows, delta: Number, rows: Matrix, anchor: Vector, share: Number
+) -> Number:
+    pairs = list(guarantee.pairs(len(rows)))
+    is_complete = 2 * len(pairs) == len(rows) * (len(rows) - 1)
+    for related in [rows] if is_complete else [(rows[x], rows[z]) for x, z in pairs]:
+        share = boundaries.ldp_share(guarantee.a, delta, related, anchor, share)
+    return share

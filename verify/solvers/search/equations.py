@@ -5,7 +5,6 @@ Newton step in exact arithmetic, in either of the two, lands on all of the equat
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
@@ -14,7 +13,7 @@ from verify.arithmetic import Number
 from verify.language.evaluate import Scope
 from verify.language.syntax import Node
 from verify.model.divergences import Vector
-from verify.model.instance import Instance
+from verify.model.instance import Instance, is_matrix
 from verify.solvers.search.precision import EXACT
 from verify.solvers.search.space import Space, excess
 
@@ -34,14 +33,15 @@ class _Move(NamedTuple):
 
 def on_the_equations(space: Space, instance: Instance) -> Iterator[Scope]:
     equations = [relation for relation in space.relations if relation.op == "=="]
-    for group in ({"P", "Q"}, {"K"}) if equations and not instance.stages else ():
-        moves = list(_moves(instance, sorted(group & space.free)))[:_MOST_MOVES]
+    kinds = space.free.distributions, space.free.mechanisms
+    for names in kinds if equations and not space.statement.steps else ():
+        moves = list(_moves(instance, names))[:_MOST_MOVES]
         if moved := moves and _newton_step(equations, instance, moves):
             yield Scope(moved.parameters, moved)
 
 
 def _rows(instance: Instance, which: str) -> Sequence[Vector]:
-    return instance.require("K") if which == "K" else [instance.require(which)]
+    return instance[which] if is_matrix(instance[which]) else [instance[which]]
 
 
 def _moves(instance: Instance, objects: Sequence[str]) -> Iterator[_Move]:
@@ -53,13 +53,12 @@ def _moves(instance: Instance, objects: Sequence[str]) -> Iterator[_Move]:
 
 def _moved(instance: Instance, move: _Move, amount: Number) -> Instance:
     rows = [list(row) for row in _rows(instance, move.which)]
-    counts = [1] * len(rows[0]) if move.which == "K" else instance.multiplicities
+    is_mechanism = is_matrix(instance[move.which])
+    counts = [1] * len(rows[0]) if is_mechanism else instance.multiplicities(move.which)
     rows[move.row][move.to] += amount / counts[move.to]
     rows[move.row][move.source] -= amount / counts[move.source]
-    if move.which == "K":
-        return replace(instance, K=tuple(map(tuple, rows)))
-    p, q = (tuple(rows[0]) if move.which == w else getattr(instance, w) for w in "PQ")
-    return replace(instance, P=p, Q=q)
+    moved = tuple(map(tuple, rows))
+    return instance.with_objects({move.which: moved if is_mechanism else moved[0]})
 
 
 def _newton_step(equations: Sequence[Node], start: Instance, moves: list[_Move]) -> Instance | None:

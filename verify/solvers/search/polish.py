@@ -6,7 +6,6 @@ of its smooth pieces, so that the solver sees each corner of the feasible set.
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 from typing import Any
@@ -15,11 +14,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from verify.language.evaluate import Scope
-from verify.language.syntax import Node
-from verify.model.channels import least_output_mass
+from verify.language.syntax import MECHANISM, Node
 from verify.model.instance import Instance
-from verify.model.known_inputs import edges
-from verify.reductions.facts import as_contraction, as_hockey_stick
+from verify.privacy.guarantee import HockeyStickBetweenRows, RatioInColumns
+from verify.reductions.facts import Fact, as_guarantee, as_hockey_stick
 from verify.solvers.search.precision import FLOAT
 from verify.solvers.search.scoring import FAILURES, Scorer, Trial
 from verify.solvers.search.sketch import Sketch, sketch_of
@@ -34,7 +32,7 @@ _ROOM = 4e-15  # kept from each constraint, for rounding
 
 def polished(scorer: Scorer, start: Trial) -> Iterator[Sketch]:
     """Sketches of the local optimum next to a trial in floats."""
-    if start.scope is None or start.scope.instance.stages:
+    if start.scope is None or scorer.space.statement.steps:
         return
     problem = _Problem(scorer, start.sketch, start.scope.instance)
     if 0 < len(problem.start) <= _MOST_ENTRIES:
@@ -54,9 +52,8 @@ class _Problem:
         self.scorer, self.sketch, self.model = scorer, sketch, instance
         space = scorer.space
         self.names = [free.name for free in (*space.early, *space.late)]
-        self.rows = list(instance.require("K")) if "K" in space.free else []
-        self.inputs = sorted(space.free - {"K"})
-        vectors = [*self.rows, *map(instance.masses, self.inputs)]
+        rows = [row for name in space.free.mechanisms for row in instance[name]]
+        vectors = [*rows, *map(instance.masses, space.free.distributions)]
         self.cuts = np.cumsum([len(self.names), *map(len, vectors)])
         self.start = np.concatenate([[instance.parameters[n] for n in self.names], *vectors])
         self.measure = lru_cache(maxsize=2 * _MOST_ENTRIES)(self._measure)
@@ -69,14 +66,13 @@ class _Problem:
             **self.model.parameters,
             **dict(zip(self.names, values.tolist(), strict=True)),
         }
-        fixed = self.scorer.space.statement.scope(parameters, float).instance
-        masses = dict(zip(self.inputs, vectors[len(self.rows) :], strict=True))
-        p, q = (
-            (masses[w] / self.sketch.counts).tolist() if w in masses else getattr(fixed, w)
-            for w in "PQ"
-        )
-        matrix = [row.tolist() for row in vectors[: len(self.rows)]] or fixed.K
-        return replace(self.model, parameters=parameters, K=matrix, P=p, Q=q)
+        space, remaining = self.scorer.space, iter(vectors)
+        objects = dict(space.statement.scope(parameters, float).instance.objects)
+        for name in space.free.mechanisms:
+            objects[name] = [next(remaining).tolist() for _ in self.model[name]]
+        for name in space.free.distributions:
+            objects[name] = (next(remaining) / self.model.multiplicities(name)).tolist()
+        return Instance(objects, parameters, self.model.counts)
 
     def _measure(self, raw: bytes) -> tuple[Any, ...]:
         """What to minimise, what must not be negative, and what must be 0."""
@@ -133,27 +129,32 @@ def _pieces(relation: Node, scope: Scope) -> Any:
     smaller, larger = relation.args if relation.op[0] == "<" else relation.args[::-1]
     if larger.op == "minp":
         return scope(smaller) - np.array(scope.argument("letters", larger.args[0]))
-    if gamma := as_contraction(smaller):
-        rows = np.array(scope.instance.K)
-        gaps = (rows[:, None] - scope(gamma) * rows)[~np.eye(len(rows), dtype=bool)]
-        return _events(gaps, larger, scope)
-    if smaller.op == "eta_neighbours":
-        rows, gamma_value = np.array(scope.instance.K), scope(smaller.args[0])
-        pairs = np.array(edges(len(rows), *map(scope, smaller.args[2:])), dtype=int).reshape(-1, 2)
-        gaps = rows[pairs] - gamma_value * rows[pairs[:, ::-1]]
-        return _events(gaps.reshape(-1, rows.shape[1]), larger, scope)
+    mechanism = next((arg for arg in smaller.args if arg.kind == MECHANISM), None)
+    if mechanism and (guarantee := as_guarantee(Fact(smaller, larger), "<=", mechanism)):
+        numbers, (rows, counts) = (
+            guarantee.at(scope),
+            scope.argument("counted mechanism", mechanism),
+        )
+        if isinstance(numbers, HockeyStickBetweenRows):
+            return _events(_gaps(numbers, np.array(rows)), larger, scope)
+        if isinstance(numbers, RatioInColumns):
+            return _ratios(numbers.a, np.array(numbers.floors(counts)), np.array(rows))
     if parts := as_hockey_stick(smaller):
         gamma_value, first, second = (np.array(scope(part)) for part in parts)
         return _events((first - gamma_value * second)[None], larger, scope)
-    if smaller.op == "PML":
-        c, (rows, counts) = (
-            scope(smaller.args[0]),
-            scope.argument("counted mechanism", smaller.args[1]),
-        )
-        rows = np.array(rows)
-        masses = least_output_mass(c, sum(counts), np.average(rows, 0, counts), rows)
-        return (rows[:, None] - np.exp(scope(larger)) * masses).ravel()
     return np.array([excess(relation, scope, FLOAT)])
+
+
+def _gaps(guarantee: HockeyStickBetweenRows, rows: Any) -> Any:
+    pairs = np.array(list(guarantee.pairs(len(rows))), dtype=int).reshape(-1, 2)
+    return (rows[pairs] - guarantee.a * rows[pairs[:, ::-1]]).reshape(-1, rows.shape[1])
+
+
+def _ratios(a: float, floors: Any, rows: Any) -> Any:
+    """Each entry against its output's mass, under each prior that has its spare mass on one row."""
+    masses = floors @ rows + (1 - floors.sum()) * rows
+    possible = np.ones(len(rows)) if floors.all() or not floors.any() else floors > 0
+    return ((rows * possible[:, None])[:, None] - a * masses).ravel()
 
 
 def _events(gaps: Any, bound: Node, scope: Scope) -> Any:

@@ -43,7 +43,7 @@ class Search:
         self.starts = Starts(self.space, points, random.Random(seed))
         self.hints = list(self._sketches(hints))
         self.is_claim = question.larger is not None
-        self.best = Trial(WORST, Sketch({}, {}, ()), None)  # in exact arithmetic
+        self.best = Trial(WORST, Sketch({}, {}), None)  # in exact arithmetic
         self.near_miss: Trial | None = None  # breaks the claim, but is not exactly feasible
         self.shapes: set[tuple[int, int]] = set()
         self._rounds = count()
@@ -53,9 +53,9 @@ class Search:
         for hint in hints:
             with suppress(*FAILURES, LookupError):
                 wanted = [self.space.statement.size(which) for which in SIZES]
-                pairs = zip(wanted, _shape(hint), strict=True)
+                pairs = zip(wanted, self.space.shape(hint), strict=True)
                 fits = all(size is None or Scope(hint.parameters)(size) == n for size, n in pairs)
-                if fits and _shape(hint)[1] <= MAX_OUTPUTS:
+                if fits and self.space.shape(hint)[1] <= MAX_OUTPUTS:
                     yield sketch_of(hint, self.space.free)
 
     def run(self, work: float, seconds: float) -> Iterator[Instance]:
@@ -128,7 +128,7 @@ class Search:
     def _scored(self, sketches: Iterable[Sketch | None]) -> Iterator[Trial]:
         for sketch in takewhile(lambda _: not self.scorer.is_spent, filter(None, sketches)):
             if (trial := self.scorer(sketch, FLOAT)).scope:
-                self.shapes.add(_shape(trial.scope.instance))
+                self.shapes.add(self.space.shape(trial.scope.instance))
                 yield trial
 
     def _exactly(self, sketch: Sketch) -> Trial:
@@ -154,7 +154,3 @@ class Search:
             return value > -_CLOSE or trial is self.best
         best = float(self.best.score.value)
         return trial is self.best or float(value) > best - _TIE * abs(best)
-
-
-def _shape(instance: Instance) -> tuple[int, int]:
-    return sum(instance.multiplicities), len((instance.K or [()])[0])

@@ -51,6 +51,7 @@ class Scorer:
             t for side in (question.smaller, question.larger or ZERO) for t in _terms(side)
         ]
         self._fixed = sum(fixed.text.count(",") + 1 for fixed in space.statement.objects.values())
+        self._fixed_rows = max([0, *(len(x.args) for x in space.statement.objects.values())])
 
     def allow(self, work: float, seconds: float) -> None:
         """The backstop is in processor time, so that a busy machine finds the same."""
@@ -62,8 +63,9 @@ class Scorer:
 
     def charge(self, sketch: Sketch, precision: Precision) -> None:
         entries = self._fixed + sketch.size
+        rows = max(self._fixed_rows, sketch.height)
         cost = precision.cost * (1 + len(self.space.closeness) / 2)
-        self.work += cost * max(1, entries / 30) * max(1, len(sketch.counts) / 6)
+        self.work += cost * max(1, entries / 30) * max(1, rows / 6)
         self.evaluations += 1
 
     def __call__(self, sketch: Sketch, precision: Precision) -> Trial:

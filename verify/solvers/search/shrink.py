@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import takewhile
 from operator import methodcaller
 
@@ -32,9 +31,9 @@ def shrunk(space: Space, instance: Instance, accepts: Callable[[Instance], bool]
     if len(simpler.numbers(instance)) > MAX_NUMBERS:
         return instance
     shrinker = _Shrinker(space, accepts, _unsized(instance))
-    before = None
+    alphabets, before = space.statement.alphabets, None
     while before != (before := complexity(shrinker.best)):
-        while shrinker.take_first(simpler.with_fewer_letters(shrinker.best), refit=True):
+        while shrinker.take_first(simpler.with_fewer_letters(alphabets, shrinker.best), refit=True):
             pass
         start = shrinker.best
         if simpler.longest(start) > _SHORT:
@@ -62,11 +61,11 @@ def refitted(space: Space, instance: Instance) -> Iterator[Instance]:
 def _unsized(instance: Instance) -> Instance:
     """The sizes are read from the objects, and must be free to change with them."""
     parameters = {name: value for name, value in instance.parameters.items() if name not in SIZES}
-    return replace(instance, parameters=parameters)
+    return instance.with_parameters(parameters)
 
 
 def _sketch(space: Space, instance: Instance) -> Sketch:
-    inputs, outputs = sum(instance.multiplicities), len((instance.K or [()])[0])
+    inputs, outputs = space.shape(instance)
     sketch = sketch_of(instance, space.free)
     return sketch.with_parameter("inputs", inputs).with_parameter("outputs", outputs)
 
@@ -79,7 +78,7 @@ class _Shrinker:
     def _passes(self, candidate: Instance) -> bool:
         numbers = simpler.numbers(candidate)
         self.work += len(numbers)
-        key = repr([candidate.multiplicities, *map(EXACT.near, numbers)])
+        key = repr([candidate.multiplicities(), *map(EXACT.near, numbers)])
         if key not in self.tested and self.work <= _WORK:
             self.tested[key] = self.accepts(_unsized(candidate))
         return self.tested.get(key, False)
@@ -96,13 +95,15 @@ class _Shrinker:
     def round_entries(self) -> None:
         if simpler.longest(self.best) < _SHORT:
             return
-        self.take_first(simpler.with_rounded_mechanism(self.best))
-        for names in ("PQ", "P", "Q"):
-            self.take_first(simpler.with_rounded_inputs(self.best, names))
+        for name in self.space.free.mechanisms:
+            self.take_first(simpler.with_rounded_mechanism(self.best, name))
+        for group in self.space.free.groups:
+            for names in dict.fromkeys([tuple(group), *((name,) for name in group)]):
+                self.take_first(simpler.with_rounded_distributions(self.best, names))
         for free in (*self.space.early, *self.space.late):
             values = map(EXACT.exponent if free.is_exponent else EXACT.number, self._values(free))
             changed = ({**self.best.parameters, free.name: value} for value in values)
-            self.take_first(replace(self.best, parameters=parameters) for parameters in changed)
+            self.take_first(map(self.best.with_parameters, changed))
 
     def rebuilt(self) -> Instance:
         """A simpler sketch is built onto the boundary again, which a narrow violation needs."""
@@ -124,7 +125,7 @@ class _Shrinker:
         """For each part of a sketch in turn, the simpler things that it could be."""
         for late in self.space.late:
             yield [methodcaller("with_parameter", late.name, late.tightest)]
-        for key in sorted(sketch.weights, key=lambda key: key[0] != "strength"):
+        for key in sorted(sketch.weights, key=lambda key: key.role != "strength"):
             options = _simpler_weights(key, sketch.weights[key])
             yield [methodcaller("with_weights", key, weights) for weights in options]
         for free in self.space.early:
@@ -152,7 +153,7 @@ def _decade(value: float) -> float:
 
 
 def _simpler_weights(key: Key, weights: Weights) -> Iterator[Weights]:
-    if key[0] in ("strength", "spread"):
+    if key.role in ("strength", "spread"):
         share = weights[0] / sum(weights)
         for plain in dict.fromkeys([1.0, 0.5, 0.1, _decade(share), _decade(share / 10)]):
             yield 1.0, round(1 / plain) - 1.0

@@ -1,7 +1,6 @@
 """Candidates that are simpler than an instance: fewer letters, or shorter numbers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import combinations, permutations
 
@@ -9,11 +8,12 @@ from flint import fmpq
 
 from verify.arithmetic import Number, Real, below, total
 from verify.arithmetic.rounding import simplest_between
-from verify.model.channels import cascade, mix
+from verify.language.alphabets import Alphabets
+from verify.model.channels import mix
 from verify.model.divergences import Matrix, Vector
-from verify.model.instance import Instance
+from verify.model.instance import Instance, stages_of, with_stages
 from verify.solvers.search.precision import shortened
-from verify.solvers.search.sketch import mean_row
+from verify.solvers.search.sketch import Free, mean_row
 
 _GRIDS = (1, 2, 3, 4, 5, 6, 8, 10, 20)
 _SMALL = fmpq(1, 20)
@@ -30,19 +30,16 @@ def length(number: Number) -> int:
     return min(len(digits), len(digits.rstrip("0")) + 1 + len(digits) // 6)
 
 
-def matrices(instance: Instance) -> list[Matrix]:
-    return list(instance.stages or filter(None, [instance.K]))
-
-
 def numbers(instance: Instance) -> list[Number]:
-    rows = [row for matrix in matrices(instance) for row in matrix]
-    vectors = [instance.parameters.values(), *rows, instance.P or (), instance.Q or ()]
+    stages = [stage for matrix in instance.mechanisms.values() for stage in stages_of(matrix)]
+    rows = [row for stage in stages for row in stage]
+    vectors = [instance.parameters.values(), *rows, *instance.distributions.values()]
     return [number for vector in vectors for number in vector]
 
 
 def complexity(instance: Instance) -> tuple[int, int]:
     """Letters first, and then the length of all the numbers, with the parameters counted twice."""
-    letters = sum(instance.multiplicities) + len((instance.K or [()])[0])
+    letters = sum(instance.multiplicities()) + sum(len(m[0]) for m in instance.mechanisms.values())
     return letters, sum(map(length, [*numbers(instance), *instance.parameters.values()]))
 
 
@@ -50,23 +47,15 @@ def longest(instance: Instance) -> int:
     return max(map(length, numbers(instance)), default=0)
 
 
-def _with_matrices(instance: Instance, stages: Sequence[Matrix]) -> Instance:
-    if not stages:
-        return instance
-    return replace(instance, K=cascade(stages), stages=tuple(stages) if instance.stages else ())
-
-
-def with_fewer_letters(instance: Instance) -> Iterator[Instance]:
-    counts, stages = instance.multiplicities, matrices(instance)
-    for index, count in enumerate(counts):
+def with_fewer_letters(alphabets: Alphabets, instance: Instance) -> Iterator[Instance]:
+    for index, count in enumerate(instance.counts or ()):
         smaller = sorted({1, count // 2, count - 1} - {0, count})
         yield from (_regrouped(instance, index, fewer) for fewer in smaller)
-    if sum(counts) > 2:
-        yield from (_without_input(instance, *pair) for pair in permutations(range(len(counts)), 2))
-    if stages and (outputs := len(stages[-1][0])) > 2:
-        for pair in combinations(range(outputs), 2):
-            merged = tuple(_merged(row, *pair) for row in stages[-1])
-            yield _with_matrices(instance, [*stages[:-1], merged])
+    for alphabet, size in alphabets.sizes_in(instance).items():
+        is_input = any(axes[0] == alphabet for axes in alphabets.axes.values())
+        letters = range(len(instance.counts) if is_input and instance.counts else size)
+        for pair in (permutations if is_input else combinations)(letters, 2) if size > 2 else ():
+            yield _without_letter(alphabets, instance, alphabet, *pair)
 
 
 def _merged(vector: Vector, gone: int, kept: int, weight: Number = 1) -> Vector:
@@ -76,33 +65,47 @@ def _merged(vector: Vector, gone: int, kept: int, weight: Number = 1) -> Vector:
 
 def _regrouped(instance: Instance, index: int, count: int) -> Instance:
     """One group of equal inputs made smaller, with the mass that it had."""
-    counts = list(instance.multiplicities)
+    counts = list(instance.multiplicities())
     scale, counts[index] = fmpq(counts[index], count), count
-    p, q = (v and (*v[:index], v[index] * scale, *v[index + 1 :]) for v in (instance.P, instance.Q))
-    return replace(instance, P=p, Q=q, counts=counts if set(counts) - {1} else None)
+    scaled = {
+        name: (*v[:index], v[index] * scale, *v[index + 1 :])
+        for name, v in instance.distributions.items()
+    }
+    return Instance(
+        {**instance.objects, **scaled}, instance.parameters, counts * (max(counts) > 1) or None
+    )
 
 
-def _without_input(instance: Instance, gone: int, kept: int) -> Instance:
-    counts, stages = instance.multiplicities, matrices(instance)
-    weight = fmpq(counts[gone], counts[kept])
-    p, q = (v and _merged(v, gone, kept, weight) for v in (instance.P, instance.Q))
-    stages[:1] = [(*first[:gone], *first[gone + 1 :]) for first in stages[:1]]
-    left = instance.counts and (*counts[:gone], *counts[gone + 1 :])
-    return _with_matrices(replace(instance, P=p, Q=q, counts=left), stages)
+def _without_letter(
+    alphabets: Alphabets, instance: Instance, alphabet: str, gone: int, kept: int
+) -> Instance:
+    """One letter's mass goes to another, and a mechanism that takes it loses that row."""
+    counts = instance.counts if any(a[0] == alphabet for a in alphabets.axes.values()) else None
+    weight, objects = fmpq(counts[gone], counts[kept]) if counts else 1, dict(instance.objects)
+    for name, axes in alphabets.axes.items():
+        if axes == (alphabet,):
+            objects[name] = _merged(objects[name], gone, kept, weight)
+        elif alphabet in axes:
+            stages = list(stages_of(objects[name]))
+            if axes[0] == alphabet:
+                stages[0] = (*stages[0][:gone], *stages[0][gone + 1 :])
+            if axes[1] == alphabet:
+                stages[-1] = tuple(_merged(row, gone, kept) for row in stages[-1])
+            objects[name] = with_stages(objects[name], stages)
+    left = (*counts[:gone], *counts[gone + 1 :]) if counts else instance.counts
+    return Instance(objects, instance.parameters, left)
 
 
-def with_rounded_mechanism(instance: Instance) -> Iterator[Instance]:
-    for stages in zip(*map(_roundings, matrices(instance)), strict=False):
-        yield _with_matrices(instance, stages)
+def with_rounded_mechanism(instance: Instance, name: str) -> Iterator[Instance]:
+    for stages in zip(*map(_roundings, stages_of(instance[name])), strict=False):
+        yield instance.with_objects({name: with_stages(instance[name], stages)})
 
 
-def with_rounded_inputs(instance: Instance, names: str) -> Iterator[Instance]:
-    if all(getattr(instance, name) for name in names):
-        for rounded in _roundings([instance.masses(name) for name in names]):
-            counts = instance.multiplicities
-            letters = (tuple(m / n for m, n in zip(row, counts, strict=True)) for row in rounded)
-            found = dict(zip(names, letters, strict=True))
-            yield replace(instance, P=found.get("P", instance.P), Q=found.get("Q", instance.Q))
+def with_rounded_distributions(instance: Instance, names: Sequence[str]) -> Iterator[Instance]:
+    counts = instance.multiplicities(names[0])
+    for rounded in _roundings(list(map(instance.masses, names))):
+        letters = (tuple(m / n for m, n in zip(row, counts, strict=True)) for row in rounded)
+        yield instance.with_objects(dict(zip(names, letters, strict=True)))
 
 
 def _roundings(rows: Matrix) -> Iterator[Matrix]:
@@ -138,14 +141,17 @@ def _filled(masses: list[Number]) -> Vector:
     return tuple(masses)
 
 
-def softened(instance: Instance) -> Iterator[Instance]:
+def softened(instance: Instance, free: Free) -> Iterator[Instance]:
     """With small masses in place of the zeros that make a divergence infinite."""
-    p, q, stages = instance.P, instance.Q, matrices(instance)
+    given = [name for name in instance.distributions if name not in free.distributions]
     for small in _SOFTENINGS:
-        if p and q:
-            yield replace(instance, Q=mix(small, p, q))
-            yield replace(instance, P=mix(small, q, p))
-            yield replace(instance, P=mix(small, q, p), Q=mix(small, p, q))
-        if stages:
-            last = tuple(mix(small, mean_row(stages[-1]), row) for row in stages[-1])
-            yield _with_matrices(instance, [*stages[:-1], last])
+        for group in free.groups:
+            alike = [*group, *(n for n in given if len(instance[n]) == len(instance[group[0]]))]
+            mean = mean_row([instance[name] for name in alike])
+            moved = {name: mix(2 * small, mean, instance[name]) for name in reversed(group)}
+            yield from (instance.with_objects({name: moved[name]}) for name in moved)
+            yield instance.with_objects(moved)
+        for name in free.mechanisms:
+            *earlier, last = stages_of(instance[name])
+            last = tuple(mix(small, mean_row(last), row) for row in last)
+            yield instance.with_objects({name: with_stages(instance[name], [*earlier, last])})

@@ -2,36 +2,50 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from verify.arithmetic import maximum, total
 from verify.model.channels import columns, mix
 from verify.model.divergences import Matrix, Vector
-from verify.model.instance import Instance
+from verify.model.instance import Instance, stages_of
 
 Weights: TypeAlias = tuple[float, ...]
-Key: TypeAlias = tuple[str, int, int]  # a role, a stage of the cascade and a row
-
-P: Key = ("P", 0, 0)
-Q: Key = ("Q", 0, 0)
-CENTRE: Key = ("centre", 0, 0)
-SPREAD: Key = ("spread", 0, 0)
 WHOLE: Weights = (1.0, 0.0)
+
+
+class Key(NamedTuple):
+    """Which weights: `owner` is a mechanism, a distribution, or the first of a group of those."""
+
+    role: str
+    owner: str
+    stage: int = 0
+    row: int = 0
+
+
+class Free(NamedTuple):
+    """The objects that the search chooses. Distributions on one alphabet form a group."""
+
+    mechanisms: Sequence[str]
+    groups: Sequence[Sequence[str]]
+
+    @property
+    def distributions(self) -> list[str]:
+        return [name for group in self.groups for name in group]
 
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
     """Parameters that will be clipped to their ranges, and weights that will be normalised.
 
-    The inputs are `P` and `Q` drawn towards a `centre`, keeping the share `spread` of their
-    distance. Each stage of the mechanism is its `row`s drawn towards an `anchor`, keeping the
-    share `strength`, and may spend its delta on the rows of a `leak`. A limit, such as a pair
-    of inputs that merge, is then one weight that tends to 0.
+    The distributions of a group are their `end`s drawn towards a `centre`, keeping the fraction
+    `spread` of their distance. Each stage of a mechanism is its `row`s drawn towards an `anchor`,
+    keeping the fraction `strength`, and may spend its delta on the rows of a `leak`. A limit, such
+    as a pair of inputs that merge, is then one weight that tends to 0.
     """
 
     parameters: Mapping[str, float]
     weights: Mapping[Key, Weights]
-    counts: tuple[int, ...]  # how many inputs each row stands for
+    counts: tuple[int, ...] | None = None  # how many inputs each row stands for
 
     def with_weights(self, key: Key, weights: Sequence[float]) -> "Sketch":
         return replace(self, weights={**self.weights, key: tuple(weights)})
@@ -39,39 +53,46 @@ class Sketch:
     def with_parameter(self, name: str, value: float) -> "Sketch":
         return replace(self, parameters={**self.parameters, name: value})
 
-    def rows(self, role: str, stage: int) -> list[Weights]:
-        return [w for key, w in self.weights.items() if key[0] == role and key[1] == stage]
+    def rows(self, role: str, owner: str, stage: int) -> list[Weights]:
+        return [w for key, w in self.weights.items() if key[:3] == (role, owner, stage)]
+
+    def stages(self, owner: str) -> int:
+        return sum(key[:2] == ("anchor", owner) for key in self.weights)
+
+    @property
+    def height(self) -> int:
+        """The most rows of a mechanism, or letters of a distribution."""
+        heights = (len(w) if key.role == "end" else key.row + 1 for key, w in self.weights.items())
+        return max(heights, default=0)
 
     @property
     def size(self) -> int:
         return sum(map(len, self.weights.values()))
 
-    @property
-    def stages(self) -> int:
-        return sum(key[0] == "anchor" for key in self.weights)
 
-
-def stage_weights(stage: int, rows: Sequence[Weights]) -> dict[Key, Weights]:
+def stage_weights(owner: str, stage: int, rows: Sequence[Weights]) -> dict[Key, Weights]:
     """A matrix as it is, anchored at its mean row."""
-    found = {("row", stage, index): row for index, row in enumerate(rows)}
+    found = {Key("row", owner, stage, index): row for index, row in enumerate(rows)}
     scaled = [[w / whole for w in row] for row, whole in zip(rows, map(sum, rows), strict=True)]
     mean = _floats(mean_row(scaled))
-    return found | {("anchor", stage, 0): mean, ("strength", stage, 0): WHOLE}
+    return found | {Key("anchor", owner, stage): mean, Key("strength", owner, stage): WHOLE}
 
 
-def sketch_of(instance: Instance, free: frozenset[str]) -> Sketch:
+def sketch_of(instance: Instance, free: Free) -> Sketch:
     """The sketch that builds an instance again, as nearly as floats and the hypotheses allow."""
     weights: dict[Key, Weights] = {}
-    matrices = (instance.stages or [instance.require("K")]) if "K" in free else ()
-    for stage, matrix in enumerate(matrices):
-        rows, weights_of_share = _extended(matrix, mean_row(matrix))
-        weights |= stage_weights(stage, rows) | {("strength", stage, 0): weights_of_share}
-    if pair := {key: instance.masses(key[0]) for key in (P, Q) if key[0] in free}:
-        centre = pair.get(Q) or pair[P]
-        ends, spread = _extended(list(pair.values()), centre)
-        weights |= dict(zip(pair, ends, strict=True)) | {CENTRE: _floats(centre), SPREAD: spread}
+    for name in free.mechanisms:
+        for stage, matrix in enumerate(stages_of(instance[name])):
+            rows, strength = _extended(matrix, mean_row(matrix))
+            weights |= stage_weights(name, stage, rows) | {Key("strength", name, stage): strength}
+    for group in free.groups:
+        masses = list(map(instance.masses, group))
+        centre = masses[-1] if len(group) < 3 else mean_row(masses)
+        ends, spread = _extended(masses, centre)
+        weights |= {Key("end", name): end for name, end in zip(group, ends, strict=True)}
+        weights |= {Key("centre", group[0]): _floats(centre), Key("spread", group[0]): spread}
     parameters = {name: float(value) for name, value in instance.parameters.items()}
-    return Sketch(parameters, weights, tuple(instance.multiplicities))
+    return Sketch(parameters, weights, tuple(instance.counts) if instance.counts else None)
 
 
 def mean_row(matrix: Matrix) -> Vector:

@@ -1,20 +1,21 @@
 """What a question leaves free for the search, and how its hypotheses will be met."""
 
-from collections.abc import Sequence
+from collections import defaultdict
 from functools import cached_property
-from typing import TypeVar
 
 from verify.arithmetic import Number
 from verify.language.evaluate import Scope
 from verify.language.statement import Statement
-from verify.language.syntax import Node, apply
-from verify.reductions.facts import Ldp, Pml
+from verify.language.syntax import MECHANISM, K, Node, apply, named_object
+from verify.model.instance import Instance
+from verify.privacy.classes.ldp import LdpCascade
+from verify.privacy.guarantee import Guarantee, HockeyStickBetweenRows, RatioInColumns
+from verify.reductions.facts import as_guarantee
 from verify.reductions.question import Question
 from verify.solvers.points import logarithmic_names
 from verify.solvers.search.precision import Precision
 from verify.solvers.search.ranges import Range, ends_of
-
-Level = TypeVar("Level", Ldp, Pml)
+from verify.solvers.search.sketch import Free
 
 
 class Space:
@@ -23,40 +24,59 @@ class Space:
     def __init__(self, question: Question) -> None:
         self.question, self.statement = question, question.statement
         statement, facts = self.statement, question.facts
-        self.free = _needed(statement) - statement.objects.keys()
+        self.axes, self.free = statement.alphabets.axes, _free(statement)
         implied = [relation for relation in question.filters if not relation.objects]
         relations = dict.fromkeys([*statement.hypotheses, *implied])
         self.relations = [r for r in relations if not _fixes_an_object(r, statement)]
-        self.ldp, self.cascades = self._stated(facts.ldp), self._stated(facts.cascades)
-        self.pml = self._stated(facts.pml)
-        self.other_classes = [
-            fact
-            for fact in facts.upper
-            if fact.quantity.op in ("eta_neighbours", "prior_PML")
-            and not fact.bound.objects
-            and fact.quantity.objects & self.free == {"K"}
-        ]
+        self.classes = {name: self._classes_of(name) for name in self.free.mechanisms}
         self.early, self.late = self._ranges()
         late = {r.name for r in self.late}
         self.floors = [
-            (q.args[0].text, floor)
+            (q.args[0], floor)
             for q, floor in facts.lower
             if q.op == "minp" and not floor.objects and not late & set(floor.names)
         ]
         self.closeness = [
-            h for h in self.relations if _limits_a_pair(h) and not late & set(h.names)
+            h for h in self.relations if self._limits_a_group(h) and not late & set(h.names)
         ]
 
-    def _stated(self, classes: Sequence[Level]) -> list[Level]:
-        """The classes whose levels are formulas in the parameters."""
-        return [level for level in classes if not any(map(self.statement.unknowns, level))]
+    def _classes_of(self, name: str) -> dict[Node, Guarantee | None]:
+        """The hypotheses that a mechanism can be drawn into, each with its guarantee if it has one.
+
+        Their levels are formulas in the parameters. A cascade is drawn into its own class alone.
+        """
+        mechanism, facts = named_object(name, MECHANISM), self.question.facts
+        found: dict[Node, Guarantee | None] = {}
+        for op, fact in [*(("<=", f) for f in facts.upper), *((">=", f) for f in facts.lower)]:
+            guarantee = as_guarantee(fact, op, mechanism)
+            is_convex = op == "<=" and fact.quantity.op == "between_rows"
+            is_known = isinstance(guarantee, HockeyStickBetweenRows | RatioInColumns | LdpCascade)
+            is_alone = fact.quantity.objects - self.statement.objects.keys() == {name}
+            if (is_known or (is_convex and mechanism in fact.quantity.args)) and is_alone:
+                found |= {} if fact.bound.objects else {apply(op, *fact): guarantee}
+        return {h: g.stage for h, g in found.items() if isinstance(g, LdpCascade)} or found
+
+    def steps(self, name: str) -> Node | None:
+        """The number of stages, if the mechanism is a cascade."""
+        return next(iter(self.statement.steps), None) if name == K.text else None
+
+    def shape(self, instance: Instance) -> tuple[int, int]:
+        """The numbers of inputs and of outputs, with 0 for one that the instance does not have."""
+        first = next(iter(self.axes), None)
+        inputs, outputs = (*(instance.shape(first) if first else ()), 0, 0)[:2]
+        return inputs, outputs
+
+    def _limits_a_group(self, relation: Node) -> bool:
+        """Whether bringing some distributions together may mend the relation."""
+        sides = {"<": relation.args[:1], ">": relation.args[1:], "=": relation.args}[relation.op[0]]
+        distributions = {name for name, axes in self.axes.items() if len(axes) == 1}
+        return any(side.objects & distributions and side.op != "minp" for side in sides)
 
     def _ranges(self) -> tuple[list[Range], list[Range]]:
         """A parameter that only bounds a quantity, as in TV(P, Q) <= t, follows the objects."""
         statement, exponents = self.statement, logarithmic_names(self.question)
         shaping = [*statement.quantities, *statement.objects.values()]
-        shaping += [node for fact in (*self.ldp, *self.pml, *self.cascades) for node in fact]
-        shaping += [fact.bound for fact in self.other_classes]
+        shaping += [relation for found in self.classes.values() for relation in found]
         needed = {name for node in shaping for name in node.names}
         names = [name for name in statement.parameters if name not in statement.integers]
         ends = {name: list(ends_of(name, self.relations)) for name in names}
@@ -72,30 +92,21 @@ class Space:
     @cached_property
     def open_relations(self) -> list[Node]:
         """The hypotheses that a built instance may still break."""
-        classes = ("eta of stages",) if self.cascades else ("eta", "eta_TV", "PML")
-        met = [
-            apply("<=", q, bound)
-            for q, bound in self.question.facts.upper
-            if q.op in classes and "K" in self.free and q.objects and not bound.objects
-        ]
+        met = {h for found in self.classes.values() for h, g in found.items() if g and h.op == "<="}
         return [relation for relation in self.relations if relation not in met]
 
 
-def _needed(statement: Statement) -> frozenset[str]:
-    """The objects that a witness must have. Only a mechanism can carry a size by itself."""
-    carries = statement.size("outputs") or (statement.size("inputs") and not statement.mentions)
-    return statement.mentions | ({"K"} if carries else set())
+def _free(statement: Statement) -> Free:
+    axes = {n: axes for n, axes in statement.alphabets.axes.items() if n not in statement.objects}
+    groups = defaultdict(list)
+    for name in (name for name in axes if len(axes[name]) == 1):
+        groups[axes[name]].append(name)
+    return Free([name for name in axes if len(axes[name]) == 2], list(groups.values()))
 
 
 def _fixes_an_object(relation: Node, statement: Statement) -> bool:
     sides = {side.text for side in relation.args}
     return any(sides == {which, value.text} for which, value in statement.objects.items())
-
-
-def _limits_a_pair(relation: Node) -> bool:
-    """Whether bringing P and Q together may mend the relation."""
-    smaller = {"<": relation.args[:1], ">": relation.args[1:], "=": relation.args}[relation.op[0]]
-    return any(side.objects & {"P", "Q"} and side.op != "minp" for side in smaller)
 
 
 def excess(relation: Node, scope: Scope, precision: Precision) -> Number:

@@ -2,22 +2,25 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
+from verify.errors import TooLarge
+from verify.language.alphabets import Product, alphabet_names, size_of
 from verify.language.statement import Point
+from verify.language.syntax import SIZES, ZERO
+from verify.privacy.classes.ldp import Ldp
 from verify.solvers.search.sketch import (
-    CENTRE,
-    SPREAD,
     WHOLE,
     Key,
-    P,
-    Q,
     Sketch,
     Weights,
     stage_weights,
 )
 from verify.solvers.search.space import Space
 
+T = TypeVar("T")
 MAX_OUTPUTS = 1024
 _MOST_ROWS = 8  # a larger input alphabet is searched as a few groups of equal inputs
 _SIZES = (2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6)
@@ -32,34 +35,75 @@ class Starts:
 
     def draw(self, tame: bool) -> Sketch | None:
         """A tame start avoids corners of the parameters, where claims tend to hold trivially."""
-        parameters = self._parameters(tame)
-        inputs, outputs = (self._size(which, parameters) for which in ("inputs", "outputs"))
+        parameters, free = self._parameters(tame), self.space.free
+        inputs, outputs = (self._size(which, parameters) for which in SIZES)
         counts = self._counts(inputs)
+        is_rare = bool(free.mechanisms) and "outputs" in parameters and self.random.random() < 0.9
+        if free.mechanisms and (outputs or 0) > (max(_RARE_SIZES) if is_rare else MAX_OUTPUTS):
+            return None
+        if len(counts) > MAX_OUTPUTS and not self.space.statement.alphabets.lengths:
+            return None
+        sizes = {"inputs": len(counts)} | ({"outputs": outputs} if outputs else {})
         weights: dict[Key, Weights] = {}
-        if "K" in self.space.free:
-            is_rare = "outputs" in parameters and self.random.random() < 0.9
-            if (outputs or 0) > (max(_RARE_SIZES) if is_rare else MAX_OUTPUTS):
-                return None
-            weights |= self._mechanism(len(counts), outputs, parameters)
-        if self.space.free & {"P", "Q"}:
-            weights |= self._inputs(len(counts))
-        return Sketch(parameters, weights, counts)
+        with suppress(TooLarge):
+            for name in free.mechanisms:
+                weights |= self._mechanism(name, sizes, parameters)
+            for group in free.groups:
+                weights |= self._group(group, self._letters(group[0], 0, sizes, parameters))
+            return Sketch(parameters, weights, counts if max(counts) > 1 else None)
+        return None
 
     def varied(self, sketch: Sketch, tame: bool) -> Sketch:
         """The sketch with one of its parts drawn afresh: a jump that no climb would make."""
-        kind, weights = self.random.random(), sketch.weights
+        kind, weights, free = self.random.random(), sketch.weights, self.space.free
         if kind < 0.15 or not weights:
             counted = {name: sketch.parameters[name] for name in self.space.statement.integers}
             return replace(sketch, parameters=self._parameters(tame) | counted)
-        if kind < 0.4 and SPREAD in weights:
-            return replace(sketch, weights={**weights, **self._inputs(len(sketch.counts))})
-        if kind < 0.65 and sketch.stages:
-            outputs = self._size("outputs", sketch.parameters)
-            inputs = {key: weights[key] for key in (P, Q, CENTRE, SPREAD) if key in weights}
-            mechanism = self._mechanism(len(sketch.counts), outputs, sketch.parameters)
-            return replace(sketch, weights=mechanism | inputs)
+        if kind < 0.4 and free.groups:
+            group = self._one_of(free.groups)
+            fresh = self._group(group, len(weights[Key("end", group[0])]))
+            return replace(sketch, weights={**weights, **fresh})
+        if kind < 0.65 and free.mechanisms:
+            name = self._one_of(free.mechanisms)
+            others = {key: found for key, found in weights.items() if key.owner != name}
+            return replace(sketch, weights=self._afresh(name, sketch) | others)
         key = self.random.choice(list(weights))
         return sketch.with_weights(key, self._distribution(len(weights[key])))
+
+    def _one_of(self, options: Sequence[T]) -> T:
+        return self.random.choice(options) if options[1:] else options[0]
+
+    def _afresh(self, name: str, sketch: Sketch) -> dict[Key, Weights]:
+        """A mechanism that fits where the sketch's does."""
+        last = sketch.rows("row", name, sketch.stages(name) - 1)
+        height, width = len(sketch.rows("row", name, 0)), len(last[0])
+        is_open = self._is_open_ended(name)
+        return self._stages(name, height, None if is_open else width, sketch.parameters)
+
+    def _is_open_ended(self, name: str) -> bool:
+        """Whether nothing else depends on the number of the mechanism's outputs."""
+        statement, outputs = self.space.statement, self.space.axes[name][1]
+        uses = [axis for axes in self.space.axes.values() for axis in axes]
+        is_shared = [found for axis in uses for found in alphabet_names(axis)].count(
+            str(outputs)
+        ) != 1
+        return not (is_shared or statement.size_of(outputs))
+
+    def _letters(
+        self, name: str, axis: int, sizes: dict[str, int], parameters: Mapping[str, float]
+    ) -> int:
+        """The size of one of an object's alphabets. Those that it needs are drawn into `sizes`."""
+        alphabet = self.space.axes[name][axis]
+        if axis == 0 and self.space.statement.alphabets.may_merge_inputs:
+            return sizes["inputs"]
+        for unknown in alphabet_names(alphabet):
+            sizes[unknown] = sizes.get(unknown) or self.random.choice(_SIZES[:9])
+        size = size_of(
+            alphabet, sizes, lambda times: int(parameters.get(times.text) or times.value)
+        )
+        if size > MAX_OUTPUTS and isinstance(alphabet, Product):
+            raise TooLarge("a product of alphabets")
+        return size
 
     def _parameters(self, tame: bool) -> dict[str, float]:
         choose, space = self.random, self.space
@@ -79,18 +123,28 @@ class Starts:
         return None if size is None else int(parameters.get(size.text) or size.value)
 
     def _counts(self, inputs: int | None) -> tuple[int, ...]:
+        statement = self.space.statement
+        if inputs is None and not statement.alphabets.is_standard:
+            return (1,) * self.random.choice(_SIZES[:10])
         if inputs is None:
             return (1,) * self.random.choice(_RARE_SIZES if self.random.random() < 0.04 else _SIZES)
-        if self.space.statement.lists_inputs or inputs <= self.random.choice((4, _MOST_ROWS)):
-            return (1,) * inputs
+        if statement.lists_inputs or inputs <= self.random.choice((4, _MOST_ROWS)):
+            return (1,) * (inputs if statement.alphabets.lengths else min(inputs, MAX_OUTPUTS + 1))
         cuts = {1, 2, inputs // 2, inputs - 1, self.random.randrange(1, inputs)}
         marks = sorted(self.random.sample(sorted(cuts), self.random.randint(1, 3)))
         return tuple(high - low for low, high in zip([0, *marks], [*marks, inputs], strict=True))
 
     def _mechanism(
-        self, rows: int, outputs: int | None, parameters: Mapping[str, float]
+        self, name: str, sizes: dict[str, int], parameters: Mapping[str, float]
     ) -> dict[Key, Weights]:
-        steps = next((level.steps for level in self.space.cascades), None)
+        height = self._letters(name, 0, sizes, parameters)
+        width = None if self._is_open_ended(name) else self._letters(name, 1, sizes, parameters)
+        return self._stages(name, height, width, parameters)
+
+    def _stages(
+        self, name: str, rows: int, outputs: int | None, parameters: Mapping[str, float]
+    ) -> dict[Key, Weights]:
+        steps = self.space.steps(name)
         stages = 1 if steps is None else int(parameters.get(steps.text) or steps.value)
         width = outputs or self.random.choice((rows, *_SIZES[3:10]))
         inner = min(width, max(_SIZES))  # the letters between two stages
@@ -99,30 +153,29 @@ class Starts:
         for stage in range(stages):
             shape = inner if stage else rows, inner if stage < stages - 1 else width
             if shape != last_shape or self.random.random() < 0.1:
-                last_shape, pattern = shape, self._stage(*shape, outputs is None and stages == 1)
-            found |= {(role, stage, row): w for (role, _, row), w in pattern.items()}
+                may_widen = outputs is None and stages == 1
+                last_shape, pattern = shape, self._stage(name, *shape, may_widen)
+            found |= {key._replace(stage=stage): weights for key, weights in pattern.items()}
         return found
 
-    def _stage(self, height: int, width: int, may_widen: bool) -> dict[Key, Weights]:
+    def _stage(self, name: str, height: int, width: int, may_widen: bool) -> dict[Key, Weights]:
         rows, choose = self._matrix(height, width), self.random
-        levels = self.space.cascades or self.space.ldp
+        classes = list(self.space.classes[name].values())
+        has_delta = len(classes) == 1 and isinstance(classes[0], Ldp) and classes[0].delta != ZERO
         leaks: list[Weights] = []
-        if (
-            len(levels) == 1
-            and levels[0].delta.text != "0"
-            and not (self.space.pml or self.space.other_classes)
-            and choose.random() < 0.5
-        ):
+        if has_delta and choose.random() < 0.5:
             leaks = self._matrix(height, height if may_widen else width)
             if may_widen:  # what is revealed gets outputs of its own
                 rows = [(*row, *[0.0] * height) for row in rows]
                 leaks = [(*[0.0] * width, *leak) for leak in leaks]
-        found = stage_weights(0, rows) | {("leak", 0, i): leak for i, leak in enumerate(leaks)}
+        found = stage_weights(name, 0, rows)
+        found |= {Key("leak", name, 0, index): leak for index, leak in enumerate(leaks)}
         if choose.random() < 0.4:
-            used = tuple(float(mass > 0) for mass in found["anchor", 0, 0])
-            found["anchor", 0, 0] = choose.choice([used, rows[0], self._distribution(len(used))])
-        if choose.random() < (0.15 if levels or self.space.pml else 0.5):
-            found["strength", 0, 0] = self._share()
+            anchor = Key("anchor", name)
+            used = tuple(float(mass > 0) for mass in found[anchor])
+            found[anchor] = choose.choice([used, rows[0], self._distribution(len(used))])
+        if choose.random() < (0.15 if classes else 0.5):
+            found[Key("strength", name)] = self._share()
         return found
 
     def _matrix(self, height: int, width: int) -> list[Weights]:
@@ -162,7 +215,7 @@ class Starts:
         small = 10.0 ** -self.random.choice((1, 2, 3))
         return self.random.choice([(small, 1.0), (small, 1.0), (1.0, 1.0), (1.0, small**2)])
 
-    def _inputs(self, size: int) -> dict[Key, Weights]:
+    def _group(self, names: Sequence[str], size: int) -> dict[Key, Weights]:
         choose = self.random
         p, q = self._distribution(size), self._distribution(size)
         if p == q or choose.random() < 0.3:
@@ -173,8 +226,11 @@ class Starts:
         )
         if size > 2 and choose.random() < 0.2:  # the most distinguishable pair at a given TV
             p, q, centre = (_point_mass(letter, size) for letter in choose.sample(range(size), 3))
-        free = {key: weights for key, weights in ((P, p), (Q, q)) if key[0] in self.space.free}
-        return free | {CENTRE: centre, SPREAD: WHOLE if choose.random() < 0.45 else self._share()}
+        ends = [p, q, *(choose.choice([centre, self._distribution(size)]) for _ in names[2:])]
+        ends = choose.sample(ends, len(ends)) if names[2:] else ends
+        found = {Key("end", name): end for name, end in zip(names, ends, strict=False)}
+        spread = WHOLE if choose.random() < 0.45 else self._share()
+        return found | {Key("centre", names[0]): centre, Key("spread", names[0]): spread}
 
 
 def _point_mass(letter: int, size: int) -> Weights:

@@ -1,0 +1,76 @@
+"""Distributions and mechanisms that are made of others. A mechanism is treated row by row."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from math import prod
+from typing import Any
+
+from flint import fmpq
+
+from verify.arithmetic import Number
+from verify.errors import TooLarge, Undecidable
+from verify.model.channels import dot, push
+from verify.model.divergences import Matrix, Vector
+from verify.model.instance import is_matrix
+
+MAX_ENTRIES = 1 << 16  # of a product that is written out
+
+
+def processed(first: Any, mechanism: Matrix) -> Any:
+    """The output on a distribution, or the cascade of two mechanisms."""
+    if is_matrix(first):
+        return tuple(push(row, mechanism) for row in first)
+    return push(first, mechanism)
+
+
+def mixture(*weights_and_parts: Any) -> Any:
+    weights, parts = weights_and_parts[::2], weights_and_parts[1::2]
+
+    def mixed(*vectors: Vector) -> Vector:
+        return tuple(dot(weights, masses) for masses in zip(*vectors, strict=True))
+
+    return tuple(map(mixed, *parts)) if is_matrix(parts[0]) else mixed(*parts)
+
+
+def _independent(first: Vector, second: Vector) -> Vector:
+    return tuple(p * q for p in first for q in second)
+
+
+def product(*parts: Any) -> Any:
+    """Independent draws, or each mechanism on an input of its own. The last letter runs fastest."""
+    if not is_matrix(parts[0]):
+        _require_few(prod(map(len, parts)))
+        return reduce(_independent, parts)
+    _require_few(prod(len(part) * len(part[0]) for part in parts))
+    return reduce(lambda a, b: tuple(_independent(p, q) for p in a for q in b), parts)
+
+
+def joint(*parts: Matrix) -> Matrix:
+    """Every mechanism on the same input."""
+    _require_few(len(parts[0]) * prod(len(part[0]) for part in parts))
+    return tuple(reduce(_independent, rows) for rows in zip(*parts, strict=True))
+
+
+def _of_copies(combine: Callable[..., Any]) -> Callable[[Any, Number], Any]:
+    def copies(part: Sequence[Any], times: Number) -> Any:
+        if not isinstance(times, fmpq | float | int):
+            raise Undecidable("a number of copies that is not given")
+        _require_few(2 ** min(int(times), 64))
+        return combine(*[part] * int(times))
+
+    return copies
+
+
+def _require_few(entries: int) -> None:
+    if entries > MAX_ENTRIES:
+        raise TooLarge(f"a product is written out up to {MAX_ENTRIES:,} entries")
+
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "@": processed,
+    "mixture": mixture,
+    "product": product,
+    "joint": joint,
+    "product of copies": _of_copies(product),
+    "joint of copies": _of_copies(joint),
+}

@@ -1,0 +1,36 @@
+"""(eps, delta) differential privacy between neighbours: by default, consecutive inputs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from verify.arithmetic import Number
+from verify.model.divergences import Matrix
+from verify.model.known_inputs import edges
+from verify.privacy.definition import define_class
+from verify.privacy.guarantee import HockeyStickBetweenRows
+
+define_class(
+    "dp",
+    {"eps": "eps", "delta": "delta", "neighbours": "graph"},
+    condition="eta_neighbours(exp(eps), K) <= delta",
+    variants={"neighbours": "eta_neighbours(exp(eps), K, neighbours) <= delta"},
+    defaults={"delta": "0", "neighbours": None},
+    latex=(r"\mathrm{DP}(#1)", r"\mathrm{DP}(#1, #2)", r"\mathrm{DP}_{#3}(#1, #2)"),
+)
+
+
+@dataclass(frozen=True)
+class Dp(HockeyStickBetweenRows):
+    forms: ClassVar = {
+        "eta_neighbours(a, K) <= delta": ("a", "delta"),
+        "eta_neighbours(a, K, graph) <= delta": ("a", "delta", "graph"),
+    }
+    label = "DP"
+
+    a: Number
+    delta: Number
+    graph: Matrix | None = None
+
+    def pairs(self, inputs: int) -> Iterable[tuple[int, int]]:
+        return edges(inputs, self.graph)

@@ -1,0 +1,56 @@
+"""A privacy class as a word of the language."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from verify.errors import InputError
+
+
+@dataclass(frozen=True)
+class PrivacyClass:
+    """A class is a relation about the mechanism K, written in the claim language.
+
+    `kinds` gives each parameter's kind, as for a quantity. `condition` is the relation's text, or
+    a function that builds it from the arguments. `variants` replaces it when the parameter that
+    is its key is given. `defaults` holds the parameters that may be left out, with None for no
+    value. In `latex`, #1 is the first argument, and there is a template for each number of them.
+    """
+
+    parameters: tuple[str, ...]
+    kinds: tuple[str, ...]
+    condition: str | Callable[..., Any]
+    variants: Mapping[str, str] = field(default_factory=dict)
+    defaults: Mapping[str, str | None] = field(default_factory=dict)
+    latex: Sequence[str] = ()
+
+    @property
+    def optional(self) -> int:
+        return len(self.defaults)
+
+
+CLASSES: dict[str, PrivacyClass] = {}
+
+
+def define_class(
+    name: str,
+    parameters: Sequence[str] | Mapping[str, str],
+    *,
+    between_rows: str | None = None,
+    condition: str | None = None,
+    **details: Any,
+) -> PrivacyClass:
+    """Add a class to the language, by a relation about K or about any two of its rows, A and B.
+
+    `parameters` lists the names, or maps each to its kind. `details` are those of `PrivacyClass`.
+    """
+    kinds = parameters if isinstance(parameters, Mapping) else dict.fromkeys(parameters, "number")
+    measure, at_most, bound = (between_rows or "").partition("<=")
+    text = f"between_rows({measure}, K) <= {bound}" if at_most else condition
+    if not text or (between_rows and condition):
+        raise InputError(
+            f"The class '{name}' needs either between_rows='... <= ...', with the rows A and B on "
+            "the left, or condition=, a relation about K. Give exactly one of the two."
+        )
+    CLASSES[name] = PrivacyClass(tuple(kinds), tuple(kinds.values()), text, **details)
+    return CLASSES[name]

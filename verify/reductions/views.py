@@ -1,0 +1,107 @@
+"""A statement as a reduction sees it: one mechanism K, and two distributions P and Q of its input.
+
+K, P and Q are *roles*. A view gives each role to an object of the statement, whatever it is called
+and however it is made, and keeps the facts that speak only of those objects. On any instance of the
+statement the objects in the roles meet those facts, so a bound under them holds for the statement.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from verify.language.statement import Statement
+from verify.language.syntax import (
+    DISTRIBUTION,
+    KP,
+    KQ,
+    MECHANISM,
+    SIZES,
+    K,
+    Node,
+    P,
+    Q,
+)
+from verify.language.vocabulary import quantities
+from verify.reductions.facts import Fact, Facts
+from verify.reductions.reduction import Value
+
+
+class _OutOfView(Exception):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    statement: Statement
+    all_facts: Facts
+    roles: Mapping[str, Node] | None = None  # None where every object has its own name for a role
+
+    def seen(self, formula: Node) -> Node | None:
+        """The formula in terms of the roles, if it speaks of no other object."""
+
+        def as_role(node: Node) -> Node | None:
+            if node.kind and node.text not in self._role_of and node.objects:
+                raise _OutOfView
+            return self._role_of.get(node.text)
+
+        try:
+            return formula if self.roles is None else formula.rewrite(as_role)
+        except _OutOfView:
+            return None
+
+    def value(self, scope: Value) -> Value:
+        """Evaluates formulas in the roles, where `scope` evaluates those of the statement."""
+        roles = self.roles
+        return scope if roles is None else lambda node: scope(node.substitute(roles))
+
+    @cached_property
+    def _role_of(self) -> dict[str, Node]:
+        roles = self.roles or {}
+        known = (role for role in (K, P, Q, KP, KQ) if role.objects <= roles.keys())
+        return {role.substitute(roles).text: role for role in known}
+
+    @cached_property
+    def facts(self) -> Facts:
+        if self.roles is None:
+            return self.all_facts
+        upper, lower = (tuple(self._seen(s)) for s in (self.all_facts.upper, self.all_facts.lower))
+        fixed = {role: self.statement.objects.get(x.text, x) for role, x in self.roles.items()}
+        objects = {role: node for role, node in fixed.items() if node.op == "list"}
+        axes = self.statement.alphabets.of(self.roles.get(K.text) or self.roles[P.text])
+        sizes = dict(zip(SIZES, map(self.statement.size_of, axes), strict=False))
+        return replace(self.all_facts, upper=upper, lower=lower, objects=objects, sizes=sizes)
+
+    def _seen(self, facts: tuple[Fact, ...]) -> Iterator[Fact]:
+        for fact in facts:
+            if (quantity := self.seen(fact.quantity)) and (bound := self.seen(fact.bound)):
+                yield Fact(quantity, bound)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the roles are only other names for the statement's objects."""
+        if self.roles is None:
+            return True
+        axes, names = self.statement.alphabets.axes, [node.text for node in self.roles.values()]
+        is_square = any(len(set(found)) < len(found) for found in axes.values())
+        return sorted(names) == sorted(axes) and not is_square and self._sees_every_hypothesis
+
+    @property
+    def _sees_every_hypothesis(self) -> bool:
+        return all(map(self.seen, self.statement.hypotheses))
+
+
+def view_of(formula: Node, statement: Statement, facts: Facts) -> View:
+    """The view in which the formula's first quantity is about K, P and Q, or KP and KQ."""
+    if statement.alphabets.is_standard:
+        return View(statement, facts)
+    args = quantities(formula)[0].args
+    inputs = [arg for arg in args if arg.kind == DISTRIBUTION]
+    mechanism = next((arg for arg in args if arg.kind == MECHANISM), None)
+    if (
+        inputs
+        and not mechanism
+        and all(x.op == "@" and x.args[1] == inputs[0].args[1] for x in inputs)
+    ):
+        mechanism, inputs = inputs[0].args[1], [output.args[0] for output in inputs]
+    roles = dict(zip((P.text, Q.text), inputs, strict=False))
+    return View(statement, facts, roles | ({K.text: mechanism} if mechanism else {}))
