@@ -7,17 +7,18 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from flint import fmpq
 
 from verify.arithmetic import Real, rational, to_text
 from verify.errors import InputError
+from verify.language.objects import with_objects
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.statement import Setting
 from verify.language.syntax import Node
 from verify.language.tokens import spell
-from verify.language.vocabulary import CLASSES, QUANTITIES
+from verify.language.vocabulary import argument_kinds
 
 if TYPE_CHECKING:
     from verify.channel.alphabets import Tables
@@ -27,15 +28,6 @@ MAX_ENTRIES = 1 << 18  # of a given K
 _FILE_NAME = re.compile(
     r".*\.(csv|tsv|txt|dat|json|np[yz]|mat|mtx|xls[xm]?|ods)", re.IGNORECASE | re.DOTALL
 )
-# The kind of table that fills each kind of argument, and those that a name has by itself.
-_TABLE_KINDS: dict[str, "Kind"] = {
-    "distribution": "distribution",
-    "letters": "distribution",
-    "mechanism": "mechanism",
-    "counted mechanism": "mechanism",
-    "matrix": "matrix",
-    "graph": "graph",
-}
 _RESERVED: dict[str, "Kind"] = {"K": "mechanism", "P": "distribution", "Q": "distribution"}
 
 
@@ -96,15 +88,16 @@ def _parsed(text: str) -> Iterable[Node]:
 
 
 def table_kinds(formulas: Iterable[Node]) -> dict[str, "Kind"]:
-    """The names that stand where a table does. KP needs P, and KQ needs Q."""
-    words: dict[str, Any] = QUANTITIES | CLASSES
-    calls = (node for formula in formulas for node in formula.walk() if node.op in words)
-    return {
-        {"KP": "P", "KQ": "Q"}.get(arg.text, arg.text): _TABLE_KINDS[kind]
-        for call in calls
-        for kind, arg in zip(words[call.op].kinds, call.args, strict=False)
-        if arg.op == "name" and kind in _TABLE_KINDS
+    """The names that stand where a table does."""
+    nodes = [node for formula in with_objects(list(formulas)) for node in formula.walk()]
+    arguments = (pair for call in nodes for pair in argument_kinds(call))
+    found = {
+        arg.text: kind
+        for kind, arg in arguments
+        if kind in ("matrix", "graph") and arg.op == "name"
     }
+    found |= {node.text: str(node.kind) for node in nodes if node.op == "object"}
+    return cast("dict[str, Kind]", found)
 
 
 def is_file(value: Any) -> bool:
