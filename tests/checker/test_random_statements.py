@@ -1,13 +1,12 @@
 """Claims that a known instance narrowly breaks, put to each method of proof and to the engine."""
 
 import random
-import re
 
 import pytest
 from proving import attempt, evidence_for
-from random_statements import Draw, false_statement, may_hold, value, witness_names
+from random_statements import Draw, random_statement
+from random_verdicts import judge
 
-import verify
 from verify.engine.provers import find_basis
 from verify.solvers.invariants import inductions
 from verify.solvers.subdivision import Subdivision
@@ -18,7 +17,7 @@ SECONDS = 0.1  # a proof that runs out of time is a proof that failed, so any ma
 @pytest.mark.parametrize("make", [Draw.of_numbers, Draw.of_mechanism])
 @pytest.mark.parametrize("seed", range(40, 75))
 def test_no_method_proves_a_false_claim(make, seed):
-    draw, claim = false_statement(random.Random(seed), make)
+    draw, claim = random_statement(random.Random(seed), make)
     evidence = evidence_for(claim, *draw.given)
     with_bases = [{"method": "regions"}, *inductions(evidence.questions[0])]
     attempts = [(document, {"find_basis": find_basis}) for document in with_bases]
@@ -27,22 +26,6 @@ def test_no_method_proves_a_false_claim(make, seed):
         assert attempt(evidence, document, seconds=SECONDS, **hooks) is None, (claim, draw.given)
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_a_counterexample_is_one_by_hand(seed):
-    draw, claim = false_statement(random.Random(seed), Draw.of_mechanism)
-    result = verify.check(claim, draw.given, seconds=SECONDS)
-    assert result.verdict != "proved"
-    if result.verdict == "refuted":
-        names = witness_names(result.to_dict()["witness"])
-        denial = claim.replace(" < ", " >= ").replace(" <= ", " > ")
-        assert all(may_hold(relation, names) for relation in [*draw.given, denial])
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_no_instance_exceeds_a_worst_case(seed):
-    draw, claim = false_statement(random.Random(seed), Draw.of_mechanism)
-    objective = re.split(" <=? ", claim)[0]
-    used = set(re.findall(r"\b[gstz]\b", " ".join([objective, *draw.given])))
-    settings = {name: str(draw.names[name]) for name in sorted(used)}
-    upper = verify.worst_case(objective, draw.given, seconds=SECONDS, **settings).to_dict()["upper"]
-    assert upper is None or value(objective, draw.names) <= float(upper) + 1e-9
+@pytest.mark.parametrize("seed", range(30))
+def test_every_answer_stands_up_to_an_exact_evaluation(seed):
+    judge(seed, SECONDS)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import combinations, pairwise
 
 from verify.arithmetic import Number, log, maximum
-from verify.model.channels import columns, contraction, dot
+from verify.model.channels import columns, contraction, dot, push
 from verify.model.divergences import Matrix, Vector
 
 
@@ -20,8 +20,9 @@ def leakage_under(prior: Vector, matrix: Matrix) -> Number:
 
 def column_ends(prior: Vector, matrix: Matrix) -> list[tuple[Number, Number]]:
     """For each output, its largest probability over the inputs that can occur, and its mass."""
-    possible = [x for x, mass in enumerate(prior) if mass != 0]
-    return [(maximum(*(k[x] for x in possible)), dot(prior, k)) for k in columns(matrix)]
+    possible = [row for row, mass in zip(matrix, prior, strict=True) if mass != 0]
+    tops = (maximum(*column) for column in columns(possible))
+    return list(zip(tops, push(prior, matrix), strict=True))
 
 
 def edges(inputs: int, graph: Matrix | None = None) -> list[tuple[int, int]]:
