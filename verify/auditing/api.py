@@ -14,7 +14,8 @@ def audit(subject: Any, eps: Any = None, delta: Any = 0, **options: Any) -> Any:
     """Measure how private a mechanism is, and with `eps`, test that it is (eps, delta)-private.
 
     The subject is a matrix, a file, "module:callable(arguments)", or a sampler with `inputs=`.
-    `neighbours` limits the pairs of inputs. With `c` or `prior`, the claim is about PML.
+    `neighbours` limits the pairs of inputs. With `c` or `prior`, the claim is about PML. With
+    `against`, it is about any class of the language, such as "rdp(2, 1/2)".
     """
     if isinstance(subject, str) and subjects.is_reference(subject):
         subject = subjects.resolve(subject)
@@ -24,6 +25,8 @@ def audit(subject: Any, eps: Any = None, delta: Any = 0, **options: Any) -> Any:
         and not subjects.needs_arguments(subject)
     ):
         subject = subjects.built_by(subject)
+    if "against" in options:
+        return _audit_against(subject, eps, delta, **options)
     if callable(subject):
         from verify.auditing.samplers.api import audit_sampler
 
@@ -35,3 +38,18 @@ def audit(subject: Any, eps: Any = None, delta: Any = 0, **options: Any) -> Any:
         )
     mechanism = Mechanism(subject, options.pop("inputs", None), options.pop("outputs", None))
     return audit_matrix(mechanism, eps, delta, **options)
+
+
+def _audit_against(subject: Any, eps: Any, delta: Any, against: str, **options: Any) -> Any:
+    from verify.auditing.classes import audit_class
+    from verify.auditing.samplers.traced import trace
+
+    inputs, outputs, project = (options.pop(key, None) for key in ("inputs", "outputs", "project"))
+    values = {"P": options.pop("prior")} if "prior" in options else {}
+    for name in [*["eps"] * (eps is not None), *["delta"] * (str(delta) != "0"), *options]:
+        raise InputError(
+            f"'{name}' does not go with against=, which holds the whole claim. Drop it."
+        )
+    if callable(subject):
+        return audit_class(trace(subject, inputs, project=project), against, values)
+    return audit_class(Mechanism(subject, inputs, outputs), against, values)

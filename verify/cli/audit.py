@@ -20,7 +20,7 @@ from verify.engine.settings import is_file
 from verify.errors import InputError
 from verify.results.claim import EXIT_CODES
 
-_PASSED_ON: tuple[str, ...] = ("c", "alpha", "samples", "seed", "trace", "own_entropy")
+_PASSED_ON: tuple[str, ...] = ("against", "c", "alpha", "samples", "seed", "trace", "own_entropy")
 _PASSED_ON += ("eps_tolerance", "delta_tolerance", "confidence")
 _RANGE = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})|range\((?:(-?\d{1,18}), *)?(\d{1,18})\)")
 
@@ -33,6 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--eps", help="the claim to test: a number or a formula such as 'log(9)'")
     parser.add_argument("--delta", default="0", help="the claimed delta (default: 0)")
+    parser.add_argument(
+        "--against", metavar="CLASS",
+        help="a class in place of --eps: 'rdp(2, 1/2)' to test it, or 'rdp(2, rho)' to measure it",
+    )  # fmt: skip
     parser.add_argument(
         "--neighbours", "--neighbors", metavar="RELATION",
         help="all (the default), adjacent, hamming, or pairs as in '[(0, 1), (1, 2)]'",
@@ -170,8 +174,11 @@ def _inputs(text: str) -> list[Any]:
 def _extras(result: Any, arguments: argparse.Namespace) -> dict[str, Any]:
     """The measures and curves that only an option asks for."""
     names = ("gamma", "t", "profile", "tradeoff", "bounds", "certificate", "plot", "heatmap")
-    if not (asked := [name for name in names if getattr(arguments, name)]):
+    asked = [name for name in names if getattr(arguments, name)]
+    if not asked or (arguments.against and asked == ["certificate"]):
         return {}
+    if arguments.against:
+        raise InputError(f"--{asked[0]} does not go with --against. Drop one of the two.")
     if not isinstance(result, MatrixAudit):
         raise InputError(f"--{asked[0]} needs a matrix, and this is a sampler. Drop it.")
     if arguments.t and not arguments.gamma:

@@ -72,7 +72,7 @@ class _Reader:
             return next(filter(None, map(self._kind, node.args)), None)
         if node.op in ("@", "product of copies"):
             return self._kind(node.args[0])
-        return MECHANISM if node.op.startswith("joint") else node.kind
+        return node.kind
 
     def _call(self, call: Node) -> Node | None:
         arguments = argument_kinds(call)

@@ -141,6 +141,8 @@ def _kind(op: str, args: tuple[Node, ...], value: Any) -> str | None:
         return value
     if op == "list":
         return MECHANISM if args[0].op == "list" else DISTRIBUTION
+    if op.startswith("joint"):
+        return MECHANISM
     return args[op == "mixture"].kind if op in OPERATIONS else None
 
 

@@ -6,6 +6,7 @@ a value or a strategy for one. Probabilities are Fractions.
 
 from verify.strategies.cases import LdpCase, ldp_cases
 from verify.strategies.channels import ldp_mechanisms, pml_mechanisms
+from verify.strategies.classes import mechanisms
 from verify.strategies.parameters import (
     deltas,
     epsilons,
@@ -27,6 +28,7 @@ __all__ = [
     "ldp_cases",
     "ldp_mechanisms",
     "log_epsilons",
+    "mechanisms",
     "pairs",
     "pml_mechanisms",
     "probabilities",

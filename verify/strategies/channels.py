@@ -55,7 +55,7 @@ def _mechanisms(
         parts = (1 - share, columns), (share, one())
         columns = [[w * x for x in column] for w, part in parts for column in part if w]
         outputs = outputs or draw(st.integers(2, max(len(columns), 2)))
-    return _Drawn(
+    return DrawnMechanism(
         list(zip(*(_merged(draw, columns, outputs) if outputs else columns), strict=True))
     )
 
@@ -70,7 +70,7 @@ def _merged(draw: st.DrawFn, columns: list[Column], outputs: int) -> list[Column
     return list(merged)
 
 
-class _Drawn(Mechanism):
+class DrawnMechanism(Mechanism):
     """Hypothesis prints an example by its repr, so this one shows every entry."""
 
     def __repr__(self) -> str:

@@ -1,0 +1,107 @@
+"""One definition gives a class its claims, audits, strategies and printing."""
+
+import math
+import pickle
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+
+import verify
+from verify.language.vocabulary import CLASSES
+from verify.results.latex import to_latex
+
+SURVEY = [["3/4", "1/4"], ["1/4", "3/4"]]
+
+
+def renyi_between_rows(alpha, rows):
+    sums = (
+        sum(p**alpha * q ** (1 - alpha) if q else p and math.inf for p, q in zip(a, b, strict=True))
+        for a in rows
+        for b in rows
+    )
+    return math.log(max(sums)) / (alpha - 1)
+
+
+@pytest.fixture
+def own_class():
+    verify.define_class("chi2_private", ["level"], between_rows="chi2(A, B) <= level")
+    yield
+    del CLASSES["chi2_private"]
+
+
+def test_a_counterexample_is_in_the_class():
+    result = verify.check("eta_TV(K) <= 0.54", "rdp(2, 1)")
+    rows = result.witness.K
+    assert renyi_between_rows(2, rows) <= 1 + 1e-12
+    assert (
+        max(sum(abs(p - q) for p, q in zip(a, b, strict=True)) for a in rows for b in rows) > 1.08
+    )
+    assert verify.recheck(result.certificate).verdict == "refuted"
+
+
+@pytest.mark.parametrize(("level", "verdict"), [("0.8473", "proved"), ("0.8472", "refuted")])
+def test_an_audit_tests_the_level_and_reports_the_least(level, verdict):
+    result = verify.audit(SURVEY, against=f"rdp(2, {level})")
+    assert result.verdict == verify.recheck(result.certificate).verdict == verdict
+    assert float(result.least) == pytest.approx(math.log(7 / 3), rel=1e-14)
+    assert "least rho" in repr(pickle.loads(pickle.dumps(result)))
+
+
+def test_a_sampler_is_traced_and_measured():
+    result = verify.audit(
+        lambda x, rng: x ^ int(rng.random() < 0.25), inputs=[0, 1], against="rdp(3, r)"
+    )
+    assert result.verdict == "proved"
+    assert float(result.least) == pytest.approx(renyi_between_rows(3, [[0.75, 0.25], [0.25, 0.75]]))
+
+
+def test_an_output_that_one_input_never_gives_has_no_finite_level(cli):
+    code, found, _ = cli("audit", "[[1, 0], [1/2, 1/2]]", "--against", "rdp(2, 50)", "--json")
+    assert (code, found["verdict"], found["least"]) == (1, "refuted", "inf")
+    assert verify.audit([[1, 0], [0.5, 0.5]], against="rdp(2, rho)").least == math.inf
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"against": "TV(P, Q) <= 1"}, "must be one class"),
+        ({"against": "rdp(alpha, 1)"}, "'alpha' has no value"),
+        ({"against": "rdp(2, 1)", "eps": 1}, "'eps' does not go with"),
+        ({"against": "rdp(2, 1)", "neighbours": "adjacent"}, "'neighbours' does not go with"),
+        ({"against": "rdp(-1, 1)"}, "outside the domain"),
+    ],
+)
+def test_a_bad_class_names_its_cause(options, cause):
+    with pytest.raises(verify.InputError, match=cause):
+        verify.audit(SURVEY, **options)
+
+
+def test_the_strategy_stays_in_the_class_and_reaches_its_boundary():
+    levels = []
+
+    @settings(max_examples=25)
+    @given(verify.strategies.mechanisms("rdp(2, 1/2)", inputs=3, outputs=3))
+    def draw(mechanism):
+        assert all(sum(row) == 1 and isinstance(row[0], Fraction) for row in mechanism)
+        levels.append(renyi_between_rows(2, list(mechanism)))
+
+    draw()
+    assert 0.49 < max(levels) <= 0.5 + 1e-12
+
+
+def test_a_class_prints_with_its_mechanism():
+    assert to_latex("rdp(alpha, rho)") == r"K \in \mathrm{RDP}(\alpha, \rho)"
+    assert to_latex("ldp(eps, of=L)") == r"L \in \mathrm{LDP}(\varepsilon)"
+
+
+@pytest.mark.usefixtures("own_class")
+def test_a_users_class_is_the_condition_that_defines_it():
+    assert verify.audit(SURVEY, against="chi2_private(c2)").least == Fraction(4, 3)
+    for hypothesis in ("chi2_private(1)", "between_rows(chi2(A, B), K) <= 1"):
+        assert verify.check("eta_TV(K) <= 0.4", hypothesis).verdict == "refuted"
+
+
+def test_a_class_needs_exactly_one_condition():
+    with pytest.raises(verify.InputError, match="exactly one"):
+        verify.define_class("empty", ["level"])
