@@ -18,7 +18,8 @@ METHODS = {
     "regions": "verify.checker.regions",
     "direct": "verify.checker.direct",
     "induction": "verify.checker.induction",
-    "boxes": "verify.checker.boxes",
+    "boxes": "verify.checker.boxes.programs",
+    "calculus": "verify.checker.calculus.method",
 }
 
 

@@ -214,10 +214,10 @@ def conclude(region: Region, tightness: Tightness) -> None:
     scope = with_targets(region)
     failure = violation(region.question, region.branch, scope)
     refuse(region, failure, "z3 could not derive the claim from the bounds on its quantities")
-    tightness.examine(region, lambda: _slack(region, scope))
+    tightness.examine(region, lambda: slack(region, scope))
 
 
-def _slack(region: Region, scope: Scope) -> Iterator[Any]:
+def slack(region: Region, scope: Scope) -> Iterator[Any]:
     question = region.question
     assert question.larger
     for target in question.targets:
@@ -238,7 +238,7 @@ def _tightness_where_reachable(question: Question, bases: Bases, seconds: float)
                 branch.assume(region.scope(level) <= most)
         scope = with_targets(region)
         violation(question, branch, scope)  # which keeps to where the claim is defined
-        tightness.examine(region, lambda: _slack(region, scope))
+        tightness.examine(region, lambda: slack(region, scope))
 
     with suppress(Undecidable, Undefined, Unproved):
         all(tightness.holds for _ in each_case(examine, seconds))
@@ -252,7 +252,7 @@ def check(
     seconds: float = SECONDS,
     find_basis: FindBasis | None = None,
 ) -> Proof:
-    question, chosen = _with_relaxation(question, document)
+    question, chosen = with_relaxation(question, document)
     bases, tightness = Bases(read_bases(document), find_basis), Tightness(is_exact(question))
 
     def prove(branch: Branch) -> Region:
@@ -268,7 +268,7 @@ def check(
     return Proof(written, question.lemmas, trusts, tightness.holds, tightness.slack_at, details)
 
 
-def _with_relaxation(
+def with_relaxation(
     question: Question, document: Mapping[str, Any]
 ) -> tuple[Question, dict[str, str]]:
     if "relaxation" not in document:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, tee
 from typing import Any, TypeAlias
 
 from verify.checker.direct import free_shapes
@@ -21,6 +21,7 @@ from verify.reductions.program import Basis, Program
 from verify.reductions.question import Question
 from verify.reductions.relaxations import RELAXATIONS, relaxed
 from verify.solvers.bounds import propose
+from verify.solvers.calculus import find_argument
 from verify.solvers.centres import centres
 from verify.solvers.completion import completed
 from verify.solvers.invariants import inductions
@@ -44,9 +45,12 @@ def _attempts(evidence: Evidence, goal: int) -> Iterator[_Attempt]:
     if steps.op != "number" or steps.value > _MAX_UNROLLED:
         return
     plain, weaker = [({"method": "regions"}, hooks)], _by_relaxations(evidence, goal, hooks)
-    yield from chain(plain, weaker) if question.is_exact else chain(weaker, plain)
+    by_regions, again = tee(chain(plain, weaker) if question.is_exact else chain(weaker, plain))
+    yield from by_regions
     if free_shapes(question.statement):
         yield {"method": "direct"}, {}
+    for document, _ in again:
+        yield document | {"method": "calculus"}, hooks | {"find_argument": find_argument}
     yield from _by_boxes(evidence, goal)
 
 

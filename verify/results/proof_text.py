@@ -66,6 +66,10 @@ def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:
     proof = evidence.proofs[goal]
     method = proof.document["method"]
     account = [text for text in proof.details if isinstance(text, str)]
+    if method == "calculus":
+        from verify.results.calculus.cases import calculus_blocks
+
+        return list(calculus_blocks(proof))
     if method == "regions" and proof.details and not account:
         from verify.results.region_text import region_blocks
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from flint import fmpq
 
 from verify.arithmetic import Number
+from verify.checker.boxes.cover import Box
 from verify.checker.boxes.margin import Varying
-from verify.checker.boxes.ranges import Box
 from verify.checker.boxes.taylor import Frame, Taylor, pairs
 from verify.checker.proofs import Unproved
 from verify.reductions.program import Program
@@ -20,8 +20,8 @@ _MOST_OBLONG = 2.0**7
 
 
 class Subdivision:
-    def __init__(self) -> None:
-        self.work = 0
+    def __init__(self, cuts: float = math.inf) -> None:
+        self.work, self.cuts_left = 0, cuts
         self.outer: Box = {}
         self.recent: list[Number] = []  # the gains and the multipliers in the last program
 
@@ -36,7 +36,8 @@ class Subdivision:
         """Across the coordinate in which things curve most, or else the widest."""
         self.outer = self.outer or box
         widths = {c: self._width(c, *box[c]) for c in box}
-        if self.work > _MAX_WORK:
+        self.cuts_left -= 1
+        if self.work > _MAX_WORK or self.cuts_left < 0:
             raise Unproved("a proof by boxes would need too many of them")
         if (widest := max(widths.values(), default=0)) < _FINEST:
             centre = {c: (low + high) / 2 for c, (low, high) in box.items()}

@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import reduce
 
-from flint import fmpq, fmpq_mpoly
-
-from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.field import Field, Meaning
+from verify.checker.symbolic.formulas import Formulas
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic
 from verify.checker.symbolic.term import Term
 from verify.errors import InputError, Undecidable, Undefined
 from verify.language.evaluate import Scope
-from verify.language.syntax import ZERO, Node, apply, name, number
+from verify.language.syntax import Node, apply, name
 
 
 class _OneCase:
@@ -61,40 +58,4 @@ def _normal_form(formula: Node, variables: Sequence[Node]) -> Node:
     value = Scope(symbols)(formula)
     if not isinstance(value, Term) or value.kind != "leaf":
         raise Undecidable("the formula has pieces")
-    return _quotient(field, value.content)
-
-
-def _quotient(field: Field, x: RationalFunction) -> Node:
-    if x.is_zero():
-        return ZERO
-    return apply("/", _product(field, x.numerator), _product(field, x.denominator))
-
-
-def _product(field: Field, polynomial: fmpq_mpoly) -> Node:
-    lead, factors = polynomial.factor()
-    return _monomial(lead, [(_sum(field, factor), count) for factor, count in factors])
-
-
-def _sum(field: Field, polynomial: fmpq_mpoly) -> Node:
-    terms = [
-        _monomial(lead, [(_generator(field, i), n) for i, n in enumerate(counts) if n])
-        for counts, lead in polynomial.terms()
-    ]
-    return reduce(lambda x, y: apply("+", x, y), terms)
-
-
-def _monomial(lead: fmpq, factors: Sequence[tuple[Node, int]]) -> Node:
-    powers = (apply("^", base, number(int(count))) for base, count in factors)
-    return reduce(lambda x, y: apply("*", x, y), powers, number(lead))
-
-
-def _generator(field: Field, index: int) -> Node:
-    kind, argument, degree = field.meanings[index]
-    if kind == "name":
-        variable: Node = argument
-        return variable
-    if kind in ("exp", "log"):
-        return apply(kind, _quotient(field, argument))
-    if kind == "root":
-        return apply("^", _quotient(field, argument), number(fmpq(1, degree)))
-    raise Undecidable("the formula has a varying power")
+    return Formulas(field, lambda variable: variable).of(value.content)

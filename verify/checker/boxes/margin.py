@@ -11,8 +11,9 @@ from flint import arb, fmpq
 
 from verify.arithmetic import INF, Interval, Number, is_infinite
 from verify.checker.boxes.cancelling import cancelled
+from verify.checker.boxes.cover import Box
 from verify.checker.boxes.paths import each_path
-from verify.checker.boxes.ranges import Box, outer_box
+from verify.checker.boxes.ranges import outer_box
 from verify.checker.boxes.taylor import Frame, ball, ends
 from verify.checker.duality import dual_bound
 from verify.errors import Undecidable, Undefined

@@ -1,25 +1,22 @@
 """A box that holds every point of the coordinates that the hypotheses allow."""
 
-from collections.abc import Mapping
 from contextlib import suppress
-from typing import TypeAlias
 
 from flint import fmpq
 
 from verify.arithmetic import INF, Interval, Number, above, below, is_infinite, log
+from verify.checker.boxes.cover import Box
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import Node
 from verify.language.vocabulary import natural_range
 from verify.reductions.question import Question
 
-# The ends of each coordinate's range. They are dyadic, so that balls hold them exactly.
-Box: TypeAlias = Mapping[str, tuple[fmpq, fmpq]]
 _BITS = 40
 _ROUNDS = 3
 
 
 def outer_box(question: Question) -> Box:
-    """The coordinates with a bounded range. Any other may take any value."""
+    """The coordinates with a bounded range. Their ends are dyadic, so balls hold them exactly."""
     intervals = {name: Interval(-INF, INF) for name in question.statement.parameters}
     intervals |= {level.text: Interval(*natural_range(level)) for level in question.levels}
     for relation in question.filters * _ROUNDS:

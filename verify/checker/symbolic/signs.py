@@ -32,7 +32,7 @@ def generators_of(polynomial: fmpq_mpoly) -> frozenset[int]:
     return frozenset(i for i, degree in enumerate(polynomial.degrees()) if degree > 0)
 
 
-def _factorised(polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
+def factorised(polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
     if polynomial.is_constant():
         return polynomial.leading_coefficient(), []
     if len(polynomial) > _MAX_TERMS or polynomial.total_degree() > _MAX_DEGREE:
@@ -58,7 +58,7 @@ class Signs:
 
     def _unsure(self, polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
         """The constant, and the irreducible factors that are not plainly positive."""
-        lead, factors = _factorised(polynomial)
+        lead, factors = factorised(polynomial)
         unsure = [f for f in factors if not (f.has_no_minus and f.generators <= self.positive)]
         self.polynomials |= {factor.text: factor.polynomial for factor in unsure}
         return lead, unsure

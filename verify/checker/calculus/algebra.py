@@ -1,0 +1,102 @@
+"""Ask z3 whether some conditions on normal forms imply another.
+
+Each logarithm and exponential is an unknown. Of the pairs (x, e^x) that occur, z3 is told only that
+e^x is positive, that it is ordered against 1 and against the others as x is, and on request that
+1 + x <= e^x <= 1/(1 - x). A root has its defining equation, and a constant an enclosure.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations
+from typing import NamedTuple
+
+from verify.arithmetic import above, below
+from verify.checker.calculus.formulas import Condition
+from verify.checker.calculus.normal_form import NormalForm, computed
+from verify.checker.calculus.ring import Element
+from verify.checker.symbolic import smt
+from verify.checker.symbolic.generators import GENERATORS, linear_form
+from verify.checker.symbolic.logic import Logic, negation, numeral
+from verify.checker.symbolic.signs import Signs
+from verify.deadline import checkpoint
+from verify.errors import Undecidable
+from verify.language.evaluate import constant
+
+_BITS = 64
+_MAX_COMPARED = 6  # pairs, which are compared two by two
+_MAX_EXPONENTIATED = 8  # the size of a coefficient in a sum of logarithms
+
+
+class Goal(NamedTuple):
+    condition: Condition
+    tangents: bool = False
+
+
+def follows(goal: Goal, given: Sequence[Condition], integers: Collection[str]) -> bool:
+    """False means only that no proof was found. Harder hypotheses are added if need be."""
+    functions = _functions(goal.condition)
+    simple = [condition for condition in given if _functions(condition) <= functions]
+    attempts = [simple, given] if len(simple) < len(given) else [given]
+    return any(_is_impossible(goal, conditions, integers) for conditions in attempts)
+
+
+def _functions(condition: Condition) -> set[str]:
+    return {node.text for node in condition.formula.walk() if node.op in ("exp", "log")}
+
+
+def _is_impossible(goal: Goal, given: Sequence[Condition], integers: Collection[str]) -> bool:
+    def query(form: NormalForm) -> tuple[list[Logic], list[int]]:
+        theory = _Theory(form)
+        conditions = [*map(theory.logic, given), negation(theory.logic(goal.condition))]
+        axioms = list(theory.axioms(goal.tangents))
+        counts = [i for i, g in enumerate(form.generators) if g.formula.text in integers]
+        return list(dict.fromkeys([*axioms, *conditions])), counts
+
+    with suppress(Undecidable):
+        return smt.satisfy(*computed(query), brief=True) is None
+    checkpoint()  # a failure for want of time is not remembered
+    return False
+
+
+class _Theory:
+    def __init__(self, form: NormalForm) -> None:
+        self.form, self.signs = form, Signs()
+        self.sums_of_logs: list[tuple[Element, Element]] = []
+
+    def logic(self, condition: Condition) -> Logic:
+        x = self.form.of(condition.formula)
+        if self._is_sum_of_logs(x):
+            self.sums_of_logs.append((x, self.form.exp(x)))
+        generators = enumerate(self.form.generators)
+        self.signs.positive = {i for i, g in generators if g.formula.op == "exp"}
+        if condition.op == "==":
+            return negation(self.signs.nonzero(x))
+        return self.signs.plain_sign(x, strict=condition.op == ">")
+
+    def _is_sum_of_logs(self, x: Element) -> bool:
+        coefficients = (linear_form(x) or ({}, 0))[0]
+        kinds = [self.form.generators[i].formula.op for i in coefficients]
+        is_small = all(c.q == 1 and abs(c) <= _MAX_EXPONENTIATED for c in coefficients.values())
+        return is_small and len(kinds) > 1 and "log" in kinds and "exp" not in kinds
+
+    def axioms(self, tangents: bool) -> Iterator[Logic]:
+        sign, same_sign = self.signs.plain_sign, self.signs.same_sign
+        pairs = []
+        for i, (formula, argument, root) in enumerate(self.form.generators):
+            if formula.op == "name":
+                continue
+            x, u = (argument, GENERATORS[i]) if formula.op == "exp" else (GENERATORS[i], argument)
+            yield f"(> x{i} 0.0)" if formula.op == "exp" else sign(u, True)
+            if root:
+                yield negation(self.signs.nonzero(u ** root[0] - root[1]))
+            else:
+                pairs.append((x, u))
+            if not formula.names:
+                low, high = (f(constant(formula), _BITS) for f in (below, above))
+                yield f"(<= {numeral(low)} x{i} {numeral(high)})"
+        for x, u in pairs + self.sums_of_logs:
+            yield same_sign(x, u - 1)
+        for x, u in pairs if tangents else ():
+            yield from (same_sign(d, x * x) for d in (u - 1 - x, 1 - u * (1 - x)))
+        for (x, u), (y, v) in combinations(pairs[:_MAX_COMPARED], 2):
+            yield same_sign(x - y, u - v)

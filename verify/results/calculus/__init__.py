@@ -1,0 +1,1 @@
+"""An argument of calculus as a text that a referee can follow."""

@@ -1,0 +1,46 @@
+"""A proof by calculus, for people: what the reductions leave in each case, and its argument."""
+
+from collections.abc import Iterator
+
+from verify.checker.calculus.method import Case
+from verify.checker.points import Dual
+from verify.checker.proofs import Proof
+from verify.language.syntax import apply
+from verify.results.algebra import Writer
+from verify.results.calculus.argument import ALGEBRA, argument_blocks
+from verify.results.document import Block, heading, joined, paragraph
+from verify.results.dual_text import Notation
+
+_OTHERS = (
+    "z3 shows that these cases cover every value that the hypotheses allow, apart from those at "
+    "which it shows the claim directly, as where a side is infinite."
+)
+
+
+def calculus_blocks(proof: Proof) -> Iterator[Block]:
+    argued = [case for case in proof.details if case.account]
+    for position, case in enumerate(argued, 1):
+        yield heading("Proof" if len(argued) == 1 else f"Case {position}")
+        yield from _reduction(case)
+        yield from argument_blocks(case.account, case.statement.goal)
+    if len(argued) != 1 or len(proof.details) > 1:
+        yield from (heading("Conclusion"), paragraph(_OTHERS))
+    if argued:
+        yield paragraph(ALGEBRA)
+
+
+def _reduction(case: Case) -> Iterator[Block]:
+    region, statement = case.region, case.statement
+    assert statement
+    write = Writer(region.branch.field, {})
+    notation = Notation(region.question.statement.parameters, write, write.signed)
+    for vertex in region.vertices:
+        yield from notation.sum_of_constraints(
+            Dual(vertex.program, vertex.multipliers, vertex.optimum)
+        )
+    if statement.bounds:
+        opening = "So " if region.vertices else "The reduction gives "
+        yield paragraph(opening, *joined(([bound] for bound in statement.bounds), " and "), ".")
+    if statement.meanings:
+        names = ([apply("==", new, quantity)] for new, quantity in statement.meanings.items())
+        yield paragraph("Write ", *joined(names, " and "), ".")

@@ -1,0 +1,114 @@
+"""The steps that can be taken from one claim, each found only when the search can afford it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from verify.checker.calculus.normal_form import Unsettled
+from verify.checker.calculus.steps import JSON, Claim
+from verify.errors import InputError, Rejected, Undecidable
+from verify.solvers.calculus import bounded, differentiating, rewriting
+from verify.solvers.calculus.contacts import contacts
+from verify.solvers.calculus.plans import Idea, Plan, gaps, settling
+from verify.solvers.calculus.preparing import preparations
+from verify.solvers.calculus.samples import samples
+from verify.solvers.calculus.shapes import functions
+
+_SOURCES: tuple[Callable[[Claim], Iterable[Idea]], ...] = (
+    rewriting.cuts,
+    differentiating.ideas,
+    rewriting.logarithms,
+    rewriting.substitutions,
+    bounded.boxes,
+    bounded.near_the_ends,
+)
+_FAILURES = (Rejected, Undecidable, ArithmeticError, InputError)
+_LEAST_COST = 0.3
+
+
+class Option(NamedTuple):
+    cost: float
+    plan: Plan
+    gaps: list[Claim]
+
+
+def is_plausible(claim: Claim) -> bool:
+    """Whether no sample breaks it. A margin that has no normal form yet gets the benefit."""
+    with suppress(Undecidable):
+        points = samples(claim.domain)
+        signs = points.signs(margin := claim.domain.simplify(claim.margin))
+        if claim.strict and points.count:
+            return signs == {1} and not contacts(claim.domain, margin)
+        return -1 not in signs
+    return True
+
+
+class Options:
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.immediate: JSON | None = None  # an argument of one step
+        self.found: list[Option] = []
+        self._has_ideas = False
+        with suppress(*_FAILURES):
+            self._begin()
+
+    def _begin(self) -> None:
+        claim, has_points = self.claim, bool(samples(self.claim.domain).count)
+        if not has_points and claim.domain.is_empty():
+            self.immediate = {"by": "algebra"}
+            return
+        plans = preparations(claim)
+        if not plans or plans[0]["by"] == "factor":
+            self.immediate = _by_algebra(claim)
+        if not self.immediate:
+            self._take(Idea(0.0, plans))
+            self._has_ideas = has_points and not plans
+
+    def within(self, allowance: float) -> Iterator[Option]:
+        """From the cheapest on."""
+        position = 0
+        while True:
+            yield from (option for option in self.found[position:] if option.cost <= allowance)
+            position = len(self.found)
+            if allowance < _LEAST_COST or not self._ideas or self._ideas[-1].cost > allowance:
+                return
+            self._take(self._ideas.pop())
+
+    @cached_property
+    def _ideas(self) -> list[Idea]:
+        """Those not yet taken up, with the cheapest last."""
+        ideas: list[Idea] = []
+        if self._has_ideas:
+            claim = self.claim._replace(margin=self.claim.domain.simplify(self.claim.margin))
+            for source in _SOURCES if functions(claim.margin) else ():
+                with suppress(*_FAILURES):
+                    ideas += source(claim)
+        return sorted(ideas, key=lambda idea: idea.cost)[::-1]
+
+    def _take(self, idea: Idea, may_retry: bool = True) -> None:
+        """Keep the plans that the rules accept. One that lacks a sign gives way to getting it."""
+        try:
+            for plan in idea.plans:
+                with suppress(Rejected):
+                    claims = gaps(self.claim, plan)
+                    is_new = all(claims != option.gaps for option in self.found)
+                    if is_new and all(map(is_plausible, claims)):
+                        self.found.append(Option(idea.cost, plan, claims))
+        except Unsettled as error:
+            if may_retry:
+                self._take(Idea(idea.cost, settling(self.claim.domain, error.formula)), False)
+        except _FAILURES:
+            return
+
+
+def _by_algebra(claim: Claim) -> JSON | None:
+    """z3 is asked only about margins with few functions in them."""
+    domain, margin = claim.domain, claim.domain.simplify(claim.margin)
+    count = len(functions(margin))
+    is_simple = count == 0 or (count <= 3 and margin.size < 60) or domain.plainly(margin, claim.op)
+    if is_simple and domain.shows(claim.relation):
+        return {"by": "algebra"}
+    if 0 < count <= 2 and margin.size < 40 and domain.implies(margin, claim.op, tangents=True):
+        return {"by": "algebra", "tangents": True}
+    return None

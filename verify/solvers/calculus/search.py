@@ -1,0 +1,39 @@
+"""Search the tree of steps with a growing allowance, so that short arguments are found first."""
+
+from verify.checker.calculus.steps import JSON, Claim
+from verify.deadline import checkpoint
+from verify.solvers.calculus.options import Option, Options, is_plausible
+from verify.solvers.calculus.plans import filled
+
+_ALLOWANCES = (2.0, 3.0, 4.0, 5.0, 6.0, 7.5, 9.0, 11.0, 14.0)
+_MAX_DEPTH = 30
+
+
+class Search:
+    def __init__(self) -> None:
+        self._options: dict[Claim, Options] = {}
+        self._proved: dict[Claim, JSON] = {}
+        self._spent: dict[Claim, float] = {}  # the largest allowance that each has had
+
+    def run(self, claim: Claim) -> JSON | None:
+        found = (self._prove(claim, allowance, 0) for allowance in _ALLOWANCES)
+        return next(filter(None, found), None) if is_plausible(claim) else None
+
+    def _prove(self, claim: Claim, allowance: float, depth: int) -> JSON | None:
+        checkpoint()
+        if claim in self._proved or allowance <= self._spent.get(claim, -1) or depth > _MAX_DEPTH:
+            return self._proved.get(claim)
+        self._spent[claim] = allowance
+        options = self._options.get(claim) or self._options.setdefault(claim, Options(claim))
+        tries = (self._complete(option, allowance, depth) for option in options.within(allowance))
+        if argument := options.immediate or next(filter(None, tries), None):
+            self._proved[claim] = argument
+        return argument
+
+    def _complete(self, option: Option, allowance: float, depth: int) -> JSON | None:
+        arguments = []
+        for gap in option.gaps:
+            if (argument := self._prove(gap, allowance - option.cost, depth + 1)) is None:
+                return None
+            arguments.append(argument)
+        return filled(option.plan, iter(arguments))

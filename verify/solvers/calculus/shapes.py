@@ -1,0 +1,113 @@
+"""Take a normal form apart: its factors, its functions and their coefficients, and its roots."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from verify.checker.calculus.formulas import minus, negative
+from verify.checker.calculus.normal_form import NormalForm, computed
+from verify.checker.calculus.ring import Element, collected, generators_in
+from verify.errors import Undecidable
+from verify.language.syntax import Node, apply, number
+
+_REMEMBERED = 8192
+
+
+@lru_cache(_REMEMBERED)
+def factors(formula: Node) -> list[tuple[Node, int]]:
+    """The irreducible factors, with negative counts for those of the denominator."""
+
+    def job(form: NormalForm) -> list[tuple[Node, int]]:
+        return [(form.formula(f), count) for f, count in form.factors(form.of(formula))[1]]
+
+    return computed(job)
+
+
+@lru_cache(_REMEMBERED)
+def functions(formula: Node, x: str | None = None) -> list[Node]:
+    """The logarithms and exponentials that vary, or that vary with x."""
+    found = dict.fromkeys(n for n in formula.walk() if n.op in ("exp", "log") and n.names)
+    return [node for node in found if x is None or x in node.names]
+
+
+def _varying(form: NormalForm, f: Element, x: str, *kinds: str) -> list[int]:
+    formulas = {i: form.generators[i].formula for i in sorted(generators_in(f))}
+    return [i for i, formula in formulas.items() if x in formula.names and formula.op in kinds]
+
+
+@lru_cache(_REMEMBERED)
+def coefficients(formula: Node, x: str) -> list[Node]:
+    """Divisors after which differentiating in x removes a logarithm or a term."""
+
+    def job(form: NormalForm) -> list[Node]:
+        f = form.of(formula)
+        found = []
+        if logs := _varying(form, f, x, "log"):
+            found += [c for c, m in collected(f.numerator, logs) if not m.numerator.is_constant()]
+        if exps := _varying(form, f, x, "exp"):
+            found += [
+                c * m
+                for c, m in collected(f.numerator, exps + logs)
+                if not _varying(form, m, x, "log")
+            ]
+        return [form.formula(c) for c in found]
+
+    return computed(job)
+
+
+@lru_cache(_REMEMBERED)
+def summands(formula: Node) -> list[Node]:
+    """Its terms, one for each product of its exponentials."""
+
+    def job(form: NormalForm) -> list[Node]:
+        f = form.of(formula)
+        exps = [i for i in generators_in(f) if form.generators[i].formula.op == "exp"]
+        return [form.formula(c * m) for c, m in collected(f.numerator, exps)]
+
+    return computed(job)
+
+
+@lru_cache(_REMEMBERED)
+def roots(formula: Node, x: str) -> list[Node]:
+    """Formulas for values of x at which it may be 0. They need not be defined."""
+    found: list[Node] = []
+    with suppress(Undecidable, ZeroDivisionError):
+        for factor, count in factors(formula):
+            if count > 0 and x in factor.names:
+                found += computed(lambda form: list(_solved(form, form.of(factor), x)))  # noqa: B023
+    return list(dict.fromkeys(found))
+
+
+def _solved(form: NormalForm, f: Element, x: str) -> Iterator[Node]:
+    """By undoing one function after another, if only one generator varies with x."""
+    varying = _varying(form, f, x, "name", "exp", "log")
+    if len(varying) != 1:
+        return
+    generator = form.generators[varying[0]]
+    for value in _polynomial_roots(form, f, varying[0]):
+        if generator.formula.op == "name":
+            yield value
+        else:
+            inverse = apply("log" if generator.formula.op == "exp" else "exp", value)
+            yield from _where_equal(form.formula(generator.argument), inverse, x)
+
+
+def _where_equal(formula: Node, value: Node, x: str) -> Iterator[Node]:
+    level = Node("name", (), "v'")
+    return (root.substitute({level.text: value}) for root in roots(minus(formula, level), x))
+
+
+def _polynomial_roots(form: NormalForm, f: Element, index: int) -> Iterator[Node]:
+    by_degree = {int(m.numerator.total_degree()): c for c, m in collected(f.numerator, [index])}
+    top = max(by_degree)
+    is_positive = form.generators[index].formula.op == "exp"
+    if by_degree.keys() == {1}:
+        yield from () if is_positive else [number(0)]
+    elif by_degree.keys() == {0, top}:
+        value = form.formula(-by_degree[0] / by_degree[top])
+        yield (root := value if top == 1 else apply("^", value, apply("/", number(1), number(top))))
+        yield from [negative(root)] if top % 2 == 0 and not is_positive else ()
+    elif top == 2:
+        middle = -by_degree[1] / by_degree[2] / 2
+        reach = apply("sqrt", form.formula(middle * middle - by_degree.get(0, 0) / by_degree[2]))
+        yield from (apply(op, form.formula(middle), reach) for op in "+-")
