@@ -163,7 +163,7 @@ def test_a_proof_does_not_carry_over_to_a_stronger_claim_or_a_wider_range():
 
 
 def test_the_engine_reaches_for_boxes_and_its_certificate_rechecks():
-    given = [PURE, "1.5 <= alpha <= 4", "0.5 <= eps <= 2"]
-    result = verify.check("Renyi(alpha, KP, KQ) <= alpha*eps^2/1.9", given)
+    given = [PURE, "1 <= eps <= 2", "1/4 <= TV(P, Q) <= 1/2"]
+    result = verify.check(KL.format(0.7), given)
     assert (result.verdict, result.certificate["proofs"][0]["method"]) == ("proved", "boxes")
     assert verify.recheck(result.certificate).verdict == "proved"

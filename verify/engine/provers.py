@@ -21,7 +21,6 @@ from verify.reductions.program import Basis, Program
 from verify.reductions.question import Question
 from verify.reductions.relaxations import RELAXATIONS, relaxed
 from verify.solvers.bounds import propose
-from verify.solvers.calculus import find_argument
 from verify.solvers.centres import centres
 from verify.solvers.completion import completed
 from verify.solvers.invariants import inductions
@@ -50,6 +49,8 @@ def _attempts(evidence: Evidence, goal: int) -> Iterator[_Attempt]:
     if free_shapes(question.statement):
         yield {"method": "direct"}, {}
     for document, _ in again:
+        from verify.solvers.calculus import find_argument  # which loads NumPy
+
         yield document | {"method": "calculus"}, hooks | {"find_argument": find_argument}
     yield from _by_boxes(evidence, goal)
 

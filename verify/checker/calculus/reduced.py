@@ -59,10 +59,10 @@ def real_statement(region: Region, scope: Scope) -> RealStatement | None:
 
 
 def _bounds(region: Region, write: "_Writer") -> Iterator[Node]:
-    for target, _, negated in region.question.targets:
-        bound = region.bounds.get(target.text)
-        if bound is not None and not (is_infinite(bound) or is_infinite(write.scope(target))):
-            yield apply(">=" if negated else "<=", target, write.number(bound))
+    for target in region.question.targets:
+        bound, formula = region.bounds.get(target.formula.text), target.formula
+        if bound is not None and not (is_infinite(bound) or is_infinite(write.scope(formula))):
+            yield apply(">=" if target.negated else "<=", formula, write.number(bound))
 
 
 class _Writer:
