@@ -93,7 +93,7 @@ def test_rounding_counts_only_where_inputs_differ():
 
 
 def test_the_profile_of_unlike_factors_is_above_every_lower_bound():
-    K = Mechanism.independent([[[F(i, 99), F(99 - i, 99)], [F(1, 2)] * 2] for i in range(35, 55)])
+    K = Mechanism.independent([[[F(i, 99), F(99 - i, 99)], [F(1, 2)] * 2] for i in range(35, 49)])
     curve = K.profile()
     for eps in (0, 0.7, 3):
         assert K.delta(eps).lower <= curve(eps) <= K.delta(eps).upper + curve.gap

@@ -89,4 +89,4 @@ def test_a_matrix_past_the_limit_is_refused():
 
 def test_the_kl_coefficient_of_a_long_matrix_is_refused():
     with pytest.raises(verify.InputError, match=r"eta_KL.*limit"):
-        verify.worst_case("eta_KL(K)", K=scattered(7, 1500, 4))
+        verify.worst_case("eta_KL(K)", K=scattered(7, 12000, 2))

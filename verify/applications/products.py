@@ -1,11 +1,12 @@
 """Two distributions used n times over, with the outcomes counted by type."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
 from flint import arb
 
 from verify.applications.balls import at_least_once
+from verify.checker.audits.letters import types
 from verify.model.channels import columns, quaternary
 
 # The masses that two distributions give to each letter.
@@ -26,18 +27,7 @@ def product(pair: Pair, n: int) -> Pair:
     shared = [(p, q) for p, q in pair if not (p.is_zero() or q.is_zero())]
     only_first = at_least_once(sum((p for p, q in pair if q.is_zero()), arb(0)), n)
     only_second = at_least_once(sum((q for p, q in pair if p.is_zero()), arb(0)), n)
-    return [(only_first, arb(0)), (arb(0), only_second), *(_types(shared, n) if shared else ())]
-
-
-def _types(letters: Pair, n: int) -> Iterator[tuple[arb, arb]]:
-    (p, q), rest = letters[0], letters[1:]
-    if not rest:
-        yield p**n, q**n
-        return
-    first = second = arb(1)  # C(n, count) p^count, and the same for q
-    for count in range(n + 1):
-        yield from ((first * x, second * y) for x, y in _types(rest, n - count))
-        first, second = (x * (n - count) / (count + 1) for x in (first * p, second * q))
+    return [(only_first, arb(0)), (arb(0), only_second), *(types(shared, n) if shared else ())]
 
 
 def hockey_stick(gamma: arb, pair: Pair) -> arb:

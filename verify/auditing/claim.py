@@ -14,7 +14,8 @@ from verify.channel.neighbours import neighbour_pairs
 from verify.channel.numerals import is_long
 from verify.channel.parameters import check_prior, leakage, prior_floor
 from verify.checker.audits.factored_pairs import FactoredPairs
-from verify.checker.audits.matrix_pairs import Leakage, MatrixPairs
+from verify.checker.audits.leakage import Leakage
+from verify.checker.audits.matrix_pairs import MatrixPairs
 from verify.checker.audits.verdicts import Claim
 from verify.errors import InputError
 from verify.model.matrices.entries import Indices

@@ -9,10 +9,10 @@ from verify.auditing.claim import PrivacyClaim
 from verify.channel.measures.epsilon import least_ratio
 from verify.channel.measures.measure import Measure
 from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
-from verify.channel.measures.smooth import kl_contraction
 from verify.channel.mechanism import Mechanism
 from verify.checker.audits.verdicts import Decision, decide
 from verify.checker.evidence import Verdict
+from verify.model.smooth import large_kl_contraction
 from verify.results.base import Result
 from verify.results.numbers import decimal
 
@@ -58,7 +58,9 @@ class Findings(Result):
     def eta_kl(self) -> Measure:
         if not self.mechanism.is_listed:
             return self.mechanism.contraction("KL")
-        return self.mechanism.measure("eta_KL", kl_contraction(self.mechanism.table, _KL_BUDGET))
+        return self.mechanism.measure(
+            "eta_KL", large_kl_contraction(self.mechanism.table, _KL_BUDGET)
+        )
 
     @cached_property
     def maximal_leakage(self) -> Measure:

@@ -19,10 +19,10 @@ from verify.channel.grid import Grid, grid_of, is_sequence
 from verify.channel.labels import Labels, Positions, checked_labels
 from verify.channel.measures.contraction import contraction, curve
 from verify.channel.measures.epsilon import least_ratio
+from verify.channel.measures.extremes import sum_of_extremes
 from verify.channel.measures.factored import factored_kl_contraction, factored_pairs
 from verify.channel.measures.measure import Measure
 from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
-from verify.channel.measures.smooth import kl_contraction
 from verify.channel.neighbours import neighbour_pairs
 from verify.channel.outputs import MOST_LISTED, Outputs, listed
 from verify.channel.parameters import hockey_stick_order, leakage
@@ -34,9 +34,9 @@ from verify.channel.written_out import count_text, written_out
 from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.checker.audits.matrix_pairs import MatrixPairs
 from verify.errors import InputError
-from verify.model.matrices import columns as by_column
 from verify.model.matrices.entries import SMALL, Indices
 from verify.model.matrices.peak import Peak
+from verify.model.smooth import large_kl_contraction
 from verify.results.displayed import Displayed
 from verify.results.numbers import to_python
 from verify.storage import FilePath
@@ -247,7 +247,7 @@ class Mechanism(Displayed):
         """The contraction coefficient for "TV", "KL", "chi2", "H2", or E_gamma for a gamma > 0."""
         if isinstance(divergence, str) and divergence in _SMOOTH:
             peak = None if self.is_listed else factored_kl_contraction(self.between(None))
-            return self.measure(f"eta_{divergence}", peak or kl_contraction(self.table))
+            return self.measure(f"eta_{divergence}", peak or large_kl_contraction(self.table))
         gamma = hockey_stick_order(divergence)
         name = "eta_TV" if gamma == 1 else "eta"
         return self.measure(name, contraction(self.between(None), gamma))
@@ -258,10 +258,10 @@ class Mechanism(Displayed):
         return self.measure("F", curve(self.between(None), order, budget))
 
     def maximal_leakage(self) -> Measure:
-        return self.measure("leakage", by_column.sum_of_extremes(self.table, True).logarithm())
+        return self.measure("leakage", sum_of_extremes(self.table, True).logarithm())
 
     def doeblin(self) -> Measure:
-        return self.measure("doeblin", by_column.sum_of_extremes(self.table, False))
+        return self.measure("doeblin", sum_of_extremes(self.table, False))
 
     def profile(self, *, neighbours: Any = None) -> Profile:
         """delta as a function of eps, with the arrays `eps` and `delta`."""

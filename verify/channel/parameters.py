@@ -9,7 +9,7 @@ from verify.channel.entries import exact_value, parameter
 from verify.channel.files import Distribution, as_distribution
 from verify.channel.labels import Labels, matching
 from verify.channel.table import Table
-from verify.checker.audits.matrix_pairs import Leakage
+from verify.checker.audits.leakage import Leakage
 from verify.errors import InputError
 
 _NEXT_TO_ONE = 1 + fmpq(1, 10**15)

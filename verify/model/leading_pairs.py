@@ -1,78 +1,83 @@
-"""The pairs of rows (p, q) of a large matrix at which sum (a p + b q)_+ can be largest.
+"""The pair of rows (p, q) of a given matrix at which sum (a p + b q)_+ is largest.
 
-Scaled terms are rounded up to whole numbers, so NumPy bounds every pair with no further error.
-A pair is left out only if its bound does not exceed an exact lower bound on the pair that looks
-best, or if its columns are those of another pair in another order.
+Rows sum to 1, so the sum is the same for all pairs unless a and b differ in sign. Changing both
+signs only adds a constant, so the best pair is that of E_gamma(p || q) for gamma = -b / a, which
+below 1 is that of E_{1/gamma}(q || p). A large matrix is left to the screen in `matrices`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain, permutations
-from typing import Any
+from math import lcm
+from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real, above, below
+from verify.arithmetic import Number, Real, to_text
+from verify.errors import Undecidable
 from verify.model.divergences import Matrix
 
+if TYPE_CHECKING:
+    from verify.model.matrices.entries import Entries
+
 _SMALL = 4_000  # terms in all; fewer are summed in less time than NumPy takes to load
-_RANGE = 2**61  # no sum of positive terms exceeds this by more than its roundings
-_BITS = 70
-_Range = tuple[fmpq, fmpq]
 
 
-class Rows(tuple[tuple[fmpq, ...], ...]):
+class _Rows(tuple[tuple[fmpq, ...], ...]):
     """A key for a cache. Comparing rationals is quick, and hashing them is not."""
 
     def __hash__(self) -> int:
         return len(self)
 
 
-def leading_pairs(a: Number, b: Number, matrix: Matrix) -> Sequence[tuple[int, int]]:
+def entries_of(matrix: Matrix) -> "Entries | None":
+    """None unless the matrix is rational and stochastic. Recent ones are remembered."""
+    return _entries(_Rows(map(tuple, matrix))) if set(map(type, chain(*matrix))) == {fmpq} else None
+
+
+@lru_cache(2)
+def _entries(rows: _Rows) -> "Entries | None":
+    from verify.model.matrices.entries import Entries
+
+    weights = []
+    for row in rows:
+        ratios = [(int(x.p), int(x.q)) for x in row]
+        scale = lcm(*{bottom for _, bottom in ratios})
+        weights.append([top * (scale // bottom) for top, bottom in ratios])
+        if sum(weights[-1]) != scale or min(weights[-1]) < 0:
+            return None
+    return Entries(weights)
+
+
+def leading_pairs(a: Number, b: Number, matrix: Matrix) -> Iterable[tuple[int, int]]:
     """Ordered pairs of different positions, one of which has the largest sum."""
     is_large = len(matrix) > 4 and len(matrix) ** 2 * len(matrix[0]) > _SMALL
     is_exact = {type(a), type(b)} <= {int, fmpq, Real}
-    if is_large and is_exact and set(map(type, chain(*matrix))) == {fmpq}:
-        ranges = ((below(x, _BITS), above(x, _BITS)) for x in (a, b))
-        if pairs := _screened(*ranges, Rows(map(tuple, matrix))):
-            return pairs
-    return list(permutations(range(len(matrix)), 2))
+    if not (is_large and is_exact and (entries := entries_of(matrix))):
+        return permutations(range(len(matrix)), 2)
+    if a * b >= 0:
+        return [(0, 1)]
+    gamma = fmpq(-1) * b / a
+    pair = _leading(entries, _Order(gamma if gamma >= 1 else 1 / gamma))
+    return [pair if gamma >= 1 else pair[::-1]]
+
+
+class _Order(str):
+    """An exact gamma, which a cache compares by its formula."""
+
+    value: Number
+
+    def __new__(cls, gamma: Number) -> "_Order":
+        order = super().__new__(cls, to_text(gamma))
+        order.value = gamma
+        return order
 
 
 @lru_cache(4)
-def _screened(a: _Range, b: _Range, rows: Rows) -> tuple[tuple[int, int], ...]:
-    """Nothing, if an entry is no probability."""
-    import numpy as np
+def _leading(entries: "Entries", gamma: _Order) -> tuple[int, int]:
+    from verify.model.matrices.hockey_stick import Search
 
-    index: dict[tuple[int, int], int] = {}
-    codes = np.array([[index.setdefault(_ratio(x), len(index)) for x in row] for row in rows])
-    if not all(0 <= top <= bottom for top, bottom in index):
-        return ()
-    scale = fmpq(_RANGE) / (len(rows[0]) * (max(a[1], 0) + max(b[1], 0) + 1))
-    firsts, seconds = (np.array(_up(x[1] * scale, index), np.int64)[codes] for x in (a, b))
-    upper = np.array([np.maximum(row + seconds, 0).sum(axis=1) for row in firsts])
-    np.fill_diagonal(upper, -1)
-    i, j = divmod(int(upper.argmax()), len(rows))
-    lower = sum(max(a[0] * p + b[0] * q, 0) for p, q in zip(rows[i], rows[j], strict=True))
-    rivals = np.argwhere(upper > int((scale * lower).floor())).tolist()
-    return _unlike([(i, j), *rivals], codes, len(index))
-
-
-def _ratio(x: fmpq) -> tuple[int, int]:
-    return int(x.p), int(x.q)
-
-
-def _up(factor: fmpq, entries: dict[tuple[int, int], int]) -> list[int]:
-    """At least factor times each entry. The floor keeps the sum of two within 64 bits."""
-    top, bottom = _ratio(factor)
-    return [max(-(-top * p // (bottom * q)), -2 * _RANGE) for p, q in entries]
-
-
-def _unlike(pairs: list[Any], codes: Any, count: int) -> tuple[tuple[int, int], ...]:
-    """The first of each set of pairs that differ only in the order of their columns."""
-    found: dict[bytes, tuple[int, int]] = {}
-    for i, j in pairs:
-        columns = codes[i].astype("int64") * count + codes[j]
-        columns.sort()
-        found.setdefault(columns.tobytes(), (i, j))
-    return tuple(found.values())
+    for patient in (False, True):
+        if (peak := Search(entries, patient=patient).largest(gamma.value)).is_exact:
+            return peak.rows[0], peak.rows[1]
+    raise Undecidable("a mechanism with too many pairs of rows that are nearly tied")

@@ -11,22 +11,28 @@ other operator convex f it is the same number: the largest value, over pairs of 
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, permutations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from flint import arb, fmpq
 
-from verify.arithmetic import INF, Interval, Number, Real, above, below, maximum, minimum, sqrt
+from verify.arithmetic import Interval, Number, Real, above, below, maximum, minimum, sqrt
 from verify.arithmetic.precision import working_precision
 from verify.errors import InputError, Undecidable, Undefined
 from verify.model.channels import contraction, mix, row_pairs
 from verify.model.divergences import Matrix, Vector, summed
 from verify.model.generator import Generator, generated_term, is_convex, is_operator_convex
-from verify.model.leading_pairs import Rows
+from verify.model.leading_pairs import entries_of
 from verify.model.odds import ball, root, shares
 
-MAX_TERMS = 1 << 23
+if TYPE_CHECKING:
+    from verify.model.matrices.entries import Entries
+    from verify.model.matrices.peak import Peak
+
+MAX_TERMS = 1 << 28
+_LETTERS = 1 << 14
 _BITS = 256
 _FEW_LETTERS = 32
 _FEW_ROWS = 8
@@ -128,50 +134,52 @@ def pair_kl_contraction(p: Vector, q: Vector) -> Number:
 
 def kl_contraction(matrix: Matrix) -> Number:
     """eta_KL(K), which is also eta_chi2(K) and eta_H2(K)."""
-    if _is_screened(matrix):
-        return maximum(*_leading_peaks(Rows(map(tuple, matrix))).values())
+    if peak := _screened(matrix):
+        return Interval(peak.low, peak.high)
     return maximum(*(pair_kl_contraction(p, q) for p, q in row_pairs(matrix, ordered=False)))
 
 
-def rival_pairs(matrix: Matrix) -> Iterable[tuple[int, int]]:
+def rival_pairs(matrix: Matrix) -> Iterable[tuple[int, ...]]:
     """The positions of pairs of rows, one of which contracts least."""
-    if _is_screened(matrix):
-        return _leading_peaks(Rows(map(tuple, matrix))).keys()
-    return combinations(range(len(matrix)), 2)
+    peak = _screened(matrix)
+    return [peak.rows or (0, 1)] if peak else combinations(range(len(matrix)), 2)
 
 
-def _is_screened(matrix: Matrix) -> bool:
-    return len(matrix) > _FEW_ROWS and all(type(x) is fmpq for row in matrix for x in row)
-
-
-@lru_cache(2)
-def _leading_peaks(matrix: Rows) -> Mapping[tuple[int, int], Interval]:
-    """The peaks from the highest ceiling down, until no ceiling is above a peak."""
+def _screened(matrix: Matrix) -> "Peak | None":
+    if len(matrix) <= _FEW_ROWS or not (entries := entries_of(matrix)):
+        return None
     if (terms := len(matrix) ** 2 * len(matrix[0])) > MAX_TERMS:
         raise InputError(
             f"For eta_KL of K, inputs^2 * outputs is {terms:,}, and the limit inside a statement "
             f"is {MAX_TERMS:,}. Measure it with `verify audit` or verify.Mechanism."
         )
-    with working_precision(64):
-        balls = [[arb(x) for x in row] for row in matrix]
-        pairs = combinations(range(len(matrix)), 2)
-        ceilings = [(_ceiling(balls[i], balls[j]), i, j) for i, j in pairs]
-    reached, seen, peaks = fmpq(-1), set(), {}
-    for ceiling, i, j in sorted(ceilings, reverse=True):
-        if ceiling <= reached:
-            break
-        if (letters := repr(sorted(zip(matrix[i], matrix[j], strict=True)))) not in seen:
-            seen.add(letters)
-            peaks[i, j] = Interval.of(pair_kl_contraction(matrix[i], matrix[j]))
-            reached = max(reached, below(peaks[i, j]))
-    return peaks
+    return _remembered(entries)
 
 
-def _ceiling(p: Vector, q: Vector) -> Number:
-    """The tangent at 1/2 lies above the concave g."""
-    value, slope, _ = _curve(p, q).at(half := arb(0.5), half)
-    highest = value + abs(slope) * half
-    return highest.upper().fmpq() if highest.is_finite() else INF
+@lru_cache(2)
+def _remembered(entries: "Entries") -> "Peak":
+    return large_kl_contraction(entries, letters=_LETTERS << 3)
+
+
+def large_kl_contraction(
+    table: "Entries", budget: int = 1 << 31, letters: int = _LETTERS
+) -> "Peak":
+    """Floats narrow the pairs down. Those left go by the definition, up to that many letters."""
+    from verify.model.matrices.smooth import screened_peak
+
+    enclosed, pairs = screened_peak(table, budget)
+    if not 0 < len(pairs) * table.shape[1] <= letters:
+        return enclosed
+    rows = list(map(tuple, pairs.tolist()))
+    return highest(enclosed, {pair: tuple(map(table.row, pair)) for pair in rows})
+
+
+def highest(peak: "Peak", pairs: Mapping[tuple[int, ...], Matrix]) -> "Peak":
+    """`peak`, with the largest coefficient of those pairs of rows and the name of that pair."""
+    values = {name: Interval.of(pair_kl_contraction(*rows)) for name, rows in pairs.items()}
+    name, top = max(values.items(), key=lambda item: below(item[1].low))
+    most = max(above(value.high) for value in values.values())
+    return replace(peak, low=top.low, high=top.high if most == above(top.high) else most, rows=name)
 
 
 def f_contraction(f: Generator, matrix: Matrix) -> Number:

@@ -12,10 +12,7 @@ from flint import fmpq
 
 from verify.arithmetic import (
     INF,
-    Interval,
     Number,
-    above,
-    below,
     exp,
     float_above,
     float_below,
@@ -33,7 +30,7 @@ from verify.errors import InputError
 from verify.model.divergences import Vector, max_ratio
 from verify.model.matrices.entries import SMALL, ULP, Indices
 from verify.model.matrices.peak import Peak, RatioTest, binary
-from verify.model.smooth import pair_kl_contraction
+from verify.model.smooth import highest
 
 _MOST_PRODUCTS = 256  # past that, a matrix that can be written out is the quicker
 _MOST_FACTOR_ENTRIES = 1 << 14
@@ -127,13 +124,8 @@ def factored_kl_contraction(law: MatrixPairs | FactoredPairs) -> Peak | None:
     """eta_KL, where every class is small enough to write out."""
     if isinstance(law, MatrixPairs) or not law.is_affordable(np.arange(len(law.classes.inputs))):
         return None
-    values = [
-        Interval.of(pair_kl_contraction(*_rows(law, k))) for k in range(len(law.classes.inputs))
-    ]
-    top = max(range(len(values)), key=lambda k: below(values[k].low))
-    highest = max(above(value.high) for value in values)
-    high = values[top].high if highest == above(values[top].high) else highest
-    return Peak(values[top].low, high, law.pair(top))
+    classes = range(len(law.classes.inputs))
+    return highest(Peak(fmpq(0), fmpq(1)), {law.pair(k): _rows(law, k) for k in classes})
 
 
 def _rows(law: FactoredPairs, k: int) -> tuple[Vector, Vector]:

@@ -32,6 +32,7 @@ class FactoredPairs:
         self._weights = np.array([float_above(w) for w in self.classes.weights])
         self._losses: dict[tuple[int, bool], Losses] = {}
         self._exact: dict[int, ExactProduct] = {}
+        self._costs: dict[int, int] = {}
         self._ratio = self._largest_ratio()
 
     @property
@@ -111,7 +112,12 @@ class FactoredPairs:
         products = np.unique(self.classes.mixtures[classes]).tolist()
         if len(classes) * len(self._weights) > 16 * budget or len(products) > budget:
             return False
-        return sum(exact_cost(self.powers(product)) for product in products) <= budget
+        return sum(map(self._cost, products)) <= budget
+
+    def _cost(self, product: int) -> int:
+        if product not in self._costs:
+            self._costs[product] = exact_cost(self.powers(product))
+        return self._costs[product]
 
     def exact(self, product: int) -> ExactProduct:
         if product not in self._exact:

@@ -28,7 +28,7 @@ def convolved(factors: Sequence[Atoms], points: int, side: int) -> Atoms:
     if not all(len(x.loss) for x in finite):
         return Atoms(np.array([np.inf]), np.ones(1))
     error = (2 * sum(len(x.loss) for x in factors) + 16 * len(factors)) * 2 * ULP
-    step = 2.0 ** math.ceil(math.log2(max(_width(finite), 1e-12) / points))
+    step = _step(finite, points)
     loss, mass = _from_above(finite, step) if side > 0 else _from_below(finite, step, error)
     unmatched = 0.0
     for factor in factors:
@@ -37,18 +37,25 @@ def convolved(factors: Sequence[Atoms], points: int, side: int) -> Atoms:
     return Atoms(np.append(loss, np.inf), mass * (1 + side * error))
 
 
-def _width(factors: Sequence[Atoms]) -> float:
-    """Of the cells that are not negligible, by Bernstein's inequality. It only sets the step."""
+def _step(factors: Sequence[Atoms], points: int) -> float:
+    """Bernstein's inequality says how far the cells that matter spread.
+
+    Any step is sound if its multiples are exact floats. So it has few digits, and is not tiny
+    beside the losses.
+    """
     ranges = [float(np.ptp(x.loss)) for x in factors]
     variance = sum(x.mass @ (x.loss - x.mass @ x.loss) ** 2 for x in factors)
-    return min(sum(ranges), 2 * math.sqrt(2 * _TAIL * variance) + 4 / 3 * _TAIL * max(ranges))
+    width = min(sum(ranges), 2 * math.sqrt(2 * _TAIL * variance) + 4 / 3 * _TAIL * max(ranges))
+    size = sum(np.abs(x.loss).max() for x in factors)
+    mantissa, exponent = math.frexp(max(width / points, 1e-12 * size, 1e-20))
+    return math.ldexp(math.ceil(16 * mantissa) / 16, exponent)
 
 
 def _from_above(factors: Sequence[Atoms], step: float) -> Atoms:
     kernels = []
     for loss, mass in factors:
         cells = np.floor(loss / step)
-        up = np.minimum(np.expm1(cells * step - loss) / np.expm1(-step) * (1 + 16 * ULP), 1)
+        up = np.clip(np.expm1(cells * step - loss) / np.expm1(-step) * (1 + 16 * ULP), 0, 1)
         kernels.append(_gathered(np.r_[cells, cells + 1], [np.r_[mass * (1 - up), mass * up]]))
     cells, (mass,) = _convolution(kernels)
     return Atoms(cells * step, mass)

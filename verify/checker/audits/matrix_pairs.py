@@ -1,14 +1,9 @@
-"""What a privacy claim compares in a matrix: two neighbouring rows, or a row with the prior's."""
-
-from collections.abc import Sequence
-from dataclasses import replace
-
-from flint import fmpq
+"""The largest likelihood ratio and the largest E_gamma between neighbouring rows of a matrix."""
 
 from verify.arithmetic import Number
 from verify.checker.audits.neighbour_ratio import ratio_between
 from verify.model.matrices import columns
-from verify.model.matrices.entries import Entries, Indices, SomeRows
+from verify.model.matrices.entries import Entries, Indices
 from verify.model.matrices.hockey_stick import Search
 from verify.model.matrices.peak import Peak
 
@@ -46,24 +41,3 @@ class MatrixPairs:
         other = entries[peak.rows[1]] if len(peak.rows) == 2 else entries.mean(axis=0)
         positive = (row[row > 0] for row in (entries[peak.rows[0]], other))
         return [[float(row.mean())] if len(row) else [] for row in positive]
-
-
-class Leakage(MatrixPairs):
-    """Its ratio is e to the PML, over the priors with a floor or under one prior."""
-
-    def __init__(self, table: Entries, floor: Number = 0, prior: Sequence[fmpq] = ()) -> None:
-        super().__init__(table)
-        self.floor, self.prior = floor, prior
-
-    def _ratio(self, exactly: bool) -> Peak:
-        if not self.prior:
-            if self.floor == 0:
-                return super()._ratio(exactly)
-            return columns.floor_ratio(self.table, self.floor, exactly)
-        support = [i for i, mass in enumerate(self.prior) if mass != 0]  # those that can occur
-        table = self.table if len(support) == len(self.prior) else SomeRows(self.table, support)
-        peak = columns.prior_ratio(table, [self.prior[i] for i in support], exactly)
-        return replace(peak, rows=tuple(support[i] for i in peak.rows))
-
-    def masses(self, peak: Peak) -> None:
-        """The lower end of the ratio is already that of one input and one output."""

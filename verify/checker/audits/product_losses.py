@@ -16,7 +16,7 @@ from verify.model.matrices.entries import Floats, Indices
 _ATOMS = 1 << 24  # over all products
 _MOST_ATOMS = 1 << 18  # of one product
 _MOST_TYPES = 1 << 14  # of one repeated factor
-_LATTICE_WORK = 1 << 27  # atoms of the factors, times cells
+_LATTICE_WORK = 1 << 28  # atoms of the factors, times cells
 _FOLLOWED = 1 << 12  # products; the others are bounded by their largest loss
 
 
@@ -39,7 +39,12 @@ class ProductLosses:
         parts = [Atoms(top, np.full(1, side > 0, float)) for top in tops[:, None]]
         followed = np.argsort(-tops)[:_FOLLOWED]
         repeated = cache(lambda factor, n: atoms_of(self.factors[factor], n))
-        one = partial(self._one, repeated, side, effort / len(followed))
+        one = partial(
+            self._one,
+            repeated,
+            side,
+            effort / max(int(self.products[followed].any(axis=1).sum()), 1),
+        )
         for i in followed:
             parts[i] = one(self.products[i])
         return end_to_end(parts, side)

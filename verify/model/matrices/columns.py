@@ -1,16 +1,14 @@
-"""Measures that read one column at a time: pure eps, PML, maximal leakage and Doeblin's."""
+"""The extremes of each column, and the column with the largest ratio: pure eps, or PML."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, total
-from verify.model.channels import dot, least_output_mass
-from verify.model.matrices.entries import ULP, Entries, Floats
+from verify.arithmetic import INF, Number
+from verify.model.matrices.entries import Entries, Floats
 from verify.model.matrices.peak import Peak, binary
 
 UNDERFLOW = 1e-280  # below this a float's relative error is not known, so the column is exact
@@ -64,45 +62,14 @@ def largest_ratio(table: Entries, exactly: bool = False) -> Peak:
         return Peak(fmpq(1), fmpq(1))
     for y in np.flatnonzero((table.column_min == 0) & (table.column_max > 0))[:1]:
         return Peak(INF, INF, _extreme_rows(table, y), np.array([y]))
-    return _worst_column(table, table.column_min, 0, exact, exactly)
-
-
-def floor_ratio(table: Entries, c: Number, exactly: bool = False) -> Peak:
-    """e^eps for PML over the priors with every mass at least c."""
-    inputs, known = table.shape[0], dict[frozenset[Any], Number]()
-    tops = Extremes(table, True)
-
-    def exact(y: int) -> tuple[Number, tuple[int, ...]]:
-        counts = Counter((row[y], size) for row, size in map(table.weights, range(inputs)))
-        top, first = tops(y)
-        if (key := frozenset(counts.items())) not in known:
-            values = [fmpq(*entry) for entry in counts]
-            mean = dot(list(counts.values()), values) / inputs
-            known[key] = top / least_output_mass(c, inputs, mean, min(values))
-        return known[key], (first,)
-
-    masses = float(c) * table.floats.sum(axis=0) + float(1 - c * inputs) * table.column_min
-    return _worst_column(table, masses, inputs + 6, exact, exactly, compared=1)
-
-
-def prior_ratio(table: Entries, prior: Sequence[fmpq], exactly: bool = False) -> Peak:
-    """e^eps for PML under one prior, as in `model.known_inputs.leakage_under`."""
-    tops = Extremes(table, True)
-
-    def exact(y: int) -> tuple[Number, tuple[int, ...]]:
-        top, first = tops(y)
-        mass = dot(prior, [table.entry(i, y) for i in range(len(prior))])
-        return (top / mass if mass else INF), (first,)
-
-    masses = np.array([int(w.p) / int(w.q) for w in prior]) @ table.floats
-    return _worst_column(table, masses, len(prior) + 6, exact, exactly, compared=1)
+    return worst_column(table, table.column_min, 0, exact, exactly)
 
 
 def _extreme_rows(table: Entries, y: Any) -> tuple[int, int]:
     return int(table.floats[:, y].argmax()), int(table.floats[:, y].argmin())
 
 
-def _worst_column(
+def worst_column(
     table: Entries, masses: Floats, steps: int, exact: ExactRatio, exactly: bool, compared: int = 2
 ) -> Peak:
     """The largest column maximum over its mass, which took `steps` float operations."""
@@ -123,13 +90,3 @@ def _worst_column(
     best = max(peaks, key=lambda peak: peak.low)
     high = best.high if peaks[0].high <= best.high else peaks[0].high
     return Peak(best.low, high, best.rows, best.event)
-
-
-def sum_of_extremes(table: Entries, largest: bool) -> Peak:
-    """Of the maxima, e to the maximal leakage. Of the minima, Doeblin's coefficient."""
-    outputs, extremes = table.shape[1], Extremes(table, largest)
-    if table.prefers_exact:
-        value = total(extremes(y)[0] for y in range(outputs))
-        return Peak(value, value)
-    low, high = table.low(extremes.edges).sum(), table.high(extremes.edges).sum()
-    return Peak(binary(low * (1 - outputs * ULP)), binary(high * (1 + outputs * ULP)))

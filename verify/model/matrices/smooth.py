@@ -1,4 +1,4 @@
-"""eta_KL of one matrix, which is also eta_chi2 and eta_H2.
+"""Narrow all pairs of rows down to those that may have the largest eta_KL.
 
 For rows that sum to 1, the function g of `model.smooth` is 1 - S(beta), with the convex
 S(beta) = sum p q / (beta p + (1 - beta) q). By Cauchy-Schwarz S is at least (sum sqrt(p q))^2,
@@ -10,19 +10,15 @@ Entries under 1e-100 are taken as 0, which moves the least S by far less than th
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 from flint import fmpq
 
-from verify.arithmetic import Interval, above, below
 from verify.model.matrices.entries import ULP, Entries, Floats, Indices
 from verify.model.matrices.pair import chunks, without_repeats
 from verify.model.matrices.peak import Peak, binary
-from verify.model.smooth import pair_kl_contraction
 
-BUDGET = 1 << 31  # pairs times outputs that are searched; the rest keep their first bound
-_EXACT_BUDGET = 1 << 14
+_MOST_TIED = 1 << 24  # pairs times outputs
 _STRIP = 256
 _EDGE = 2.0**-50
 
@@ -89,39 +85,29 @@ def _next_beta(newton: Floats, left: Floats, right: Floats) -> Floats:
     return np.clip(np.where((left < newton) & (newton < right), newton, fallback), _EDGE, 1 - _EDGE)
 
 
-def kl_contraction(table: Entries, budget: int = BUDGET) -> Peak:
+def screened_peak(table: Entries, budget: int) -> tuple[Peak, Indices]:
+    """An enclosure, and for a table that prefers exactness, the pairs that may reach it.
+
+    `budget` is the pairs times outputs that are searched. The rest keep their first bound, and no
+    pairs are then given. Nor are they if they are too many.
+    """
     if len(table.distinct) == 1:
-        return Peak(fmpq(0), fmpq(0))
-    search, ceiling = _Search(table), 0.0
-    rivals: list[tuple[Indices, Floats]] = []
+        return Peak(fmpq(0), fmpq(0)), np.empty((0, 2), np.intp)
+    search, ceiling, room = _Search(table), 0.0, _MOST_TIED // table.shape[1]
+    rivals: list[tuple[Indices, Floats]] = [(np.empty((0, 2), np.intp), np.empty(0))]
     for pairs, highs in search.first_bounds():
         for chunk in chunks(table, np.arange(len(pairs))):
-            if (
-                highs[chunk[0]] < search.floor
-                or (budget := budget - chunk.size * table.shape[1]) < 0
-            ):
+            if highs[chunk[0]] < search.floor:
+                break
+            if (budget := budget - chunk.size * table.shape[1]) < 0:
                 break
             highs[chunk] = np.minimum(highs[chunk], search.refine(pairs[chunk]))
         ceiling = max(ceiling, highs.max(initial=0))
-        if table.prefers_exact and budget >= 0:
+        if table.prefers_exact and min(budget, room) >= 0:
             rivals.append((pairs[highs >= search.floor], highs[highs >= search.floor]))
+            room -= len(rivals[-1][0])
     peak = Peak(binary(search.floor), binary(min(max(ceiling, search.floor), 1)), search.best)
-    if not rivals or budget < 0:
-        return peak
-    pairs, highs = map(np.concatenate, zip(*rivals, strict=True))
-    return _certified(table, pairs[highs >= search.floor], peak)
-
-
-def _certified(table: Entries, pairs: Indices, enclosed: Peak) -> Peak:
-    """The survivors by the definition, unless there are too many."""
-    if not len(pairs) or len(pairs) * table.shape[1] > _EXACT_BUDGET << 10:
-        return enclosed
-    if len(pairs := without_repeats(table, pairs)) * table.shape[1] > _EXACT_BUDGET:
-        return enclosed
-    spans = [
-        Interval.of(pair_kl_contraction(table.row(i), table.row(j))) for i, j in pairs.tolist()
-    ]
-    top = max(range(len(spans)), key=lambda k: below(spans[k].low))
-    peak = Peak(spans[top].low, spans[top].high, tuple(pairs[top].tolist()))
-    highest = max(above(span.high) for span in spans)
-    return peak if highest == above(peak.high) else replace(peak, high=highest)
+    pairs, highs = map(
+        np.concatenate, zip(*rivals[: 1 if min(budget, room) < 0 else None], strict=True)
+    )
+    return peak, without_repeats(table, pairs[highs >= search.floor])

@@ -1,0 +1,119 @@
+"""The coordinates on which two inputs of a factored law differ, for many pairs at once.
+
+In an encoding such as a Bloom filter, most inputs use one usual row in each coordinate. Only the
+few unusual places of the two inputs are then compared. If they share none, the pairs of unequal
+rows are (x's, usual) and (usual, z's). So x needs only one such partner z of each kind.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from verify.checker.audits.factored import Factored
+from verify.errors import InputError
+from verify.model.matrices.entries import Entries, Indices
+
+MAX_ENTRIES = 1 << 24  # of the distinct factors, and again of their distinct pairs of rows
+MAX_OVERLAPS = 1 << 34  # pairs of inputs, times the unusual places of one
+MAX_COMPARISONS = 1 << 29  # pairs that are compared, times their places
+_CHUNK = 1 << 18
+
+
+class Coordinates:
+    """numbers[x, b, j] names a row by its entries. `places` lists where x's is not the usual."""
+
+    def __init__(self, law: Factored) -> None:
+        branches = sorted(law.branches, key=lambda branch: branch.weight)
+        self.weights = tuple(branch.weight for branch in branches)
+        self.known: dict[tuple[int, ...], int] = {}
+        entries = sum(math.prod(table.shape) for table in law.tables)
+        require(entries, MAX_ENTRIES, "entries in its factors")
+        names = {id(table): self._named(table) for table in law.tables}
+        shape = len(branches), law.coordinates, law.inputs
+        numbers = np.zeros(shape, np.min_scalar_type(len(self.known)))
+        for b, branch in enumerate(branches):
+            for j, table in enumerate(branch.tables):
+                numbers[b, j] = names[id(table)][branch.codes[j]]
+        self._usual = np.sort(numbers, kind="stable")[..., law.inputs // 2]
+        self.numbers = np.ascontiguousarray(numbers.transpose(2, 0, 1))
+        self.unusual = self.numbers != self._usual
+        most = max(int(self.unusual.sum(axis=2).max()), 1)
+        self.places = np.array([np.argsort(~x, kind="stable")[:, :most] for x in self.unusual])
+        self.width = min(2 * most, law.coordinates)
+
+    def _named(self, table: Entries) -> Indices:
+        rows = (tuple(table.weights(i)[0]) for i in range(table.shape[0]))
+        return np.array([self.known.setdefault(row, len(self.known)) for row in rows])
+
+    def differing(self, pairs: Indices) -> Indices:
+        """For each pair and branch: a number for each pair of unequal rows, and otherwise 0."""
+        x, z = pairs.T
+        if self.width == self.numbers.shape[2]:
+            return self._paired(self.numbers[x], self.numbers[z], True)
+        starts = np.arange(0, self.numbers[0].size, self.numbers.shape[2])[:, None]
+        of_x, of_z = (inputs[:, None, None] * self.numbers[0].size + starts for inputs in (x, z))
+        halves = []
+        for places, wanted in ((self.places[x], True), (self.places[z], False)):
+            first, second = self.numbers.take(of_x + places), self.numbers.take(of_z + places)
+            halves.append(self._paired(first, second, self.unusual.take(of_x + places) == wanted))
+        return np.concatenate(halves, axis=2)
+
+    def _paired(self, first: Indices, second: Indices, counted: Any) -> Indices:
+        kind = np.min_scalar_type(len(self.known) ** 2)
+        return (first.astype(kind) * len(self.known) + second) * (counted & (first != second))
+
+    def chunks(self, pairs: Indices | None) -> Iterator[Indices]:
+        """Those pairs a few at a time. For None, enough pairs to stand for all."""
+        each = len(self.weights) * self.width
+        step, waiting, count = max(_CHUNK // each, 1), [], 0
+        if pairs is not None:
+            require(len(pairs) * each, MAX_COMPARISONS, "comparisons of coordinates")
+            yield from np.split(pairs, range(step, len(pairs), step))
+            return
+        for x, others in self._partners(MAX_COMPARISONS // each):
+            waiting.append(np.column_stack([np.full(len(others), x), others]))
+            if (count := count + len(others)) >= step:
+                yield from self.chunks(np.concatenate(waiting))
+                waiting, count = [], 0
+        if waiting:
+            yield np.concatenate(waiting)
+
+    def _partners(self, most: int) -> list[tuple[int, Indices]]:
+        inputs = np.sort(distinct_rows(self.numbers.reshape(len(self.numbers), -1))[0])
+        require(
+            len(inputs) ** 2 * self.places[0].size, MAX_OVERLAPS, "tests for shared coordinates"
+        )
+        places, unusual = self.places[inputs], self.unusual[inputs].reshape(len(inputs), -1)
+        own = np.take_along_axis(self.numbers[inputs], places, axis=2)
+        marks = self._paired(own, np.take_along_axis(self._usual[None], places, axis=2), True)
+        kinds = distinct_rows(np.sort(marks).reshape(len(inputs), -1))[1]
+        sharing, found, count = np.ascontiguousarray(unusual.T), [], 0
+        for i, x in enumerate(inputs.tolist()):
+            chosen = sharing[unusual[i]].any(axis=0)
+            apart, one = np.flatnonzero(~chosen)[::-1], np.full(kinds.max() + 1, i)
+            one[kinds[apart]] = apart
+            chosen[one] = True
+            found.append((x, inputs[chosen].astype(np.min_scalar_type(inputs[-1]))))
+            require(count := count + len(found[-1][1]), most, "pairs of inputs to compare")
+        return found
+
+
+def require(needed: int, limit: int, what: str) -> None:
+    if needed > limit:
+        raise InputError(
+            f"The mechanism needs more than the limit of {limit:,} {what}. "
+            "Use fewer inputs, or give `neighbours`."
+        )
+
+
+def distinct_rows(rows: Indices) -> tuple[Indices, Indices]:
+    """The first position of each distinct row, and which of those each row equals."""
+    base, width = int(rows.max()) + 1, rows.shape[1]
+    if width * base.bit_length() < 63:
+        keys = (rows @ base ** np.arange(width)).astype(np.min_scalar_type(base**width))
+    else:
+        keys = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return first, inverse
