@@ -13,10 +13,11 @@ from typing import Any
 from flint import arb, fmpq
 
 from verify.applications.balls import precise, refined
-from verify.applications.profiles import Profile, profile
 from verify.applications.rounded import Rounded, to_json
 from verify.arithmetic import INF, Number
 from verify.channel.alphabets import distributions_on
+from verify.channel.measures.curves import Profile
+from verify.channel.measures.envelope import exact_profile
 from verify.channel.mechanism import Mechanism
 from verify.errors import InputError
 from verify.language.vocabulary import QUANTITIES
@@ -53,13 +54,13 @@ def integral_bound(divergence: str, K: Any, P: Any, Q: Any) -> OutputBounds:
         raise InputError(f"The divergence {divergence!r:.40} must be one of: KL, chi2, H2.")
     rows, p, q = _read(Mechanism(K), P, Q)
     scale, power = _CURVATURES[divergence]
-    eta, define = profile(row_pairs(rows)), QUANTITIES[divergence].define
-    sides = [(profile([(p, q)]), power), (profile([(q, p)]), -3 - power)]
+    eta, define = exact_profile(row_pairs(rows)), QUANTITIES[divergence].define
+    sides = [(exact_profile([(p, q)]), power), (exact_profile([(q, p)]), -3 - power)]
     if any(_diverges(eta, *side) for side in sides):
         bound = arb.pos_inf()
     else:
         bound = refined(lambda: scale * sum(_integral(eta, *side) for side in sides))
-    at_one = eta.just_after(fmpq(1))
+    at_one = eta.line_after(fmpq(1))
     dobrushin = 0 if at_one.p == at_one.q else (at_one.p - at_one.q) * define(p, q)
     truth = Rounded.of(define(push(p, rows), push(q, rows)))
     return OutputBounds(divergence, truth, Rounded(bound, "up"), Rounded.of(dobrushin, "up"))
@@ -78,15 +79,15 @@ def _read(mechanism: Mechanism, P: Any, Q: Any) -> tuple[Any, Any, Any]:
 
 def _diverges(eta: Profile, inputs: Profile, power: fmpq) -> bool:
     """Both profiles end in constants."""
-    return bool(power >= -1 and eta.lines[-1].p * inputs.lines[-1].p > 0)
+    return bool(power >= -1 and eta.knots[-1][1] * inputs.knots[-1][1] > 0)
 
 
 def _integral(eta: Profile, inputs: Profile, power: fmpq) -> arb:
     """Of g^power times both profiles. Between two kinks their product is a quadratic."""
-    kinks = sorted({fmpq(1), *(kink for kink in eta.kinks + inputs.kinks if kink > 1)})
+    kinks = sorted({gamma for gamma, _ in eta.knots + inputs.knots})
     total = arb(0)
     for start, end in pairwise([*kinks, INF]):
-        a, b = eta.just_after(start), inputs.just_after(start)
+        a, b = eta.line_after(start), inputs.line_after(start)
         terms = enumerate([a.p * b.p, -a.p * b.q - a.q * b.p, a.q * b.q])
         total += sum(x * _of_power(power + degree, start, end) for degree, x in terms if x != 0)
     return total

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from verify.arithmetic import above
 from verify.auditing.claim import PrivacyClaim
+from verify.channel.measures.curves import Profile, Tradeoff, tradeoff
 from verify.channel.measures.epsilon import least_ratio
 from verify.channel.measures.measure import Measure
-from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
+from verify.channel.measures.profile import profile
 from verify.channel.mechanism import Mechanism
 from verify.checker.audits.verdicts import Decision, decide
 from verify.checker.evidence import Verdict

@@ -1,60 +1,51 @@
 """A mechanism on finite alphabets."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
-from functools import cached_property
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from flint import fmpq
-from numpy.typing import DTypeLike, NDArray
 
 from verify.arithmetic import below
 from verify.channel import combining
-from verify.channel.composite import Independent, PublicChoice, Structure, Whole
+from verify.channel.composite import Independent, PublicChoice, Whole
+from verify.channel.conditional import Conditional
 from verify.channel.entries import exponential, parameter
 from verify.channel.formats import read_grid
 from verify.channel.grid import Grid, grid_of, is_sequence
-from verify.channel.labels import Labels, Positions, checked_labels
+from verify.channel.labels import Labels, checked_labels
 from verify.channel.measures.contraction import contraction, curve
+from verify.channel.measures.curves import Profile, Tradeoff, tradeoff
 from verify.channel.measures.epsilon import least_ratio
 from verify.channel.measures.extremes import sum_of_extremes
-from verify.channel.measures.factored import factored_kl_contraction, factored_pairs
+from verify.channel.measures.factored import factored_kl_contraction
 from verify.channel.measures.measure import Measure
-from verify.channel.measures.profile import Profile, Tradeoff, profile, tradeoff
+from verify.channel.measures.profile import profile
 from verify.channel.neighbours import neighbour_pairs
-from verify.channel.outputs import MOST_LISTED, Outputs, listed
 from verify.channel.parameters import hockey_stick_order, leakage
 from verify.channel.readings import Layout
 from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
 from verify.channel.writing import write
-from verify.channel.written_out import count_text, written_out
+from verify.channel.written_out import factored_pairs
 from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.checker.audits.matrix_pairs import MatrixPairs
 from verify.errors import InputError
-from verify.model.matrices.entries import SMALL, Indices
+from verify.model.matrices.entries import Indices
 from verify.model.matrices.peak import Peak
 from verify.model.smooth import large_kl_contraction
-from verify.results.displayed import Displayed
-from verify.results.numbers import to_python
 from verify.storage import FilePath
 
 _SMOOTH = ("KL", "chi2", "H2")
-_LISTED_OUTPUTS = 1 << 16
 
 
-class Mechanism(Displayed):
+class Mechanism(Conditional):
     """A stochastic matrix with one row for each input. Iterating gives rows of Fractions.
 
     `matrix` is nested sequences, an array, a DataFrame, a dict of rows or a file. A float is the
     decimal that it shows, and a row that misses 1 only by rounding is rescaled: see `notes`.
     `rounding` bounds the entries' relative error, where it is known to exceed a float's.
     """
-
-    inputs: Labels
-    structure: Structure
 
     def __init__(
         self,
@@ -126,93 +117,6 @@ class Mechanism(Displayed):
     def save(self, path: FilePath) -> None:
         """Write .csv, .tsv, .txt, .json or .npy, with no loss in the entries."""
         write(path, self.table, self.inputs, self.labels)
-
-    @cached_property
-    def _known(self) -> dict[Any, Any]:
-        """What was worked out from the structure. Copies share it."""
-        return {}
-
-    @property
-    def table(self) -> Table:
-        """The whole matrix. A composite is written out when this is first read."""
-        if isinstance(self.structure, Whole):
-            return self.structure.table
-        if "table" not in self._known:
-            self._known["table"] = written_out(self.structure, np.arange(len(self)))
-        return self._known["table"]
-
-    @cached_property
-    def labels(self) -> Labels:
-        """Of the table's columns."""
-        return (
-            self.structure.outputs if isinstance(self.structure, Whole) else listed(self.structure)
-        )
-
-    @property
-    def outputs(self) -> Sequence[Hashable]:
-        is_listed = isinstance(self.structure, Whole) or self.shape[1] <= _LISTED_OUTPUTS
-        return self.labels if is_listed else Outputs(self.structure)
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.inputs), self.structure.size
-
-    @property
-    def is_listed(self) -> bool:
-        """False for a composite so large that it is written out only on request."""
-        return isinstance(self.structure, Whole) or len(self) * self.shape[1] <= MOST_LISTED
-
-    @property
-    def is_exact(self) -> bool:
-        """False if the entries are floats or long decimals, which carry rounding."""
-        return not self.structure.rounding
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.structure.table.notes if isinstance(self.structure, Whole) else ()
-
-    @cached_property
-    def rows(self) -> tuple[tuple[fmpq, ...], ...]:
-        return tuple(map(self.table.row, range(len(self))))
-
-    def __len__(self) -> int:
-        return self.shape[0]
-
-    def __getitem__(self, position: int) -> tuple[Fraction, ...]:
-        return to_python(self.table.row(range(len(self))[position]))
-
-    def __iter__(self) -> Iterator[tuple[Fraction, ...]]:
-        return map(self.__getitem__, range(len(self)))
-
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        if dtype is not None and np.dtype(dtype) == object:
-            return np.array(list(self), dtype=object)
-        return np.array(self.table.floats, dtype=dtype, copy=copy is not False)
-
-    def __repr__(self) -> str:
-        entries, outputs = "exact" if self.is_exact else "rounded", count_text(self.shape[1])
-        return f"<Mechanism: {len(self)} inputs, {outputs} outputs, {entries} entries>"
-
-    @cached_property
-    def _positions(self) -> Positions:
-        return Positions(self.inputs)
-
-    def sample(self, x: Any, rng: Any = None, size: Any = None) -> Any:
-        """The label of one output for the input x, or an array of `size` of them."""
-        generator = rng if hasattr(rng, "choice") else np.random.default_rng(rng)
-        position = self._positions.of_input(x)
-        if not isinstance(self.structure, Whole) and len(self) * self.shape[1] > SMALL:
-            rows = np.full(1 if size is None else size, position)
-            labels = self.structure.draw(rows.ravel(), generator)
-            return labels[0] if size is None else labels.reshape(rows.shape)
-        row = self.table.floats[position]
-        drawn = generator.choice(len(row), size=size, p=row / row.sum())
-        return self.outputs[drawn] if size is None else self._output_array[drawn]
-
-    @cached_property
-    def _output_array(self) -> NDArray[Any]:
-        plain = set(map(type, self.outputs)) in ({int}, {str}, {float}, {bool})
-        return np.array(self.outputs) if plain else np.fromiter(self.outputs, object)
 
     def measure(self, name: str, peak: Peak) -> Measure:
         return Measure(name, peak, self.inputs, self.structure)

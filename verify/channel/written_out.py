@@ -1,6 +1,7 @@
 """The matrix of a composite mechanism, for the uses that need every entry."""
 
 import math
+from contextlib import suppress
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -10,8 +11,12 @@ from verify.channel.composite import Independent, Objects, Structure, Whole
 from verify.channel.grid import MAX_COLUMNS, MAX_ENTRIES, Grid
 from verify.channel.stochastic import stochastic
 from verify.channel.table import Table
+from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.errors import InputError
-from verify.model.matrices.entries import MAX_ROUNDING, TINY, Indices
+from verify.model.matrices.entries import MAX_ROUNDING, SMALL, TINY, Indices
+
+_MOST_PRODUCTS = 256  # past that, a matrix that can be written out is the quicker
+_MOST_FACTOR_ENTRIES = 1 << 14
 
 
 class _Exact(NamedTuple):
@@ -24,11 +29,11 @@ class _Exact(NamedTuple):
 def count_text(count: int) -> str:
     if count < 10**12:
         return str(count)
-    return f"2^{count.bit_length() - 1}" if count.bit_count() == 1 else _roughly(count)
-
-
-def _roughly(count: int) -> str:
-    return f"about 10^{math.log10(count):.0f}"
+    return (
+        f"2^{count.bit_length() - 1}"
+        if count.bit_count() == 1
+        else f"about 10^{math.log10(count):.0f}"
+    )
 
 
 def is_writable(inputs: int, outputs: int) -> bool:
@@ -102,3 +107,18 @@ def kept_positive(multiply: Any, left: Any, right: Any) -> Any:
     if cells.all():
         return cells
     return np.maximum(cells, TINY * (multiply(np.sign(left), np.sign(right)) > 0))
+
+
+def factored_pairs(
+    structure: Structure, inputs: int, pairs: Indices | None
+) -> FactoredPairs | None:
+    """The law under those pairs, or None where the written-out matrix serves better."""
+    if isinstance(structure, Whole) or inputs * structure.size <= SMALL:
+        return None
+    if not is_writable(inputs, structure.size):
+        return FactoredPairs(structure.law, pairs)
+    with suppress(InputError):  # past a limit that the matrix does not have
+        if sum(math.prod(table.shape) for table in structure.law.tables) <= _MOST_FACTOR_ENTRIES:
+            law = FactoredPairs(structure.law, pairs)
+            return law if len(law.classes.products) <= _MOST_PRODUCTS else None
+    return None

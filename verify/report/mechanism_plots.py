@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
 
-from verify.channel.measures.profile import Profile, Tradeoff
+from verify.channel.measures.curves import Profile, Tradeoff
 from verify.channel.mechanism import Mechanism
 from verify.errors import InputError
 from verify.report import canvas

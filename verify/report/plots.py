@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from verify.auditing.matrix import MatrixAudit
-from verify.channel.measures.profile import Profile, Tradeoff
+from verify.channel.measures.curves import Profile, Tradeoff
 from verify.channel.mechanism import Mechanism
 from verify.engine.design.result import Design
 from verify.errors import InputError

@@ -1,11 +1,8 @@
-"""The least gamma = e^eps at which no class of a factored law has E_gamma above delta > 0.
+"""Measures of a factored law that take a search: the least eps, the profile's lines and eta_KL.
 
-Bisection on the worst class proposes an eps, until the checker's bound on all classes accepts
-it. The classes that may then still be the worst are solved exactly, if they are small.
+For the least eps at a delta > 0, bisection on the worst class proposes a value until the checker's
+bound on all classes accepts it. Those that may still be the worst are solved exactly, if small.
 """
-
-from contextlib import suppress
-from math import prod
 
 import numpy as np
 from flint import fmpq
@@ -21,34 +18,13 @@ from verify.arithmetic import (
     maximum,
 )
 from verify.arithmetic.real import MAX_EXPONENT
-from verify.channel.composite import Structure, Whole
-from verify.channel.written_out import is_writable
 from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.checker.audits.losses import UNDERFLOW, Losses
 from verify.checker.audits.matrix_pairs import MatrixPairs
-from verify.errors import InputError
 from verify.model.divergences import Vector, max_ratio
-from verify.model.matrices.entries import SMALL, ULP, Indices
+from verify.model.matrices.entries import ULP
 from verify.model.matrices.peak import Peak, RatioTest, binary
 from verify.model.smooth import highest
-
-_MOST_PRODUCTS = 256  # past that, a matrix that can be written out is the quicker
-_MOST_FACTOR_ENTRIES = 1 << 14
-
-
-def factored_pairs(
-    structure: Structure, inputs: int, pairs: Indices | None
-) -> FactoredPairs | None:
-    """None where the matrix serves better."""
-    if isinstance(structure, Whole) or inputs * structure.size <= SMALL:
-        return None
-    if not is_writable(inputs, structure.size):
-        return FactoredPairs(structure.law, pairs)
-    with suppress(InputError):  # past a limit that the matrix does not have
-        if sum(prod(table.shape) for table in structure.law.tables) <= _MOST_FACTOR_ENTRIES:
-            law = FactoredPairs(structure.law, pairs)
-            return law if len(law.classes.products) <= _MOST_PRODUCTS else None
-    return None
 
 
 def line(law: FactoredPairs, gamma: fmpq) -> tuple[fmpq, fmpq]:

@@ -3,7 +3,7 @@
 import math
 import sys
 from fractions import Fraction as F
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -194,3 +194,19 @@ def test_code_is_found_in_the_current_folder(cli, tmp_path, monkeypatch):
 def test_bad_input_exits_with_one_message(cli, words, message):
     code, _, error = cli("audit", *words)
     assert (code, message in error, "Traceback" in error) == (2, True, False)
+
+
+@pytest.mark.parametrize("size", [12, 80])
+@pytest.mark.parametrize("kind", [float, F])
+def test_pure_eps_between_neighbours_is_the_largest_ratio(size, kind):
+    weights = np.random.default_rng(size).integers(1, 9, (size, size)).tolist()
+    rows = [[F(w, sum(row)) for w in row] for row in weights]
+    truth = max(max(x / y, y / x) for p, q in pairwise(rows) for x, y in zip(p, q, strict=True))
+    K = verify.Mechanism([list(map(kind, row)) for row in rows])
+    for change, verdict in (
+        (1 + F(1, 10**9), "proved"),
+        (1 - F(1, 10**9), "refuted"),
+    ):
+        assert (
+            verify.audit(K, eps=f"log({truth * change})", neighbours="adjacent").verdict == verdict
+        )

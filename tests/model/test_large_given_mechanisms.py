@@ -1,6 +1,7 @@
 """A large given K is screened, and the answers are those of trying every pair of rows."""
 
 import random
+import tracemalloc
 from fractions import Fraction
 from itertools import combinations, permutations
 
@@ -90,3 +91,12 @@ def test_a_matrix_past_the_limit_is_refused():
 def test_the_kl_coefficient_of_a_long_matrix_is_refused():
     with pytest.raises(verify.InputError, match=r"eta_KL.*limit"):
         verify.worst_case("eta_KL(K)", K=scattered(7, 12000, 2))
+
+
+def test_memory_follows_the_size_of_a_tall_matrix():
+    rows = [(fmpq(x, 20_000), 1 - fmpq(x, 20_000)) for x in range(4_000, 12_000)]
+    tracemalloc.start()
+    value, peak = contraction(2, rows), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert value == fmpq(11_999 - 2 * 4_000, 20_000)
+    assert peak < 64 << 20  # a number for each pair would take 512 MB

@@ -1,35 +1,15 @@
-"""E_gamma as a function of gamma >= 1, exactly: the upper envelope of finitely many lines."""
+"""The privacy profile of a few pairs, exactly: the upper envelope of the lines of their events."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from flint import fmpq
 
+from verify.channel.measures.curves import Line, Profile
 from verify.model.divergences import Vector
 
 
-class Line(NamedTuple):
-    """What one event B shows: P(B) - gamma Q(B)."""
-
-    q: fmpq
-    p: fmpq
-
-
-@dataclass(frozen=True)
-class Profile:
-    """lines[0] holds up to kinks[0], and so on. The last line holds to infinity."""
-
-    lines: list[Line]
-    kinks: list[fmpq]
-
-    def just_after(self, gamma: fmpq) -> Line:
-        return self.lines[bisect_right(self.kinks, gamma)]
-
-
-def profile(pairs: Iterable[tuple[Vector, Vector]]) -> Profile:
+def exact_profile(pairs: Iterable[tuple[Vector, Vector]]) -> Profile:
     """The largest E_gamma over the pairs. Its lines are the upper hull of the points (q, p)."""
     hull = [Line(fmpq(0), fmpq(0))]
     for line in sorted(line for pair in pairs for line in _events(*pair)):
@@ -38,8 +18,9 @@ def profile(pairs: Iterable[tuple[Vector, Vector]]) -> Profile:
         while len(hull) > 1 and _crossing(hull[-2], hull[-1]) <= _crossing(hull[-1], line):
             hull.pop()
         hull.append(line)
-    hull.reverse()
-    return Profile(hull, [_crossing(first, second) for first, second in pairwise(hull)])
+    kinks = [(_crossing(first, second), second) for first, second in pairwise(hull[::-1])]
+    knots = [(gamma, line.p - gamma * line.q) for gamma, line in kinks if gamma > 1]
+    return Profile(((fmpq(1), max(line.p - line.q for line in hull)), *knots), 0.0)
 
 
 def _crossing(first: Line, second: Line) -> fmpq:
