@@ -33,9 +33,11 @@ def float_grid(raw: list[str], delimiter: str, plan: Plan, source: str) -> Grid 
         if len(values) != block.size + len(block) or (values[width :: width + 1] != _END).any():
             return None
         block[:] = values.reshape(-1, width + 1)[:, :width]
-        if not values.all() and _underflows(text, values):
-            return None
-        short = short and not _has_long(text)
+        if (has_zeros := not values.all()) or short:
+            ends = _places(text, ",")
+            if has_zeros and _underflows(text, ends):
+                return None
+            short = short and not _has_long(text, ends)
     return Grid(floats, source, plan.row_labels(heads), plan.column_labels(), numbers, short)
 
 
@@ -71,13 +73,18 @@ def _parsed(rows: list[str], delimiter: str, parser: Any) -> tuple[str, Floats]:
         return text, np.empty(0)
 
 
-def _has_long(text: str) -> bool:
-    ends = np.flatnonzero(np.frombuffer(f",{text},".encode(), np.uint8) == ord(","))
-    return np.diff(ends).max() > LONG and any(map(is_long, text.split(",")))
+def _places(text: str, mark: str) -> Any:
+    return np.flatnonzero(np.frombuffer(text.encode(), np.uint8) == ord(mark))
 
 
-def _underflows(text: str, values: Floats) -> bool:
-    """Whether a positive entry was read as 0: some zero is written with another digit."""
-    cells = text.split(",")
-    zeros = set(map(cells.__getitem__, np.flatnonzero(values == 0).tolist()))
-    return any(cell.lower().split("e")[0].strip("+-0. \t") for cell in zeros)
+def _has_long(text: str, ends: Any) -> bool:
+    return np.diff(ends, prepend=-1).max() > LONG and any(map(is_long, text.split(",")))
+
+
+def _underflows(text: str, ends: Any) -> bool:
+    """Whether a positive entry was read as 0, which takes a long exponent or a very long cell."""
+    signs = _places(text, "-")[:-1]
+    after_sign = ends[ends.searchsorted(signs)] - signs - 1
+    if after_sign.max(initial=0) < 3 and np.diff(ends, prepend=-1).max() < 200:
+        return False
+    return any(float(x) == 0 and x.lower().split("e")[0].strip("+-0. \t") for x in text.split(","))

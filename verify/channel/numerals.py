@@ -44,8 +44,10 @@ def is_word(text: str) -> bool:
 
 
 def with_points(cells: list[str]) -> list[str]:
-    """Decimal commas as points."""
-    if "," not in "".join(cells):
+    """Decimal commas as points, and a typesetter's minus signs and spaces as plain ones."""
+    if not (joined := "".join(cells)).isascii():
+        cells = [cell.replace("\u2212", "-").replace("\xa0", " ") for cell in cells]
+    if "," not in joined:
         return cells
     return [cell.replace(",", ".") if _COMMA_DECIMAL.fullmatch(cell) else cell for cell in cells]
 

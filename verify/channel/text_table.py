@@ -17,7 +17,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.])\d{3}")
 
 
 def parse(text: str, source: str, kind: Kind, layout: Layout) -> Grid:
-    ends = text.replace("\u2212", "-").replace("\xa0", " ").split("\n" if "\n" in text else "\r")
+    ends = text.split("\n" if "\n" in text else "\r")
     has_marks = "#" in text or "`" in text
     raw = ["" if _is_comment(line.lstrip()) else line for line in ends] if has_marks else ends
     delimiter = _delimiter(raw, source)
@@ -47,17 +47,17 @@ def _delimiter(raw: list[str], source: str) -> str:
     if last[1:] and all(re.fullmatch(r"0,\d+", line) for line in last) and set(last) != {"0,1"}:
         return ";"  # one column with decimal commas
 
-    def faults(mark: str) -> tuple[int, int]:
+    def faults(mark: str) -> tuple[int, int, bool]:
         rows = [with_points(cells[:50]) for _, cells in _split(last, mark, source, strict=False)]
         split = [row for row in rows if len(row) > 1 and any(map(is_number, row))]
-        return -len(split), sum(is_word(cell) for row in split for cell in row)
+        return -len(split), sum(is_word(cell) for row in split for cell in row), raw[0][:1] != mark
 
     return min([mark for mark in "\t;|, " if mark in "".join(last[:1])] or ",", key=faults)
 
 
 def _split(raw: Iterable[str], delimiter: str, source: str, strict: bool = True) -> list[Line]:
     """The lines that are not blank."""
-    spaced = (x.replace("\t", " ").strip() for x in raw) if delimiter == " " else raw
+    spaced = (x.replace("\t", " ").replace("\xa0", " ").strip() for x in raw) if delimiter == " " else raw
     reader = csv.reader((x + "\n" for x in spaced), delimiter=delimiter, skipinitialspace=True)
     try:
         found = [Line(reader.line_num, list(map(str.strip, cells))) for cells in reader]
