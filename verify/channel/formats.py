@@ -65,7 +65,9 @@ def _sheets(stream: io.BytesIO) -> dict[str, Any]:
     from python_calamine import load_workbook
 
     book = load_workbook(stream)
-    sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    sheets = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+    }
     return {name: x.to_python(skip_empty_area=False) for name, x in sheets.items() if x.height}
 
 

@@ -34,7 +34,7 @@ def as_label(value: Any) -> Hashable:
 
 def checked_labels(labels: Iterable[Any] | None, count: int, what: str) -> Labels:
     """One distinct label for each input or output. The default is 0, 1, 2 and so on."""
-    if labels is None:
+    if labels is None or (isinstance(labels, range) and labels == range(count)):
         return Numbering(range(count))
     if isinstance(labels, Numbering) and len(labels) == count:
         return labels

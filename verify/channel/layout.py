@@ -60,14 +60,10 @@ def plan_of(lines: list[Line], source: str, kind: Kind, layout: Layout) -> Plan 
     if not (found := _table(lines)):
         return None
     lines, has_words = found
-    rows = [with_points(line.cells) for line in lines]
     _check_widths(lines[1:], source)
-    is_short = len(rows) > 1 and len(rows[0]) + 1 == len(rows[1])  # R leaves the corner out
-    if is_short and (has_words or (len(rows) > 2 and counts_from(rows[0], 0, 1))):
-        lines[0], rows[0] = (
-            Line(lines[0].number, ["", *lines[0].cells]),
-            ["", *rows[0]],
-        )
+    if len(lines) > 1 and len(lines[0].cells) + 1 == len(lines[1].cells):
+        lines, has_words = _with_corner(lines, has_words, source, kind)
+    rows = [with_points(line.cells) for line in lines]
     header = len(rows) > 1 and (has_words if layout.header is None else layout.header)
     if not header:
         _check_widths(lines, source)
@@ -76,6 +72,18 @@ def plan_of(lines: list[Line], source: str, kind: Kind, layout: Layout) -> Plan 
     names = [*lines[0].cells, *[""] * (len(rows[-1]) - len(rows[0]))] if header else None
     label_column, columns = _columns(names, rows[header:], source, kind, layout)
     return Plan(lines[header:], names, label_column, columns) if columns else None
+
+
+def _with_corner(
+    lines: list[Line], has_words: bool, source: str, kind: Kind
+) -> tuple[list[Line], bool]:
+    """For a first line that is one cell short, as R writes a header."""
+    (number, first), *rest = lines
+    if has_words and readings.is_under_title([with_points(x.cells) for x in rest], source, kind):
+        return rest, False
+    if has_words or (len(rest) > 1 and counts_from(first, 0, 1)):
+        return [Line(number, ["", *first]), *rest], has_words
+    return lines, False
 
 
 def _table(lines: list[Line]) -> tuple[list[Line], bool] | None:
@@ -106,8 +114,8 @@ def _is_header(cells: Sequence[str], left: int, right: int) -> bool:
 def _has_values(cells: list[str], last: list[str]) -> bool:
     """Whether a line may be a row: it has numbers where the last line has, and few words there."""
     if len(cells) == len(last) and any(map(is_number, last)):
-        cells = [cell for cell, below in zip(cells, last, strict=True) if not is_word(below)]
-        labelled = not is_word(last[0])
+        cells = [cell for cell, below in zip(cells, last, strict=True) if is_number(below)]
+        labelled = is_number(last[0])
     else:
         labelled = True
     filled = [cell for cell in with_points(cells[:200]) if cell]

@@ -37,7 +37,7 @@ def has_header(rows: Rows, source: str, kind: Kind, inputs: Labels | None) -> bo
     names = first[corner:]
     if not all(map(is_whole, names)) or len(set(names)) < len(names):
         return False
-    if kind != "distribution" and corner and not any(is_word(row[0]) for row in rest):
+    if kind == "mechanism" and corner and not any(is_word(row[0]) for row in rest):
         return True
     if kind == "mechanism" and not sums_to_one(names):
         return all(sums_to_one(row) or sums_to_one(row[1:]) for row in rest[:_LOOKED_AT])
@@ -66,6 +66,18 @@ def _is_numbered(rows: Rows, source: str, kind: Kind, inputs: Labels | None) -> 
     )
 
 
+def is_under_title(rows: Rows, source: str, kind: Kind) -> bool:
+    """For rows under a line of one word fewer: a title, or R's header, which has no corner."""
+    column = [row[0] for row in rows]
+    if kind == "distribution" or not all(map(is_number, column)):
+        return False
+    if kind == "mechanism":
+        return all_sum_to_one(rows) and set(column) != {"0"}
+    if _is_distance(rows) or counts_from(column, 0, 1):
+        return _is_distance(rows)
+    raise ambiguous_column(column, source)
+
+
 def has_index(
     names: Sequence[str] | None, rows: Rows, source: str, kind: Kind, inputs: Labels | None
 ) -> bool:
@@ -87,7 +99,9 @@ def has_index(
     if kind == "graph":
         return len(rows[0]) == len(rows) + 1
     known = are_chosen(inputs) and set(map(label_text, inputs or ())) == set(column)
-    stands_out = counts_from(column, 0, 1) and _are_floats([row[1:] for row in rows])
+    stands_out = (
+        len(rows) > 1 and counts_from(column, 0, 1) and _are_floats([row[1:] for row in rows])
+    )
     if (stands_out or (names and (known or _evenly_spaced(column)))) and not _is_distance(rows):
         raise ambiguous_column(column, source)
     return False

@@ -57,7 +57,11 @@ def _delimiter(raw: list[str], source: str) -> str:
 
 def _split(raw: Iterable[str], delimiter: str, source: str, strict: bool = True) -> list[Line]:
     """The lines that are not blank."""
-    spaced = (x.replace("\t", " ").replace("\xa0", " ").strip() for x in raw) if delimiter == " " else raw
+    spaced = (
+        (x.replace("\t", " ").replace("\xa0", " ").strip() for x in raw)
+        if delimiter == " "
+        else raw
+    )
     reader = csv.reader((x + "\n" for x in spaced), delimiter=delimiter, skipinitialspace=True)
     try:
         found = [Line(reader.line_num, list(map(str.strip, cells))) for cells in reader]

@@ -1,0 +1,70 @@
+"""One rule matches labels, wherever two tables meet."""
+
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import verify
+from verify import InputError, Mechanism, applications
+
+ROWS = [["1/2", "1/4", "1/4"], ["1/8", "3/4", "1/8"], ["1/3", "1/3", "1/3"]]
+K = Mechanism(ROWS, "abc", "abc")
+P = {"a": 6, "b": 3, "c": 1}
+
+
+def mechanism_of(masses):
+    return Mechanism({x: [Fraction(1, m + 1), Fraction(m, m + 1)] for x, m in masses.items()})
+
+
+def losses_of(masses):
+    return {x: {"a": m, "b": 4, "c": 7 - m} for x, m in masses.items()}
+
+
+USES = {
+    "claim": lambda x: verify.worst_case("TV(P, Q)", P=P, Q=x).upper,
+    "mechanism": lambda x: verify.worst_case("TV(KP, KQ)", K=K, P=[1, 0, 0], Q=x).upper,
+    "losses": lambda x: verify.worst_case("loss(P, K, C)", K=K, P=P, C=losses_of(x)).upper,
+    "sweep": lambda x: verify.sweep("TV(P, Q)", points=[{"Q": x}], P=P)[0]["upper"],
+    "prior": lambda x: K.pml(prior=x).upper,
+    "design": lambda x: verify.design("TV(KP, KQ)", "ldp(1, 0)", P=P, Q=x).upper,
+    "repair": lambda x: (
+        verify.make_private(pd.DataFrame(np.eye(3), list(P)), "prior_pml(1, P)", P=x).moved
+    ),
+    "risk": lambda x: applications.error_exponent(P, x, eps=1).to_dict(),
+    "cascade": lambda x: (K @ mechanism_of(x)).rows,
+    "joint": lambda x: K.joint(mechanism_of(x)).rows,
+    "mixture": lambda x: K.mixture(mechanism_of(x)).rows,
+}
+
+
+@pytest.mark.parametrize("use", USES.values(), ids=USES)
+def test_order_does_not_matter_and_a_wrong_label_is_refused(use):
+    assert use({"c": 5, "a": 1, "b": 2}) == use({"a": 1, "b": 2, "c": 5})
+    assert use({"a": 5, "b": 1, "c": 2}) != use({"a": 1, "b": 2, "c": 5})
+    with pytest.raises(InputError, match="do not match, at 'c' and 'C'"):
+        use({"a": 1, "b": 2, "C": 5})
+
+
+def test_a_numbering_is_matched_by_position_unless_it_partly_agrees():
+    plain = Mechanism(ROWS)
+    expected = plain.pml(prior=[6, 3, 1]).exact
+    for prior in (P, {1: 6, 2: 3, 3: 1}, {"2": 1, "0": 6, 1.0: 3}):
+        assert plain.pml(prior=prior).exact == expected
+    assert K.pml(prior=pd.Series([6, 3, 1])).exact == expected
+    with pytest.raises(InputError, match="do not match"):
+        plain.pml(prior={3: 6, 1: 3, 2: 1})
+    with pytest.raises(InputError, match="do not match"):
+        verify.check("TV(P, Q) <= 0", P={0: 1, 1: 2}, Q={1: 1, 2: 2})
+
+
+def test_a_mixture_merges_an_output_with_the_same_output_from_a_file():
+    identity, flip = Mechanism([[1, 0], [0, 1]]), Mechanism([[1, 0], [0, 1]], outputs=["1", "0"])
+    assert identity.mixture(flip).epsilon().upper == 0
+
+
+def test_a_graph_is_reordered_both_ways():
+    graph = pd.DataFrame([[0, 1, 0], [1, 0, 0], [0, 0, 0]], columns=list("cab"))
+    found = verify.worst_case("eta_neighbours(1, K, N)", K=K, N=graph)
+    assert found.upper == K.delta(0, neighbours=[("c", "a")]).upper == Fraction(1, 6)
