@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -30,7 +29,9 @@ USES = {
     "prior": lambda x: K.pml(prior=x).upper,
     "design": lambda x: verify.design("TV(KP, KQ)", "ldp(1, 0)", P=P, Q=x).upper,
     "repair": lambda x: (
-        verify.make_private(pd.DataFrame(np.eye(3), list(P)), "prior_pml(1, P)", P=x).moved
+        verify.make_private(
+            pd.DataFrame([[1, 0], [0, 1], [0, 1]], list(P)), "prior_pml(1, P)", P=x
+        ).moved
     ),
     "risk": lambda x: applications.error_exponent(P, x, eps=1).to_dict(),
     "cascade": lambda x: (K @ mechanism_of(x)).rows,
