@@ -18,7 +18,8 @@ from scipy import stats
 
 import mechanisms
 from verify.auditing.samplers.blackbox.assurance import Assurance
-from verify.auditing.samplers.blackbox.rounds import Budget, Claim, run
+from verify.auditing.samplers.blackbox.game import Claim
+from verify.auditing.samplers.blackbox.rounds import Budget, run
 
 ALPHA = 1e-6
 
@@ -28,10 +29,10 @@ def audit(matrix, eps, delta, alpha, budget, rng):
         for x, count in enumerate(counts):
             drawn = rng.multinomial(count, matrix[x])
             seen = np.flatnonzero(drawn)
-            yield x, Counter(dict(zip(seen.tolist(), drawn[seen].tolist(), strict=True)))
+            yield [(x, Counter(dict(zip(seen.tolist(), drawn[seen].tolist(), strict=True))))]
 
     claim = Claim(eps, delta, ~np.eye(len(matrix), dtype=bool), alpha, Assurance(eps, 1, 0.99))
-    return run(source, claim, Budget(budget, budget))
+    return run(source, claim, Budget(budget, budget))[0]
 
 
 def correct_mechanisms():

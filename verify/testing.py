@@ -11,12 +11,19 @@ from typing import Any
 
 from verify.arithmetic import INF
 from verify.auditing.api import audit
+from verify.auditing.samplers.queries import neighbouring_queries
 from verify.channel.entries import whole
 from verify.engine.api import check
 from verify.errors import InputError
 from verify.results.claim import ClaimResult
 
-__all__ = ["assert_family_private", "assert_holds", "assert_private", "assert_tight"]
+__all__ = [
+    "assert_family_private",
+    "assert_holds",
+    "assert_private",
+    "assert_tight",
+    "neighbouring_queries",
+]
 _PASSING = ("proved", "supported")
 _SIZES = ("k", "n", "d")
 _EPSILONS = ("eps", "epsilon")

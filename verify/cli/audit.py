@@ -12,6 +12,7 @@ from typing import Any
 from verify.auditing import subjects
 from verify.auditing.api import audit
 from verify.auditing.matrix import MatrixAudit
+from verify.auditing.samplers.queries import neighbouring_queries
 from verify.auditing.text import report
 from verify.channel.grid import MAX_ROWS
 from verify.channel.mechanism import Mechanism
@@ -21,7 +22,7 @@ from verify.errors import InputError
 from verify.results.claim import EXIT_CODES
 
 _PASSED_ON: tuple[str, ...] = ("against", "c", "alpha", "samples", "seed", "trace", "own_entropy")
-_PASSED_ON += ("eps_tolerance", "delta_tolerance", "confidence")
+_PASSED_ON += ("eps_tolerance", "delta_tolerance", "confidence", "batch", "ideal")
 _RANGE = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})|range\((?:(-?\d{1,18}), *)?(\d{1,18})\)")
 
 
@@ -63,6 +64,19 @@ def _add_matrix_arguments(group: Any) -> None:
 
 def _add_sampler_arguments(group: Any) -> None:
     group.add_argument("--inputs", help="such as 0..3, a,b,c or '[(0, 1), (1, 0)]'")
+    group.add_argument(
+        "--queries", type=int, metavar="N",
+        help="in place of --inputs, the usual neighbouring vectors of N query answers",
+    )  # fmt: skip
+    group.add_argument("--changed", choices=("all", "one"), help="of the queries (default: all)")
+    group.add_argument(
+        "--ideal", action="store_true", default=None,
+        help="take floats as real numbers, and ignore what their low bits leak",
+    )  # fmt: skip
+    group.add_argument(
+        "--batch", action="store_true", default=None,
+        help="the sampler is called as sampler(x, n) and returns n outputs",
+    )  # fmt: skip
     group.add_argument("--alpha", type=float, help="the false-alarm rate (default: 1e-6)")
     group.add_argument(
         "--eps-tolerance", metavar="FRACTION",
@@ -146,7 +160,17 @@ def _options(arguments: argparse.Namespace) -> dict[str, Any]:
         "project": arguments.project and subjects.resolve(arguments.project),
         "jobs": None if arguments.jobs == "1" else arguments.jobs,
     }
-    return {name: value for name, value in found.items() if value is not None}
+    return {name: value for name, value in found.items() if value is not None} | _queries(arguments)
+
+
+def _queries(arguments: argparse.Namespace) -> dict[str, Any]:
+    if arguments.queries is None:
+        if arguments.changed:
+            raise InputError(f"--changed {arguments.changed} is about queries. Give --queries too.")
+        return {}
+    if arguments.inputs or arguments.neighbours:
+        raise InputError("--queries chooses the inputs and neighbours. Drop those options, or it.")
+    return neighbouring_queries(arguments.queries, arguments.changed or "all")
 
 
 def _literal(text: str) -> Any:

@@ -26,7 +26,7 @@ def audit_sampler(
     subject = read_sampler(sampler, inputs, options.get("project"))
     chosen = read_options(options, len(subject.inputs))
     related, notes = _related(subject, chosen.neighbours), [_PROJECTED] * bool(subject.project)
-    if chosen.trace or (chosen.trace is None and subject.takes_rng):
+    if not chosen.batch and (chosen.trace or (chosen.trace is None and subject.takes_rng)):
         try:
             return _audit_traced(subject, eps, delta, related, chosen, notes)
         except InputError as refusal:

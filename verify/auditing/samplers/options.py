@@ -16,6 +16,8 @@ class Options:
     neighbours: Any = None
     project: Any = None
     trace: bool | None = None  # by default, whenever the sampler takes rng
+    ideal: bool = False  # whether float outputs stand for real numbers
+    batch: bool = False  # whether sampler(x, n) returns n outputs
     alpha: float = 1e-6
     eps_tolerance: Any = 0.1  # how near the claim a supported sampler is shown to be, over eps
     delta_tolerance: Any = 0.001

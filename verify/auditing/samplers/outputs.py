@@ -13,6 +13,7 @@ from verify.errors import InputError
 Key: TypeAlias = Any
 MAX_ITEMS = 100_000  # of an iterator
 NOTHING = ("NoneType", None)
+_BOOLS = (("bool", False), ("bool", True))
 _ATOMS = (bool, bytes, type(None))
 _COLLECTIONS = (list, tuple, set, frozenset)
 _BRACKETS = {"list": "[]", "tuple": "()", "set": "{}", "frozenset": "{}", "dict": "{}"}
@@ -24,7 +25,10 @@ def key_of(output: Any) -> Key:
     if kind is int or kind is str:
         return output
     if kind in _COLLECTIONS:
-        return kind.__name__, tuple([y if type(y) is int else key_of(y) for y in output])
+        items = [
+            y if type(y) is int else _BOOLS[y] if type(y) is bool else key_of(y) for y in output
+        ]
+        return kind.__name__, tuple(items)
     if kind is np.ndarray and not output.dtype.hasobject:
         return "array", (output.dtype, output.shape, output.tobytes())
     if kind is float:

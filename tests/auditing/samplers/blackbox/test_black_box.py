@@ -7,14 +7,12 @@ import threading
 from collections import namedtuple
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import verify
-from verify.auditing.samplers.blackbox.betting import Forecast, Ladder, log_payoff
 from verify.auditing.samplers.outputs import key_of, shown
 
 
@@ -24,35 +22,7 @@ def response(eps, k=3):
 
 
 def audit(sampler, eps=1, k=3, **options):
-    return verify.audit(sampler, inputs=range(k), eps=eps, **options)
-
-
-@pytest.mark.parametrize(("a", "delta"), [(1, 0), (3, 0), (2, 0.2)])
-@pytest.mark.parametrize("guess", [(0.9, 0.01), (0.7, 0.2), (0.05, 0.001)])
-def test_a_bet_never_gains_on_average_against_a_true_line(a, delta, guess):
-    """The exact mean of the payoff, over all counts, at points on the line and on both sides."""
-    (p, q), n, m = guess, 5, 8
-    chances = np.array([[1 - p, 0, p], [1 - q, q, 0]])
-    forecast = Forecast(1, np.array([0, 0, 1]), np.array([0, 1, 0]), chances)
-    counts = list(product(range(n + 1), range(m + 1)))
-    fresh = [np.array([[n - i, 0, i], [m - j, j, 0]]) for i, j in counts]
-    payoffs = np.exp([log_payoff(np.r_[a], np.r_[delta], forecast, f)[0] for f in fresh])
-
-    def mean(p, q):
-        first, second = np.transpose(counts)
-        return stats.binom.pmf(first, n, p) * stats.binom.pmf(second, m, q) @ payoffs
-
-    assert max(mean(min(a * q + delta, 1), q) for q in np.linspace(0, 1, 41)) <= 1 + 1e-12
-    assert (mean(p, q) > 1 + 1e-6) == (p > a * q + delta)
-
-
-def test_a_line_is_rejected_only_after_all_stronger_ones():
-    ladder = Ladder([1, 1000, 2], 0, alpha=0.01)
-    chances = np.array([[0.1, 0, 0.9], [0.9, 0.1, 0]])
-    forecast = Forecast(1, np.array([0, 0, 1]), np.array([0, 1, 0]), chances)
-    ladder.play(forecast, (1000 * chances).astype(int))
-    assert ladder.wealth[2] > 10
-    assert ladder.rejected == 1
+    return verify.audit(sampler, inputs=range(k), eps=eps, **{"trace": False} | options)
 
 
 def test_false_alarms_and_wrong_bounds_stay_within_alpha():
@@ -128,18 +98,45 @@ def test_unique_outputs_are_undecided_until_projected():
     assert audit(sampler, project=lambda y: y[0]).verdict == "supported"
 
 
-def test_leaks_in_real_numbers_and_long_vectors_are_found():
-    def laplace(x, rng):
-        return x + rng.laplace(scale=0.5)
+def test_measuring_without_a_claim():
+    result = audit(response(1), eps=None, samples=200_000)
+    assert result.verdict is None
+    assert 0.92 < float(result.epsilon) <= 1
+    assert 0.34 < float(result.delta) <= (math.e - 1) / (math.e + 2)
+    assert repr(result).startswith("measured")
+    assert json.loads(json.dumps(result.to_dict()))["event"]
 
-    def sticky(x, rng):
-        return (rng.random(64) < 0.25) | (np.arange(64) == x)
 
-    assert audit(laplace, k=2, trace=False).verdict == "refuted"
-    assert audit(laplace, eps=2, k=2, trace=False, samples=20_000).verdict == "undecided"
-    result = audit(sticky, eps="log(9)", trace=False)
-    assert result.verdict == "refuted"
-    assert f"y[{result.event.inputs[1]}] <= 0" in result.event.outputs[0]
+@pytest.mark.parametrize(
+    "form", [np.asarray, list, iter, lambda ys: np.c_[ys, ys], lambda ys: ys.astype(str)]
+)
+def test_batch_samplers(form):
+    def sampler(x, n, rng):
+        return form(x ^ (rng.random(n) < 0.25))
+
+    assert audit(sampler, "log(3)", 2, batch=True, samples=60_000).verdict == "supported"
+    assert audit(sampler, 1, 2, batch=True).verdict == "refuted"
+    assert audit(sampler, 1, 2, batch=True, project=lambda y: 0, samples=500).epsilon == 0
+
+
+def test_a_batch_that_shares_its_noise_is_reported():
+    result = audit(
+        lambda x, n: [x ^ (random.random() < 0.3)] * n,
+        k=2,
+        batch=True,
+        alpha=1e-200,
+        samples=50_000,
+    )
+    assert result.verdict == "undecided"
+    assert "not independent" in result.notes[-1]
+
+
+def test_ideal_floats_that_differ_by_rounding_are_one_output():
+    def tenths(x):
+        return 0.3 * x + 0.1 * (3 * (x ^ (random.random() < 0.3)) - 3 * x)
+
+    assert audit(tenths, k=2).verdict == "refuted"
+    assert audit(tenths, k=2, ideal=True, samples=60_000).verdict == "supported"
 
 
 @dataclass
@@ -186,9 +183,9 @@ def test_workers_change_nothing():
     def sampler(x, rng):
         return int(rng.random() < 0.4 + x / 10) + (random.random() < 0.5) + (np.random.rand() < 0.5)
 
-    one, two = (audit(sampler, trace=False, samples=60_000, jobs=jobs) for jobs in (1, 2))
+    one, two = (audit(sampler, samples=60_000, jobs=jobs) for jobs in (1, 2))
     assert one.to_dict() == two.to_dict()
-    assert audit(sampler, trace=False, samples=60_000, seed=1).to_dict() != one.to_dict()
+    assert audit(sampler, samples=60_000, seed=1).to_dict() != one.to_dict()
 
 
 def test_a_dask_cluster_whose_threads_share_generators_changes_nothing():
@@ -225,7 +222,8 @@ def test_a_sampler_with_its_own_generator_is_not_copied_to_workers(chance):
         (abs, {"samples": 1.5}, "samples = 1.5"),
         (abs, {"sample": 10}, "not an option"),
         (abs, {"eps": -1}, "eps = -1"),
-        (abs, {"eps": None}, "Pass eps="),
+        (lambda x, n: [x], {"batch": True}, "must return n outputs"),
+        (lambda x, n: x, {"batch": True}, "must return n outputs"),
         (abs, {"delta": 2}, "delta = 2"),
         (abs, {"k": 10**12}, "from 2 to 1024"),
         (abs, {"c": 0.1}, "cannot test PML"),

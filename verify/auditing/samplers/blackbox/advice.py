@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from verify.auditing.samplers.blackbox.rounds import Game
-from verify.auditing.samplers.outputs import lookalike_note, shown
+from verify.auditing.samplers.blackbox.game import Game
+from verify.auditing.samplers.outputs import lookalike_note
 
 _AFRESH = "Build a client that has state afresh inside the sampler, on each call."
 
@@ -32,12 +32,12 @@ def _obstacle(game: Game, inputs: Sequence[Any]) -> str:
     """What stands between the draws and `supported`."""
     claim, tally = game.claim, game.tally
     if found := tally.exclusive(claim.related, claim.delta):
-        index, output = found
+        index, cell = found
         return (
             f"The evidence leans toward a leak: only the input {inputs[index]!r:.60} gave the "
-            f"output {shown(output):.80}. Raise samples= to settle it."
+            f"output {tally.describe([cell])[0]:.80}. Raise samples= to settle it."
         )
-    if game.is_winning:
+    if game.leans_to_a_leak:
         return "The evidence leans toward a leak, but is short of alpha. Raise samples=."
     if tally.is_full or tally.unique_share > max(claim.goal.delta, 0.01):
         return (

@@ -3,10 +3,12 @@
 from typing import Any
 
 from verify.auditing.samplers.blackbox.assurance import Assurance
+from verify.auditing.samplers.blackbox.calls import Calls
 from verify.auditing.samplers.blackbox.drawing import Draws, follows_the_seed
+from verify.auditing.samplers.blackbox.game import Claim
 from verify.auditing.samplers.blackbox.independence import remembers
 from verify.auditing.samplers.blackbox.result import SamplerAudit
-from verify.auditing.samplers.blackbox.rounds import Budget, Claim, run
+from verify.auditing.samplers.blackbox.rounds import Budget, run
 from verify.auditing.samplers.blackbox.tally import Mask
 from verify.auditing.samplers.options import Options
 from verify.auditing.samplers.sampler import Sampler, require_outputs
@@ -14,7 +16,11 @@ from verify.channel.entries import parameter
 from verify.errors import InputError
 
 MAX_EPS = 100
-DEFAULT_BUDGET = Budget(enough=400_000, most=30_000_000, seconds=120, futile=2_000_000)
+_SECONDS = 120
+_TO_TEST = Budget(enough=400_000, most=40_000_000, futile=2_000_000, seconds=_SECONDS)
+_TO_MEASURE = Budget(enough=1_000_000, most=1_000_000, seconds=_SECONDS)
+_OVERDUE = f"Stopped after {_SECONDS} s. With samples= there is no such limit."
+_IDEAL = "Floats were read to 11 digits, and as 0 below 1e-14. Their other bits may leak more."
 _MEMORY = "The sampler keeps randomness from its first call for each input, and uses it again."
 _PATTERN = "The outputs for one input stick, cycle or drift from call to call."
 _UNSEEDED = (
@@ -28,31 +34,33 @@ def audit_black_box(
 ) -> SamplerAudit:
     """related[x, z] says whether the claim covers the ordered pair of inputs (x, z)."""
     claim, jobs, seed = _read_claim(eps, delta, related, options), options.jobs, options.seed
-    has_memory = remembers(sampler)
-    if jobs != 1 and not options.own_entropy and not follows_the_seed(sampler, seed):
+    calls = Calls(sampler, options.batch, options.ideal)
+    has_memory = remembers(calls)
+    if jobs != 1 and not options.own_entropy and not follows_the_seed(calls, seed):
         jobs, notes = 1, [*notes, _UNSEEDED]
-    count = options.samples
-    budget = DEFAULT_BUDGET if count is None else Budget(count, count)
-    source = Draws(sampler, seed, jobs)
-    game = run(source, claim, budget)
+    source, budget = Draws(calls, seed, jobs), _budget(claim, options.samples, has_memory)
+    game, is_overdue = run(source, claim, budget)
     require_outputs(game.tally.columns)
-    if game.is_overdue:
-        notes = [
-            *notes,
-            f"Stopped after {budget.seconds:g} s. With samples= there is no such limit.",
-        ]
+    notes = notes + [_IDEAL] * options.ideal + [_OVERDUE] * is_overdue
     dependence = _MEMORY if has_memory else _PATTERN if source.are_autocorrelated else None
     return SamplerAudit(game, sampler.inputs, notes, dependence)
+
+
+def _budget(claim: Claim, samples: int | None, has_memory: bool) -> Budget:
+    if has_memory:  # more draws would show nothing
+        samples = len(claim.related)
+    if samples is not None:
+        return Budget(samples, samples)
+    return _TO_MEASURE if claim.eps is None else _TO_TEST
 
 
 def _read_claim(eps: Any, delta: Any, related: Mask, options: Options) -> Claim:
     if options.c is not None or options.prior is not None:
         raise InputError("Sampling cannot test PML. Give a matrix, or a sampler that takes rng.")
-    if eps is None:
-        raise InputError("Sampling needs a claim to test. Pass eps=, the level that is claimed.")
-    level = parameter("eps", eps, high=MAX_EPS), parameter("delta", delta, high=1)
-    eps, delta = map(float, level)
-    return Claim(eps, delta, related, options.alpha, _read_goal(eps, delta, options))
+    eps = None if eps is None else float(parameter("eps", eps, high=MAX_EPS))
+    delta = float(parameter("delta", delta, high=1))
+    goal = _read_goal(eps or 0, delta, options)
+    return Claim(eps, delta, related, options.alpha, goal, float_bits=not options.ideal)
 
 
 def _read_goal(eps: float, delta: float, options: Options) -> Assurance:

@@ -1,9 +1,10 @@
 """A test that may be stopped at any time: bet against the claim, and watch the wealth.
 
 A line (a, delta) claims that P_x(S) <= a P_z(S) + delta for all neighbours x, z and events S.
-Before each round, earlier draws alone fix some triples (x, z, S), say C of them. Let f_x(y) count
-the triples that have x first and y in S, less a times those that have x second and y in S. Adding
-up their inequalities, the line implies that the means E f_x sum to at most C delta.
+Before each round, earlier draws alone fix some pairs (x, z), say C of them, and an event S for
+each. It does not matter how, so the events may come from any classifier. Let f_x(y) count the pairs
+that have x first and y in S, less a times those that have x second and y in S. Adding up their
+inequalities, the line implies that the means E f_x sum to at most C delta.
 
 Earlier draws also fix the numbers n_x of fresh draws, centres c_x that sum to C delta, and a stake
 s >= 0 that keeps every factor below positive. The round multiplies the wealth by
@@ -33,38 +34,47 @@ from verify.auditing.samplers.blackbox.tally import Counts, Floats
 
 _RELEASED = 1 / 32  # of the reserve, each round
 _MOST_LOST = 0.98  # of the wealth, on one draw
-_CAUTIONS = np.array([1, 0.8, 0.6, 0.4, 0.2])
+_MULTIPLES = np.array([[2.5], [1.5], [1], [0.5]])  # of the stake that is best for normal payoffs
 
 
 class Forecast(NamedTuple):
     """Each input's outputs fall into classes, on which f = gains - a losses."""
 
-    triples: int
+    pairs: int
+    inputs: Counts  # of each class, in order, counting from 0 with none left out
     gains: Counts
     losses: Counts
-    chances: Floats  # inputs by classes; positive wherever a draw can land
+    chances: Floats
+    held_out: tuple[float, float]  # the mean gains and losses, without the luck that chose them
+
+    def by_input(self, values: Floats) -> Floats:
+        """For each class, the sum over the classes of its input."""
+        starts = np.flatnonzero(np.diff(self.inputs, prepend=-1))
+        return np.add.reduceat(values, starts, axis=-1)[..., self.inputs]
+
+    def excess(self, a: Floats, delta: Floats) -> Floats:
+        return self.held_out[0] - a * self.held_out[1] - self.pairs * delta
 
 
 def log_payoff(a: Floats, delta: Floats, forecast: Forecast, fresh: Counts) -> Floats:
     """log F for each line. Of the fresh counts, the bet sees only each input's total."""
-    returns = _returns(a, delta, forecast, fresh.sum(axis=1))
-    return (fresh * np.log1p(returns)).sum(axis=(1, 2))
+    returns = _returns(a, delta, forecast, forecast.by_input(fresh.astype(float)))
+    return np.log1p(returns) @ fresh
 
 
-def _returns(a: Floats, delta: Floats, forecast: Forecast, draws: Counts) -> Floats:
-    """s (f - c) / n by line, input and class: the bet that is best under a normal approximation,
-    scaled down to what the forecast says grows fastest.
-    """
-    chances, n = forecast.chances, draws[:, None]
-    f = forecast.gains - a[:, None, None] * forecast.losses
-    means = (chances * f).sum(axis=2, keepdims=True)
-    noise = (chances * (f - means) ** 2).sum(axis=2, keepdims=True) / n + 1e-300
-    excess = means.sum(axis=1, keepdims=True) - forecast.triples * delta[:, None, None]
-    stake = np.maximum(excess, 0) / noise.sum(axis=1, keepdims=True)
-    returns = np.where(chances > 0, stake * (f - (means - stake * noise)) / n, 0)
-    returns /= np.maximum(-returns.min(axis=(1, 2), keepdims=True) / _MOST_LOST, 1)
-    growth = (n * chances * np.log1p(np.multiply.outer(_CAUTIONS, returns))).sum(axis=(2, 3))
-    return returns * _CAUTIONS[growth.argmax(axis=0), None, None]
+def _returns(a: Floats, delta: Floats, forecast: Forecast, n: Floats) -> Floats:
+    """s (f - c) / n by line and class, for the stake that the forecast says grows fastest."""
+    chances, f = forecast.chances, forecast.gains - a[:, None] * forecast.losses
+    means = forecast.by_input(chances * f)
+    noise = forecast.by_input(chances * (f - means) ** 2) / n + 1e-100
+    excess = f @ chances - forecast.pairs * delta
+    stake = (excess.clip(0) / (noise @ chances))[:, None]
+    returns = stake * (f - (means - stake * noise)) / n
+    multiples = np.minimum(_MULTIPLES, _MOST_LOST / (-returns.min(axis=1)).clip(1e-100))
+    growth = np.log1p(multiples[:, :, None] * returns) @ (n * chances)
+    trust = (forecast.excess(a, delta) / excess.clip(1e-100)).clip(0, 1)
+    result: Floats = returns * (multiples[growth.argmax(axis=0), range(len(a))] * trust)[:, None]
+    return result
 
 
 class Ladder:
@@ -73,16 +83,22 @@ class Ladder:
     def __init__(self, a: ArrayLike, delta: ArrayLike, alpha: float) -> None:
         self.a, self.delta = np.broadcast_arrays(np.asarray(a, float), np.asarray(delta, float))
         self.wealth: Floats = np.full(len(self.a), -np.inf)
-        self._peak, self._reserve, self._goal = self.wealth, 0.0, -math.log(alpha)
-
-    def play(self, forecast: Forecast, fresh: Counts) -> Floats:
-        payoff = log_payoff(self.a, self.delta, forecast, fresh)
-        self.wealth = np.logaddexp(self.wealth, self._reserve + math.log(_RELEASED)) + payoff
-        self._reserve += math.log1p(-_RELEASED)
-        self._peak = np.maximum(self._peak, self.wealth)
-        return payoff
+        self.rejected = 0  # how many lines, from the first on
+        self._reserve, self._goal = 0.0, -math.log(alpha)
 
     @property
-    def rejected(self) -> int:
-        """How many lines, from the first on, are rejected."""
-        return int(np.logical_and.accumulate(self._peak >= self._goal).sum())
+    def frontier(self) -> tuple[float, float]:
+        """The strongest line that still stands."""
+        rung = min(self.rejected, len(self.a) - 1)
+        return float(self.a[rung]), float(self.delta[rung])
+
+    def play(self, forecast: Forecast, fresh: Counts) -> Floats:
+        """The log payoffs. A gambler who has reached the goal, or expects to lose, sits out."""
+        playing = (self.wealth < self._goal) & (forecast.excess(self.a, self.delta) > 0)
+        payoff = np.zeros(len(self.a))
+        if playing.any():
+            payoff[playing] = log_payoff(self.a[playing], self.delta[playing], forecast, fresh)
+        self.wealth = np.logaddexp(self.wealth, self._reserve + math.log(_RELEASED)) + payoff
+        self._reserve += math.log1p(-_RELEASED)
+        self.rejected = int(np.logical_and.accumulate(self.wealth >= self._goal).sum())
+        return payoff

@@ -7,20 +7,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pickle import PicklingError
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
+from verify.auditing.samplers.blackbox.calls import Calls
 from verify.auditing.samplers.blackbox.independence import is_autocorrelated
+from verify.auditing.samplers.blackbox.tally import Counted
 from verify.auditing.samplers.generators import Watch, seeded_globals
-from verify.auditing.samplers.outputs import Key, key_of
-from verify.auditing.samplers.sampler import Sampler
+from verify.auditing.samplers.outputs import Key
 from verify.errors import InputError
 from verify.parallel import Jobs, ordered_map
 
-_BATCH = 4096  # draws
+_BATCH, _LARGE_BATCH = 4096, 16_384  # draws, of a sampler that makes one or many in a call
 _IN_ORDER = 1024  # outputs of a round whose order is kept, for the first and the last input
-Counted: TypeAlias = tuple[int, Counter[Key]]  # an input's index, and its outputs
 
 
 class Batch(NamedTuple):
@@ -28,29 +28,27 @@ class Batch(NamedTuple):
     draws: Sequence[tuple[int, int]]  # an input's index, and how many
 
 
-def _draw_batch(sampler: Sampler, batch: Batch) -> list[tuple[Counted, list[Key]]]:
+def _draw_batch(calls: Calls, batch: Batch) -> list[tuple[Counted, list[Key]]]:
     """The counts of each run of draws, with its first outputs in order if its input is watched."""
     rng = np.random.default_rng(batch.seed.generate_state(12)[8:])  # the globals take the first 8
     counted = []
     with seeded_globals(batch.seed):
         for index, count in batch.draws:
-            call = sampler.caller(index, rng)
-            with sampler.blamed(index):
-                keys = [key_of(call()) for _ in range(count)]
-            is_watched = index in (0, len(sampler.inputs) - 1)
+            keys = calls.keys(index, count, rng)
+            is_watched = index in (0, len(calls.sampler.inputs) - 1)
             counted.append(((index, Counter(keys)), keys[: _IN_ORDER * is_watched]))
     return counted
 
 
-def _cut(counts: Sequence[int]) -> Iterator[list[tuple[int, int]]]:
-    draws, room = [], _BATCH
+def _cut(counts: Sequence[int], size: int) -> Iterator[list[tuple[int, int]]]:
+    draws, room = [], size
     for index, left in enumerate(counts):
         while left:
             draws.append((index, taken := min(left, room)))
             left, room = left - taken, room - taken
             if not room:
                 yield draws
-                draws, room = [], _BATCH
+                draws, room = [], size
     if draws:
         yield draws
 
@@ -58,19 +56,21 @@ def _cut(counts: Sequence[int]) -> Iterator[list[tuple[int, int]]]:
 class Draws:
     """Called with a count for each input, yields that many fresh outputs."""
 
-    def __init__(self, sampler: Sampler, seed: int, jobs: Jobs) -> None:
-        self._work, self._jobs = partial(_draw_batch, sampler), jobs
+    def __init__(self, calls: Calls, seed: int, jobs: Jobs) -> None:
+        self._work, self._jobs = partial(_draw_batch, calls), jobs
+        self._size = _LARGE_BATCH if calls.is_batch else _BATCH
         self._seed = np.random.SeedSequence(seed)
         self._hashes: dict[int, list[int]] = defaultdict(list)
 
-    def __call__(self, counts: Sequence[int]) -> Iterator[Counted]:
+    def __call__(self, counts: Sequence[int]) -> Iterator[list[Counted]]:
+        batches = [Batch(self._seed.spawn(1)[0], cut) for cut in _cut(counts, self._size)]
         previous = None
-        for batch in self._in_workers([Batch(self._seed.spawn(1)[0], cut) for cut in _cut(counts)]):
-            for (index, outputs), in_order in batch:
+        for batch in self._in_workers(batches):
+            for (index, _), in_order in batch:
                 if index != previous:
                     self._hashes[index] += map(hash, in_order)
                 previous = index
-                yield index, outputs
+            yield [counted for counted, _ in batch]
 
     @property
     def are_autocorrelated(self) -> bool:
@@ -86,14 +86,16 @@ class Draws:
             ) from error
 
 
-def follows_the_seed(sampler: Sampler, seed: int) -> bool:
+def follows_the_seed(calls: Calls, seed: int) -> bool:
     """Whether the seed alone fixes the outputs, so that copies in workers draw independently.
 
     A generator of the sampler's own would be copied to each worker, and they would all repeat
     one stream. It shows as a moved generator, or as outputs that differ under the same seed.
     """
-    share = _BATCH // len(sampler.inputs)
-    batch = Batch(np.random.SeedSequence(seed), [(i, share) for i in range(len(sampler.inputs))])
+    share = _BATCH // len(calls.sampler.inputs)
+    batch = Batch(
+        np.random.SeedSequence(seed), [(i, share) for i in range(len(calls.sampler.inputs))]
+    )
     watch = Watch()
-    repeats = _draw_batch(sampler, batch) == _draw_batch(sampler, batch)
+    repeats = _draw_batch(calls, batch) == _draw_batch(calls, batch)
     return repeats and not watch.saw_a_draw()

@@ -8,37 +8,36 @@ from typing import Any
 
 import numpy as np
 
+from verify.auditing.samplers.blackbox.calls import Calls
 from verify.auditing.samplers.generators import Watch, seeded_globals
-from verify.auditing.samplers.outputs import key_of
-from verify.auditing.samplers.sampler import Sampler
 
 _PROBED_INPUTS = 3
 _REPLAYS = 200
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def remembers(sampler: Sampler) -> bool:
+def remembers(calls: Calls) -> bool:
     """Whether each input's first call draws randomness that its later calls keep.
 
     Under one seed, independent calls all use the generators alike.
     """
     watch = Watch()
-    for index in range(min(len(sampler.inputs), _PROBED_INPUTS)):
-        first_use, _ = _replay(sampler, index, watch)
-        later = _replay(sampler, index, watch)
+    for index in range(min(len(calls.sampler.inputs), _PROBED_INPUTS)):
+        first_use, _ = _replay(calls, index, watch)
+        later = _replay(calls, index, watch)
         if later[0] == first_use:
             return False
-        if any(_replay(sampler, index, watch) != later for _ in range(_REPLAYS)):
+        if any(_replay(calls, index, watch) != later for _ in range(_REPLAYS)):
             return False
     return True
 
 
-def _replay(sampler: Sampler, index: int, watch: Watch) -> tuple[Any, Any]:
+def _replay(calls: Calls, index: int, watch: Watch) -> tuple[Any, Any]:
     """What one call under a fixed seed takes from the generators, and the output it fixes."""
     rng = np.random.default_rng(1)
     watch.reset()
-    with seeded_globals(np.random.SeedSequence(0)), sampler.blamed(index), _system_reads() as reads:
-        output = key_of(sampler.caller(index, rng)())
+    with seeded_globals(np.random.SeedSequence(0)), _system_reads() as reads:
+        output = calls.keys(index, 1, rng)
         positions = random.random(), np.random.random(), rng.random()
     return (positions, watch.saw_a_draw(), reads), None if reads else output
 

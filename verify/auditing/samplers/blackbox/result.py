@@ -1,15 +1,14 @@
 """What a black-box audit found. Every number in it is statistical."""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from verify.auditing.samplers.blackbox.advice import advice
 from verify.auditing.samplers.blackbox.assurance import assurance
-from verify.auditing.samplers.blackbox.rounds import Game
+from verify.auditing.samplers.blackbox.game import Game
 from verify.checker.evidence import Verdict
 from verify.results.base import Result
 from verify.results.layout import labelled
@@ -32,7 +31,7 @@ class Event:
     """A set of outputs, and how often each of two inputs gave one of them."""
 
     inputs: tuple[Any, Any]
-    outputs: tuple[str, ...]  # as Python prints them, or as ranges of the numbers y[i] in them
+    outputs: tuple[str, ...]  # as Python prints them, or as conditions on an output y
     hits: tuple[int, int]
     draws: tuple[int, int]
 
@@ -43,7 +42,7 @@ class Event:
 
     def __str__(self) -> str:
         more = len(self.outputs) - _SHOWN
-        listed = "; ".join(f"{y:.120}" for y in self.outputs[:_SHOWN])
+        listed = "; ".join(f"{y:.200}" for y in self.outputs[:_SHOWN])
         rates = (
             f"input {x!r:.60}: {hits:,} of {draws:,} draws ({hits / draws:.4g})"
             for x, hits, draws in zip(self.inputs, self.hits, self.draws, strict=True)
@@ -52,26 +51,34 @@ class Event:
 
 
 class SamplerAudit(Result):
-    """`epsilon`, `delta` and `eta_tv` are lower bounds, each wrong with probability <= `alpha`."""
+    """`epsilon`, `delta` and `eta_tv` are lower bounds, each wrong with probability <= `alpha`.
+
+    As for a matrix, `epsilon` is at the given delta, and `delta` is at the claimed eps, or at 0.
+    """
 
     def __init__(
         self, game: Game, inputs: Sequence[Any], notes: Iterable[str], dependence: str | None
     ) -> None:
-        self._game, self._inputs = game, inputs
-        claim, self._is_dependent = game.claim, bool(dependence)
+        self._game, self._inputs, self._is_dependent = game, inputs, bool(dependence)
+        claim = game.claim
         self.alpha, self.samples, self.assurance = claim.alpha, game.drawn, None
-        if not dependence and game.is_supported:
+        if claim.eps is not None and not dependence and game.is_supported:
             self.assurance = assurance(game.tally, claim.related, claim.eps, claim.goal)
-        self.epsilon = LowerBound(game.levels[max(game.eps.rejected - 1, 0)])
-        self.eta_tv = LowerBound(game.tv.delta[max(game.tv.rejected - 1, 0)])
-        delta = float(game.delta.delta[max(game.delta.rejected - 1, 0)])
-        self.delta = LowerBound(delta if game.is_refuted else min(delta, game.claim.delta))
-        if dependence:
-            self.epsilon = self.delta = self.eta_tv = LowerBound(0)
+        self.epsilon = self._bound(game.levels, game.eps.rejected)
+        self.eta_tv = self._bound(game.tv.delta, game.tv.rejected)
+        self.delta = self._bound(game.delta.delta, game.delta.rejected)
+        if self.verdict not in ("refuted", None):
+            self.delta = LowerBound(min(self.delta, claim.delta))
         self.notes = (*notes, *advice(game, inputs, self.verdict, dependence))
 
+    def _bound(self, levels: Any, rejected: int) -> LowerBound:
+        return LowerBound(levels[rejected - 1] if rejected and not self._is_dependent else 0)
+
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Verdict | None:
+        """None when no eps was claimed."""
+        if self._game.claim.eps is None:
+            return None
         if self._game.is_refuted and not self._is_dependent:
             return "refuted"
         return "supported" if self.assurance else "undecided"
@@ -79,19 +86,17 @@ class SamplerAudit(Result):
     @cached_property
     def event(self) -> Event | None:
         """The event that won the most against the last level of eps that was rejected."""
-        game = self._game
-        if not game.eps.rejected or self._is_dependent:
+        game, rung = self._game, self._game.eps.rejected - 1
+        if rung < 0 or self._is_dependent:
             return None
-        gains: dict[Hashable, float] = defaultdict(float)
-        for suspect, payoff in game.bets:
-            gains[suspect.identity] += payoff[game.eps.rejected - 1]
-        best = max((suspect for suspect, _ in game.bets), key=lambda s: gains[s.identity])
-        pair = [best.first, best.second]
-        (hits, misses), (n, m) = best.hits(game.tally).tolist(), game.tally.draws[pair].tolist()
-        outputs = tuple(best.view.describe(game.tally, best.cells))
-        return Event(
-            (self._inputs[pair[0]], self._inputs[pair[1]]), outputs, (hits, misses), (n, m)
+        bet = max(game.history, key=lambda played: played.payoffs[rung]).bet
+        x, z, cells = bet.strongest_pair(game.eps.a[rung])
+        hits = bet.partition.counts[[x, z]][:, cells].sum(axis=1).tolist()
+        outputs, draws = (
+            bet.partition.describe(cells.tolist()),
+            bet.partition.draws[[x, z]].tolist(),
         )
+        return Event((self._inputs[x], self._inputs[z]), tuple(outputs), tuple(hits), tuple(draws))
 
     @property
     def witness(self) -> Event | None:
@@ -99,22 +104,18 @@ class SamplerAudit(Result):
 
     @property
     def scope(self) -> str:
-        if self.verdict == "refuted":
-            return (
-                f"statistical, not a proof: a private sampler is refuted with probability at most "
-                f"{self.alpha:g}"
-            )
-        if self.assurance:
-            return f"statistical, not a proof: no leak was found, and it is {self._shown()}"
         if self._is_dependent:
             return "the calls are not independent, so the draws show nothing"
-        return "no leak was established, and none was ruled out"
-
-    def _shown(self) -> str:
-        if not self.assurance:
-            return ""
-        eps, delta, confidence = self.assurance
-        return f"({eps:.6g}, {delta:.6g})-private with {100 * confidence:.12g}% confidence"
+        if self.verdict == "undecided":
+            return "no leak was established, and none was ruled out"
+        return (
+            "statistical, not a proof: "
+            + {
+                "refuted": f"a private sampler is refuted with probability at most {self.alpha:g}",
+                "supported": "a rarer or smaller leak than the level shown is not ruled out",
+                None: "these are lower bounds, and the sampler may leak more",
+            }[self.verdict]
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -134,13 +135,32 @@ class SamplerAudit(Result):
 
     def __repr__(self) -> str:
         claim, tally = self._game.claim, self._game.tally
-        bound = math.floor(round(self.epsilon * 1e4, 6)) / 1e4
+        distinct = "over " * tally.is_full + f"{len(tally.columns):,}"
+        is_claimed = claim.eps is not None
         rows = [
-            ("claim", f"eps = {claim.eps:.10g}, delta = {claim.delta:.10g}"),
+            (
+                "claim",
+                f"eps = {claim.eps:.10g}, delta = {claim.delta:.10g}" if is_claimed else None,
+            ),
             ("scope", self.scope),
-            ("epsilon", f"at least {bound:g}, with confidence 1 - {self.alpha:g}"),
+            (
+                "epsilon",
+                self._at_least(self.epsilon, f" at delta = {claim.delta:g}" * bool(claim.delta)),
+            ),
+            ("delta", None if is_claimed else self._at_least(self.delta, " at eps = 0")),
             ("event", self.event),
-            ("samples", f"{self.samples:,}, with {len(tally.columns):,} distinct outputs"),
+            ("samples", f"{self.samples:,}, with {distinct} distinct outputs"),
             *(("note", note) for note in self.notes),
         ]
-        return labelled(self.verdict + (f": shown {self._shown()}" if self.assurance else ""), rows)
+        return labelled(self._heading(), rows)
+
+    def _at_least(self, bound: float, where: str) -> str:
+        shown = math.floor(round(bound * 1e4, 6)) / 1e4
+        return f"at least {shown:g}{where}, with confidence 1 - {self.alpha:g}"
+
+    def _heading(self) -> str:
+        if not self.assurance:
+            return self.verdict or "measured by sampling"
+        eps, delta, confidence = self.assurance
+        level = f"({eps:.6g}, {delta:.6g})-private"
+        return f"supported: shown {level} with {100 * confidence:.12g}% confidence"

@@ -1,0 +1,129 @@
+"""Choose the pairs and events to bet on. A poor choice costs draws, and never validity.
+
+By the Neyman-Pearson lemma a pair's best event is the cells whose likelihood ratio passes a
+threshold. One threshold serves all pairs, so that where many leak alike each draw tells on all of
+them. Cross-validation chooses it, since cells that were seen once always look like a leak.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verify.auditing.samplers.blackbox.bet import Bet, Triples
+from verify.auditing.samplers.blackbox.tally import Counts, Floats, Mask, Partition
+
+_WORK = 12_000  # triples that are looked at closely
+_FOLDS = 4
+_STEPS = np.geomspace(0.003, 6, 16)
+_THRESHOLDS = np.exp(np.r_[-_STEPS[10::-2], 0, _STEPS])  # of the likelihood ratio, over a
+
+
+class Line(NamedTuple):
+    related: Mask
+    a: float
+    delta: float
+
+
+def best_bet(partition: Partition, line: Line, rng: np.random.Generator) -> Bet | None:
+    cells = _repeated(partition.counts)
+    counts, draws = partition.counts[:, cells], partition.draws.clip(1)
+    triples, levels = _graded(counts, draws, line)
+    if not len(levels):
+        return None
+    folds = [_held_out(counts, fold, draws, line) for fold in _folds(counts, rng)]
+    gains, losses, pairs = np.mean(folds, axis=0)
+    variances = _variances(counts / draws[:, None], draws, triples, levels, line.a)
+    scores = (gains - line.a * losses - pairs * line.delta) / np.sqrt(
+        variances.sum(axis=1) + 1e-100
+    )
+    scores[(gains == 0) | (np.arange(len(scores)) >= levels.max())] = -np.inf
+    if scores[best := scores.argmax()] == -np.inf:
+        return None
+    first, second, cell = (part[levels > best] for part in triples)
+    chosen = Triples(first, second, cells[cell])
+    scale = len(np.unique(first * len(draws) + second)) / pairs[best] if line.delta else 1
+    held_out = scale * gains[best], scale * losses[best]
+    return Bet(partition, chosen, held_out, scores[best], np.sqrt(variances[best] * draws))
+
+
+def _repeated(counts: Counts) -> Counts:
+    """The cells that came up more than once, or the most frequent of them."""
+    totals, most = counts.sum(axis=0), max(_WORK // len(counts), 2 * len(counts))
+    cells = np.flatnonzero(totals > 1)
+    return cells if len(cells) <= most else cells[np.argpartition(-totals[cells], most)[:most]]
+
+
+def _folds(counts: Counts, rng: np.random.Generator) -> Counts:
+    folds = np.zeros((_FOLDS, *counts.shape), np.int64)
+    folds[:, counts > 0] = rng.multinomial(counts[counts > 0], [1 / _FOLDS] * _FOLDS).T
+    return folds
+
+
+def _held_out(counts: Counts, fold: Counts, draws: Counts, line: Line) -> Floats:
+    """For each threshold, the fold's mean gains and losses on events that the rest chose, and the
+    number of their pairs.
+    """
+    (first, second, cell), levels = _graded(counts - fold, draws * (1 - 1 / _FOLDS), line)
+    gains, losses = (fold[x, cell] * _FOLDS / draws[x] for x in (first, second))
+    order = np.argsort(-levels, kind="stable")
+    pair_levels = levels[
+        order[np.unique((first * len(draws) + second)[order], return_index=True)[1]]
+    ]
+    size = len(_THRESHOLDS) + 1
+    sums = np.bincount(levels, gains, size), np.bincount(levels, losses, size)
+    return _above(np.array([*sums, np.bincount(pair_levels, minlength=size)]).T).T
+
+
+def _above(by_level: NDArray[Any]) -> Floats:
+    """For each threshold, the sum over the levels that pass it."""
+    return by_level[:0:-1].cumsum(axis=0)[::-1]
+
+
+def _graded(counts: Counts, draws: NDArray[Any], line: Line) -> tuple[Triples, Counts]:
+    """Triples, with the number of thresholds that each passes."""
+    first, second, cell = _shortlist(counts, draws, line.related)
+    p, aq = counts[first, cell] / draws[first], line.a * counts[second, cell] / draws[second]
+    if line.delta:  # charge each pair's delta to the cells that use it
+        pair, excess = (
+            np.unique(first * len(draws) + second, return_inverse=True)[1],
+            (p - aq).clip(0),
+        )
+        p = p - line.delta * excess / np.bincount(pair, excess).clip(1e-100)[pair]
+    prior = (1 / draws[first] + line.a / draws[second]) / 2
+    levels = np.searchsorted(_THRESHOLDS, (p + prior) / (aq + prior))
+    return Triples(*(part[levels > 0] for part in (first, second, cell))), levels[levels > 0]
+
+
+def _shortlist(counts: Counts, draws: NDArray[Any], related: Mask) -> Triples:
+    """All triples if they are few, and otherwise those in which the first input stands out most."""
+    first, cell = np.nonzero(counts)
+    if len(first) > (most := _WORK * len(related) // np.count_nonzero(related)):
+        seen, expected = counts[first, cell], draws[first] * counts.sum(axis=0)[cell] / draws.sum()
+        striking = np.argpartition(np.sqrt(expected) - np.sqrt(seen), most)[:most]
+        first, cell = first[striking], cell[striking]
+    index, second = np.nonzero(related[first])
+    return Triples(first[index], second, cell[index])
+
+
+def _variances(rates: Floats, draws: Counts, triples: Triples, levels: Counts, a: float) -> Floats:
+    """Of each input's mean of f, by threshold and input, were the line just met."""
+    first, second, cell = triples
+    width, size = rates.shape[1], len(_THRESHOLDS) + 1
+    entries, places = np.unique(
+        np.r_[first, second] * width + np.tile(cell, 2), return_inverse=True
+    )
+    gaining, losing = places.reshape(2, -1)
+    gains, losses = (
+        _above(
+            np.bincount(levels * len(entries) + side, None, size * len(entries)).reshape(size, -1)
+        )
+        for side in (gaining, losing)
+    )
+    chances = rates.ravel()[entries]
+    np.maximum.at(chances, losing, rates[first, cell] / a)
+    inputs, starts = np.unique(entries // width, return_index=True)
+    f, variances = gains - a * losses, np.zeros((size - 1, len(draws)))
+    means, squares = (np.add.reduceat(chances * g, starts, axis=1) for g in (f, f * f))
+    variances[:, inputs] = np.maximum(squares - means**2, squares / draws[inputs])
+    return variances / draws

@@ -1,0 +1,1 @@
+"""Sort outputs that hardly repeat into a few cells, learned from earlier draws."""
