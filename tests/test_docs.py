@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from verify.language.vocabulary import CLASSES, QUANTITIES
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -19,6 +21,11 @@ def folder(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    known = {*CLASSES, *QUANTITIES}
+    yield
+    for table in (CLASSES, QUANTITIES):  # a page may define words of its own
+        for word in table.keys() - known:
+            del table[word]
 
 
 def matches(shown, printed):

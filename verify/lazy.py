@@ -1,6 +1,7 @@
-"""Load a package's public names on first use, so that a command pays only for what it needs."""
+"""Load names on first use, so that a command pays only for what it needs."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -17,3 +18,9 @@ def loader(namespace: dict[str, Any], homes: Mapping[str, str]) -> Callable[[str
         return namespace[name]
 
     return load
+
+
+def late(module: str, name: str) -> Callable[..., Any]:
+    """A function whose module is loaded on its first call."""
+    found = cache(lambda: getattr(import_module(module), name))
+    return lambda *arguments: found()(*arguments)

@@ -13,13 +13,9 @@ from typing import Any
 from verify.checker import certificate
 from verify.checker.evidence import Evidence
 from verify.checker.exact_text import expect
-from verify.engine.coverage import refuse_uncovered
-from verify.engine.effort import Effort
 from verify.errors import InputError, OutOfTime, Rejected
 from verify.language.statement import Statement
-from verify.results.claim import ClaimResult
 from verify.results.recheck import Recheck
-from verify.results.worst import extreme_of
 from verify.storage import decoded, read_bytes
 
 MAX_BYTES = 64 << 20
@@ -40,26 +36,30 @@ def recheck(source: Mapping[str, Any] | str | PathLike[str]) -> Recheck:
             _look_for_omissions(evidence)
     except Rejected as rejection:
         return Recheck(None, str(rejection))
-    return Recheck(ClaimResult(evidence) if evidence.statement.is_claim else extreme_of(evidence))
+    return Recheck(evidence)
 
 
 def _look_for_omissions(evidence: Evidence) -> None:
+    from verify.engine.coverage import refuse_uncovered
+    from verify.engine.effort import Effort
+
     statement, effort = evidence.statement, Effort()
     try:
         with effort.deadline():
             refuse_uncovered(statement, effort)
             if evidence.verdict == "supported":
-                _probe(statement, effort)
+                _probe(statement)
     except InputError as error:
         raise Rejected(f"its statement is bad input. {error}") from error
     except OutOfTime as error:
         raise Rejected("the time ran out while its statement was probed") from error
 
 
-def _probe(claim: Statement, effort: Effort) -> None:
+def _probe(claim: Statement) -> None:
+    from verify.engine.effort import Effort
     from verify.engine.goals import probed
 
-    if (verdict := probed(claim, effort).verdict) not in ("supported", "proved"):
+    if (verdict := probed(claim, Effort()).verdict) not in ("supported", "proved"):
         raise Rejected(f"at points that it did not choose, its claim is {verdict}")
 
 

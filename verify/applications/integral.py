@@ -22,7 +22,7 @@ from verify.channel.mechanism import Mechanism
 from verify.errors import InputError
 from verify.language.vocabulary import QUANTITIES
 from verify.model.channels import push, row_pairs
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.layout import labelled
 
 MAX_WORK = 1_000_000  # inputs^2 * outputs

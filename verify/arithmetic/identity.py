@@ -6,7 +6,6 @@ numerator vanishes, so does the number. The converse is not needed and not claim
 """
 
 import math
-import operator
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import reduce
@@ -14,11 +13,11 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
+from verify.arithmetic.notation import FIELD_OPERATIONS
 from verify.arithmetic.rational_function import RationalFunction
 from verify.deadline import checkpoint
 from verify.errors import TooLarge
 
-FIELD_OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _MAX_DEGREE = 256
 _MAX_TERMS = 5_000
 

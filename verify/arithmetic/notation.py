@@ -1,10 +1,12 @@
 """Claim-language text for anything shaped like a formula: an `op` and its `args`."""
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
 from flint import fmpq
 
+FIELD_OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 RELATIONS = ("<=", ">=", "==", "<", ">")
 _STRENGTH = {**dict.fromkeys(RELATIONS, 0), "+": 1, "-": 1, "*": 2, "/": 2, "neg": 3, "^": 4}
 _ATOM = 5

@@ -5,14 +5,15 @@ from typing import Any
 
 from flint import arb, ctx, fmpq
 
-from verify.arithmetic.identity import FIELD_OPERATIONS, is_identically_zero
 from verify.arithmetic.infinity import INF
-from verify.arithmetic.notation import render
+from verify.arithmetic.notation import FIELD_OPERATIONS, render
 from verify.arithmetic.ordered import Ordered
 from verify.arithmetic.precision import PRECISION_LOCK, working_precision
 from verify.deadline import checkpoint
 from verify.errors import TooLarge, Undecidable, Undefined
+from verify.lazy import late
 
+is_identically_zero = late("verify.arithmetic.identity", "is_identically_zero")
 PRECISIONS = (320, 1280, 5120, 20480)
 MAX_EXPONENT = 100_000  # of exp, and the binary size of a power
 

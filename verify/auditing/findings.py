@@ -14,7 +14,7 @@ from verify.channel.mechanism import Mechanism
 from verify.checker.audits.verdicts import Decision, decide
 from verify.checker.evidence import Verdict
 from verify.model.smooth import large_kl_contraction
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.numbers import decimal
 
 if TYPE_CHECKING:

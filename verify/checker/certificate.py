@@ -1,17 +1,21 @@
 """Certificates: versioned JSON that holds a statement as it was typed, and the evidence for it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verify.arithmetic import Interval, above, below, to_text
 from verify.checker.evidence import Evidence
 from verify.checker.exact_text import Decoder, encode, encode_instance, expect
-from verify.checker.points import Finding, PointEvidence
 from verify.errors import InputError, Rejected, Undecidable
 from verify.language.evaluate import Scope
 from verify.language.reader import read_claim, read_objective
 from verify.model.instance import Instance
+
+if TYPE_CHECKING:
+    from verify.checker.points import Finding
 
 FORMAT = "privacy-verify certificate"
 VERSION = 1
@@ -136,6 +140,8 @@ def _lemma_names(document: Mapping[str, Any]) -> list[Any]:
 
 
 def _replay_point(evidence: Evidence, document: Mapping[str, Any], decoder: Decoder) -> None:
+    from verify.checker.points import PointEvidence
+
     multipliers = {
         target: [decoder.named(table) for table in expect(tables, list, "a target's multipliers")]
         for target, tables in expect(document.get("multipliers"), dict, "the multipliers").items()

@@ -1,23 +1,28 @@
 """The evidence for one statement, and the verdict that follows from it.
 
-The engine and `recheck` both go through this class, so a verdict has one source.
+The engine and `recheck` both go through this class, so a verdict has one source. A witness needs
+only the definitions, so whatever checks other evidence is loaded when some is offered.
 """
+
+from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, Literal, TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from verify.arithmetic import Interval, Number, below, maximum
-from verify.checker import sizes
-from verify.checker.points import Finding, PointEvidence, examine
-from verify.checker.proofs import Proof, check_proof
 from verify.checker.witness import admit, broken_goal
 from verify.errors import Rejected
 from verify.language.evaluate import Scope
 from verify.language.statement import Statement
 from verify.language.syntax import Node
 from verify.model.instance import Instance
-from verify.reductions.question import questions
+
+if TYPE_CHECKING:
+    from verify.checker.points import Finding, PointEvidence
+    from verify.checker.proofs import Proof
+    from verify.reductions.question import Question
 
 Verdict: TypeAlias = Literal["proved", "supported", "refuted", "undecided"]
 
@@ -25,7 +30,6 @@ Verdict: TypeAlias = Literal["proved", "supported", "refuted", "undecided"]
 class Evidence:
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
-        self.questions = questions(statement)
         self.findings: list[Finding] = []
         self.proofs: dict[int, Proof] = {}
         # An instance that meets the hypotheses; for an objective, the best one so far.
@@ -33,6 +37,12 @@ class Evidence:
         self.counterexample: Scope | None = None
         self.broken_goal: Node | None = None
         self.is_cut_short = False  # some of the points that `supported` needs were not tried
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        from verify.reductions.question import questions
+
+        return questions(self.statement)
 
     def consider(self, instance: Instance) -> Scope:
         """Take an instance as an example, a counterexample or a lower bound. Raises Rejected."""
@@ -49,6 +59,8 @@ class Evidence:
 
     def examine(self, offered: PointEvidence, witnessed: Scope | None = None) -> Finding:
         """Take the multipliers at one point. `witnessed` is what `consider` made of its witness."""
+        from verify.checker.points import examine
+
         if not 0 <= offered.goal < len(self.questions):
             raise Rejected(f"the statement has no inequality number {offered.goal}")
         finding = examine(self.questions[offered.goal], offered, witnessed)
@@ -57,6 +69,8 @@ class Evidence:
 
     def prove(self, goal: int, proof: Mapping[str, Any], **options: Any) -> None:
         """Take a proof for all parameters. Raises Rejected."""
+        from verify.checker.proofs import check_proof
+
         if not self.statement.is_claim or not 0 <= goal < len(self.questions):
             raise Rejected(f"the statement has no inequality number {goal}")
         self.proofs[goal] = check_proof(self.questions[goal], proof, **options)
@@ -75,9 +89,9 @@ class Evidence:
 
     @property
     def verdict(self) -> Verdict:
-        goals = range(len(self.questions))
         if self.counterexample:
             return "refuted"
+        goals = range(len(self.questions))
         if self.example is None or not self.statement.is_claim:
             return "undecided"
         if all(map(self.is_established, goals)):
@@ -111,6 +125,8 @@ class Evidence:
     @property
     def upper(self) -> Number | None:
         """For an objective: a value that nothing the hypotheses allow exceeds."""
+        from verify.checker import sizes
+
         bounds = {_key(f.point): f.upper for f in self.findings}
         with suppress(KeyError):
             if points := sizes.covering_points(self.questions[0]):
@@ -128,8 +144,10 @@ class Evidence:
                 found |= self.proofs[goal].lemmas
             if self.at(goal):
                 found |= question.lemmas
-        if not self.statement.is_claim and sizes.grows_with_inputs(self.questions[0]):
-            found |= sizes.LEMMAS
+        if not self.statement.is_claim:
+            from verify.checker import sizes
+
+            found |= sizes.LEMMAS if sizes.grows_with_inputs(self.questions[0]) else {}
         return found
 
 

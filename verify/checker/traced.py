@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from flint import arb, fmpq, fmpq_mpoly
 
 from verify.arithmetic import INF, Number, Real, exp
-from verify.arithmetic.identity import FIELD_OPERATIONS
+from verify.arithmetic.notation import FIELD_OPERATIONS
 from verify.arithmetic.ordered import Ordered
 from verify.arithmetic.precision import working_precision
 from verify.arithmetic.rational_function import RationalFunction

@@ -6,7 +6,6 @@ from verify.errors import InputError
 from verify.language.evaluate import Scope
 from verify.language.statement import Statement
 from verify.language.vocabulary import quantities
-from verify.results.witness import assignments
 
 
 def refuse_uncovered(statement: Statement, effort: Effort) -> None:
@@ -19,6 +18,8 @@ def refuse_uncovered(statement: Statement, effort: Effort) -> None:
 
 
 def _message(requirement: Requirement, scope: Scope) -> str:
+    from verify.results.witness import assignments
+
     remedy = requirement.remedy
     point = {name: scope.values[name] for name in remedy.names if name in scope.values}
     point |= {quantity.text: scope(quantity) for quantity in quantities(remedy)}

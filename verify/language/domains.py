@@ -11,8 +11,7 @@ from verify.arithmetic import is_infinite
 from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope, constant
 from verify.language.parser import parse
-from verify.language.ranges import in_order
-from verify.language.syntax import ZERO, Node, name
+from verify.language.syntax import ZERO, Node, in_order, name
 
 # What a number must satisfy in each role. A parameter with one of these names has that role.
 DOMAINS = {

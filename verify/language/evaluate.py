@@ -10,9 +10,8 @@ from verify.arithmetic import INF, Interval, Number
 from verify.deadline import checkpoint
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import MECHANISM, ROWS, Node
-from verify.language.vocabulary import FUNCTIONS, OPERATORS, QUANTITIES
+from verify.language.vocabulary import FUNCTIONS, OPERATIONS, OPERATORS, QUANTITIES
 from verify.model.instance import Instance, stages_of
-from verify.model.operations import OPERATIONS
 
 COMPARISONS = {
     "<=": operator.le,

@@ -4,14 +4,10 @@ The check also collects the natural domains: the relations that those places imp
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import lru_cache, partial
 
-from flint import fmpq
-
-from verify.arithmetic import INF, is_infinite, total
+from verify.arithmetic import total
 from verify.arithmetic.notation import RELATIONS
-from verify.errors import InputError, Undecidable, Undefined
+from verify.errors import InputError
 from verify.language.classes import expanded
 from verify.language.domains import DOMAINS, Condition, domain
 from verify.language.objects import wrong_object
@@ -32,13 +28,9 @@ from verify.language.vocabulary import (
     OBJECT_KINDS,
     QUANTITIES,
     argument_kinds,
-    computed,
     quantities,
 )
-from verify.model.generator import is_affine
 
-MAX_GENERATOR_SIZE = 100
-_PROBES = sorted({fmpq(n, 4) ** sign for n in (4, 5, 6, 8, 12, 20, 40, 400) for sign in (1, -1)})
 _TABLES = ("matrix", "graph")
 
 
@@ -91,7 +83,9 @@ def _arguments(call: Node, arguments: Iterable[tuple[str, Node]]) -> Iterator[Co
             yield from _scalar(arg, call)
             yield from domain(kind, arg) if kind in DOMAINS else ()
             if kind == "function":
-                _check_generator(arg, call)
+                from verify.language.generators import check_generator
+
+                check_generator(arg, call)
 
 
 def _check_two_rows(measure: Node, call: Node) -> None:
@@ -127,37 +121,6 @@ def _table(kind: str, node: Node, call: Node) -> Iterator[Condition]:
             "Write a list in square brackets, or a name that is set to one."
         )
     yield from _literal(kind, node, call)
-
-
-def _check_generator(f: Node, call: Node) -> None:
-    """Refuse an f that is plainly not convex. One that passes may still get no upper bound."""
-    fix = "Give a convex formula in x > 0, as in Df(x*log(x), KP, KQ)."
-    if "x" not in f.names or f.size > MAX_GENERATOR_SIZE:
-        rule = f"must mention x, and have at most {MAX_GENERATOR_SIZE} symbols"
-        raise InputError(f"f = {short(f)} in '{short(call)}' {rule}. {fix}")
-    if f.names == ("x",) and (fault := _fault(f, call.op == "eta_f")):
-        raise InputError(f"f = {short(f)} in '{short(call)}' {fault}. {fix}")
-
-
-@lru_cache(maxsize=256)
-def _fault(f: Node, is_divided_by: bool) -> str | None:
-    graph = []
-    for x in _PROBES:
-        try:
-            graph.append((x, computed(f, x)))
-        except (Undefined, ZeroDivisionError):
-            graph.append((x, INF))
-        except Undecidable:
-            continue
-        if is_infinite(graph[-1][1]):
-            return f"has no finite value at x = {x}"
-    for (left, low), (x, value), (right, high) in zip(graph, graph[1:], graph[2:], strict=False):
-        with suppress(Undecidable):
-            if (value - low) * (right - x) > (high - value) * (x - left):
-                return f"is not convex: at x = {x} it is above its chord from {left} to {right}"
-    if is_divided_by and is_affine(partial(computed, f)):
-        return "is affine, so its divergence is constant and has no contraction coefficient"
-    return None
 
 
 def _literal(kind: str, literal: Node, call: Node) -> Iterator[Condition]:

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from verify.arithmetic import INF, Interval, maximum, minimum
-from verify.arithmetic.notation import RELATIONS
 from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope
-from verify.language.syntax import Node
+from verify.language.syntax import Node, in_order
 from verify.language.vocabulary import QUANTITIES, natural_range, quantities
 
 _ROUNDS = 2
@@ -47,19 +46,6 @@ class Ranges:
         self._known[atom.text] = Interval(
             maximum(old.low, limit.low), minimum(old.high, limit.high)
         )
-
-
-def in_order(relation: Node) -> list[tuple[Node, Node]]:
-    """The pairs (smaller, larger) of numbers that a relation states. An equation states two."""
-    if relation.op not in RELATIONS or not all(map(_is_number, relation.args)):
-        return []
-    left, right = relation.args
-    both = [(left, right), (right, left)]
-    return {"<": both[:1], ">": both[1:], "=": both}[relation.op[0]]
-
-
-def _is_number(side: Node) -> bool:
-    return side.op != "list" and bool(not side.objects or quantities(side))
 
 
 def _is_atom(node: Node) -> bool:

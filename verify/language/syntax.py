@@ -7,8 +7,7 @@ from typing import Any
 from flint import fmpq
 
 from verify.arithmetic import power
-from verify.arithmetic.identity import FIELD_OPERATIONS
-from verify.arithmetic.notation import render
+from verify.arithmetic.notation import FIELD_OPERATIONS, RELATIONS, render
 from verify.errors import InputError
 
 MAX_DEPTH = 150
@@ -110,6 +109,14 @@ class Node:
 
 def compares_objects(relation: Node) -> bool:
     return relation.op == "==" and any(side.kind for side in relation.args)
+
+
+def in_order(relation: Node) -> list[tuple[Node, Node]]:
+    """The pairs (smaller, larger) of numbers that a relation states. An equation states two."""
+    if relation.op not in RELATIONS or compares_objects(relation):
+        return []
+    left, right = relation.args
+    return [(left, right)] * (relation.op[0] != ">") + [(right, left)] * (relation.op[0] != "<")
 
 
 def short(node: Node) -> str:

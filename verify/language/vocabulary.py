@@ -14,10 +14,9 @@ from verify import arithmetic
 from verify.arithmetic import INF, Number, exp, log, maximum, minimum
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import DISTRIBUTION, MECHANISM, ZERO, Node
-from verify.model import channels, divergences, known_inputs, smooth
+from verify.lazy import late
+from verify.model import channels, divergences
 from verify.model.divergences import Matrix, Term, Vector
-from verify.model.generator import Generator, generated_term, is_convex
-from verify.privacy import classes as classes  # which fills CLASSES
 from verify.privacy.definition import CLASSES as CLASSES
 from verify.privacy.definition import PrivacyClass as PrivacyClass
 
@@ -46,6 +45,10 @@ FUNCTIONS: dict[str, Any] = {
     "floor": lambda x: -arithmetic.ceiling(-x),
     "min": minimum,
     "max": maximum,
+}
+OPERATIONS = {"@": channels.processed} | {
+    word: late("verify.model.operations", word.replace(" ", "_"))
+    for word in ("mixture", "product", "joint", "product of copies", "joint of copies")
 }
 VARIADIC = ("min", "max")
 
@@ -76,6 +79,8 @@ class Quantity:
 
 OBJECT_KINDS = dict.fromkeys(("distribution", "letters"), DISTRIBUTION)
 OBJECT_KINDS |= dict.fromkeys(("mechanism", "counted mechanism", "stages"), MECHANISM)
+_kl_contraction = late("verify.model.smooth", "kl_contraction")
+_generated_term = late("verify.model.generator", "generated_term")
 _PAIR = ("distribution", "distribution")
 _UNIT = fmpq(1)
 
@@ -94,8 +99,8 @@ def _between_rows(measure: Callable[[Vector, Vector], Number], matrix: Matrix) -
     return maximum(*starmap(measure, pairs))
 
 
-def _generated(f: Generator, first: Vector, second: Vector) -> Number:
-    return divergences.summed(partial(generated_term, f), first, second)
+def _generated(f: Callable[[Number], Number], first: Vector, second: Vector) -> Number:
+    return divergences.summed(partial(_generated_term, f), first, second)
 
 
 def _worst_stage(gamma: Number, steps: Number, stages: Sequence[Matrix]) -> Number:
@@ -108,6 +113,8 @@ def _worst_stage(gamma: Number, steps: Number, stages: Sequence[Matrix]) -> Numb
 def _between_neighbours(
     gamma: Number, counted: tuple[Matrix, Sequence[int]], graph: Matrix | None = None
 ) -> Number:
+    from verify.model import known_inputs
+
     rows = [row for row, count in zip(*counted, strict=True) for _ in range(min(count, 2))]
     if graph is not None and len(rows) != len(counted[0]):
         raise Undefined("a neighbour relation on merged inputs")
@@ -133,7 +140,7 @@ QUANTITIES = {
         ("function", *_PAIR),
         _generated,
         low=-INF,
-        term=generated_term,
+        term=_generated_term,
         latex=[r"D_{x \mapsto #1}(#2\|#3)"],
     ),
     "Renyi": Quantity(("an order", *_PAIR), divergences.renyi, latex=[r"D_{#1}(#2\|#3)"]),
@@ -150,10 +157,12 @@ QUANTITIES = {
     ),
     "eta_TV": _coefficient(partial(channels.contraction, 1), r"\mathrm{TV}"),
     "eta": _coefficient(channels.contraction, "#1", "gamma"),
-    "eta_KL": _coefficient(smooth.kl_contraction, r"\mathrm{KL}"),
-    "eta_chi2": _coefficient(smooth.kl_contraction, r"\chi^{2}"),
-    "eta_H2": _coefficient(smooth.kl_contraction, "H^{2}"),
-    "eta_f": _coefficient(smooth.f_contraction, r"x \mapsto #1", "function"),
+    "eta_KL": _coefficient(_kl_contraction, r"\mathrm{KL}"),
+    "eta_chi2": _coefficient(_kl_contraction, r"\chi^{2}"),
+    "eta_H2": _coefficient(_kl_contraction, "H^{2}"),
+    "eta_f": _coefficient(
+        late("verify.model.smooth", "f_contraction"), r"x \mapsto #1", "function"
+    ),
     "between_rows": Quantity(
         ("of two rows", "mechanism"), _between_rows, low=-INF, latex=[r"\max_{A, B \in #2} #1"]
     ),
@@ -170,8 +179,12 @@ QUANTITIES = {
     "doeblin": Quantity(("mechanism",), channels.doeblin, high=_UNIT),
     "MI": Quantity(("distribution", "mechanism"), channels.mutual_information, latex=["I(#1, #2)"]),
     "loss": Quantity(("distribution", "mechanism", "matrix"), channels.expected_loss, low=-INF),
-    "worst_loss": Quantity(("mechanism", "matrix"), known_inputs.worst_loss, low=-INF),
-    "prior_PML": Quantity(("distribution", "mechanism"), known_inputs.leakage_under),
+    "worst_loss": Quantity(
+        ("mechanism", "matrix"), late("verify.model.known_inputs", "worst_loss"), low=-INF
+    ),
+    "prior_PML": Quantity(
+        ("distribution", "mechanism"), late("verify.model.known_inputs", "leakage_under")
+    ),
     "eta_neighbours": Quantity(
         ("gamma", "counted mechanism", "graph"), _between_neighbours, high=_UNIT, optional=1
     ),
@@ -223,6 +236,8 @@ def computed(formula: Node, x: Number) -> Number:
 @lru_cache(maxsize=256)
 def _is_normalised(f: Node) -> bool:
     """Whether f is convex with f(1) >= 0, so that Jensen's inequality keeps Df at least 0."""
+    from verify.model.generator import is_convex
+
     with suppress(Undecidable, ArithmeticError):
         return set(f.names) <= {"x"} and computed(f, _UNIT) >= 0 and is_convex(partial(computed, f))
     return False

@@ -14,7 +14,7 @@ from sympy.series.gruntz import sign as eventual_sign
 
 from verify import arithmetic
 from verify.arithmetic import INF, Number
-from verify.arithmetic.identity import FIELD_OPERATIONS
+from verify.arithmetic.notation import FIELD_OPERATIONS
 from verify.deadline import interruptible
 from verify.errors import Undecidable
 from verify.model.formula import Formula

@@ -9,9 +9,10 @@ from flint import fmpq
 
 from verify.arithmetic import Number, Real, Symbolic, below, log, maximum, minimum, total
 from verify.errors import Undecidable
+from verify.lazy import late
 from verify.model.divergences import Matrix, Vector, hockey_stick, infinity_like, kl_term
-from verify.model.leading_pairs import leading_pairs
 
+leading_pairs = late("verify.model.leading_pairs", "leading_pairs")
 MAX_SYMBOLIC_TERMS = 20_000
 _first = itemgetter(0)
 
@@ -27,6 +28,12 @@ def dot(first: Vector, second: Vector) -> Number:
 def push(distribution: Vector, matrix: Matrix) -> tuple[Number, ...]:
     """The distribution of the output."""
     return tuple(dot(distribution, column) for column in columns(matrix))
+
+
+def processed(first: Vector | Matrix, mechanism: Matrix) -> Vector | Matrix:
+    """The output on a distribution, or the cascade of two mechanisms."""
+    is_mechanism = isinstance(first[0], tuple | list)
+    return cascade([first, mechanism]) if is_mechanism else push(first, mechanism)
 
 
 def cascade(stages: Sequence[Matrix]) -> Matrix:

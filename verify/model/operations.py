@@ -9,18 +9,11 @@ from flint import fmpq
 
 from verify.arithmetic import Number
 from verify.errors import TooLarge, Undecidable
-from verify.model.channels import dot, push
+from verify.model.channels import dot
 from verify.model.divergences import Matrix, Vector
 from verify.model.instance import is_matrix
 
 MAX_ENTRIES = 1 << 16  # of a product that is written out
-
-
-def processed(first: Any, mechanism: Matrix) -> Any:
-    """The output on a distribution, or the cascade of two mechanisms."""
-    if is_matrix(first):
-        return tuple(push(row, mechanism) for row in first)
-    return push(first, mechanism)
 
 
 def mixture(*weights_and_parts: Any) -> Any:
@@ -66,11 +59,4 @@ def _require_few(entries: int) -> None:
         raise TooLarge(f"a product is written out up to {MAX_ENTRIES:,} entries")
 
 
-OPERATIONS: dict[str, Callable[..., Any]] = {
-    "@": processed,
-    "mixture": mixture,
-    "product": product,
-    "joint": joint,
-    "product of copies": _of_copies(product),
-    "joint of copies": _of_copies(joint),
-}
+product_of_copies, joint_of_copies = _of_copies(product), _of_copies(joint)

@@ -1,10 +1,13 @@
 """A privacy class as a word of the language."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any
 
 from verify.errors import InputError
+from verify.privacy import classes
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,23 @@ class PrivacyClass:
         return len(self.defaults)
 
 
-CLASSES: dict[str, PrivacyClass] = {}
+class _Classes(dict[str, Any]):
+    """Each class by its word. A built-in one is None until its module is first needed."""
+
+    def __getitem__(self, word: str) -> PrivacyClass:
+        if super().__getitem__(word) is None:
+            import_module(f"{classes.__name__}.{word}")
+        return super().__getitem__(word)
+
+    def get(self, word: str, default: Any = None) -> Any:
+        return self[word] if word in self else default  # noqa: SIM401
+
+    def load_all(self) -> list[PrivacyClass]:
+        return [self[word] for word in self]
+
+
+_FILES = sorted(name for name in os.listdir(classes.__path__[0]) if not name.startswith(("_", ".")))
+CLASSES = _Classes(dict.fromkeys(name.removesuffix(".py") for name in _FILES))
 
 
 def define_class(

@@ -13,6 +13,8 @@ from verify.language.classes import template
 from verify.language.syntax import KP, KQ, ONE, ZERO, K, Node, P, Q, apply
 from verify.model.divergences import Matrix
 from verify.privacy.classes.ldp import LdpCascade
+from verify.privacy.curve import WithinCurve
+from verify.privacy.definition import CLASSES
 from verify.privacy.guarantee import GUARANTEES, Guarantee
 
 G = TypeVar("G", bound=Guarantee)
@@ -81,11 +83,18 @@ def _as_limit(fact: Fact) -> Limit | None:
 
 
 @cache
+def _kinds() -> list[type[Guarantee]]:
+    """In an order that does not depend on which class was loaded first."""
+    CLASSES.load_all()
+    return sorted(GUARANTEES, key=lambda kind: (kind is WithinCurve, kind.__module__))
+
+
+@cache
 def _forms(word: str) -> list[tuple[type[Guarantee], Node, list[Node]]]:
     """The hypotheses on one quantity that give a guarantee, with the formulas of its fields."""
     return [
         (kind, template(form), list(map(template, fields)))
-        for kind in GUARANTEES
+        for kind in _kinds()
         for form, fields in kind.forms.items()
         if form.startswith(f"{word}(")
     ]
@@ -114,7 +123,7 @@ class Facts:
     def guarantees_of(self, mechanism: Node) -> list[Guarantee]:
         found = [as_guarantee(fact, "<=", mechanism) for fact in self.upper]
         found += [as_guarantee(fact, ">=", mechanism) for fact in self.lower]
-        return sorted(filter(None, found), key=lambda found: GUARANTEES.index(type(found)))
+        return sorted(filter(None, found), key=lambda found: _kinds().index(type(found)))
 
     @cached_property
     def guarantees(self) -> list[Guarantee]:

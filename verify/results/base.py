@@ -4,31 +4,16 @@ from collections.abc import Iterable
 from functools import cached_property
 from inspect import getmembers
 from os import PathLike
-from typing import Any, NoReturn
+from typing import Any
 
 from verify.checker import certificate
 from verify.checker.evidence import Evidence
 from verify.checker.exact_text import Decoder
 from verify.language.evaluate import Scope
 from verify.language.vocabulary import QUANTITIES
-from verify.model import generator
-from verify.results.displayed import Displayed
-from verify.results.proof_text import proof_text
+from verify.results.displayed import Result
 from verify.results.witness import Witness
 from verify.storage import write_json
-
-
-class Result(Displayed):
-    """Anything that a command prints: text for people, and a dict for JSON."""
-
-    def to_dict(self) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError(
-            "A result is neither true nor false: a verdict has four values. "
-            "Compare it, as in result.verdict == 'proved'."
-        )
 
 
 class CheckedResult(Result):
@@ -57,6 +42,8 @@ class CheckedResult(Result):
 
     def proof(self, format: str = "text") -> str:
         """The evidence as "text", "markdown" or a "latex" document, for people to read."""
+        from verify.results.proof_text import proof_text
+
         return proof_text(self.evidence, self.trusts, format)
 
     @property
@@ -69,7 +56,9 @@ class CheckedResult(Result):
         proofs = () if self.evidence.counterexample else self.evidence.proofs.values()
         tools = [tool for proof in proofs for tool in proof.trusts]
         if any("function" in QUANTITIES[q.op].kinds for q in self.evidence.statement.quantities):
-            tools.append(generator.trust())
+            from verify.model.generator import trust
+
+            tools.append(trust())
         return ["exact and ball arithmetic (FLINT)", *dict.fromkeys(tools)]
 
     def _witness_of(self, scope: Scope | None) -> Witness | None:

@@ -1,18 +1,22 @@
 """The answer to a claim."""
 
+from __future__ import annotations
+
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verify.arithmetic import Number, below, is_infinite
 from verify.checker.evidence import Verdict
 from verify.checker.exact_text import encode
-from verify.checker.points import Finding
 from verify.results.base import CheckedResult
 from verify.results.layout import labelled, verdict_text
 from verify.results.numbers import brief, decimal, json_lower, json_upper, with_decimal
 from verify.results.scope import claim_scope
 from verify.results.typical import typical
 from verify.results.witness import Witness, assignments
+
+if TYPE_CHECKING:
+    from verify.checker.points import Finding
 
 EXIT_CODES = {"proved": 0, "supported": 0, "refuted": 1, "undecided": 3}
 

@@ -1,6 +1,6 @@
 """What results and mechanisms can show of themselves."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import verify
 
@@ -14,3 +14,16 @@ class Displayed:
 
     def _repr_latex_(self) -> str | None:
         return verify.typeset(self)
+
+
+class Result(Displayed):
+    """Anything that a command prints: text for people, and a dict for JSON."""
+
+    def to_dict(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "A result is neither true nor false: a verdict has four values. "
+            "Compare it, as in result.verdict == 'proved'."
+        )

@@ -1,32 +1,52 @@
 """The answer to whether a certificate establishes what it says."""
 
-from dataclasses import dataclass
-from typing import Any
+from __future__ import annotations
 
-from verify.results.base import Result
-from verify.results.claim import ClaimResult
-from verify.results.document import paragraph, typeset
-from verify.results.dual_text import lemma_blocks
-from verify.results.worst import WorstCase
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from verify.checker.evidence import Evidence
+from verify.results.displayed import Result
+
+if TYPE_CHECKING:
+    from verify.results.claim import ClaimResult
+    from verify.results.worst import WorstCase
 
 
-@dataclass(frozen=True, repr=False)
 class Recheck(Result):
     """`result` is what the checker found, if the certificate is valid; `reason` says why not."""
 
-    result: ClaimResult | WorstCase | None
-    reason: str | None = None
+    def __init__(self, evidence: Evidence | None, reason: str | None = None) -> None:
+        self._evidence, self.reason = evidence, reason
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.result, self.reason
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._evidence, self.reason = None if state[0] is None else state[0].evidence, state[1]
+
+    @cached_property
+    def result(self) -> ClaimResult | WorstCase | None:
+        if self._evidence is None:
+            return None
+        if self._evidence.statement.is_claim:
+            from verify.results.claim import ClaimResult
+
+            return ClaimResult(self._evidence)
+        from verify.results.worst import extreme_of
+
+        return extreme_of(self._evidence)
 
     @property
     def valid(self) -> bool:
-        return self.result is not None
+        return self._evidence is not None
 
     @property
     def verdict(self) -> str | None:
         """The claim's verdict; `undecided` for an invalid certificate, None for a worst case."""
-        if self.result is None:
+        if self._evidence is None:
             return "undecided"
-        return self.result.verdict if isinstance(self.result, ClaimResult) else None
+        return self._evidence.verdict if self._evidence.statement.is_claim else None
 
     @property
     def lemmas(self) -> dict[str, str]:
@@ -38,6 +58,8 @@ class Recheck(Result):
         return [] if self.result is None else self.result.trusts
 
     def proof(self, format: str = "text") -> str:
+        from verify.results.document import paragraph, typeset
+
         if self.result is None:
             return typeset([paragraph(f"There is no proof: {self.reason}.")], format)
         return self.result.proof(format)
@@ -50,5 +72,9 @@ class Recheck(Result):
     def __repr__(self) -> str:
         if self.result is None:
             return f"invalid certificate: {self.reason}"
-        lemmas = typeset(lemma_blocks(self.lemmas), "text")
-        return "\n\n".join(filter(None, [f"valid certificate: {self.result!r}", lemmas]))
+        if not self.lemmas:
+            return f"valid certificate: {self.result!r}"
+        from verify.results.document import typeset
+        from verify.results.dual_text import lemma_blocks
+
+        return f"valid certificate: {self.result!r}\n\n{typeset(lemma_blocks(self.lemmas), 'text')}"

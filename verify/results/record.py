@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.witness import Witness
 
 

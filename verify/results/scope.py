@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from verify.checker.evidence import Evidence
-from verify.checker.totality import is_total
-from verify.language.ranges import Ranges, in_order
+from verify.language.ranges import Ranges
 from verify.language.statement import Statement
-from verify.language.syntax import ONE, SIZES, ZERO, Node, apply, name
+from verify.language.syntax import ONE, SIZES, ZERO, Node, apply, in_order, name
 from verify.language.vocabulary import quantities
+from verify.lazy import late
 
+is_total = late("verify.checker.totality", "is_total")
 _LONGEST, _MOST = 40, 6  # characters in a condition that is spelled out, and conditions
 
 

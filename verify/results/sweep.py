@@ -12,7 +12,7 @@ from verify.arithmetic import Number, float_above, float_below
 from verify.checker.evidence import Evidence
 from verify.errors import InputError
 from verify.language.reader import read_constant
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.layout import aligned
 from verify.results.worst import WorstCase
 from verify.storage import write_text

@@ -1,10 +1,15 @@
 """Choose the point that shows a reader the most."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from verify.arithmetic import below, is_infinite
-from verify.checker.points import Finding
 from verify.results.witness import assignments
+
+if TYPE_CHECKING:
+    from verify.checker.points import Finding
 
 
 def typical(findings: Iterable[Finding]) -> Finding | None:

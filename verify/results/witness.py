@@ -11,7 +11,6 @@ from verify.language.statement import Statement
 from verify.language.syntax import SIZES, name
 from verify.model.instance import Instance
 from verify.results.displayed import Displayed
-from verify.results.latex import to_latex
 from verify.results.names import mechanism_name
 from verify.results.numbers import brief, to_python
 
@@ -78,6 +77,8 @@ class Witness(Mapping[str, Any], Displayed):
 
     def latex(self) -> str:
         """The parameters and the objects, exactly, for LaTeX's math mode with amsmath."""
+        from verify.results.latex import to_latex
+
         instance = self._compact
         named = {to_latex(name(n)): x for n, x in instance.parameters.items() if n not in SIZES}
         for key, found in instance.objects.items():

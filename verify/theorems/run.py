@@ -9,7 +9,7 @@ from verify.engine.api import check
 from verify.errors import InputError
 from verify.parallel import Jobs, checked, ordered_map
 from verify.progress import progress
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.record import Record
 from verify.terminal import visible
 from verify.theorems.catalogue import THEOREMS, Theorem, load

@@ -9,7 +9,7 @@ from flint import arb
 
 from verify.applications.rounded import Rounded, to_json
 from verify.arithmetic import rational
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.layout import labelled, verdict_text
 
 _SAME = 1e-12  # relative

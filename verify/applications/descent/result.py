@@ -6,7 +6,7 @@ from typing import Any
 from verify.applications.descent import renyi
 from verify.applications.descent.run import Run
 from verify.applications.rounded import Rounded, to_json
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.layout import labelled
 from verify.results.numbers import brief
 

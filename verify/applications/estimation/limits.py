@@ -8,7 +8,7 @@ from flint import arb
 
 from verify.applications.estimation.privacy import Privacy
 from verify.applications.rounded import Rounded, to_json
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.layout import aligned, labelled
 
 MAX_USERS = "1e15"

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from verify.arithmetic import float_above
 from verify.errors import InputError
 from verify.model.matrices.entries import Floats
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.numbers import to_python
 
 _SAMPLES = 201

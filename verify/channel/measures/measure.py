@@ -13,7 +13,7 @@ from verify.channel.composite import Structure
 from verify.channel.labels import Labels
 from verify.channel.outputs import MOST_LISTED, Event
 from verify.model.matrices.peak import Peak
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.numbers import (
     Exact,
     decimal,

@@ -8,7 +8,7 @@ from flint import fmpq
 
 from verify.arithmetic import INF, Number, is_infinite, log
 from verify.arithmetic.rational_function import RationalFunction
-from verify.checker.symbolic import logarithms, smt
+from verify.checker.symbolic import smt
 from verify.checker.symbolic.field import Field, Meaning, value_at
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic, negation
 from verify.checker.symbolic.term import Condition, Term, as_logic
@@ -16,9 +16,11 @@ from verify.deadline import Deadline, checkpoint
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import Node
 from verify.language.vocabulary import QUANTITIES, natural_range
+from verify.lazy import late
 
 __all__ = ["Branch", "EmptyCase", "each_case", "value_at"]
 
+_rule_out = late("verify.checker.symbolic.logarithms", "rule_out")
 T = TypeVar("T")
 _REFINEMENTS = 8
 
@@ -137,7 +139,7 @@ class Branch:
         """The same, with a solution ruled out, a few times over, if its logarithms are wrong."""
         model = self.find(*conditions)
         for _ in range(_REFINEMENTS):
-            if model is None or not logarithms.rule_out(self.field, model):
+            if model is None or not _rule_out(self.field, model):
                 break
             try:
                 model = self.find(*conditions, brief=True)

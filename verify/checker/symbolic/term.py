@@ -8,7 +8,7 @@ from flint import fmpq
 
 from verify import arithmetic
 from verify.arithmetic import INF, Infinity, Number, Real, Symbolic
-from verify.arithmetic.identity import FIELD_OPERATIONS
+from verify.arithmetic.notation import FIELD_OPERATIONS
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.field import Field, as_rational, constant, linear_form
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic, all_of, any_of, either, negation

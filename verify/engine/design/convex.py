@@ -20,7 +20,7 @@ from verify.privacy.cones.cone import Cone
 from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.privacy import Privacy, classes
 from verify.reductions.question import questions
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.layout import labelled
 from verify.results.numbers import json_float
 from verify.solvers.completion import completed

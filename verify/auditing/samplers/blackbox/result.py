@@ -10,7 +10,7 @@ from verify.auditing.samplers.blackbox.advice import advice
 from verify.auditing.samplers.blackbox.assurance import assurance
 from verify.auditing.samplers.blackbox.game import Game
 from verify.checker.evidence import Verdict
-from verify.results.base import Result
+from verify.results.displayed import Result
 from verify.results.layout import labelled
 
 _SHOWN = 4  # outputs of an event
