@@ -12,7 +12,7 @@ from math import factorial
 
 from flint import fmpq, fmpq_mpoly
 
-from verify.arithmetic.identity import FIELD_OPERATIONS
+from verify.arithmetic.notation import FIELD_OPERATIONS
 from verify.checker.calculus.domain import Domain
 from verify.checker.calculus.normal_form import NormalForm, Unsettled, computed
 from verify.checker.calculus.ring import ONE, Element, collected, generators_in

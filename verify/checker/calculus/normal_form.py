@@ -16,7 +16,7 @@ from typing import Protocol, TypeVar
 
 from flint import fmpq, fmpz
 
-from verify.arithmetic.identity import FIELD_OPERATIONS
+from verify.arithmetic.notation import FIELD_OPERATIONS
 from verify.checker.calculus.ring import MAX_DEGREE, ONE, Element, FinerUnit, Ring
 from verify.checker.symbolic.generators import as_rational, constant
 from verify.deadline import checkpoint
