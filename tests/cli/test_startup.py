@@ -32,6 +32,15 @@ def test_a_proof_and_its_recheck_need_only_flint_and_z3(tmp_path):
     assert not loaded("recheck", tmp_path / "why.json") & {*HEAVY, "numpy"}
 
 
+@pytest.mark.parametrize(
+    "words",
+    [CLAIM, ["worst", "sqrt(eta_TV(K))", "--given", "ldp(1)"], ["claim", "sqrt(TV(P, Q)) <= 1/2"]],
+)
+def test_rechecking_loads_no_solver(cli, tmp_path, words):
+    cli(*words, "--certificate", tmp_path / "why.json")
+    assert "verify.solvers" not in loaded("recheck", tmp_path / "why.json")
+
+
 def test_a_worst_case_needs_only_flint():
     assert not loaded("worst", "eta_TV(K)", "--given", "ldp(1, 0)") & {*HEAVY, "numpy", "z3"}
 

@@ -28,7 +28,7 @@ class Interval:
     def of(value: Number) -> "Interval":
         if isinstance(value, Interval):
             return value
-        if hasattr(value, "ceil") and hasattr(value, "power"):
+        if hasattr(value, "power") and not isinstance(value, Ordered):
             raise Undecidable("a number that is only known numerically meets a varying one")
         if not isinstance(value, int | fmpq | Ordered):
             raise TypeError(f"an interval has exact ends, not {type(value).__name__}")

@@ -236,7 +236,10 @@ def exact_power(base: Any, exponent: Any) -> Any:
 def _rational_power(base: fmpq, exponent: fmpq) -> Any:
     if base == 1:
         return base
-    if abs(exponent) * base.height_bits() > 10 * MAX_EXPONENT:
+    size = abs(exponent) * base.height_bits()
+    if size > MAX_EXPONENT and -MAX_EXPONENT <= exponent * exact_log(base) <= MAX_EXPONENT:
+        return Real("^", base, exponent)  # a long fraction of modest size is left as a power
+    if size > 10 * MAX_EXPONENT:
         raise TooLarge(f"an exact power may have at most {10 * MAX_EXPONENT} binary digits")
     if exponent.q <= base.height_bits():
         degree = int(exponent.q)

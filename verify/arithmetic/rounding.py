@@ -9,11 +9,13 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic.functions import Number
+from verify.arithmetic.functions import Number, Symbolic
 from verify.arithmetic.infinity import Infinity
 from verify.arithmetic.interval import Interval
+from verify.arithmetic.ordered import Ordered
 from verify.arithmetic.precision import working_precision
 from verify.arithmetic.real import Real
+from verify.errors import Undecidable
 
 BITS = 240
 
@@ -35,6 +37,8 @@ def below(value: Number, bits: int = BITS) -> Number:
         ball = value.enclosure(bits)
         with working_precision(bits):
             return ball.lower().fmpq()
+    if isinstance(value, Ordered | Symbolic) and not isinstance(value, Infinity):
+        raise Undecidable("a number that stands for many values cannot be rounded")
     return value if isinstance(value, Infinity) else fmpq(value)
 
 

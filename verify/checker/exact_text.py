@@ -12,6 +12,7 @@ from verify.language.reader import read_constant
 from verify.language.statement import Statement
 from verify.language.syntax import K
 from verify.model.instance import Cascade, Instance
+from verify.model.repeated import Repeated, times_of
 
 MAX_DIGITS = 100_000
 MAX_TOTAL_BITS = 100_000_000
@@ -38,7 +39,9 @@ def encode_instance(instance: Instance) -> dict[str, Any]:
     instance = written_out(instance)
     found = encode(instance.objects)
     for matrix in instance.objects.values():
-        found |= {"stages": encode(matrix.stages)} if isinstance(matrix, Cascade) else {}
+        if isinstance(matrix, Cascade):
+            found["stages"] = encode(matrix.stages)
+            found |= {"repeats": n} if (n := times_of(matrix.stages[-1])) > 1 else {}
     counts = {"counts": list(instance.counts)} if instance.counts else {}
     return {"parameters": encode(instance.parameters), **found, **counts}
 
@@ -90,7 +93,15 @@ class Decoder:
             key: self.nested(document[key], len(axes[key])) for key in axes if key in document
         }
         if document.get("stages") and K.text in objects:
-            objects[K.text] = Cascade(self.nested(document["stages"], 3), objects[K.text])
+            objects[K.text] = Cascade(self._stages(document), objects[K.text])
         counts = expect(document.get("counts", []), list, "the counts")
         counts = [expect(count, int, "a count") for count in counts]
         return Instance(objects, self.named(document.get("parameters", {})), counts or None)
+
+    def _stages(self, document: Mapping[str, Any]) -> list[Any]:
+        *earlier, last = self.nested(document["stages"], 3)
+        if (times := expect(document.get("repeats", 1), int, "the repeats")) == 1:
+            return [*earlier, last]
+        if times < 1 or not earlier:
+            raise InputError("In the certificate, 'repeats' must be positive, after a first stage.")
+        return [*earlier, Repeated(last, times)]

@@ -100,7 +100,24 @@ def _operator(apply: Any) -> Any:
     return method
 
 
-class Traced(Ordered):
+def _refuse(self: Any, *others: Any) -> Any:
+    """Infinity, an interval or a linear form knows how to take a traced number."""
+    if all(isinstance(other, _OnATape | Real | fmpq | int) for other in others):
+        raise Untraceable
+    return NotImplemented
+
+
+class _OnATape(Ordered):
+    """Has every operation of a number. Those that a subclass cannot follow raise Untraceable."""
+
+    __slots__ = ()
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _refuse
+    __truediv__ = __rtruediv__ = __pow__ = __abs__ = __float__ = __int__ = _refuse
+    exp = log = power = ceil = _refuse
+
+
+class Traced(_OnATape):
     __slots__ = ("form", "tape")
 
     def __init__(self, tape: Tape, form: RationalFunction) -> None:
@@ -131,7 +148,7 @@ class Traced(Ordered):
         return Logarithm(self) if self > 0 else -INF
 
 
-class Logarithm(Ordered):
+class Logarithm(_OnATape):
     """The logarithm of a positive traced number. It is how eps is held."""
 
     __slots__ = ("argument",)
@@ -143,7 +160,7 @@ class Logarithm(Ordered):
         return self.argument
 
     def compare(self, other: Any) -> Any:
-        known = isinstance(other, Logarithm | Real | fmpq | int)
+        known = isinstance(other, _OnATape | Real | fmpq | int)
         return self.argument.compare(exp(other)) if known else NotImplemented
 
     def __neg__(self) -> "Logarithm":

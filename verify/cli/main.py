@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from verify import __version__
 from verify.cli import outputs
 from verify.errors import InputError, WorkerLost
+from verify.interrupts import never_ignored
 from verify.terminal import visible_output
 
 COMMANDS = {
@@ -60,7 +61,7 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
-    with visible_output():
+    with never_ignored(), visible_output():
         return _run(list(sys.argv[1:] if argv is None else argv))
 
 

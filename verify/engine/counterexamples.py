@@ -14,10 +14,12 @@ from verify.errors import Rejected
 from verify.language.parser import parse_expression
 from verify.language.statement import Statement
 from verify.language.syntax import INFINITY, apply, name
-from verify.model.instance import Instance
+from verify.model.instance import Instance, stages_of
+from verify.model.repeated import times_of
 from verify.reductions.question import Question
 from verify.solvers.points import designed_points
 from verify.solvers.search.run import Search
+from verify.solvers.search.scoring import FAILURES
 from verify.solvers.search.shrink import refitted, shrunk
 from verify.solvers.search.simpler import complexity, longest, softened
 from verify.solvers.search.space import Space
@@ -28,11 +30,19 @@ _LONG = 12  # characters in a number, or letters in the alphabets
 
 
 def simplify_counterexample(evidence: Evidence, effort: Effort) -> None:
+    """One that is beyond the range of floats is left as it is."""
+    with suppress(*FAILURES):
+        evidence.consider(_simplest(evidence, effort))
+
+
+def _simplest(evidence: Evidence, effort: Effort) -> Instance:
     assert evidence.counterexample
     assert evidence.broken_goal
     statement, sides = evidence.statement, set(evidence.broken_goal.args)
     question = next(q for q in evidence.questions if {q.smaller, q.larger} == sides)
     space, best = Space(question), evidence.counterexample.instance
+    if any(times_of(stages_of(matrix)[-1]) > 1 for matrix in best.mechanisms.values()):
+        return best  # the search cannot rebuild a long cascade
     accepts = partial(_breaks, statement, True)
     if not accepts(best) and INFINITY not in sides:
         nearby = (
@@ -48,7 +58,7 @@ def simplify_counterexample(evidence: Evidence, effort: Effort) -> None:
         if other := next(filter(accepts, _search(pinned, effort)), None):
             best = min(best, shrunk(space, other, accepts), key=complexity)
             break
-    evidence.consider(best)
+    return best
 
 
 def _breaks(statement: Statement, must_be_finite: bool, instance: Instance) -> bool:

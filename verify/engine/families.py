@@ -26,8 +26,7 @@ from verify.solvers.witnesses import witnesses
 _MAX_FAMILIES = 40
 _MAX_FAILURES = 3
 _MAX_COLUMNS = 10
-# A reduction that needs more than a traced number offers fails in one of the last two ways.
-_FAILURES = (Untraceable, Rejected, Undecidable, ArithmeticError, TypeError, AttributeError)
+_FAILURES = (Untraceable, Rejected, Undecidable, ArithmeticError)
 
 
 class Families:

@@ -16,6 +16,7 @@ from verify.solvers.search.run import Search
 
 _FIRST_POINTS = 10
 _POINTS_FOR_A_GAP = 30
+_STARTS, _FAR_CANDIDATES = 2, 120  # witnesses to move far out, and candidates of each kind
 _BRIEF_PROOF = 1.0  # seconds; four times as long for a claim that the first points support
 _SHORT_SEARCH = 400  # work, for a search before any proof where the first points bound nothing
 
@@ -63,6 +64,23 @@ class Goal:
         if proof is None and self.cost == 1:
             narrow_the_margin(self.evidence, self.goal)
 
+    def look_far_out(self) -> None:
+        """Rounding can spoil a bound out there, so but for sizes only counterexamples count."""
+        if self.evidence.is_established(self.goal):
+            return
+        from verify.solvers import far_out
+
+        question, seed = self.evidence.questions[self.goal], self.effort.seed
+        self._try_points(far_out.huge_alphabets(question, seed))
+        found = [f.witnessed.instance for f in self.evidence.at(self.goal) if f.witnessed]
+        for candidates in (
+            far_out.long_cascades(question, seed),
+            far_out.tiny_masses(question, found[:_STARTS]),
+            far_out.far_coordinates(question, seed),
+        ):
+            if not self.evidence.counterexample:
+                offer(self.evidence, islice(candidates, _FAR_CANDIDATES // self.cost))
+
     def search(self) -> None:
         self._search(self.effort.work / 2)
 
@@ -107,7 +125,7 @@ class Goal:
 
 
 # With the first points, what a claim has to pass to be `supported`.
-PROBING = (Goal.prove_briefly, Goal.sample)
+PROBING = (Goal.prove_briefly, Goal.sample, Goal.look_far_out)
 
 
 def goals_of(evidence: Evidence, effort: Effort) -> list[Goal]:

@@ -14,11 +14,12 @@ def unused_names(statement: Statement) -> Iterator[str]:
     """A name that no chain of hypotheses ties to the question or to an object."""
     typed = [part for source in statement.given for part in parse(source, "hypothesis")]
     role = "claim" if statement.is_claim else "objective"
-    used = {*SIZES, *(n for part in parse(statement.text, role) for n in part.names)}
+    used = {*SIZES, *statement.mentions, *(n for f in parse(statement.text, role) for n in f.names)}
     used |= {n for f in typed if f.op in CLASSES or f.objects or quantities(f) for n in f.names}
     ties = [set(f.names) for f in typed]
+    if all(names <= used for names in ties):
+        return
     ties += [{spell(key), *_names_in(value)} for key, value in statement.settings.items()]
-    used |= {"K", "P", "Q", *statement.mentions}
     while loose := [names for names in ties if names & used and not names <= used]:
         used = used.union(*loose)
     for name in dict.fromkeys(n for f in typed for n in f.names if n not in used):

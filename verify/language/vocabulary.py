@@ -17,6 +17,7 @@ from verify.language.syntax import DISTRIBUTION, MECHANISM, ZERO, Node
 from verify.lazy import late
 from verify.model import channels, divergences
 from verify.model.divergences import Matrix, Term, Vector
+from verify.model.repeated import times_of
 from verify.privacy.definition import CLASSES as CLASSES
 from verify.privacy.definition import PrivacyClass as PrivacyClass
 
@@ -104,7 +105,7 @@ def _generated(f: Callable[[Number], Number], first: Vector, second: Vector) -> 
 
 
 def _worst_stage(gamma: Number, steps: Number, stages: Sequence[Matrix]) -> Number:
-    if steps != len(stages):
+    if steps != sum(map(times_of, stages)):
         raise Undefined("a cascade with another number of stages")
     distinct = {id(stage): stage for stage in stages}.values()
     return maximum(*(channels.contraction(gamma, stage) for stage in distinct))

@@ -11,6 +11,7 @@ from verify.arithmetic import Number, Real, Symbolic, below, log, maximum, minim
 from verify.errors import Undecidable
 from verify.lazy import late
 from verify.model.divergences import Matrix, Vector, hockey_stick, infinity_like, kl_term
+from verify.model.repeated import multiplied_out
 
 leading_pairs = late("verify.model.leading_pairs", "leading_pairs")
 MAX_SYMBOLIC_TERMS = 20_000
@@ -38,8 +39,8 @@ def processed(first: Vector | Matrix, mechanism: Matrix) -> Vector | Matrix:
 
 def cascade(stages: Sequence[Matrix]) -> Matrix:
     """The mechanism that applies the stages in turn."""
-    result = stages[0]
-    for stage in stages[1:]:
+    result, *later = map(multiplied_out, stages)
+    for stage in later:
         result = tuple(push(row, stage) for row in result)
     return result
 

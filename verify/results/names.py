@@ -8,6 +8,7 @@ from verify.errors import Undecidable
 from verify.model.channels import columns
 from verify.model.divergences import Matrix, Vector
 from verify.model.instance import Cascade
+from verify.model.repeated import times_of
 from verify.results.numbers import brief
 
 _LARGEST = 64
@@ -15,8 +16,8 @@ _LARGEST = 64
 
 def mechanism_name(matrix: Matrix) -> str | None:
     if isinstance(matrix, Cascade):
-        runs = groupby(_name(stage) or "a stage" for stage in matrix.stages)
-        return ", then ".join(f"{len(list(run))} x {label}" for label, run in runs)
+        runs = groupby(matrix.stages, lambda stage: _name(stage) or "a stage")
+        return ", then ".join(f"{sum(map(times_of, run))} x {label}" for label, run in runs)
     return _name(matrix)
 
 

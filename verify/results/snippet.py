@@ -22,6 +22,7 @@ from verify.language.statement import Statement
 from verify.language.syntax import Node, apply
 from verify.model.generator import generated_term
 from verify.model.instance import Cascade, Instance, is_matrix
+from verify.model.repeated import times_of
 from verify.results.snippet_words import DECIMALS, DEFINITIONS, FLOATS
 
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
@@ -96,6 +97,8 @@ class _Writer:
         for name, found in instance.objects.items():
             if isinstance(found, Cascade):
                 yield f"stages = [{', '.join(map(self.array, found.stages))}]"
+                if (times := times_of(found.stages[-1])) > 1:
+                    yield f"stages += stages[-1:] * {times - 1}"
                 yield "K = stages[0]\nfor _stage in stages[1:]:\n    K = K @ _stage"
             else:
                 entries = found if is_matrix(found) else instance.masses(name)

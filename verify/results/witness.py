@@ -10,6 +10,7 @@ from verify.errors import InputError
 from verify.language.statement import Statement
 from verify.language.syntax import SIZES, name
 from verify.model.instance import Instance
+from verify.model.repeated import times_of
 from verify.results.displayed import Displayed
 from verify.results.names import mechanism_name
 from verify.results.numbers import brief, to_python
@@ -83,7 +84,9 @@ class Witness(Mapping[str, Any], Displayed):
         named = {to_latex(name(n)): x for n, x in instance.parameters.items() if n not in SIZES}
         for key, found in instance.objects.items():
             label, stages = to_latex(name(key)), getattr(found, "stages", ())
-            named |= {f"{label}_{{{i}}}": stage for i, stage in enumerate(stages, start=1)}
+            for i, stage in enumerate(stages, start=1):
+                last = f"{label}_{{{i + times_of(stage) - 1}}}"
+                named[rf"{label}_{{{i}}} = \dots = {last}" if times_of(stage) > 1 else last] = stage
             named[label] = found
         named |= {r"\text{repeats}": instance.counts} if instance.counts else {}
         return ",\\quad\n".join(f"{label} = {to_latex(value)}" for label, value in named.items())

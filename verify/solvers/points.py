@@ -2,12 +2,13 @@
 
 Coordinates are chosen one after another. Each relation that the earlier choices leave with a
 single unknown marks the places where it turns from true to false, and the next value is drawn
+from collections.abc import Mapping
 from those places, from just beside them and from between them. An eps is chosen as the logarithm
 of a rational, so that e^eps is rational and the arithmetic exact.
 """
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import combinations, pairwise
@@ -83,12 +84,14 @@ class Sampler:
         names = {n for part in (formula, *fixed) for n in part.names}
         return names | {quantity.text for quantity in statement.unknowns(formula)}
 
-    def draw(self, plain: bool) -> Point | None:
+    def draw(self, plain: bool, pinned: Mapping[str, Number] | None = None) -> Point | None:
+        """`pinned` holds values for coordinates, or for the exponentials of exponents."""
         point: dict[str, Number] = {}
         if not self._passes("", point):
             return None
         for coordinate in self.order:
-            for scaled in self._choices(coordinate, point, plain):
+            pin = (pinned or {}).get(coordinate)
+            for scaled in self._choices(coordinate, point, plain) if pin is None else [pin]:
                 with suppress(*_ERRORS):
                     point[coordinate] = self._unscaled(coordinate, scaled)
                     if not is_infinite(point[coordinate]) and self._passes(coordinate, point):

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from flint import fmpq
 
 from verify import arithmetic
-from verify.arithmetic import INF, Infinity, Number, Real, Symbolic
+from verify.arithmetic import INF, Infinity, Interval, Number, Real, Symbolic
 from verify.arithmetic.notation import FIELD_OPERATIONS
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.field import Field, as_rational, constant, linear_form
@@ -96,6 +96,8 @@ class Term(Symbolic):
             first, *rest = value.args
             operation = Term.power if value.op == "^" else _REAL_OPERATIONS[value.op]
             return Term.of(context, operation(Term.of(context, first), *rest))
+        if isinstance(value, Interval):
+            raise Undecidable("a number that is only known numerically meets a varying one")
         leaf = value if isinstance(value, RationalFunction) else constant(value)
         return Term(context, "leaf", (), leaf)
 

@@ -20,6 +20,6 @@ def of_totals(
 ) -> Iterator[Instance]:
     n = known_inputs(facts, value)
     if n and n <= _MOST_INPUTS:
-        diagonal = solutions[0].values.get("bottom" if target.op == "neg" else "top", 0)
-        on, off = fmpq(diagonal) / n, (1 - fmpq(diagonal) / n) / (n - 1)
+        diagonal = solutions[0].values.get("bottom" if target.op == "neg" else "top", fmpq(0))
+        on, off = diagonal / n, (1 - diagonal / n) / (n - 1)
         yield in_roles(tuple(tuple(on if x == y else off for y in range(n)) for x in range(n)))

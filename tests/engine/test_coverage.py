@@ -1,0 +1,144 @@
+"""A verdict covers what the user typed."""
+
+import re
+
+import pytest
+
+import verify
+from verify.checker.evidence import Evidence
+from verify.language.reader import read_claim
+
+
+def verdict(claim, *given, **values):
+    return verify.check(claim, given, seconds=1, **values).verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("PML(0, K) <= 3", ["K == [[1, 0], [q, 1 - q]]", "1/4 <= q <= 1/2"]),
+        ("PML(0, K) <= 3", ["K == [[1, 0], [1/2, 1/2]]"]),
+        ("(eta_TV(K) - 2)^(log(9)/log(3)) <= 2", []),
+        ("log(t)^2 < inf", ["0 <= t <= 1"]),
+        ("t^inf <= 0", ["0 <= t <= 1"]),
+        ("chi2(P, Q) <= 1", ["delta == chi2(P, Q)"]),
+        ("gamma >= 1", ["gamma == 2*TV(P, Q)"]),
+        ("eps >= 0", ["2*eps == TV(P, Q) - 1"]),
+        ("gamma >= 1", ["gamma > 0"]),
+        ("gamma >= 1", ["gamma <= 1"]),
+        ("delta <= 1", ["0 <= delta <= 3"]),
+    ],
+)
+def test_no_case_is_dropped(claim, given):
+    assert verdict(claim, *given) == "refuted"
+
+
+def test_a_name_keeps_its_domain_under_a_narrower_bound():
+    assert verdict("delta^2 <= delta", "delta > 1/10") == "proved"
+    assert verdict("eps + 3 == 1", eps=-2) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "remedy"),
+    [
+        ("eta_TV(K) <= sqrt(-eps)", ["ldp(eps)"], "0 <= -eps"),
+        ("log(2 - chi2(P, Q)) <= 1", [], "0 <= 2 - chi2(P, Q)"),
+        ("sqrt((t - 5)^2 - 1e-12) >= 0", [], "0 <= (t - 5)^2 - 1/1000000000000"),
+        ("u^v >= 0", ["0 < v < 1"], "0 <= u"),
+        ("1/floor(t) <= 1", [], "0 < abs(floor(t))"),
+        ("E(1/gamma, P, Q) <= TV(P, Q)", [], "1 <= 1/gamma"),
+        ("E(g, P, Q) <= TV(P, Q)", ["g >= 1/3"], "1 <= g"),
+        ("ldp(eps - 1, 1)", ["ldp(eps)"], "0 <= eps - 1"),
+        ("delta <= 1/3", ["ldp(1, 3*delta)"], "3*delta <= 1"),
+        ("g >= 2", ["E(g - 1, P, Q) <= 1/2", "E(2*g - 3, Q, P) <= 1/2"], "1 <= g - 1"),
+    ],
+)
+def test_a_range_without_a_value_is_bad_input_until_the_remedy_is_added(claim, given, remedy):
+    with pytest.raises(verify.InputError, match=rf" at .+ = .*'{re.escape(remedy)}'"):
+        verdict(claim, *given)
+    assert verdict(claim, *given, remedy) != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("t/t <= 1", []),
+        ("1/max(t, 0) > 0", ["t >= 0"]),
+        ("(-1)^inputs <= 1", []),
+        ("sqrt(eta_TV(K) - TV(KP, KQ)) <= 1", []),
+        ("E(1 + s*(e^eps - 1), P, Q) <= 1", ["0 <= s <= 1"]),
+        ("eta_TV(K) <= (a - 1)/(a + 1)", ["ldp(log(a))"]),
+    ],
+)
+def test_a_boundary_or_an_implied_domain_is_fine(claim, given):
+    assert verdict(claim, *given) in ("proved", "supported")
+
+
+def test_an_objective_is_covered_too():
+    for ask in (verify.worst_case, verify.derive):
+        with pytest.raises(verify.InputError, match="has no value at TV"):
+            ask("sqrt(1/2 - TV(P, Q))")
+
+
+@pytest.mark.parametrize("claim", ["E(inf, P, Q) <= 0", "ldp(inf)", "eta_f(2*x + 1, K) <= 1"])
+def test_an_argument_that_leaves_no_value_is_refused(claim):
+    with pytest.raises(verify.InputError, match=r"finite|affine"):
+        verdict(claim)
+
+
+def test_the_order_infinity_is_the_max_divergence():
+    assert verdict("Renyi(inf, KQ, KP) <= eps", "ldp(eps)") == "proved"
+
+
+def test_recheck_refuses_a_proof_that_skips_a_range():
+    typed = {"statement": "sqrt(-t^2) <= t", "given": []}
+    honest = verify.check("sqrt(-t^2) <= t", "-t^2 >= 0").certificate
+    Evidence(read_claim(*typed.values(), {})).prove(0, honest["proofs"][0])
+    assert verify.recheck(honest).verdict == "proved"
+    assert "bad input" in verify.recheck(honest | typed).reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "shown"),
+    [
+        ("eta_TV(K) <= eps", ["ldp(eps)", "eps > 2"], "eps (eps > 2); under the hypotheses"),
+        ("s <= 2*t", ["s <= t", "0 <= t <= 4", "t <= 5"], "(0 <= t <= 4, s <= t)"),
+        ("eta_TV(K) <= 1", ["pml(1, 1/4)"], "1/4 <= 1/inputs"),
+        ("KL(P, Q) - KL(P, Q) <= 0", [], "wherever the claim is defined"),
+    ],
+)
+def test_the_scope_is_true(claim, given, shown):
+    assert shown in verify.check(claim, given, seconds=1).to_dict()["scope"]
+
+
+@pytest.mark.parametrize(("slip", "meant"), [("output <= 3", "outputs"), ("detla == 0", "delta")])
+def test_an_unused_name_is_pointed_out(slip, meant):
+    (note,) = verify.check("eta(e^eps, K) <= delta", ["ldp(eps, delta)", slip]).notes
+    assert "is unused" in note
+    assert f"'{meant}'" in note
+
+
+def test_a_name_tied_to_the_claim_is_no_slip():
+    assert not verify.check("s <= 1", ["s <= t", "t <= u"], u=1).notes
+
+
+def test_no_note_on_a_true_claim_says_that_it_fails():
+    notes = verify.check("exp(-t) >= 1 - t + t^2/2 - t^3/6", "t >= 0", seconds=0.1).notes
+    assert not re.search("fail|break|contradict", " ".join(notes))
+
+
+def test_a_trivial_bound_is_not_a_derivation():
+    found = verify.derive("TV(P, Q)", "Renyi(3, P, Q) <= r", seconds=1)
+    assert found.formula != "1"
+    assert verify.derive("TV(P, Q)").formula == "1"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("prior_PML([1/5, 1/5, 3/5], K) <= eps", ["ldp(eps)"]),
+        ("Renyi(a, KP, KQ) <= a + doeblin(K)", ["K == [[2/3, 1/3], [1/3, 2/3]]", "2 <= a <= 3"]),
+    ],
+)
+def test_priors_and_given_matrices_get_a_verdict(claim, given):
+    assert verify.check(claim, given, seconds=0.2).verdict != "refuted"

@@ -1,0 +1,140 @@
+"""Candidates beyond the designed points and the range of floats, in each unbounded direction."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import cycle, product
+from typing import Any
+
+from flint import fmpq
+
+from verify.arithmetic import below
+from verify.language.evaluate import Scope
+from verify.language.statement import Point
+from verify.language.syntax import SIZES, K, Node, apply, number
+from verify.model.channels import mix
+from verify.model.divergences import Matrix, Vector
+from verify.model.instance import Cascade, Instance, is_matrix
+from verify.model.repeated import Repeated
+from verify.reductions.question import Question, questions
+from verify.solvers.bounds import propose
+from verify.solvers.completion import completed
+from verify.solvers.points import Sampler
+from verify.solvers.search.precision import EXACT
+from verify.solvers.search.scoring import FAILURES
+from verify.solvers.search.space import Space
+
+_TINY = [fmpq(1, 10**400), fmpq(1, 10**3000)]
+_REALS = [fmpq(10**400), fmpq(10**4), -fmpq(10**400), _TINY[0], 1 - _TINY[0], 1 + _TINY[0]]
+_SIZES = [fmpq(10**4), fmpq(10**9), fmpq(10**12)]
+_STEPS = [fmpq(n) for n in (150, 300, 1000, 3000, 10**4, 10**5, 10**6, 10**9)]
+_SHORT_CASCADES = (2, 12)  # the best last stage of one of these is repeated
+
+
+def huge_alphabets(question: Question, seed: int) -> Iterator[Point]:
+    return _pinned(question, seed, [n for n in SIZES if n in question.coordinates], _SIZES)
+
+
+def far_coordinates(question: Question, seed: int) -> Iterator[Instance]:
+    """The worst cases where one coordinate, or its exponential, is huge or next to 0 or 1."""
+    names = [c for c in question.coordinates if c not in question.statement.integers]
+    for point in _pinned(question, seed, names, _REALS):
+        with suppress(*FAILURES):
+            yield from propose(question, point).candidates
+
+
+def _pinned(
+    question: Question, seed: int, names: Sequence[str], values: Sequence[fmpq]
+) -> Iterator[Point]:
+    """For each name and value: the rest once at plain values, and once at any."""
+    sampler, seen = Sampler(question, random.Random(seed)), set()
+    for plain, value, name in product((True, False), values, names):
+        point = sampler.draw(plain, {name: value})
+        if point is not None and repr(point) not in seen:
+            seen.add(repr(point))
+            yield point
+
+
+def long_cascades(question: Question, seed: int) -> Iterator[Instance]:
+    """The worst cases of short cascades, and randomized response, with the last stage repeated."""
+    if not (names := [steps.text for steps in question.statement.steps if steps.op == "name"]):
+        return
+    shorter = [_with_steps(question, length) for length in _SHORT_CASCADES]
+    for point in _pinned(question, seed, names[:1], _STEPS):
+        for short in shorter:
+            with suppress(*FAILURES, LookupError):
+                for instance in (*propose(short, point).candidates, _responses(question, point)):
+                    yield from _lengthened(instance, point, names[0])
+
+
+def _with_steps(question: Question, length: int) -> Question:
+    def shortened(node: Node) -> Node | None:
+        if node.op != "eta_of_stages":
+            return None
+        return apply(node.op, node.args[0], number(length), node.args[2])
+
+    assert question.larger
+    statement, goal = question.statement, apply("<=", question.smaller, question.larger)
+    hypotheses = tuple(hypothesis.rewrite(shortened) for hypothesis in statement.hypotheses)
+    return questions(replace(statement, goals=(goal,), hypotheses=hypotheses))[0]
+
+
+def _responses(question: Question, point: Point) -> Instance:
+    """Two stages of binary randomized response, on inputs that are certain and differ."""
+    statement, level = question.statement, question.facts.cascades[0]
+    scope = statement.scope(point)
+    flip = (1 - below(scope(level.delta), 64)) / (below(scope(level.a), 64) + 1)
+    stage = ((1 - flip, flip), (flip, 1 - flip))
+    inputs = (name for name, axes in statement.alphabets.axes.items() if len(axes) == 1)
+    objects = dict(zip(inputs, cycle(_corners(2)[:2]))) | {K.text: Cascade([stage, stage])}
+    return completed(statement, Instance(objects, {n: point[n] for n in statement.parameters}))
+
+
+def _lengthened(instance: Instance, point: Point, steps: str) -> Iterator[Instance]:
+    if isinstance(matrix := instance[K.text], Cascade):
+        *earlier, last = matrix.stages
+        with suppress(*FAILURES):
+            longer = Cascade([*earlier, Repeated(last, int(point[steps]) - len(earlier))])
+            parameters = {**instance.parameters, steps: point[steps]}
+            yield instance.with_objects({K.text: longer}).with_parameters(parameters)
+
+
+def tiny_masses(question: Question, starts: Iterable[Instance]) -> Iterator[Instance]:
+    """Instances and their corners, with a tiny mass for each 0 of one object at a time."""
+    space, fixed = Space(question), question.statement.objects
+    for start in (instance for instance in starts if not instance.counts):
+        inputs = [name for name in start.distributions if name not in fixed]
+        for corner, tiny in product(_at_corners(start, inputs), _TINY):
+            for name, found in corner.objects.items():
+                is_free = name not in fixed and not isinstance(found, Cascade)
+                if is_free and (soft := _softened(found, tiny)) != found:
+                    yield _refitted(space, corner.with_objects({name: soft}))
+
+
+def _corners(size: int) -> list[Vector]:
+    certain = [tuple(fmpq(letter == at) for letter in range(size)) for at in (0, 1)]
+    return [*certain, mix(fmpq(1, 2), *certain)]
+
+
+def _at_corners(start: Instance, inputs: Sequence[str]) -> Iterator[Instance]:
+    yield start
+    for pattern in ((0, 1), (0, 0), (0, 2), (2, 0)) if inputs else ():
+        chosen = zip(inputs, cycle(pattern))
+        yield start.with_objects({name: _corners(len(start[name]))[at] for name, at in chosen})
+
+
+def _softened(found: Vector | Matrix, tiny: fmpq) -> Any:
+    if is_matrix(found):
+        return tuple(_softened(row, tiny) for row in found)
+    zeros = sum(mass == 0 for mass in found)
+    return tuple(tiny if mass == 0 else mass * (1 - zeros * tiny) for mass in found)
+
+
+def _refitted(space: Space, instance: Instance) -> Instance:
+    """With each parameter that only bounds a quantity as tight as it can be."""
+    values = dict(instance.parameters)
+    with suppress(*FAILURES):
+        for late in space.late:
+            values[late.name] = late.clip(late.tightest, Scope(values, instance), EXACT)
+    return instance.with_parameters(values)
