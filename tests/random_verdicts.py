@@ -105,6 +105,8 @@ def run(budget, first, seconds=0.3):
             break
         try:
             counts[judge(seed, seconds)] += 1
+        except KeyboardInterrupt:
+            break
         except Exception:
             counts["any", "FAILED"] += 1
             print(f"seed {seed}", traceback.format_exc(-6), flush=True)
@@ -114,7 +116,7 @@ def run(budget, first, seconds=0.3):
             print(f"seed {seed} took {used:.1f} s", flush=True)
     for (kind, answer), number in sorted(counts.items()):
         print(f"{number:6} {kind}: {answer}")
-    print(f"{counts.total()} in all; the slowest took {slowest:.1f} s")
+    print(f"{counts.total()} in {time.process_time():.0f} s; the slowest took {slowest:.1f} s")
 
 
 if __name__ == "__main__":

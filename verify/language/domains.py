@@ -1,6 +1,6 @@
 """The values that a number may take in each role."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope, constant
 from verify.language.parser import parse
 from verify.language.syntax import ZERO, Node, in_order, name
+from verify.language.vocabulary import CLASSES
 
 # What a number must satisfy in each role. A parameter with one of these names has that role.
 DOMAINS = {
@@ -56,7 +57,24 @@ def by_name(names: Iterable[str], stated: Sequence[Node]) -> Iterator[Condition]
             yield from domain(text, name(text))
 
 
-def is_restriction(condition: Condition, stated: Sequence[Node]) -> bool:
+def restricting(
+    natural: list[Condition], stated: list[Condition], definitions: Mapping[str, Node]
+) -> list[Condition]:
+    """No mechanism has a negative level, so a class among the hypotheses says that of its own."""
+    if not (roles := [c for c in natural if c.argument.names]):
+        return []
+    relations = [c.relation.substitute(definitions) for c in stated]
+    levels = {arg for relation in relations if relation.op in CLASSES for arg in relation.args}
+    cutting = [
+        c
+        for c in roles
+        if _is_restriction(c, relations) and not (c.argument in levels and ZERO in c.relation.args)
+    ]
+    given = {c.relation for c in natural if c not in cutting}
+    return [c for c in cutting if c.relation not in given]
+
+
+def _is_restriction(condition: Condition, stated: Sequence[Node]) -> bool:
     """Whether a domain could cut the user's range, where that of a bare name would be its range."""
     role, argument = condition.role, condition.argument
     if role is None or role in _COUNTS or not argument.names:
