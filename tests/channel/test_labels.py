@@ -69,3 +69,23 @@ def test_a_graph_is_reordered_both_ways():
     graph = pd.DataFrame([[0, 1, 0], [1, 0, 0], [0, 0, 0]], columns=list("cab"))
     found = verify.worst_case("eta_neighbours(1, K, N)", K=K, N=graph)
     assert found.upper == K.delta(0, neighbours=[("c", "a")]).upper == Fraction(1, 6)
+
+
+def test_a_cascade_in_a_statement_matches_the_outputs_of_one_with_the_inputs_of_the_next():
+    first = Mechanism(ROWS, "abc", "cab")
+    second = Mechanism([[1, 0], ["1/2", "1/2"], [0, 1]], "abc", "uv")
+    found = verify.worst_case("eta_TV(K @ L)", K=first, L=second)
+    assert found.upper == (first @ second).contraction().upper == Fraction(7, 16)
+    with pytest.raises(InputError, match="do not match"):
+        verify.worst_case("eta_TV(K @ L)", K=Mechanism(ROWS, "abc", "xyz"), L=second)
+
+
+def test_objects_that_no_formula_joins_need_not_share_labels():
+    found = verify.worst_case("minp(P) + minp(R)", P=P, R={"yes": 1, "no": 4})
+    assert found.upper == Fraction(3, 10)
+
+
+def test_a_product_has_pairs_for_labels():
+    pairs = {("b", "x"): 3, ("b", "y"): 9, ("a", "x"): 1, ("a", "y"): 3}
+    factors = {"S": {"a": 1, "b": 3}, "T": {"x": 1, "y": 3}}
+    assert verify.worst_case("TV(product(S, T), R)", R=pairs, **factors).upper == 0

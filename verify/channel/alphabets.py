@@ -1,15 +1,20 @@
-"""The tables of one question, read and put in one order of the inputs and of the outputs."""
+"""The tables of one question, read and put in one order of each alphabet that they share."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
 from typing import Any, NamedTuple
 
 from verify.channel.files import Distribution, PlainMatrix, as_distribution, as_matrix
 from verify.channel.formats import read_grid
+from verify.channel.grid import MAX_COLUMNS
 from verify.channel.labels import Labels, are_chosen, matching
 from verify.channel.mechanism import Mechanism
 from verify.channel.readings import Ambiguous, Kind, Layout
+from verify.language.alphabets import Axes, Product
+from verify.language.syntax import SIZES
 
 _ORDER = ("mechanism", "distribution", "matrix", "graph")  # the first table sets the order
 
@@ -33,26 +38,53 @@ class Alphabet:
 
 class Tables(NamedTuple):
     values: dict[str, Any]  # exact entries, in the alphabets' order
-    inputs: Alphabet
-    outputs: Alphabet
+    alphabets: dict[Hashable, Alphabet]
     notes: list[str]
+    axes: Axes = SIZES  # of the table that is being read
+
+    @property
+    def inputs(self) -> Alphabet:
+        return self._alphabet(self.axes[0])
+
+    @property
+    def outputs(self) -> Alphabet:
+        return self._alphabet(self.axes[-1])
+
+    def _alphabet(self, key: Hashable) -> Alphabet:
+        """A product has the pairs of its factors' labels, where those are all known."""
+        found = self.alphabets.setdefault(key, Alphabet())
+        if found.labels is None and isinstance(key, Product) and key.times is None:
+            factors = [self._alphabet(factor).labels or () for factor in key.factors]
+            if any(map(are_chosen, factors)) and 0 < prod(map(len, factors)) <= MAX_COLUMNS:
+                found.labels, found.name = tuple(product(*factors)), "letters of the product"
+        return found
 
 
 def read_tables(
-    values: Mapping[str, Any], kinds: Mapping[str, Kind], beside: Tables | None = None
+    values: Mapping[str, Any],
+    kinds: Mapping[str, Kind],
+    beside: Tables | None = None,
+    axes: Mapping[str, Axes] | None = None,
 ) -> Tables:
-    """Each value as its kind. `beside` is what was read earlier for the same question."""
-    alphabets = (beside.inputs, beside.outputs) if beside else (Alphabet(), Alphabet())
-    tables = Tables({}, replace(alphabets[0]), replace(alphabets[1]), [])
-    names = sorted(values, key=lambda name: (_ORDER.index(kinds[name]), name))
+    """Each value as its kind, on its `axes` or else on the inputs and outputs.
+
+    `beside` is what was read earlier for the same question.
+    """
+    earlier = beside.alphabets if beside else {}
+    tables = Tables({}, {key: replace(alphabet) for key, alphabet in earlier.items()}, [])
+    on = {name: tables._replace(axes=(axes or {}).get(name, SIZES)) for name in values}
+
+    def turn(name: str) -> tuple[bool, int, str]:
+        return any(isinstance(x, Product) for x in on[name].axes), _ORDER.index(kinds[name]), name
+
     postponed = []
-    for name in names:
+    for name in sorted(values, key=turn):
         try:
-            _add(tables, name, values[name], kinds[name])
+            _add(on[name], name, values[name], kinds[name])
         except Ambiguous:
             postponed.append(name)
     for name in postponed:  # the other tables' inputs may decide between two readings
-        _add(tables, name, values[name], kinds[name])
+        _add(on[name], name, values[name], kinds[name])
     return tables
 
 
@@ -91,7 +123,7 @@ def _both_ways(graph: PlainMatrix) -> PlainMatrix:
 
 def on_inputs(inputs: Labels | None) -> Tables:
     """A question with nothing read yet but a mechanism's inputs."""
-    return Tables({}, Alphabet(inputs, "inputs of the mechanism"), Alphabet(), [])
+    return Tables({}, {SIZES[0]: Alphabet(inputs, "inputs of the mechanism")}, [])
 
 
 def distributions_on(inputs: Labels | None, values: Mapping[str, Any]) -> list[Distribution]:

@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Any, cast
 from flint import fmpq
 
 from verify.arithmetic import Real, rational, to_text
+from verify.engine.table_axes import table_axes
 from verify.errors import InputError
+from verify.language.alphabets import Axes
 from verify.language.objects import with_objects
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.statement import Setting
@@ -25,9 +27,9 @@ if TYPE_CHECKING:
     from verify.channel.readings import Kind
 
 MAX_ENTRIES = 1 << 18  # of a given K
-_FILE_NAME = re.compile(
-    r".*\.(csv|tsv|txt|dat|json|np[yz]|mat|mtx|xls[xm]?|ods)", re.IGNORECASE | re.DOTALL
-)
+_READ = "csv|tsv|txt|dat|json|np[yz]|mat|mtx|xls[xm]?|ods"
+_REFUSED = "rds|rda|rdata|parquet|feather|pkl|pickle|h5"  # as files, and not as bad formulas
+_FILE_NAME = re.compile(rf".*\.({_READ}|{_REFUSED})", re.IGNORECASE | re.DOTALL)
 _RESERVED: dict[str, "Kind"] = {"K": "mechanism", "P": "distribution", "Q": "distribution"}
 
 
@@ -47,8 +49,9 @@ def as_settings(
     data = {name: value for name, value in values.items() if _is_data(value)}
     if not data:
         return _exact(values)
-    parsed = (node for text in formulas for node in _parsed(text))
-    return with_tables(values, data, table_kinds(parsed), beside.tables if beside else None)
+    parsed = [node for text in formulas for node in _parsed(text)]
+    axes = table_axes(parsed, kinds := table_kinds(parsed))
+    return with_tables(values, data, kinds, beside.tables if beside else None, axes)
 
 
 def with_tables(
@@ -56,12 +59,14 @@ def with_tables(
     data: Mapping[str, Any],
     kinds: Mapping[str, "Kind"],
     beside: "Tables | None" = None,
+    axes: Mapping[str, Axes] | None = None,
 ) -> Settings:
     """The settings, with those in `data` read as tables."""
     from verify.channel.alphabets import read_tables
 
     found = {name: (_RESERVED | dict(kinds)).get(spell(name), "matrix") for name in data}
-    tables = read_tables(data, found, beside)
+    placed = {name: axes[spell(name)] for name in data if axes and spell(name) in axes}
+    tables = read_tables(data, found, beside, placed)
     settings = _exact({**values, **tables.values})
     settings.tables = tables._replace(values={})
     return settings

@@ -107,6 +107,15 @@ def infer_alphabets(formulas: Sequence[Node], names: Iterable[str]) -> Alphabets
     return Alphabets(axes, sizes, inference.lengths, is_standard, may_merge)
 
 
+def shared_axes(formulas: Sequence[Node]) -> dict[str, Axes]:
+    """The axes of each named object, which are shared only where a formula joins them."""
+    nodes = [node for formula in formulas for node in formula.walk()]
+    inference = _Inference(_own_axes({node.text: node for node in nodes if node.op == "object"}))
+    for node in nodes:
+        inference.match_arguments(node)
+    return {key: tuple(map(inference.resolved, found)) for key, found in inference.axes.items()}
+
+
 def _standard_axes(objects: Mapping[str, Node]) -> dict[str, Axes]:
     return {key: SIZES if key == K.text else SIZES[:1] for key in sorted(objects)}
 

@@ -46,7 +46,7 @@ def read_request(
     signed = text if not minimises else f"-{text}" if goal.op in LOSSES else f"-({text})"
     statement = read_objective(signed, given, settings)
     assert settings.tables
-    _, inputs, outputs, notes = settings.tables
+    inputs, outputs, notes = settings.tables.inputs, settings.tables.outputs, settings.tables.notes
     return Request(statement, text, minimises, inputs.labels, outputs.labels, notes)
 
 
