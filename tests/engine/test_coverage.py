@@ -35,6 +35,7 @@ def test_no_case_is_dropped(claim, given):
 
 def test_a_name_keeps_its_domain_under_a_narrower_bound():
     assert verdict("delta^2 <= delta", "delta > 1/10") == "proved"
+    assert verdict("c <= 1/2") == "proved"
     assert verdict("eps + 3 == 1", eps=-2) == "proved"
 
 
@@ -45,6 +46,7 @@ def test_a_name_keeps_its_domain_under_a_narrower_bound():
         ("log(2 - chi2(P, Q)) <= 1", [], "0 <= 2 - chi2(P, Q)"),
         ("sqrt((t - 5)^2 - 1e-12) >= 0", [], "0 <= (t - 5)^2 - 1/1000000000000"),
         ("u^v >= 0", ["0 < v < 1"], "0 <= u"),
+        ("(-3)^t <= 9", ["0 <= t <= 2"], "floor(t) == t"),
         ("1/floor(t) <= 1", [], "0 < abs(floor(t))"),
         ("E(1/gamma, P, Q) <= TV(P, Q)", [], "1 <= 1/gamma"),
         ("E(g, P, Q) <= TV(P, Q)", ["g >= 1/3"], "1 <= g"),
@@ -104,6 +106,7 @@ def test_recheck_refuses_a_proof_that_skips_a_range():
         ("eta_TV(K) <= eps", ["ldp(eps)", "eps > 2"], "eps (eps > 2); under the hypotheses"),
         ("s <= 2*t", ["s <= t", "0 <= t <= 4", "t <= 5"], "(0 <= t <= 4, s <= t)"),
         ("eta_TV(K) <= 1", ["pml(1, 1/4)"], "1/4 <= 1/inputs"),
+        ("t >= 0", ["sqrt(t) >= 0"], "0 <= sqrt(t)"),
         ("KL(P, Q) - KL(P, Q) <= 0", [], "wherever the claim is defined"),
     ],
 )

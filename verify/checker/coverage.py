@@ -75,7 +75,8 @@ def _conditions(node: Node, statement: Statement) -> Iterator[tuple[Node, Node]]
         is_whole = apply("-", apply("floor", last), last)  # 0 if so, and otherwise negative
         either = apply("<=", ZERO, apply("max", first, is_whole))
         is_shown = not _varies(last) or Ranges(statement.hypotheses).show(nonnegative)
-        yield nonnegative if is_shown else either, nonnegative
+        remedy = nonnegative if _varies(first) else apply("==", apply("floor", last), last)
+        yield nonnegative if is_shown else either, remedy
     is_inverse = node.op == "^" and last.op == "number" and last.value < 0
     divisor = last if node.op == "/" else first if is_inverse else ZERO
     if _varies(divisor) and any(part.op in _PIECEWISE for part in divisor.walk()):

@@ -20,9 +20,9 @@ def refuse_uncovered(statement: Statement, effort: Effort) -> None:
 def _message(requirement: Requirement, scope: Scope) -> str:
     from verify.results.witness import assignments
 
-    remedy = requirement.remedy
-    point = {name: scope.values[name] for name in remedy.names if name in scope.values}
-    point |= {quantity.text: scope(quantity) for quantity in quantities(remedy)}
+    (goal,), remedy = requirement.claim.goals, requirement.remedy
+    point = {name: scope.values[name] for name in goal.names}
+    point |= {quantity.text: scope(quantity) for quantity in quantities(goal)}
     where = f" at {assignments(point)}" if point else ""
     return (
         f"{requirement.complaint}{where}, which the hypotheses allow. A verdict has to cover "

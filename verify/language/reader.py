@@ -123,11 +123,13 @@ def _definitions_and_domains(
     defined = [formula for formula in defined if not _names_an_object(formula)]
     natural = [c for formula in defined for c in conditions(formula)]
     named = dict.fromkeys(n for f in written for n in f.names)
-    alphabets = infer_alphabets(list(map(expanded, defined)), named)
+    relations = [c.relation.substitute(definitions) for c in stated]
+    usual = list(by_name([n for n in named if n not in definitions], relations))
+    implied = [n for c in usual for n in c.relation.names]
+    alphabets = infer_alphabets(list(map(expanded, defined)), dict.fromkeys([*named, *implied]))
     natural += alphabets.conditions()
     natural += [c for n in SIZES if n in named for c in domain(n, definitions.get(n, name(n)))]
-    relations = [c.relation.substitute(definitions) for c in stated]
-    natural += by_name([n for n in named if n not in definitions], relations)
+    natural += usual
     natural += [c for n in SIZES if _mentions(natural, n) for c in domain(n, name(n))]
     return defined_names([c.relation for c in natural], set(), definitions), natural, alphabets
 

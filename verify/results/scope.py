@@ -59,7 +59,8 @@ def conditions_covered(statement: Statement) -> list[str]:
     relations = [_plainly(h) for h in _on_parameters(statement)]
     bounds = [relation for relation in relations if _bounded_name(relation)]
     ranges = Ranges(bounds)
-    others = [r for r in relations if r not in bounds and not ranges.show(r)]
+    implied = [_plainly(d) for d in statement.domains if ranges.show(d)]
+    others = [r for r in relations if r not in bounds and r not in implied]
     shown = [relation.text for relation in others if len(relation.text) <= _LONGEST][:_MOST]
     is_all = len(shown) == len(others) and len(relations) == len(statement.hypotheses)
     shown = [text for n in statement.parameters for text in _range(n, bounds)] + shown
