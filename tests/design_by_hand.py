@@ -70,3 +70,13 @@ def least_loss(prior, costs, a, delta=0, pairs=None, priors=None):
     sums = np.column_stack([np.kron(np.eye(k), np.ones(m)), np.zeros(k)])
     bounds = [(0, None)] * (k * m) + [(None, None)]
     return linprog(np.eye(k * m + 1)[-1], limits, ends, sums, np.ones(k), bounds).fun
+
+
+def second_moment(prior, queries):
+    return 1 if queries is None else (queries**2 @ prior).sum()
+
+
+def variance(prior, matrix, queries):
+    """Of the unbiased estimates of least weighted norm."""
+    scaled = np.linalg.pinv(matrix / np.sqrt(prior @ matrix)) @ queries.T
+    return (scaled**2).sum() - second_moment(prior, queries)

@@ -1,8 +1,9 @@
-"""Certified designs, beside the staircase program in HiGHS and beside libqif."""
+"""Certified designs, beside the full programs in HiGHS and cvxpy, and beside libqif."""
 
 from functools import partial
 from itertools import permutations, product
 
+import cvxpy as cp
 import numpy as np
 import qif
 from scipy.optimize import linprog
@@ -11,7 +12,7 @@ from scipy.special import rel_entr
 import verify
 from benchmarks.harness import Job
 
-KL, MI = "KL(KP, KQ)", "MI(P, K)"
+KL, MI, VARIANCE = "KL(KP, KQ)", "MI(P, K)", "variance(P, K)"
 
 
 def certified(objective, eps, delta=0, gap=1e-9, **data):
@@ -21,7 +22,7 @@ def certified(objective, eps, delta=0, gap=1e-9, **data):
     return float(found.value)
 
 
-def shares(columns, P, Q=None):
+def terms(columns, P, Q=None):
     if Q is None:
         return P @ rel_entr(columns, P @ columns)
     return rel_entr(P @ columns, Q @ columns)
@@ -33,7 +34,7 @@ def staircase(eps, P, Q=None):
     columns = np.where(sets, 1, np.exp(-eps))
     # The quickest settings found. The defaults take three times as long, or far more.
     tuned = {"method": "highs-ipm" if Q is None else "highs-ds", "options": {"presolve": False}}
-    return -linprog(-shares(columns, P, Q), A_eq=columns, b_eq=np.ones(len(P)), **tuned).fun
+    return -linprog(-terms(columns, P, Q), A_eq=columns, b_eq=np.ones(len(P)), **tuned).fun
 
 
 def all_powers(eps, delta, P, Q):
@@ -44,7 +45,17 @@ def all_powers(eps, delta, P, Q):
     pairs = permutations(columns, 2)
     excesses = [np.maximum(mine - np.exp(eps) * theirs, 0) for mine, theirs in pairs]
     limits = [delta] * len(excesses)
-    return -linprog(-shares(columns, P, Q), excesses, limits, columns, np.ones(k)).fun
+    return -linprog(-terms(columns, P, Q), excesses, limits, columns, np.ones(k)).fun
+
+
+def convex_program(eps, P):
+    """The least variance, with a weight for every set of inputs."""
+    k = len(P)
+    columns = np.where(np.arange(1, 2**k) >> np.arange(k)[:, None] & 1, 1, np.exp(-eps))
+    squares = (columns[:, None] * columns / (P @ columns)).reshape(k * k, -1)
+    w = cp.Variable(columns.shape[1], nonneg=True)
+    moment = cp.matrix_frac(np.eye(k), cp.reshape(squares @ w, (k, k), order="C"))
+    return cp.Problem(cp.Minimize(moment), [columns @ w == 1]).solve(cp.CLARABEL) - 1
 
 
 def libqif(eps, P, L):
@@ -57,6 +68,9 @@ def libqif(eps, P, L):
 def jobs(rng):
     def drawn(k, names):
         return dict(zip(names, rng.dirichlet(np.ones(k), size=len(names)), strict=True))
+
+    def nearly(ours, theirs):
+        return abs(ours - theirs) < 1e-4 * ours
 
     def both_positive(ours, theirs):
         """The two sides solve different sizes. Ours has checked its own gap."""
@@ -81,3 +95,9 @@ def jobs(rng):
     data = {"eps": 1, "delta": 0.05, **drawn(6, "PQ")}
     ours, peer = partial(certified, KL, **data), partial(all_powers, **data)
     yield Job(f"Design for {KL} with δ, 6 inputs", "LP over all powers", 2, ours, peer)
+    data = {"eps": round(rng.uniform(0.5, 2), 2), **drawn(12, "P")}
+    ours, peer = partial(certified, VARIANCE, **data), partial(convex_program, **data)
+    yield Job(f"Design for {VARIANCE}, 12 inputs", "cvxpy's matrix_frac", 5, ours, peer, nearly)
+    ours = partial(certified, VARIANCE, data["eps"], gap=0.02, **drawn(64, "P"))
+    name = f"Design for {VARIANCE}, 64 inputs, to a gap of 0.02"
+    yield Job(name, "cvxpy's matrix_frac, 12 inputs", None, ours, peer, both_positive)

@@ -33,6 +33,7 @@ FORMULAS = [
     "Df(x*log(x), P, Q) + Df((x - 1)^2/(x + 1), Q, P) + minp(KQ)",
     "eta(2, K) + F(3/2, 1/2, K) + PML(1/10, K) + prior_PML(Q, K) + eta_neighbours(2, K)",
     f"MI(P, K) + loss(P, K, {COSTS}) + worst_loss(K, {COSTS})",
+    "variance(Q, K) + variance(P, K, [[1, 0, 2]])",
     "-TV(P, Q)^2 - (1 - TV(P, Q))/(2/3) + (-TV(P, Q))^3 + 2^-TV(P, Q) + (TV(P, Q)^2)^(1/3)",
     "tanh(TV(P, Q)) + cosh(1) - sinh(2) + sqrt(2) + abs(-e) + min(1, e) * max(1, log(3), 0)",
     "ceil(5*TV(P, Q)) + 3*floor(-5*TV(P, Q)) + floor(2*TV(P, Q))",

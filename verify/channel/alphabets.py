@@ -16,7 +16,8 @@ from verify.channel.readings import Ambiguous, Kind, Layout
 from verify.language.alphabets import Axes, Product
 from verify.language.syntax import SIZES
 
-_ORDER = ("mechanism", "distribution", "matrix", "graph")  # the first table sets the order
+# The first table sets the order.
+_ORDER = ("mechanism", "distribution", "matrix", "graph", "queries")
 
 
 @dataclass
@@ -103,6 +104,10 @@ def _add(tables: Tables, name: str, value: Any, kind: Kind) -> None:
         is_in_order = rows == sorted(rows) and columns == sorted(columns)
         moved = ([row[j] for j in columns] for row in map(found.__getitem__, rows))
         tables.values[name] = found if is_in_order else list(moved)
+    elif kind == "queries":
+        found = as_matrix(value, name)
+        columns = tables.inputs.order(found.column_labels, f"columns of {name}")
+        tables.values[name] = found.rearranged(list(range(len(found))), columns)
     else:
         found = as_matrix(value, name, known, kind)
         found = _both_ways(found) if kind == "graph" else found

@@ -11,6 +11,7 @@ from verify.channel import combining
 from verify.channel.composite import Independent, PublicChoice, Whole
 from verify.channel.conditional import Conditional
 from verify.channel.entries import exponential, parameter
+from verify.channel.estimator import Estimator, best_estimator
 from verify.channel.formats import read_grid
 from verify.channel.grid import Grid, grid_of, is_sequence
 from verify.channel.labels import Labels, checked_labels
@@ -117,6 +118,18 @@ class Mechanism(Conditional):
     def save(self, path: FilePath) -> None:
         """Write .csv, .tsv, .txt, .json or .npy, with no loss in the entries."""
         write(path, self.table, self.inputs, self.labels)
+
+    def estimator(self, prior: Any = None, queries: Any = None) -> Estimator:
+        """The unbiased estimator of least variance for inputs drawn from the prior.
+
+        By default the prior is uniform, and the frequencies of the inputs are estimated.
+        `queries` has a row for each weighted sum of them that is to be estimated instead.
+        """
+        return best_estimator(self.table.floats, self.inputs, self.labels, prior, queries)
+
+    def estimate(self, reports: Iterable[Any], prior: Any = None, queries: Any = None) -> Any:
+        """Unbiased frequencies of the inputs, as an array, from one output for each user."""
+        return self.estimator(prior, queries)(reports)
 
     def measure(self, name: str, peak: Peak) -> Measure:
         return Measure(name, peak, self.inputs, self.structure)

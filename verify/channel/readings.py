@@ -9,7 +9,7 @@ from verify.channel.labels import Labels, are_chosen, label_text
 from verify.channel.numerals import BadEntry, is_number, is_whole, is_word, ratio
 from verify.errors import InputError
 
-Kind: TypeAlias = Literal["mechanism", "distribution", "matrix", "graph"]
+Kind: TypeAlias = Literal["mechanism", "distribution", "matrix", "graph", "queries"]
 Rows: TypeAlias = Sequence[Sequence[str]]
 _LOOKED_AT = 3  # rows
 

@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "objective",
         help="an f-divergence such as 'KL(KP, KQ)' or 'MI(P, K)' to maximise, "
-        "or 'loss(P, K, L)' or 'worst_loss(K, L)' to minimise",
+        "or 'variance(P, K)', 'loss(P, K, L)' or 'worst_loss(K, L)' to minimise",
     )
     options.add_hypotheses(parser)
     options.add_evidence(parser)

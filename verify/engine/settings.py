@@ -99,7 +99,7 @@ def table_kinds(formulas: Iterable[Node]) -> dict[str, "Kind"]:
     found = {
         arg.text: kind
         for kind, arg in arguments
-        if kind in ("matrix", "graph") and arg.op == "name"
+        if kind in ("matrix", "graph", "queries") and arg.op == "name"
     }
     found |= {node.text: str(node.kind) for node in nodes if node.op == "object"}
     return cast("dict[str, Kind]", found)

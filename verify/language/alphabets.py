@@ -172,6 +172,7 @@ class _Inference:
         sides = [("", side) for side in call.args] if compares_objects(call) else []
         seen: list[Alphabet] = []
         for kind, arg in argument_kinds(call) or sides:
+            arg = arg.args[0] if kind == "queries" and arg.op == "list" else arg
             axes = self.axes_of(arg) if arg.kind else ()
             for axis, alphabet in enumerate(axes):
                 axis = 0 if kind == "graph" else axis

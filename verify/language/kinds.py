@@ -31,7 +31,7 @@ from verify.language.vocabulary import (
     quantities,
 )
 
-_TABLES = ("matrix", "graph")
+_TABLES = ("matrix", "graph", "queries")
 
 
 def conditions(formula: Node) -> Iterator[Condition]:

@@ -63,7 +63,8 @@ class Quantity:
     Each argument has a kind: a role in DOMAINS, "number", "distribution", "letters" (a
     distribution whose equal letters are not merged), "mechanism", "counted mechanism" (passed with
     the number of inputs that each row stands for), "stages" (a mechanism as its stages), "matrix",
-    "graph" (a matrix over pairs of inputs), "function" (of x) or "of two rows" (A and B).
+    "graph" (a matrix over pairs of inputs), "queries" (a matrix with a column for each input),
+    "function" (of x) or "of two rows" (A and B).
     """
 
     kinds: tuple[str, ...]
@@ -186,6 +187,12 @@ QUANTITIES = {
     "prior_PML": Quantity(
         ("distribution", "mechanism"), late("verify.model.known_inputs", "leakage_under")
     ),
+    "variance": Quantity(
+        ("distribution", "counted mechanism", "queries"),
+        late("verify.model.variance", "counted_variance"),
+        optional=1,
+        latex=[r"\mathrm{Var}(#1, #2)", r"\mathrm{Var}_{#3}(#1, #2)"],
+    ),
     "eta_neighbours": Quantity(
         ("gamma", "counted mechanism", "graph"), _between_neighbours, high=_UNIT, optional=1
     ),
@@ -244,7 +251,7 @@ def _is_normalised(f: Node) -> bool:
     return False
 
 
-LOSSES = ("loss", "worst_loss")  # the quantities that are to be made small
+LOSSES = ("loss", "worst_loss", "variance")  # the quantities that are to be made small
 
 
 def quantities(formula: Node) -> list[Node]:

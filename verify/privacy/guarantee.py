@@ -12,6 +12,8 @@ from verify.arithmetic import Number
 from verify.model.divergences import Matrix, Vector
 
 if TYPE_CHECKING:
+    from verify.privacy.cones.cone import Cone
+    from verify.privacy.cones.pairwise import PairwiseDp
     from verify.privacy.cones.ray import Ray
 
 GUARANTEES: list[type["Guarantee"]] = []
@@ -128,6 +130,16 @@ class MadeOfRays(Guarantee):
     @abstractmethod
     def rays(self, counts: Sequence[Number]) -> Rays:
         """Row x stands for counts[x] inputs."""
+
+
+class Polyhedral(Guarantee):
+    """On a known alphabet it is a polyhedron, which grows with each of its numbers."""
+
+    binds_all_rows: ClassVar[bool] = True
+
+    @abstractmethod
+    def on(self, inputs: int) -> "Cone | PairwiseDp":
+        """Those constraints. The fields must be rational."""
 
 
 class BoundsOutputRatio(Guarantee):

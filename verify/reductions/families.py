@@ -15,7 +15,7 @@ from verify.arithmetic import is_infinite
 from verify.language.syntax import KP, KQ
 from verify.privacy.guarantee import MadeOfRays
 from verify.reductions import input_pairs
-from verify.reductions.columns import Family
+from verify.reductions.columns import RayFamily
 from verify.reductions.facts import Facts
 from verify.reductions.input_pairs import MAX_LETTERS, Pair
 from verify.reductions.ratio_caps import capped
@@ -33,17 +33,17 @@ def symmetric_classes(facts: Facts) -> list[MadeOfRays]:
     return [found for found in facts.of(MadeOfRays) if not found.survives_mixing]
 
 
-def groups(facts: Facts, value: Value) -> Iterator[list[Family]]:
+def groups(facts: Facts, value: Value) -> Iterator[list[RayFamily]]:
     """For each class, families among which its worst case lies."""
     yield from (mixable(g, facts, value) for g in facts.of(MadeOfRays) if g.survives_mixing)
     yield from symmetric(facts, value)
 
 
-def _family(numbers: MadeOfRays, pair: Pair) -> Family:
-    return Family(pair, *numbers.rays(pair.counts or [1] * len(pair.p)))
+def _family(numbers: MadeOfRays, pair: Pair) -> RayFamily:
+    return RayFamily(pair, *numbers.rays(pair.counts or [1] * len(pair.p)))
 
 
-def mixable(guarantee: MadeOfRays, facts: Facts, value: Value) -> list[Family]:
+def mixable(guarantee: MadeOfRays, facts: Facts, value: Value) -> list[RayFamily]:
     numbers = guarantee.at(value)
     most = MAX_PURE_LETTERS if numbers.is_pure else MAX_LETTERS
     if not facts.output_floors or is_symbolic(facts, value):  # caps would make too many cases
@@ -52,7 +52,7 @@ def mixable(guarantee: MadeOfRays, facts: Facts, value: Value) -> list[Family]:
     return [capped(_family(numbers, pair), input_pairs.floors(facts, value, (KP, KQ)), numbers.a)]
 
 
-def symmetric(facts: Facts, value: Value) -> Iterator[list[Family]]:
+def symmetric(facts: Facts, value: Value) -> Iterator[list[RayFamily]]:
     """For each class that mixing does not keep, if the number of inputs is known."""
     for numbers in (guarantee.at(value) for guarantee in symmetric_classes(facts)):
         if not is_infinite(numbers.a) and (inputs := input_pairs.known_inputs(facts, value)):

@@ -12,10 +12,9 @@ from collections.abc import Iterator, Sequence
 
 from verify.arithmetic import Number, maximum, minimum
 from verify.model.channels import dot, mix
-from verify.model.divergences import Matrix, Vector, hockey_stick, total_variation
+from verify.model.divergences import hockey_stick, total_variation
 from verify.privacy.cones.ray import Ray
-from verify.reductions.columns import Family, matrix
-from verify.reductions.input_pairs import Pair
+from verify.reductions.columns import RayFamily
 
 LEMMAS = {
     "capped-ratio": "A floor on the masses of the outputs caps their likelihood ratios, and a "
@@ -23,7 +22,7 @@ LEMMAS = {
 }
 
 
-def capped(family: Family, least: Sequence[Number], a: Number) -> Family:
+def capped(family: RayFamily, least: Sequence[Number], a: Number) -> RayFamily:
     """The family within the caps, for the least masses of KP and KQ. `a` is e^eps."""
     planes, masses = [], family.pair[:2]
     for floor, (first, second) in zip(least, (masses[::-1], masses), strict=True):
@@ -35,19 +34,6 @@ def capped(family: Family, least: Sequence[Number], a: Number) -> Family:
     inside = [ray for i, ray in enumerate(family.rays) if all(h[i] <= 0 for h in planes)]
     crossings = [ray for i, h in enumerate(planes) for ray in _crossings(family.rays, h, i + 1)]
     return family._replace(rays=inside + crossings)
-
-
-def floored(pair: Pair, rows: Matrix, least: Sequence[Number]) -> Matrix:
-    """Merge each output that is too light into a neighbour. They are in order of their ratios."""
-    kept = [list(column) for column in zip(*rows, strict=True)]
-
-    def is_light(column: Vector) -> bool:
-        return dot(pair.p, column) < least[0] or dot(pair.q, column) < least[1]
-
-    while len(kept) > 1 and (light := [y for y, column in enumerate(kept) if is_light(column)]):
-        y = min(light[0], len(kept) - 2) if 2 * light[0] < len(kept) else light[0] - 1
-        kept[y : y + 2] = [[u + v for u, v in zip(kept[y], kept[y + 1], strict=True)]]
-    return matrix(kept)
 
 
 def _crossings(rays: Sequence[Ray], heights: Sequence[Number], cap: int) -> Iterator[Ray]:

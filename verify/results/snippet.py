@@ -173,6 +173,8 @@ class _Writer:
             args[1] = f"int({args[1]})"
         if word in ("minp", "PML") and self.instance.counts and node.args[-1].op == "object":
             args.append("counts")
+        elif word == "variance" and self.instance.counts:
+            args.append("counts=counts")
         return f"{word}({', '.join(args)})"
 
     def _limits(self, f: Node) -> Iterator[str]:

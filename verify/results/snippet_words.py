@@ -78,6 +78,12 @@ DEFINITIONS = {
     "MI": "def MI(A, K): return sum(a * KL(row, A @ K) for a, row in zip(A, K) if a)",
     "loss": "def loss(A, K, costs): return A @ (K * costs).sum(axis=1)",
     "worst_loss": "def worst_loss(K, costs): return (K * costs).sum(axis=1).max()",
+    "variance": """def variance(A, K, W=None, counts=1):
+    A, K, W = (np.array(x, dtype=float) for x in (A, K, np.eye(len(K)) if W is None else W))
+    scaled = K / np.sqrt(A @ K + 1e-16)
+    V = np.linalg.lstsq(scaled, W.T, rcond=None)[0]
+    is_biased = abs(scaled @ V - W.T).max() > 1e-7 or np.max(counts) > 1
+    return inf if is_biased else type(tolerance)((V**2).sum() - (W**2 @ A).sum())""",
     "eta_neighbours": """def eta_neighbours(gamma, K, graph=None):
     graph = np.eye(len(K), k=1) if graph is None else graph
     return max([0, *(eta(gamma, K[[x, z]]) for x, z in zip(*np.nonzero(graph)))])""",

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from verify.arithmetic import Number
+from verify.model.matrices.entries import Floats
 from verify.reductions.program import Multipliers, Program
-from verify.solvers.floats import Floats, exactly, floats
+from verify.solvers.floats import exactly, floats
 from verify.solvers.highs import Model, Sparse
 
 

@@ -1,12 +1,11 @@
 """Between exact numbers and arrays of floats."""
 
-from typing import SupportsFloat, TypeAlias
+from typing import SupportsFloat
 
 import numpy as np
 from flint import fmpq
-from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
+from verify.model.matrices.entries import Floats
 
 
 def floats(exact: object) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import highspy
 import numpy as np
 
-from verify.solvers.floats import Floats
+from verify.model.matrices.entries import Floats
 
 _LEAST_SECONDS = 0.25  # so that a small program is solved even when the time is up
 _OPTIONS = {

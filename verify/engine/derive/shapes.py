@@ -28,13 +28,16 @@ from verify.model.channels import dot
 from verify.model.divergences import Matrix
 from verify.privacy.guarantee import MadeOfRays
 from verify.reductions import columns, families
-from verify.reductions.columns import Family
+from verify.reductions.columns import RayFamily
 from verify.reductions.f_divergence import F_DIVERGENCE
 from verify.reductions.input_pairs import Pair
 from verify.reductions.program import Program, Solution
 from verify.reductions.question import Question
 from verify.results.algebra import Writer, whole
 from verify.solvers.linear import solve
+from verify.solvers.witnesses.columns import (
+    matrix,
+)
 from verify.solvers.witnesses.roles import in_roles
 
 
@@ -110,12 +113,12 @@ def _pin(question: Question, point: Point, branch: Branch, scope: Scope) -> None
             branch.assume(scope(node) == exact(node))
 
 
-def _program(family: Family, branch: Branch) -> Program:
+def _program(family: RayFamily, branch: Branch) -> Program:
     """The constraints alone, which have no logarithm in them."""
     return columns.program(family, [0] * len(family.rays)).map(branch.element)
 
 
-def _solved(family: Family, gain: columns.Gain, branch: Branch) -> Solution | None:
+def _solved(family: RayFamily, gain: columns.Gain, branch: Branch) -> Solution | None:
     """The optimum at the point, or None if it is infinite."""
     shapes = _program(family, branch)
     model = branch.find() or {}
@@ -130,7 +133,7 @@ def _solved(family: Family, gain: columns.Gain, branch: Branch) -> Solution | No
     return solve(replace(shapes.map(at_point), objective=columns.program(family, gains).objective))
 
 
-def _mechanism(family: Family, solution: Solution, branch: Branch) -> Matrix:
+def _mechanism(family: RayFamily, solution: Solution, branch: Branch) -> Matrix:
     """The basis's columns, with those of one likelihood ratio merged."""
     if (found := vertex(_program(family, branch), solution.basis, branch.field)) is None:
         raise Undecidable("a basis that does not carry over to the symbols")
@@ -142,4 +145,4 @@ def _mechanism(family: Family, solution: Solution, branch: Branch) -> Matrix:
         merged[key] = [
             x + y for x, y in zip(column, merged.get(key, [0] * len(column)), strict=True)
         ]
-    return columns.matrix(list(merged.values()))
+    return matrix(list(merged.values()))

@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import Number
+from verify.arithmetic import Number, is_infinite
 from verify.checker.evidence import Evidence
 from verify.checker.points import PointEvidence
 from verify.checker.sizes import covering_points
@@ -18,7 +18,6 @@ from verify.errors import InputError, Rejected, Undecidable, Undefined
 from verify.language.evaluate import constant
 from verify.language.statement import Point
 from verify.language.syntax import K, Node
-from verify.language.vocabulary import LOSSES
 from verify.model.instance import Instance
 from verify.progress import progress
 from verify.reductions.design import REDUCTIONS
@@ -43,7 +42,7 @@ def design(
     seed: int = Effort.seed,
     **values: Any,
 ) -> Design:
-    """The mechanism with the largest divergence or mutual information, or with the least loss.
+    """The mechanism of largest divergence or mutual information, or least loss or variance.
 
     Each keyword fixes a name to a number, a formula, an array or a file.
     """
@@ -69,11 +68,12 @@ def inside(value: Number) -> Number:
 def _point(question: Question, text: str) -> Point:
     """The value of `outputs` at which one bound covers all, if the question has that name."""
     targets = question.targets
-    require_classes(question, any(target.formula.op in LOSSES for target in targets))
+    require_classes(question, any(target.formula.op.endswith("loss") for target in targets))
     if len(targets) != 1 or not _is_designable(question, targets[0]):
         raise InputError(
             f"'{text[:80]}' is not an objective of a design. Give an f-divergence such as "
-            "KL(KP, KQ), MI(P, K), loss(P, K, L) or worst_loss(K, L), with rational P, Q and L."
+            "KL(KP, KQ), MI(P, K), variance(P, K), loss(P, K, L) or worst_loss(K, L), with "
+            "rational data."
         )
     if not (points := covering_points(question)) or points[1:]:
         raise InputError(
@@ -113,6 +113,11 @@ def _settle(evidence: Evidence, point: Point, budget: Budget) -> None:
         _consider(evidence, found, point)
     if evidence.example is None:
         raise Rejected("no mechanism was found at which it has a value")
+    if target.formula.op == "variance" and is_infinite(evidence.example(target.formula)):
+        raise Rejected(
+            "no mechanism with an unbiased estimate was found. That needs a privacy level above 0, "
+            "and an output for each input, or one more than there are independent queries"
+        )
     multipliers = {target.formula.text: [solution.multipliers for solution in solutions]}
     evidence.examine(PointEvidence(0, point, multipliers), evidence.example)
 

@@ -1,4 +1,4 @@
-"""How randomized response and the binary mechanism do at the same task."""
+"""How the well-known mechanisms do at the same task."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,9 +8,11 @@ from flint import fmpq
 
 from verify.arithmetic import Number, total
 from verify.checker.evidence import Evidence
+from verify.engine.design.encodings import oracle_variances
 from verify.model.channels import information_term
 from verify.reductions.design import task_of
-from verify.reductions.design.objectives import Divergence, Loss, Separable
+from verify.reductions.design.columns import separable
+from verify.reductions.design.objectives import Divergence, Loss, Separable, Variance
 from verify.reductions.design.task import Task
 from verify.reductions.terms import from_sum
 from verify.solvers.design.responses import Blocks, natural_blocks, response_levels
@@ -28,19 +30,27 @@ def comparisons(evidence: Evidence) -> Iterator[Comparison]:
     question, point = evidence.questions[0], evidence.findings[0].point
     target, scope = question.targets[0], evidence.statement.scope(point)
     task = task_of(target.maximised, question.facts, scope)
+    for name, reached, outputs in _simple_values(task):
+        reached = from_sum(target.maximised, scope, reached)
+        known = {**point, target.formula.text: -reached if target.negated else reached}
+        yield Comparison(name, evidence.statement.scope(known)(question.smaller), outputs)
+
+
+def _simple_values(task: Task) -> Iterator[tuple[str, Number, int]]:
+    if isinstance(task.objective, Variance):
+        yield from ((name, -x, n) for name, x, n in oracle_variances(task.objective, task))
+        return
     singles = [[x] for x in range(task.inputs)]
     for name, blocks in (("randomized response", singles), ("binary", natural_blocks(task, 2))):
-        reached = from_sum(target.maximised, scope, _response_value(task, blocks))
-        known = {**point, target.formula.text: -reached if target.negated else reached}
         outputs = 0 if isinstance(task.objective, Loss) else len(blocks)
-        yield Comparison(name, evidence.statement.scope(known)(question.smaller), outputs)
+        yield name, _response_value(task, blocks), outputs
 
 
 def _response_value(task: Task, blocks: Blocks) -> Number:
     own, other = response_levels(blocks, task.classes)
     if isinstance(task.objective, Loss):
         return -_loss(task.objective, blocks, float(own), float(other))
-    return total(_block_term(task.objective, block, own, other) for block in blocks)
+    return total(_block_term(separable(task), block, own, other) for block in blocks)
 
 
 def _block_term(objective: Separable, block: Sequence[int], own: fmpq, other: fmpq) -> Number:

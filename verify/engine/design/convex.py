@@ -16,7 +16,9 @@ from verify.engine.design.result import table
 from verify.engine.settings import as_hypotheses
 from verify.errors import InputError
 from verify.model.instance import Instance
+from verify.model.matrices.entries import Floats
 from verify.privacy.cones.cone import Cone
+from verify.privacy.cones.divergence import RowDivergence
 from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.privacy import Privacy, classes
 from verify.reductions.question import questions
@@ -25,7 +27,7 @@ from verify.results.layout import labelled
 from verify.results.numbers import json_float
 from verify.solvers.completion import completed
 from verify.solvers.design.repair import on_grid, repaired
-from verify.solvers.floats import Floats, exactly, floats
+from verify.solvers.floats import exactly, floats
 
 _ROUGHLY = 1e-2  # how far a solver's answer may be from stochastic
 
@@ -54,16 +56,17 @@ def _cone(matrix: Any, cone: Cone) -> Iterator[Any]:
     yield float(cone.b) * cp.max(matrix, axis=0) <= floor
 
 
-def _pairs(matrix: Any, pairs: PairwiseDp) -> Iterator[Any]:
+def _pairs(matrix: Any, pairs: PairwiseDp | RowDivergence) -> Iterator[Any]:
     import cvxpy as cp
 
     if pairs.count:
-        mine, theirs = map(list, zip(*pairs.ordered(), strict=True))
+        mine, theirs = (matrix[list(rows)] for rows in zip(*pairs.ordered(), strict=True))
         if pairs.delta:
-            excess = cp.pos(matrix[mine] - float(pairs.a) * matrix[theirs])
+            excess = cp.maximum(0, *(float(u) * mine + float(v) * theirs for u, v in pairs.lines))
             yield cp.sum(excess, axis=1) <= float(pairs.delta)
         else:
-            yield float(1 / pairs.a) * matrix[mine] <= matrix[theirs]
+            lines = (floats(line) / float(max(map(abs, line)) or 1) for line in pairs.lines)
+            yield from (u * mine + v * theirs <= 0 for u, v in lines)
 
 
 def _read(

@@ -18,7 +18,10 @@ from verify.reductions.question import Question
 
 MAX_INPUTS = 2048
 MAX_COSTS = 65_536
-CLASS_NAMES = "ldp(eps, delta), pml(eps, c), prior_pml(eps, P) or dp(eps, delta, N)"
+CLASS_NAMES = (
+    "ldp(eps, delta), pml(eps, c), prior_pml(eps, P), a limit on an f-divergence between rows "
+    "such as rdp(alpha, rho), or dp(eps, delta, N)"
+)
 
 
 class Request(NamedTuple):

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from verify.arithmetic import above, below, float_above, is_infinite
+from verify.channel.estimator import Estimator
 from verify.channel.mechanism import Mechanism
 from verify.checker.evidence import Evidence
 from verify.engine.design.comparisons import Comparison, comparisons
 from verify.engine.design.reading import Request
+from verify.reductions.design.objectives import Variance, is_variance, objective
 from verify.results.layout import aligned, labelled
 from verify.results.numbers import Exact, brief, decimal, json_float, with_decimal
 from verify.results.worst import WorstCase
@@ -36,6 +38,21 @@ class Design(WorstCase):
             self.evidence.example.instance["K"], self.request.inputs, self.request.outputs
         )
 
+    @cached_property
+    def _variance(self) -> Variance | None:
+        question, point = self.evidence.questions[0], self.evidence.findings[0].point
+        if not is_variance(target := question.targets[0].maximised):
+            return None
+        found = objective(target, question.facts, self.evidence.statement.scope(point))
+        return found if isinstance(found, Variance) else None
+
+    @cached_property
+    def estimator(self) -> Estimator:
+        """The unbiased estimator that reaches a variance. Otherwise, that of the frequencies."""
+        if (variance := self._variance) is None:
+            return self.mechanism.estimator()
+        return self.mechanism.estimator(variance.p, list(zip(*variance.answers, strict=True)))
+
     @property
     def value(self) -> Exact | float | None:
         return self.upper if self.minimises else self.lower
@@ -61,11 +78,16 @@ class Design(WorstCase):
 
     @property
     def comparisons(self) -> dict[str, float]:
-        """The objective under randomized response and under the binary mechanism."""
+        """The objective under randomized response and other well-known mechanisms."""
         return {comparison.name: float(comparison.value) for comparison in self._compared}
 
     def to_dict(self) -> dict[str, Any]:
+        estimator = {}
+        if self._variance:
+            estimator["estimator"] = self.estimator.matrix.tolist()
+            estimator["standard_errors"] = np.sqrt(self.estimator.variances).tolist()
         return super().to_dict() | {
+            **estimator,
             "gap": json_float(self.gap),
             "closed": self.is_closed,
             "inputs": list(map(str, self.mechanism.inputs)),
@@ -89,12 +111,19 @@ class Design(WorstCase):
         width = f", with {comparison.outputs} outputs" if too_wide else ""
         return f"{comparison.name} {decimal(comparison.value, 6)}{width}"
 
+    def _errors_text(self) -> str:
+        errors = np.sqrt(self.estimator.variances)
+        listed = ", ".join(f"{error:.4g}" for error in errors[:_SHOWN_COLUMNS])
+        more = ", ..." * (len(errors) > _SHOWN_COLUMNS)
+        return f"{listed}{more}\nstandard errors from one report; divide by sqrt(users)"
+
     def __repr__(self) -> str:
         rows = [
             ("minimises" if self.minimises else "maximises", self.objective),
             ("given", self._given_text()),
             ("gap", "0" if self.exact or not self.gap else f"{self.gap:.1e}, relative"),
             ("mechanism", table(self.mechanism)),
+            ("errors", self._variance and self._errors_text()),
             ("compare", "\n".join(map(self._comparison_text, self._compared))),
             *(("note", note) for note in self.notes),
             ("rests on", self._trust_text()),

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from verify.arithmetic import Number
 from verify.model.divergences import Matrix
 from verify.model.known_inputs import edges
 from verify.privacy.definition import define_class
-from verify.privacy.guarantee import HockeyStickBetweenRows
+from verify.privacy.guarantee import HockeyStickBetweenRows, Polyhedral
+
+if TYPE_CHECKING:
+    from verify.privacy.cones.pairwise import PairwiseDp
 
 define_class(
     "dp",
@@ -21,12 +24,12 @@ define_class(
 
 
 @dataclass(frozen=True)
-class Dp(HockeyStickBetweenRows):
+class Dp(HockeyStickBetweenRows, Polyhedral):
     forms: ClassVar = {
         "eta_neighbours(a, K) <= delta": ("a", "delta"),
         "eta_neighbours(a, K, graph) <= delta": ("a", "delta", "graph"),
     }
-    label = "DP"
+    label, binds_all_rows = "DP", False
 
     a: Number
     delta: Number
@@ -34,3 +37,8 @@ class Dp(HockeyStickBetweenRows):
 
     def pairs(self, inputs: int) -> Iterable[tuple[int, int]]:
         return edges(inputs, self.graph)
+
+    def on(self, inputs: int) -> "PairwiseDp":
+        from verify.privacy.cones.pairwise import PairwiseDp
+
+        return PairwiseDp(self.a, self.delta, inputs, edges(inputs, self.graph))

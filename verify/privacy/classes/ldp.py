@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from verify.arithmetic import Number, at_most_one
 from verify.model.channels import quaternary
@@ -16,8 +16,13 @@ from verify.privacy.guarantee import (
     LinearOnEvents,
     LinearOnTotals,
     MadeOfRays,
+    Polyhedral,
     Rays,
 )
+
+if TYPE_CHECKING:
+    from verify.privacy.cones.cone import Cone
+    from verify.privacy.cones.pairwise import PairwiseDp
 
 define_class(
     "ldp",
@@ -63,7 +68,7 @@ class _LdpStages(LinearOnTotals, Dominated):
 
 
 @dataclass(frozen=True)
-class Ldp(_LdpStages, LinearOnEvents, HockeyStickBetweenRows, MadeOfRays):
+class Ldp(_LdpStages, LinearOnEvents, HockeyStickBetweenRows, MadeOfRays, Polyhedral):
     """Any two rows share the columns' least entries, so eta_TV(K) <= 1 - doeblin(K)."""
 
     forms: ClassVar = {
@@ -84,12 +89,14 @@ class Ldp(_LdpStages, LinearOnEvents, HockeyStickBetweenRows, MadeOfRays):
     def is_pure(self) -> bool:
         return bool(self.delta == 0)
 
-    def rays(self, counts: Sequence[Number]) -> Rays:
+    def on(self, inputs: int) -> "Cone | PairwiseDp":
         from verify.privacy.cones.pairwise import PairwiseDp
 
-        privacy = PairwiseDp(self.a, self.delta, len(counts))
-        shapes = (privacy.pure if self.is_pure else privacy).rays()
-        return Rays(shapes, self.delta, at_most_one(self.delta))
+        privacy = PairwiseDp(self.a, self.delta, inputs)
+        return privacy.pure if self.is_pure else privacy
+
+    def rays(self, counts: Sequence[Number]) -> Rays:
+        return Rays(self.on(len(counts)).rays(), self.delta, at_most_one(self.delta))
 
 
 @dataclass(frozen=True)

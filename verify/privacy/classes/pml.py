@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from flint import fmpq
 
 from verify.arithmetic import INF, Number, is_infinite
 from verify.model.channels import least_output_mass
@@ -14,9 +16,13 @@ from verify.privacy.guarantee import (
     LinearOnEvents,
     LinearOnTotals,
     MadeOfRays,
+    Polyhedral,
     RatioInColumns,
     Rays,
 )
+
+if TYPE_CHECKING:
+    from verify.privacy.cones.cone import Cone
 
 define_class(
     "pml",
@@ -27,7 +33,9 @@ define_class(
 
 
 @dataclass(frozen=True)
-class Pml(LinearOnEvents, LinearOnTotals, RatioInColumns, MadeOfRays, BoundsOutputRatio):
+class Pml(
+    LinearOnEvents, LinearOnTotals, RatioInColumns, MadeOfRays, BoundsOutputRatio, Polyhedral
+):
     forms: ClassVar = {"PML(c, K) <= eps": ("exp(eps)", "c")}
     label, survives_mixing = "PML", False
 
@@ -60,3 +68,9 @@ class Pml(LinearOnEvents, LinearOnTotals, RatioInColumns, MadeOfRays, BoundsOutp
 
         cone = Cone(1 / self.a, self.floors(counts))
         return Rays(cone.rays(), 0, 1 - cone.b)
+
+    def on(self, inputs: int) -> "Cone":
+        """A floor above 1/N can only have come from rounding."""
+        from verify.privacy.cones.cone import PmlCone
+
+        return PmlCone(1 / self.a, (min(self.c, fmpq(1, inputs)),) * inputs)

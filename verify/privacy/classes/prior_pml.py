@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from verify.arithmetic import Number
 from verify.model.divergences import Vector
 from verify.privacy.definition import define_class
-from verify.privacy.guarantee import RatioInColumns
+from verify.privacy.guarantee import Polyhedral, RatioInColumns
+
+if TYPE_CHECKING:
+    from verify.privacy.cones.cone import Cone
 
 define_class(
     "prior_pml",
@@ -18,7 +21,7 @@ define_class(
 
 
 @dataclass(frozen=True)
-class PriorPml(RatioInColumns):
+class PriorPml(RatioInColumns, Polyhedral):
     forms: ClassVar = {"prior_PML(prior, K) <= eps": ("exp(eps)", "prior")}
     label = "PML under a prior"
 
@@ -27,3 +30,9 @@ class PriorPml(RatioInColumns):
 
     def floors(self, counts: Sequence[int]) -> Vector:
         return self.prior
+
+    def on(self, inputs: int) -> "Cone":
+        """The cone binds the inputs of no mass too, which the class leaves free."""
+        from verify.privacy.cones.cone import PriorPmlCone
+
+        return PriorPmlCone(1 / self.a, self.prior)

@@ -20,10 +20,30 @@ from verify.privacy.cones.ray import Ray, RowPair, weight_name, zero_and_one
 
 # Entry x is a^-shape[x], or 0 where shape[x] is None.
 Shape: TypeAlias = tuple[int | None, ...]
+Line: TypeAlias = tuple[Number, Number]
+
+
+class BetweenRows:
+    """For neighbours x and z, each output has an excess, and the excesses sum to at most `delta`.
+
+    An excess is at least 0, and at least u K(y|x) + v K(y|z) for each (u, v) in `lines`.
+    """
+
+    inputs: int
+    edges: Sequence[RowPair] | None
+
+    @property
+    def count(self) -> int:
+        return self.inputs * (self.inputs - 1) if self.edges is None else 2 * len(self.edges)
+
+    def ordered(self) -> Iterator[RowPair]:
+        if self.edges is None:
+            return permutations(range(self.inputs), 2)
+        return (pair for x, z in self.edges for pair in ((x, z), (z, x)))
 
 
 @dataclass(frozen=True)
-class PairwiseDp:
+class PairwiseDp(BetweenRows):
     """E_a(row x || row z) <= delta for all neighbours x and z. With no edges given, all are."""
 
     a: Number
@@ -36,13 +56,8 @@ class PairwiseDp:
         return LdpCone(1 / self.a, (0,) * self.inputs)
 
     @property
-    def count(self) -> int:
-        return self.inputs * (self.inputs - 1) if self.edges is None else 2 * len(self.edges)
-
-    def ordered(self) -> Iterator[RowPair]:
-        if self.edges is None:
-            return permutations(range(self.inputs), 2)
-        return (pair for x, z in self.edges for pair in ((x, z), (z, x)))
+    def lines(self) -> Sequence[Line]:
+        return [(1, -self.a)]
 
     def rays(self) -> list[Ray]:
         """The rays for all pairs of rows, in the arithmetic of a >= 1."""

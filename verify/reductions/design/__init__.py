@@ -9,14 +9,15 @@ from verify.errors import Undecidable
 from verify.language.syntax import ZERO, K, Node
 from verify.privacy.classes.ldp import Ldp
 from verify.privacy.cones.cone import PriorPmlCone
-from verify.reductions.design import ceiling, objectives, prices
+from verify.privacy.cones.divergence import RowDivergence
+from verify.reductions.design import ceiling, objectives, prices, variance
 from verify.reductions.design.columns import column_programs, separable
 from verify.reductions.design.losses import loss_programs
 from verify.reductions.design.privacy import classes, is_class
 from verify.reductions.design.task import Task
 from verify.reductions.facts import Facts
 from verify.reductions.reduction import Maximise, Reduction, Value
-from verify.reductions.terms import from_sum
+from verify.reductions.terms import from_sum, is_divergence
 
 _COLUMN_LEMMAS = {
     "column-rays": "An f-divergence and the mutual information are sums of a convex, homogeneous "
@@ -27,6 +28,7 @@ _DIVERGENCE_LEMMAS = {
     "the ratios can only help. With delta = 0, columns high on consecutive ratios suffice."
 }
 _LOSS_LEMMAS = {"linear-loss": "A loss and the privacy classes are linear in the entries of K."}
+_TANGENT_LEMMAS = {"tangents": "A convex term is at least each of its tangents."}
 
 
 def task_of(target: Node, facts: Facts, value: Value) -> Task:
@@ -52,10 +54,12 @@ def _covered(task: Task) -> Task:
 
     That costs nothing if the objective ignores them: their rows may be replaced by the output
     distribution, which lies in the cone. A loss takes all its classes at once, so it must have one.
+    An estimate must be unbiased at every input.
     """
     objective = task.objective
     masses = [objective.p, *([objective.q] if isinstance(objective, objectives.Divergence) else [])]
     is_coupled = isinstance(objective, objectives.Loss) and len(task.classes) > 1
+    is_coupled |= isinstance(objective, objectives.Variance)
     for cone in (privacy for privacy in task.classes if isinstance(privacy, PriorPmlCone)):
         for x in (x for x, weight in enumerate(cone.weights) if not weight):
             if is_coupled or any(p is None or p[x] for p in masses):
@@ -75,7 +79,7 @@ def _is_known(target: Node, facts: Facts, neighbours: bool = False) -> bool:
 
 
 def _is_loss(target: Node) -> bool:
-    return target.op in ("neg", "loss")
+    return target.op in ("neg", "loss") and not objectives.is_variance(target)
 
 
 def _column_bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
@@ -83,7 +87,8 @@ def _column_bound(target: Node, facts: Facts, value: Value, maximise: Maximise) 
     task = task_of(target, facts, value)
     bounds = [*map(maximise, column_programs(task)), total(separable(task).revealed())]
     if target.op == "MI":
-        bounds += (ceiling.information_ceiling(separable(task).p, c) for c in task.classes)
+        polyhedral = (c for c in task.classes if not isinstance(c, RowDivergence))
+        bounds += (ceiling.information_ceiling(separable(task).p, c) for c in polyhedral)
         bounds += [log(task.outputs)] if task.outputs else []
     return from_sum(target, value, minimum(*bounds))
 
@@ -92,17 +97,31 @@ def _loss_bound(target: Node, facts: Facts, value: Value, maximise: Maximise) ->
     return minimum(*map(maximise, loss_programs(task_of(target, facts, value))))
 
 
-def _with_delta(target: Node, facts: Facts) -> Mapping[str, str]:
-    return prices.LEMMAS if any(ldp.delta != ZERO for ldp in facts.of(Ldp)) else {}
+def _variance_bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    return minimum(*map(maximise, variance.variance_programs(task_of(target, facts, value))))
+
+
+def _of_classes(target: Node, facts: Facts) -> Mapping[str, str]:
+    leaks = prices.LEMMAS if any(ldp.delta != ZERO for ldp in facts.of(Ldp)) else {}
+    is_curved = _is_loss(target) and any(q.op == "between_rows" for q, _ in facts.upper)
+    return leaks | (_TANGENT_LEMMAS if is_curved else {})
 
 
 REDUCTIONS = (
+    Reduction(
+        "known queries",
+        variance.LEMMAS,
+        lambda target, facts: objectives.is_variance(target) and _is_known(target, facts),
+        _variance_bound,
+        further_lemmas=_of_classes,
+        caps_outputs=True,
+    ),
     Reduction(
         "known prior",
         _COLUMN_LEMMAS | ceiling.LEMMAS,
         lambda target, facts: target.op == "MI" and _is_known(target, facts),
         _column_bound,
-        further_lemmas=_with_delta,
+        further_lemmas=_of_classes,
         caps_outputs=True,
     ),
     Reduction(
@@ -110,15 +129,15 @@ REDUCTIONS = (
         _LOSS_LEMMAS,
         lambda target, facts: _is_loss(target) and _is_known(target, facts, neighbours=True),
         _loss_bound,
-        further_lemmas=_with_delta,
+        further_lemmas=_of_classes,
         caps_outputs=True,
     ),
     Reduction(
         "known pair",
         _COLUMN_LEMMAS | _DIVERGENCE_LEMMAS,
-        lambda target, facts: not _is_loss(target) and _is_known(target, facts),
+        lambda target, facts: is_divergence(target) and _is_known(target, facts),
         _column_bound,
-        further_lemmas=_with_delta,
+        further_lemmas=_of_classes,
         caps_outputs=True,
     ),
 )

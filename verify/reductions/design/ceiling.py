@@ -7,8 +7,8 @@ from flint import fmpq
 from verify.arithmetic import Number, log, total
 from verify.model.channels import mix, quaternary
 from verify.model.divergences import kl_term, summed
+from verify.privacy.cones.cone import Cone
 from verify.privacy.cones.pairwise import PairwiseDp
-from verify.reductions.design.privacy import Privacy
 
 LEMMAS = {
     "by-input": "The mutual information is the mean of KL(row x || KP). A bound on the ratio of "
@@ -16,7 +16,7 @@ LEMMAS = {
 }
 
 
-def information_ceiling(prior: Sequence[fmpq], privacy: Privacy) -> Number:
+def information_ceiling(prior: Sequence[fmpq], privacy: Cone | PairwiseDp) -> Number:
     """The information is the mean over x of KL(row x || KP), and each of those is bounded.
 
     Under a cone, no output multiplies the mass of x by more than 1/P(x), nor by more than one over

@@ -18,14 +18,16 @@ from verify.privacy.cones.ray import Ray
 from verify.reductions.design import letters
 from verify.reductions.design.chords import Chords, Intervals
 from verify.reductions.design.knapsack import largest_excess
-from verify.reductions.design.objectives import Divergence, Information, Loss, Separable
+from verify.reductions.design.objectives import Divergence, Information, Separable
 from verify.reductions.design.prices import (
     budgets,
     cone_of,
+    has_cone,
     leaked,
     price_every_ray,
     row_prices,
     row_sums,
+    with_leak,
 )
 from verify.reductions.design.privacy import Privacy
 from verify.reductions.design.profiles import profile_excess
@@ -43,6 +45,10 @@ _SMALL_LEAK = fmpq(1, 1000)
 def column_programs(whole: Task) -> Iterator[DesignProgram]:
     """At least one for each class. Leaving the other classes out can only raise the optimum."""
     for privacy in whole.classes:
+        if not has_cone(privacy):  # it bounds nothing, but it asks a solver for a mechanism
+            part = replace(whole, classes=(privacy,))
+            yield DesignProgram.unlisted([], whole, part, range(whole.inputs), lambda _: INF)
+            continue
         part, names = _part(whole, privacy)
         yield _listed(whole, part, names) if is_listed(part) else _priced(whole, part, names)
         needs_spread = not is_listed(part) and leaked(part.classes[0]) > _SMALL_LEAK
@@ -60,17 +66,15 @@ def _part(whole: Task, privacy: Privacy) -> tuple[Task, Sequence[int]]:
 
 
 def _on(divergence: Divergence, task: Task) -> Task:
-    privacy, inputs = task.classes[0], len(divergence.p)
-    if isinstance(privacy, PairwiseDp):
-        return Task(divergence, (replace(privacy, inputs=inputs),), inputs, task.outputs)
-    return Task(divergence, (LdpCone(privacy.b, (0,) * inputs),), inputs, task.outputs)
+    inputs = len(divergence.p)
+    return Task(divergence, (letters.resized(task.classes[0], inputs),), inputs, task.outputs)
 
 
 def is_listed(part: Task) -> bool:
     privacy = part.classes[0]
     if isinstance(privacy, PairwiseDp):
         return part.inputs <= _LISTED_WITH_DELTA
-    if privacy.b == 1 or part.inputs == 1:
+    if cone_of(privacy).b == 1 or part.inputs == 1:
         return True
     if isinstance(part.objective, Information) and not isinstance(privacy, LdpCone):
         return part.inputs <= _LISTED_UNPRICED - 2 * isinstance(privacy, PriorPmlCone)
@@ -78,7 +82,7 @@ def is_listed(part: Task) -> bool:
 
 
 def separable(task: Task) -> Separable:
-    assert not isinstance(task.objective, Loss)
+    assert isinstance(task.objective, Divergence | Information)
     return task.objective
 
 
@@ -88,6 +92,7 @@ def _listed(whole: Task, part: Task, names: Sequence[int] | None) -> DesignProgr
         rows = [*row_sums(part.inputs), *budgets(privacy)]
         price = partial(price_every_ray, term, privacy)
         return DesignProgram.unlisted(rows, whole, part, names, price)
+    assert isinstance(privacy, Cone | PairwiseDp)
     is_constant = isinstance(privacy, Cone) and privacy.b == 1
     rays = [Ray(part.inputs, fmpq(1))] if is_constant else privacy.rays()
     delta = privacy.delta if isinstance(privacy, PairwiseDp) else 0
@@ -114,20 +119,7 @@ def _price(part: Task, multipliers: Multipliers) -> Number:
     leak, excess = leaked(privacy), maximum(_excess(objective, cone, prices), 0)
     outputs = part.outputs and part.outputs + bool(leak)
     pure = total(prices) + excess * cone.weight_limit(outputs)
-    return _with_leak(objective, cone, leak, pure) if leak and pure != INF else pure
-
-
-def _with_leak(objective: Separable, cone: Cone, leak: fmpq, pure: Number) -> Number:
-    """A bound with delta > 0, from one for eps-LDP with one more output.
-
-    Let d_x <= leak be what is cut from row x. The column d + pad, with pad = leak b/(1 - b), is
-    in the cone and makes what is left 1 + pad times an eps-LDP mechanism. Adding leak - d to that
-    column makes it constant, so its term is at least that constant's less what leak - d reveals.
-    With b = 1, what is left is constant already.
-    """
-    pad = leak * cone.b / (1 - cone.b) if cone.b < 1 else 0
-    constant = objective.column_term([fmpq(1)] * cone.inputs)
-    return (1 + pad) * pure - (leak + pad) * constant + leak * total(objective.revealed())
+    return with_leak(objective, privacy, pure)
 
 
 def _excess(objective: Separable, cone: Cone, prices: Sequence[fmpq]) -> Number:

@@ -1,11 +1,15 @@
 """Fewer inputs for an f-divergence under (eps, delta)-LDP, a class that mixing rows keeps."""
 
 from bisect import bisect_left
+from dataclasses import replace
 from itertools import accumulate
 
 from flint import fmpq
 
+from verify.privacy.cones.cone import LdpCone
+from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.objectives import Divergence
+from verify.reductions.design.privacy import Privacy
 
 
 def _positions(divergence: Divergence) -> list[fmpq | None]:
@@ -50,3 +54,11 @@ def spread(divergence: Divergence, size: int) -> Divergence:
         totals[right] += upper
     p = [t * weight for t, weight in zip(knots, totals, strict=True)]
     return Divergence(divergence.term, p, [s - x for s, x in zip(totals, p, strict=True)])
+
+
+def resized(ldp: Privacy, inputs: int) -> Privacy:
+    """The same (eps, delta)-LDP, on another number of inputs."""
+    if isinstance(ldp, PairwiseDp):
+        return replace(ldp, inputs=inputs)
+    assert isinstance(ldp, LdpCone)
+    return LdpCone(ldp.b, (0,) * inputs)

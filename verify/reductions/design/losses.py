@@ -14,17 +14,19 @@ from flint import fmpq
 from verify.arithmetic import INF, Number, below, total
 from verify.errors import Undecidable
 from verify.privacy.cones.cone import Cone
+from verify.privacy.cones.divergence import RowDivergence
 from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.objectives import Loss
-from verify.reductions.design.prices import cone_of, leaked, row_prices, row_sums
+from verify.reductions.design.prices import cone_of, has_cone, leaked, row_prices, row_sums
 from verify.reductions.design.privacy import Privacy
 from verify.reductions.design.task import DesignProgram, Task, loss_name
+from verify.reductions.facts import with_number
 from verify.reductions.program import Constraint, Linear, Multipliers
 from verify.reductions.rays import row_name
 
 _SMALL = 30  # entries; up to here a listed program is solved exactly
 _MOST_ROWS = 16_000  # of a listed program, where columns can be priced instead
-MAX_NEIGHBOUR_ROWS = 150_000
+MAX_ROWS = 150_000
 WORST = "the worst loss above the least cost"
 
 
@@ -39,17 +41,17 @@ def loss_of(task: Task) -> Loss:
 
 def privacy_rows(classes: Sequence[Privacy], guesses: int) -> int:
     """About how many constraints a listed program has."""
-    return guesses * sum(c.count if isinstance(c, PairwiseDp) else 2 * c.inputs for c in classes)
+    return guesses * sum(
+        2 * c.inputs if isinstance(c, Cone) else c.count * len(c.lines) for c in classes
+    )
 
 
 def loss_programs(whole: Task) -> Iterator[DesignProgram]:
     guesses, classes = len(loss_of(whole).costs[0]), whole.classes
     rows = privacy_rows(classes, guesses)
-    if any(isinstance(privacy, PairwiseDp) and privacy.edges is not None for privacy in classes):
-        if rows > MAX_NEIGHBOUR_ROWS:
-            raise Undecidable(
-                f"it has {rows} privacy constraints, and the limit is {MAX_NEIGHBOUR_ROWS}"
-            )
+    if not all(map(has_cone, classes)):
+        if rows > MAX_ROWS:
+            raise Undecidable(f"it has {rows} privacy constraints, and the limit is {MAX_ROWS}")
         yield listed(whole)
     elif len(classes) == 1 and isinstance(classes[0], Cone):
         yield listed(whole) if whole.inputs * guesses <= _SMALL else _priced(whole, classes[0])
@@ -66,10 +68,10 @@ def listed(task: Task) -> DesignProgram:
     ]
     for number, privacy in enumerate(task.classes):
         mark = "'" * number
-        if isinstance(privacy, PairwiseDp):
-            rows += _pair_rows(privacy, names, mark)
-        else:
+        if isinstance(privacy, Cone):
             rows += _cone_rows(privacy, names, mark)
+        else:
+            rows += _pair_rows(privacy, names, mark)
     ceilings = {v: fmpq(1) for row in rows for v in row.excess.coefficients}
     objective, more = _objective(loss, names)
     if more:
@@ -101,13 +103,17 @@ def _cone_rows(cone: Cone, names: list[list[str]], mark: str) -> Iterator[Constr
         yield Constraint(f"privacy{mark} of column {y}", excess)
 
 
-def _pair_rows(pairs: PairwiseDp, names: list[list[str]], mark: str) -> Iterator[Constraint]:
+def _pair_rows(
+    pairs: PairwiseDp | RowDivergence, names: list[list[str]], mark: str
+) -> Iterator[Constraint]:
     for x, z in pairs.ordered():
         entries = list(zip(names[x], names[z], strict=True))
         excesses = [f"excess{mark} of {mine} over {theirs}" for mine, theirs in entries]
         for (mine, theirs), excess in zip(entries, excesses, strict=True):
             allowed = {excess: -1} if pairs.delta else {}
-            yield Constraint(f"the {excess}", Linear({mine: 1, theirs: -pairs.a, **allowed}))
+            for n, (u, v) in enumerate(pairs.lines):
+                label = with_number(f"the {excess}", n)
+                yield Constraint(label, Linear({mine: u, theirs: v, **allowed}))
         if pairs.delta:
             summed = Linear(dict.fromkeys(excesses, 1), -pairs.delta)
             yield Constraint(f"privacy{mark} of {x + 1} against {z + 1}", summed)

@@ -1,4 +1,4 @@
-"""What a design maximises: a sum over the mechanism's columns, or minus a loss."""
+"""What a design maximises: a sum over the mechanism's columns, or minus a loss or a variance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from verify.arithmetic import Number
 from verify.language.syntax import K, Node, P, Q
 from verify.model.channels import dot, information_term
 from verify.model.divergences import Term, Vector
+from verify.model.variance import answers
 from verify.reductions.design.privacy import known, numbers
 from verify.reductions.facts import Facts
 from verify.reductions.reduction import Value
@@ -49,8 +50,19 @@ class Loss:
     costs: Sequence[Sequence[fmpq]]
 
 
+@dataclass(frozen=True)
+class Variance:
+    """Of the best unbiased estimate. Row x of `answers` is what is to be estimated at input x."""
+
+    p: Sequence[fmpq]
+    answers: Sequence[Sequence[fmpq]]
+
+
 Separable: TypeAlias = Divergence | Information
-Objective: TypeAlias = Separable | Loss
+Objective: TypeAlias = Separable | Loss | Variance
+
+
+_SIGNED = (("MI", "MI"), ("neg", "worst_loss"), ("neg", "variance"))
 
 
 def data(target: Node, facts: Facts) -> list[Node] | None:
@@ -58,12 +70,16 @@ def data(target: Node, facts: Facts) -> list[Node] | None:
     inner = target.args[0] if target.op == "neg" else target
     if is_divergence(target):
         needed = [P, Q]
-    elif (target.op, inner.op) in (("MI", "MI"), ("neg", "worst_loss")) or inner.op == "loss":
+    elif (target.op, inner.op) in _SIGNED or inner.op == "loss":
         needed = [arg for arg in inner.args if arg != K] if K in inner.args else []
     else:
         return None
     found = [node for arg in needed if (node := known(arg, facts))]
     return found if needed and len(found) == len(needed) else None
+
+
+def is_variance(target: Node) -> bool:
+    return target.op == "neg" and target.args[0].op == "variance"
 
 
 def objective(target: Node, facts: Facts, value: Value) -> Objective:
@@ -73,6 +89,9 @@ def objective(target: Node, facts: Facts, value: Value) -> Objective:
         return Divergence(letter_term(target, value), *map(numbers, parts))
     if target.op == "MI":
         return Information(numbers(parts[0]))
+    if is_variance(target):
+        queries = [numbers(row) for row in parts[1].args] if parts[1:] else None
+        return Variance(p := numbers(parts[0]), answers(len(p), queries))
     costs = [numbers(row) for row in parts[-1].args]
     if target.op != "neg":
         costs = [tuple(-cost for cost in row) for row in costs]

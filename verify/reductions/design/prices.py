@@ -6,10 +6,11 @@ and its term is no more than if it revealed x.
 """
 
 from collections.abc import Callable
+from typing import Protocol
 
 from flint import fmpq
 
-from verify.arithmetic import Number, above, below, total
+from verify.arithmetic import INF, Number, above, below, total
 from verify.model.divergences import Vector
 from verify.privacy.cones.cone import Cone
 from verify.privacy.cones.pairwise import PairwiseDp
@@ -24,9 +25,23 @@ LEMMAS = {
 }
 
 
+class ColumnSum(Protocol):
+    """A sum over the columns of a convex function that is homogeneous of degree 1."""
+
+    def column_term(self, column: Vector) -> Number: ...
+
+    def revealed(self) -> list[Number]:
+        """The term of each column of the identity."""
+
+
+def has_cone(privacy: Privacy) -> bool:
+    return isinstance(privacy, Cone) or (isinstance(privacy, PairwiseDp) and privacy.edges is None)
+
+
 def cone_of(privacy: Privacy) -> Cone:
     if isinstance(privacy, Cone):
         return privacy
+    assert isinstance(privacy, PairwiseDp)
     assert privacy.edges is None
     return privacy.pure
 
@@ -36,6 +51,22 @@ def leaked(privacy: Privacy) -> fmpq:
     return min(
         fmpq(1), (privacy.inputs - 1) * privacy.delta if isinstance(privacy, PairwiseDp) else 0
     )
+
+
+def with_leak(objective: ColumnSum, privacy: Privacy, pure: Number) -> Number:
+    """A bound for the class, from one for its cone with one more output.
+
+    Let d_x <= leak be what is cut from row x. The column d + pad, with pad = leak b/(1 - b), is
+    in the cone and makes what is left 1 + pad times an eps-LDP mechanism. Adding leak - d to that
+    column makes it constant, so its term is at least that constant's less what leak - d reveals.
+    With b = 1, what is left is constant already.
+    """
+    leak, b = leaked(privacy), cone_of(privacy).b
+    if not leak or pure == INF:
+        return pure
+    pad = leak * b / (1 - b) if b < 1 else 0
+    constant = objective.column_term([fmpq(1)] * privacy.inputs)
+    return (1 + pad) * pure - (leak + pad) * constant + leak * total(objective.revealed())
 
 
 def row_sums(inputs: int) -> list[Constraint]:

@@ -1,25 +1,24 @@
 """The privacy classes among the hypotheses, as numbers."""
 
-from typing import TypeAlias
+from collections.abc import Iterable
+from typing import Any, TypeAlias
 
 from flint import fmpq
 
 from verify.arithmetic import Number, Real, above
 from verify.arithmetic.rounding import simplest_between
 from verify.errors import Undecidable
-from verify.language.syntax import K, Node, apply
-from verify.model.known_inputs import edges
-from verify.privacy.cones.cone import Cone, PmlCone, PriorPmlCone
+from verify.language.syntax import ROWS, K, Node, name
+from verify.privacy.cones.cone import Cone
+from verify.privacy.cones.divergence import RowDivergence
 from verify.privacy.cones.pairwise import PairwiseDp
-from verify.reductions.facts import Fact, Facts, as_contraction
+from verify.privacy.guarantee import Polyhedral
+from verify.reductions.facts import Fact, Facts, as_guarantee
 from verify.reductions.reduction import Value
+from verify.reductions.terms import is_divergence, letter_term, summands, to_sum
 
 _BITS = 160
-_LEAKAGES = ("PML", "prior_PML")
-_PLAIN = (*_LEAKAGES, "eta", "eta_TV")
-
-
-Privacy: TypeAlias = Cone | PairwiseDp
+Privacy: TypeAlias = Cone | PairwiseDp | RowDivergence
 
 
 def short_rational(value: Number, side: int, bits: int) -> Number:
@@ -41,43 +40,49 @@ def numbers(node: Node) -> tuple[fmpq, ...]:
     return tuple(entry.value for entry in node.args)
 
 
+def _arguments(fact: Fact, neighbours: bool) -> Iterable[Node] | None:
+    """The numbers and the data of a hypothesis that a design can impose."""
+    if isinstance(guarantee := as_guarantee(fact), Polyhedral):
+        return guarantee if neighbours or guarantee.binds_all_rows else None
+    if fact.quantity.op != "between_rows" or fact.quantity.args[1] != K:
+        return None
+    measure = fact.quantity.args[0]
+    weights = [weight for weight, _ in summands(measure, ROWS)]
+    is_convex = is_divergence(measure, ROWS) and not any(set(w.walk()) & {*ROWS} for w in weights)
+    parameters = (name(text) for text in measure.names if text != "x")
+    return [fact.bound, *parameters] if is_convex else None
+
+
 def is_class(fact: Fact, facts: Facts, neighbours: bool = True) -> bool:
     """Whether an upper bound is a privacy class whose every argument is known."""
-    quantity, bound = fact
-    is_privacy = neighbours if quantity.op == "eta_neighbours" else quantity.op in _PLAIN
-    if not is_privacy or K not in quantity.args or bound.names or bound.objects:
+    if fact.bound.objects or (arguments := _arguments(fact, neighbours)) is None:
         return False
-    rest = [arg for arg in quantity.args if arg != K]
-    return all(
-        known(arg, facts) if arg.op == "list" or arg.objects else not arg.names for arg in rest
-    )
+    return all(known(arg, facts) if arg.kind or arg.objects else not arg.names for arg in arguments)
 
 
 def classes(
     facts: Facts, value: Value, inputs: int, neighbours: bool = True
 ) -> tuple[Privacy, ...]:
+    usable = (fact for fact in facts.upper if is_class(fact, facts, neighbours))
+    return tuple(_class(fact, facts, value, inputs) for fact in usable)
+
+
+def _class(fact: Fact, facts: Facts, value: Value, inputs: int) -> Privacy:
     """Each class grows with its numbers, so irrational ones are rounded up."""
 
-    def rounded_up(node: Node) -> fmpq:
+    def rounded_up(node: Node) -> Any:
+        if data := known(node, facts):
+            return tuple(map(rounded_up, data.args))
         if type(number := value(node)) not in (fmpq, Real):
             raise Undecidable("a design needs numbers")
         return short_rational(number, 1, _BITS)
 
-    usable = [fact for fact in facts.upper if is_class(fact, facts, neighbours)]
-    return tuple(_class(fact, facts, rounded_up, inputs) for fact in usable)
-
-
-def _class(fact: Fact, facts: Facts, value: Value, inputs: int) -> Privacy:
-    quantity, bound = fact
-    if value(bound) < 0:
+    if (level := rounded_up(fact.bound)) < 0:
         raise Undecidable("no mechanism has a negative privacy level")
-    if quantity.op in _LEAKAGES:
-        b, prior = 1 / value(apply("exp", bound)), known(quantity.args[0], facts)
-        if prior:
-            return PriorPmlCone(b, numbers(prior))
-        return PmlCone(b, (min(value(quantity.args[0]), fmpq(1, inputs)),) * inputs)
-    if gamma := as_contraction(quantity):
-        pairs = PairwiseDp(value(gamma), value(bound), inputs)
-        return pairs if pairs.delta else pairs.pure
-    graph = [numbers(row) for table in quantity.args[2:] for row in table.args]
-    return PairwiseDp(value(quantity.args[0]), value(bound), inputs, edges(inputs, graph or None))
+    if isinstance(guarantee := as_guarantee(fact), Polyhedral):
+        return guarantee.at(rounded_up).on(inputs)
+    measure = fact.quantity.args[0]
+    limit = short_rational(to_sum(measure, value, level), 1, _BITS)
+    if (privacy := RowDivergence(letter_term(measure, value, ROWS), limit, inputs)).budget < 0:
+        raise Undecidable(f"no mechanism has {measure.text[:80]} that low")
+    return privacy

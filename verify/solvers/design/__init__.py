@@ -11,8 +11,8 @@ from verify.model.divergences import Matrix
 from verify.privacy.cones.cone import LdpCone, PmlCone
 from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.columns import is_listed
-from verify.reductions.design.objectives import Divergence, Information, Loss
-from verify.reductions.design.prices import cone_of
+from verify.reductions.design.objectives import Divergence, Information, Loss, Variance
+from verify.reductions.design.prices import cone_of, has_cone
 from verify.reductions.design.task import Designed, DesignProgram
 from verify.reductions.program import Basis
 from verify.solvers.design import candidates
@@ -23,9 +23,10 @@ from verify.solvers.design.climbs import by_climbing
 from verify.solvers.design.guesses import least_loss
 from verify.solvers.design.listed import solve_listed
 from verify.solvers.design.prefixes import by_prefixes
-from verify.solvers.design.repair import on_grid, repaired
+from verify.solvers.design.repair import as_rows, repaired
 from verify.solvers.design.staircases import best_staircases
 from verify.solvers.design.subsets import best_subsets
+from verify.solvers.design.variance.solve import least_variance_design
 
 
 def solve_design(program: DesignProgram, budget: Budget | None = None) -> Designed:
@@ -33,7 +34,7 @@ def solve_design(program: DesignProgram, budget: Budget | None = None) -> Design
     budget, found = budget or Budget(), Found({}, [])
     with np.errstate(all="ignore"):
         if (best := candidates.infinite(program)) is None:
-            with suppress(OverflowError):  # a number that no float holds
+            with suppress(OverflowError, np.linalg.LinAlgError):  # numbers that no float holds
                 found = _found(program, budget)
             if program.letters is not None:
                 best = candidates.best(program, found.matrices, budget)
@@ -45,7 +46,11 @@ def _found(program: DesignProgram, budget: Budget) -> Found:
     if not program.price:
         return solve_listed(program, budget)
     objective, outputs = program.part.objective, program.part.outputs
-    cone = cone_of(privacy := program.part.classes[0])
+    if not has_cone(privacy := program.part.classes[0]):
+        return Found({}, [])
+    cone = cone_of(privacy)
+    if isinstance(objective, Variance):
+        return least_variance_design(objective, program.part, budget)
     if isinstance(objective, Loss):
         return least_loss(objective, cone, budget)
     if isinstance(privacy, PairwiseDp) and is_listed(program.part):
@@ -66,7 +71,7 @@ def _found(program: DesignProgram, budget: Budget) -> Found:
 def _for_the_whole(program: DesignProgram, matrix: Any) -> Matrix | None:
     if matrix is None or program.letters is None:
         return None
-    rows = on_grid(matrix) if isinstance(matrix, np.ndarray) else matrix
+    rows = as_rows(matrix)
     rows = repaired([tuple(rows[letter]) for letter in program.letters], program.whole.classes)
     if isinstance(program.whole.objective, Loss):
         return rows

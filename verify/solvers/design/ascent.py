@@ -3,8 +3,8 @@
 import numpy as np
 from flint import fmpq
 
+from verify.model.matrices.entries import Floats
 from verify.privacy.cones.cone import Cone
-from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.chords import Chords
 from verify.reductions.design.columns import separable
 from verify.reductions.design.losses import listed, privacy_rows
@@ -15,7 +15,7 @@ from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.guesses import Guesses, best_response
 from verify.solvers.design.listed import solve_listed
 from verify.solvers.design.tangents import as_prices, tangent, tangents, value
-from verify.solvers.floats import Floats, exactly, floats
+from verify.solvers.floats import exactly, floats
 
 _MOST_ROWS = 6_000  # of a step's program with delta > 0
 _MOST_STEPS = 50
@@ -43,7 +43,7 @@ def ascended(task: Task, columns: Floats, budget: Budget) -> Floats | None:
 
 def _respond(task: Task, rewards: Floats, budget: Budget) -> Floats | None:
     privacy = task.classes[0]
-    if isinstance(privacy, PairwiseDp) and can_ascend(task, rewards.shape[1]):
+    if not isinstance(privacy, Cone) and can_ascend(task, rewards.shape[1]):
         loss = Loss([fmpq(1)] * task.inputs, [[-exactly(x) for x in row] for row in rewards])
         found = solve_listed(listed(Task(loss, task.classes, task.inputs, None)), budget)
         return floats(found.matrices[0]) if found.matrices else None

@@ -23,6 +23,10 @@ class Budget:
         self.shown = spent
         return self.seconds - spent
 
+    def part(self, fraction: float) -> "Budget":
+        """That much of the time that is left."""
+        return Budget(fraction * self.left, self.seed)
+
 
 class Found(NamedTuple):
     multipliers: Multipliers

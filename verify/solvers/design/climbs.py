@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from verify.model.matrices.entries import Floats
 from verify.privacy.cones.cone import Cone
 from verify.reductions.design.objectives import Information
 from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.guesses import in_floats
 from verify.solvers.design.master import Columns, Master
 from verify.solvers.design.tangents import column_terms, tangents
-from verify.solvers.floats import Floats, floats
+from verify.solvers.floats import floats
 
 _PATIENCE = 8  # rounds in which the value must rise by a millionth
 _STARTS = 64

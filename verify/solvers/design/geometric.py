@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from verify.model.matrices.entries import Floats
 from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.objectives import Loss
-from verify.solvers.floats import Floats, floats
+from verify.solvers.floats import floats
 
 
 def geometric(loss: Loss, pairs: PairwiseDp) -> Floats:

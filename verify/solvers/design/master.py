@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from verify.model.matrices.entries import Floats
 from verify.solvers.design.budget import Budget
-from verify.solvers.floats import Floats
 from verify.solvers.highs import Model, Sparse
 
 _NEGLIGIBLE = 1e-13
@@ -49,7 +49,8 @@ class Master:
         self.columns = Columns(np.zeros(0), np.zeros((0, inputs)), np.zeros(0))
         self.seen: set[bytes] = set()
         self.add(Columns(np.ones(1), np.zeros((1, inputs)), np.zeros(1)))
-        self.value, self.weights = 0.0, np.ones(1)
+        self.value = 0.0
+        self.weights: Floats = np.ones(1)
         self.prices = Prices(np.zeros(inputs), 0.0)
 
     def add(self, columns: Columns) -> bool:

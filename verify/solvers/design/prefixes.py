@@ -6,12 +6,13 @@ from operator import attrgetter
 import numpy as np
 from flint import fmpq
 
+from verify.model.matrices.entries import Floats
 from verify.privacy.cones.cone import Cone
 from verify.reductions.design.profiles import profiles, slopes
 from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.master import Columns, Master, Prices, generate
 from verify.solvers.design.tangents import as_prices
-from verify.solvers.floats import Floats, floats
+from verify.solvers.floats import floats
 
 _MOST_COLUMNS = 64  # in a round
 _MIXES = (0, 0.5, 1, 1.5, 2)

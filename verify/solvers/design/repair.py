@@ -2,23 +2,29 @@
 
 Adding a constant to a column keeps the row sums equal, and enough of it puts the column in any
 cone. With delta > 0, only as much of that repair is mixed in as brings the level down to delta.
+A limit on another divergence is met by mixing in a constant mechanism.
 Every class is convex and holds the constant mechanisms, so a repair keeps the other classes.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
-from verify.model.channels import columns, contraction, mix
-from verify.model.divergences import Matrix
+from verify.model.channels import columns, contraction, mix, row_pairs
+from verify.model.divergences import Matrix, summed
 from verify.model.known_inputs import contraction_along
 from verify.privacy.cones.cone import Cone
+from verify.privacy.cones.divergence import RowDivergence
 from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.privacy import Privacy
+from verify.solvers.floats import exactly, floats
 
 _GRID = 10**17
+_ROOM = 1e-12
+_HALVINGS = 36
 
 
 def on_grid(values: Any) -> Matrix:
@@ -30,12 +36,48 @@ def on_grid(values: Any) -> Matrix:
     return [tuple(map(entries.__getitem__, row)) for row in units.tolist()]
 
 
+def as_rows(matrix: Any) -> Matrix:
+    """A solver's matrix, which is rational already or an array of floats."""
+    return on_grid(matrix) if isinstance(matrix, np.ndarray) else matrix
+
+
 def repaired(matrix: Matrix, classes: Sequence[Privacy]) -> Matrix:
     for privacy in classes:
-        matrix = (
-            _in_cone(matrix, privacy) if isinstance(privacy, Cone) else _paired(matrix, privacy)
-        )
+        if isinstance(privacy, Cone):
+            matrix = _in_cone(matrix, privacy)
+        elif isinstance(privacy, PairwiseDp):
+            matrix = _paired(matrix, privacy)
+        else:
+            matrix = _blurred(matrix, privacy)
     return matrix
+
+
+def is_within(rows: Matrix, privacy: RowDivergence) -> bool:
+    """Whether rows of floats are in the class, with room for rounding."""
+    limit = float(privacy.limit) - _ROOM * max(abs(float(privacy.limit)), 1)
+    try:
+        return all(summed(privacy.term, *pair) <= limit for pair in row_pairs(rows))
+    except OverflowError:
+        return False
+
+
+def least_passing(passes: Callable[[float], bool]) -> fmpq:
+    """By bisection of its logarithm: a number up to 1, which is taken to pass."""
+    low, high = -40.0, 0.0
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        low, high = (low, middle) if passes(math.exp(middle)) else (middle, high)
+    return _rounded_up([exactly(math.exp(high))])[0]
+
+
+def _blurred(matrix: Matrix, privacy: RowDivergence) -> Matrix:
+    """Mixed with as little as will do of the mean row."""
+    mean = on_grid((values := floats(matrix)).mean(axis=0, keepdims=True))[0]
+    if is_within(values.tolist(), privacy):
+        return matrix
+    step = floats(mean) - values
+    weight = least_passing(lambda part: is_within((values + part * step).tolist(), privacy))
+    return [mix(weight, mean, row) for row in matrix]
 
 
 def _in_cone(matrix: Matrix, cone: Cone) -> Matrix:

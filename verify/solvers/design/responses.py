@@ -8,9 +8,11 @@ from flint import fmpq
 
 from verify.model.divergences import Matrix
 from verify.privacy.cones.cone import Cone
+from verify.privacy.cones.divergence import RowDivergence
 from verify.reductions.design.objectives import Divergence
 from verify.reductions.design.privacy import Privacy
 from verify.reductions.design.task import Task
+from verify.solvers.design.repair import is_within, least_passing
 
 Blocks: TypeAlias = Sequence[Sequence[int]]
 
@@ -25,7 +27,15 @@ def response_levels(blocks: Blocks, classes: Sequence[Privacy]) -> tuple[fmpq, f
 def _least_ratio(blocks: Blocks, privacy: Privacy) -> fmpq:
     if isinstance(privacy, Cone):
         return max(map(privacy.lowest, blocks))
+    if isinstance(privacy, RowDivergence):
+        return least_passing(lambda ratio: is_within(_two_rows(len(blocks), ratio), privacy))
     return (1 - privacy.delta) / (privacy.a + (len(blocks) - 1) * privacy.delta)
+
+
+def _two_rows(outputs: int, ratio: float) -> Matrix:
+    """Of randomized response, with the outputs that they give equally often as one."""
+    row = [x / (1 + (outputs - 1) * ratio) for x in (1, ratio, max(outputs - 2, 0) * ratio)]
+    return [row, [row[1], row[0], row[2]]]
 
 
 def block_response(blocks: Blocks, classes: Sequence[Privacy]) -> Matrix:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from verify.model.matrices.entries import Floats
 from verify.solvers.design.budget import Budget
 from verify.solvers.design.master import Columns, Master, Prices
-from verify.solvers.floats import Floats
 
 _GROUPS = 48  # light inputs move together, which keeps the master small
 _MOST_GROUPS = 512

@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from verify.model.matrices.entries import Floats
 from verify.privacy.cones.cone import Cone
 from verify.reductions.design import knapsack
 from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.master import Columns, Master, Prices, generate
 from verify.solvers.design.rounding import ColumnInformation, rounded_to_subsets
 from verify.solvers.design.tangents import as_prices
-from verify.solvers.floats import Floats, floats
+from verify.solvers.floats import floats
 
 _HEAVY = 16  # inputs, when the rest are divisible
 _HALVINGS = 56

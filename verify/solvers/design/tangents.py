@@ -5,10 +5,12 @@ from flint import fmpq
 
 from verify.arithmetic import below
 from verify.model.divergences import Term
-from verify.reductions.design.objectives import Divergence, Loss, Objective, Separable
+from verify.model.matrices.entries import Floats
+from verify.reductions.design.objectives import Divergence, Loss, Objective, Separable, Variance
 from verify.reductions.program import Multipliers
 from verify.reductions.rays import row_name
-from verify.solvers.floats import Floats, exactly, floats
+from verify.solvers.estimates import float_variance
+from verify.solvers.floats import exactly, floats
 
 _EDGE = fmpq(1, 10**14)  # a tangent may be vertical at the very end
 _TINY = 1e-14
@@ -19,6 +21,8 @@ def as_prices(prices: Floats) -> Multipliers:
 
 
 def value(objective: Objective, matrix: Floats) -> float:
+    if isinstance(objective, Variance):
+        return -float_variance(floats(objective.p), matrix, floats(objective.answers))
     if not isinstance(objective, Loss):
         return float(column_terms(objective, matrix).sum())
     losses = (matrix * floats(objective.costs)).sum(axis=1)

@@ -28,6 +28,7 @@ _HOMES = {
     "column totals": ("totals", "of_totals"),
     "mutual information": ("totals", "of_totals"),
     **dict.fromkeys(("known prior", "known costs", "known pair"), ("designs", "of_design")),
+    "known queries": ("designs", "of_design"),
 }
 
 

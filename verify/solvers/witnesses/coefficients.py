@@ -13,12 +13,16 @@ from verify.model.divergences import Matrix
 from verify.model.instance import Cascade, Instance
 from verify.privacy.classes.ldp import Ldp
 from verify.privacy.guarantee import Dominated
-from verify.reductions import columns, contracted, families
+from verify.reductions import contracted, families
 from verify.reductions.coefficients import given_bounds
 from verify.reductions.facts import Facts
 from verify.reductions.program import Solution
 from verify.reductions.reduction import Value
 from verify.solvers.witnesses import events
+from verify.solvers.witnesses.columns import (
+    matrix,
+    mechanisms,
+)
 from verify.solvers.witnesses.roles import in_roles, on_pair
 
 _ONE, _EDGE = fmpq(1), fmpq(1, 10**14)
@@ -28,7 +32,7 @@ _EVER_CLOSER = (fmpq(1, 10**2), fmpq(1, 10**8), fmpq(1, 10**20))
 
 def _stage(guarantee: Dominated) -> Matrix:
     """The dominating rows without the outputs that they never give."""
-    return columns.matrix([c for c in zip(*guarantee.dominating_rows(), strict=True) if any(c)])
+    return matrix([c for c in zip(*guarantee.dominating_rows(), strict=True) if any(c)])
 
 
 def worst_rows(facts: Facts, value: Value, solutions: Sequence[Solution]) -> Iterator[Instance]:
@@ -41,7 +45,7 @@ def worst_rows(facts: Facts, value: Value, solutions: Sequence[Solution]) -> Ite
     if not families.has_class(facts):  # an erasure channel
         revealed = minimum(_ONE, *map(value, given_bounds(facts)))
         yield in_roles(_stage(Ldp(_ONE, revealed, _ONE)))
-    for pair, rows in list(columns.mechanisms(solutions))[:1]:
+    for pair, rows in list(mechanisms(solutions))[:1]:
         yield on_pair(pair, rows, facts, value)
     for solution in (s for s in solutions if "M" in s.values):
         yield events.instance(events.solved(solution.values), facts, value)

@@ -9,7 +9,7 @@ from verify.arithmetic import above, exp
 from verify.language.syntax import Node, P
 from verify.model.channels import mix
 from verify.model.instance import Instance
-from verify.reductions import columns, families, input_pairs, ratio_caps, renyi_orders, two_outputs
+from verify.reductions import columns, families, input_pairs, renyi_orders, two_outputs
 from verify.reductions.f_divergence import unprocessed
 from verify.reductions.facts import Facts, input_of
 from verify.reductions.input_pairs import Pair
@@ -17,6 +17,13 @@ from verify.reductions.program import Solution
 from verify.reductions.reduction import Value
 from verify.reductions.terms import OUTPUTS
 from verify.solvers.witnesses.coefficients import of_contracted, staged
+from verify.solvers.witnesses.columns import (
+    floored,
+    matrix,
+    mechanisms,
+    merged_outputs,
+    unbounded_mechanism,
+)
 from verify.solvers.witnesses.roles import on_pair
 
 _NEARLY_NOTHING = (fmpq(1, 10**6), fmpq(0), fmpq(1, 10**100))
@@ -33,10 +40,10 @@ def of_outputs(
 def _extremal(
     target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
 ) -> Iterator[Instance]:
-    solved = list(columns.mechanisms(solutions))
+    solved = list(mechanisms(solutions))
     for pair, rows in solved[:1]:
         least = input_pairs.floors(facts, value, OUTPUTS)
-        rows = ratio_caps.floored(pair, columns.merged_outputs(pair, rows), least)
+        rows = floored(pair, merged_outputs(pair, rows), least)
         yield on_pair(pair, rows, facts, value)
     for pair, rows in two_outputs.candidates(facts, value):
         yield on_pair(pair, rows, facts, value)
@@ -44,7 +51,7 @@ def _extremal(
         yield from _unbounded(target, facts, value)
     for pair in chain(*unprocessed(facts, value), _conditioned(target, facts, value)):
         letters = range(len(pair.p))
-        identity = columns.matrix([[fmpq(x == y) for x in letters] for y in letters])
+        identity = matrix([[fmpq(x == y) for x in letters] for y in letters])
         yield on_pair(pair, identity, facts, value)
 
 
@@ -52,7 +59,7 @@ def _unbounded(target: Node, facts: Facts, value: Value) -> Iterator[Instance]:
     """An output that only one of P and Q gives, and the same with a trace of the other."""
     first_stages = (families.mixable(fact.stage, facts.on_inputs, value) for fact in facts.cascades)
     for family in chain(*families.groups(facts, value), *first_stages):
-        if rows := columns.unbounded_mechanism(family, columns.gain_of(target, value)):
+        if rows := unbounded_mechanism(family, columns.gain_of(target, value)):
             p, q, counts = family.pair
             for share in _NEARLY_NOTHING:
                 pair = Pair(mix(share, q, p), mix(share, p, q), counts)

@@ -1,0 +1,1 @@
+"""The mechanism whose unbiased estimates have the least variance, as in A-optimal design."""
