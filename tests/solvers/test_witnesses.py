@@ -25,6 +25,7 @@ EXAMPLE = Instance(
 )
 COSTS = "[[0, 1, 2], [1, 0, 1], [3, 1, 0]]"
 FORMULAS = [
+    "entropy(P) + entropy(KQ)",
     "between_rows(H2(A, (A + B)/2), K) + eta_TV(joint(K, K))",
     "TV(product(P, KQ), product(Q/3 + 2/3*P, KP)) + doeblin(joint(K, times=2))",
     *(f"{word}(KP, KQ) + {word}(P, Q)" for word in ("TV", "KL", "chi2", "H2", "JS", "Dmax")),

@@ -1,7 +1,9 @@
 """Exact numbers, points and instances, to and from JSON values."""
 
+import json
 import re
 from collections.abc import Mapping
+from os import PathLike
 from typing import Any, TypeVar
 
 from flint import fmpq, fmpz
@@ -13,7 +15,9 @@ from verify.language.statement import Statement
 from verify.language.syntax import K
 from verify.model.instance import Cascade, Instance
 from verify.model.repeated import Repeated, times_of
+from verify.storage import decoded, read_bytes
 
+MAX_BYTES = 64 << 20
 MAX_DIGITS = 100_000
 MAX_TOTAL_BITS = 100_000_000
 MAX_EXPANDED_INPUTS = 1024
@@ -54,6 +58,26 @@ def expect(value: Any, kind: type[T], what: str) -> T:
             "Write the certificate again with --certificate."
         )
     return value
+
+
+def read_document(source: Any) -> Mapping[str, Any]:
+    """A certificate as it is, or from the file that holds it."""
+    if isinstance(source, Mapping):
+        return source
+    if not isinstance(source, str | PathLike):
+        raise InputError(
+            f"A {type(source).__name__} is not a certificate, which is a dict or a file. "
+            "Pass result.certificate, or a path."
+        )
+    content = read_bytes(source, MAX_BYTES)
+    try:
+        document = json.loads(decoded(content))
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"'{source}' is not a certificate: it must be JSON of modest depth ({error}). "
+            "Write one with `verify claim ... --certificate FILE`."
+        ) from error
+    return expect(document, dict, "the whole document")
 
 
 class Decoder:

@@ -19,6 +19,7 @@ METHODS = {
     "direct": "verify.checker.direct",
     "induction": "verify.checker.induction",
     "boxes": "verify.checker.boxes.programs",
+    "chaining": "verify.checker.chaining",
     "calculus": "verify.checker.calculus.method",
 }
 

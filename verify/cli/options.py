@@ -48,10 +48,10 @@ def keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for assignment in arguments.set:
         name, _, value = (part.strip() for part in assignment.partition("="))
-        if not name or not value or name in values or name in _RESERVED:
+        if not name or not value or name in values or name in (*_RESERVED, "using"):
             raise InputError(
                 f"--set '{assignment}' must be NAME=VALUE, with each name set once and none called "
-                f"{' or '.join(_RESERVED)}. Write, for example, --set 'eps=log(6)'."
+                f"{', '.join(_RESERVED)} or using. Write, for example, --set 'eps=log(6)'."
             )
         values[name] = value
     return values | {name: getattr(arguments, name) for name in _RESERVED}

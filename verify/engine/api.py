@@ -1,6 +1,6 @@
 """The public functions for claims and worst cases."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from verify.engine.claims import settle_claim
@@ -19,12 +19,25 @@ def check(
     *,
     seconds: float = Effort.seconds,
     seed: int = Effort.seed,
+    using: Iterable[Any] = (),
     **values: Any,
 ) -> ClaimResult:
-    """Prove or refute a claim. Each keyword fixes a name to a number, formula, array or file."""
+    """Prove or refute a claim. Each keyword fixes a name to a number, formula, array or file.
+
+    `using` lists proved results, certificates or their files, which a proof may apply as lemmas.
+    """
     text, given = as_text(claim, "claim"), as_hypotheses(given)
     statement = read_claim(text, given, as_settings(values, [text, *given]))
-    return settle_claim(statement, Effort(seconds, seed))
+    return settle_claim(statement, Effort(seconds, seed, using=_certificates(using)))
+
+
+def _certificates(using: Any) -> list[Mapping[str, Any]]:
+    if using == ():
+        return []
+    from verify.engine.chaining.own import usable_certificate
+
+    is_listed = isinstance(using, Iterable) and not isinstance(using, str | Mapping)
+    return list(map(usable_certificate, using if is_listed else [using]))
 
 
 def worst_case(

@@ -39,9 +39,16 @@ def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
     work_through(goals, Goal.try_first_points)
     if not evidence.counterexample:
         _refuse_bad_input(evidence, effort)
-    work_through(goals, *PROBING)
+    proofs = Goal.prove_briefly, Goal.chain
+    is_standard = evidence.statement.alphabets.is_standard and not effort.using
+    work_through(goals, *(proofs if is_standard or _agrees(evidence) else proofs[::-1]), *PROBING)
     evidence.is_cut_short = False
     work_through(goals, Goal.search, Goal.prove_patiently, Goal.search)
+
+
+def _agrees(evidence: Evidence) -> bool:
+    """Whether the reductions alone bear the claim out so far."""
+    return all(map(evidence.is_supported, range(len(evidence.questions))))
 
 
 def _refuse_bad_input(evidence: Evidence, effort: Effort) -> None:

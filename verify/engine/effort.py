@@ -1,7 +1,9 @@
 """How hard to try."""
 
 import numbers
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from verify.deadline import Deadline
 from verify.errors import InputError
@@ -16,6 +18,7 @@ class Effort:
     seed: int = 0
     points: int = 160  # designed points, where there is no proof
     shrinks: bool = True  # whether a worst case's witness is made simple enough to read
+    using: Sequence[Mapping[str, Any]] = ()  # certificates whose statements a proof may apply
 
     @property
     def work(self) -> float:

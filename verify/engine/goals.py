@@ -1,6 +1,7 @@
 """The stages of the work on each inequality of a claim."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice, product
 
 from verify.checker.evidence import Evidence
@@ -9,6 +10,7 @@ from verify.engine import searching
 from verify.engine.attempts import offer, try_point
 from verify.engine.effort import Effort
 from verify.engine.margins import narrow_the_margin
+from verify.errors import Rejected
 from verify.language.statement import Point, Statement
 from verify.reductions.question import Question
 from verify.solvers.points import designed_points
@@ -54,6 +56,22 @@ class Goal:
         deadline = Deadline(seconds)
         self._prove(seconds)
         self.was_hurried = seconds < self.effort.seconds and deadline.has_passed
+
+    def chain(self) -> None:
+        question = self.evidence.questions[self.goal]
+        if self.evidence.is_established(self.goal) or not question.targets:
+            return
+        from verify.engine.chaining import chains
+        from verify.engine.chaining.rules import certified_rule
+
+        rules, deadline = (
+            list(map(certified_rule, self.effort.using)),
+            Deadline(self.effort.seconds),
+        )
+        for proof in chains(question, rules, self.effort.seed, deadline):
+            with suppress(Rejected):
+                self.evidence.prove(self.goal, proof, seconds=self.effort.seconds)
+                return
 
     def sample(self) -> None:
         proof = self.evidence.proofs.get(self.goal)
@@ -124,8 +142,8 @@ class Goal:
             self.seconds_to_search = deadline.left
 
 
-# With the first points, what a claim has to pass to be `supported`.
-PROBING = (Goal.prove_briefly, Goal.sample, Goal.look_far_out)
+# With the first points, what a claim that has no proof must pass to be `supported`.
+PROBING = (Goal.sample, Goal.look_far_out)
 
 
 def goals_of(evidence: Evidence, effort: Effort) -> list[Goal]:
@@ -142,5 +160,5 @@ def work_through(goals: list[Goal], *stages: Callable[[Goal], None]) -> None:
 def probed(claim: Statement, effort: Effort) -> Evidence:
     """The evidence from points of the verifier's own choice, and from a brief proof."""
     evidence = Evidence(claim)
-    work_through(goals_of(evidence, effort), Goal.try_first_points, *PROBING)
+    work_through(goals_of(evidence, effort), Goal.try_first_points, Goal.prove_briefly, *PROBING)
     return evidence

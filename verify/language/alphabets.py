@@ -65,6 +65,23 @@ class Alphabets:
         """The axes of an object that is part of the statement."""
         return _Inference(self.axes).axes_of(node)
 
+    def extended(self, formulas: Sequence[Node]) -> "Alphabets":
+        """The same with more formulas, which must fit the alphabets as they are."""
+        nodes, inference = _compound(formulas), _Inference(self.axes)
+        inference.equal = {which: x for which, x in self.sizes.items() if which != x}
+        before = dict(inference.equal)
+        for node in nodes:
+            inference.match_arguments(node)
+            if node.kind and node.op != "row":
+                inference.axes_of(node)
+        inference.match_floors(nodes)
+        if inference.equal != before:
+            raise InputError("It needs two alphabets to be the same.")
+        is_plain = all(node.text in STANDARD_OBJECTS for node in nodes if node.op in OPERATIONS)
+        lengths = [*self.lengths, *inference.lengths]
+        is_standard, may_merge = self.is_standard and is_plain, self.may_merge_inputs and is_plain
+        return Alphabets(self.axes, self.sizes, lengths, is_standard, may_merge)
+
     def sizes_in(self, instance: Instance) -> dict[str, int]:
         """The size of each named alphabet on which one of the instance's objects lies."""
         return {
@@ -87,7 +104,7 @@ def size_of(alphabet: Alphabet, sizes: Mapping[str, int], value: Callable[[Node]
 
 def infer_alphabets(formulas: Sequence[Node], names: Iterable[str]) -> Alphabets:
     """For formulas whose classes are written out, and the names that were typed."""
-    nodes = [node for formula in formulas for node in formula.walk() if node.args or node.kind]
+    nodes = _compound(formulas)
     objects = {node.text: node for node in nodes if node.op == "object"}
     made = [node for node in nodes if node.op in OPERATIONS]
     is_standard = all(node.text in STANDARD_OBJECTS for node in (*objects.values(), *made))
@@ -95,7 +112,8 @@ def infer_alphabets(formulas: Sequence[Node], names: Iterable[str]) -> Alphabets
     inference.keeps_sizes_apart = is_standard
     for node in nodes:
         inference.match_arguments(node)
-    inference.match_sizes(names, nodes)
+    inference.match_floors(nodes)
+    inference.carry_sizes(names)
     axes = {key: tuple(map(inference.resolved, found)) for key, found in inference.axes.items()}
     sizes = {which: inference.resolved(which) for which in SIZES}
     require_plain_names({key: objects[key].kind for key in objects})
@@ -114,6 +132,10 @@ def shared_axes(formulas: Sequence[Node]) -> dict[str, Axes]:
     for node in nodes:
         inference.match_arguments(node)
     return {key: tuple(map(inference.resolved, found)) for key, found in inference.axes.items()}
+
+
+def _compound(formulas: Sequence[Node]) -> list[Node]:
+    return [node for formula in formulas for node in formula.walk() if node.args or node.kind]
 
 
 def _standard_axes(objects: Mapping[str, Node]) -> dict[str, Axes]:
@@ -179,8 +201,8 @@ class _Inference:
                 seen += [alphabet] * (axis == len(seen))
                 self._match(seen[axis], alphabet, call, arg)
 
-    def match_sizes(self, names: Iterable[str], nodes: Sequence[Node]) -> None:
-        """A floor on the prior is about `inputs`. Only an object can carry a size in a witness."""
+    def match_floors(self, nodes: Sequence[Node]) -> None:
+        """A floor on the prior is about `inputs`."""
         for call in nodes:
             kinds = dict(argument_kinds(call))
             if "a floor on the prior" in kinds:
@@ -188,6 +210,9 @@ class _Inference:
                 if mechanism.objects and self.resolved(alphabet) != self.resolved("inputs"):
                     _refuse(call, mechanism, "A floor on the prior needs a mechanism on `inputs`")
                 self._match("inputs", alphabet, call, mechanism)
+
+    def carry_sizes(self, names: Iterable[str]) -> None:
+        """Only an object can carry a size in a witness."""
         needed = {*names, *self.equal}
         carried = {alphabet for axes in self.axes.values() for alphabet in axes}
         if any(which in needed and which not in carried for which in SIZES):

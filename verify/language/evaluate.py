@@ -76,7 +76,7 @@ class Scope:
             return lambda *rows: Scope({**self.values, **_named(rows)}, lift=self.lift)(node)
         if kind == "letters" and node.op == "object":
             return self.instance[node.text]
-        if kind == "counted mechanism":
+        if kind.startswith("counted"):
             counts = self.instance.counts if node.op == "object" else None
             return self(node), counts or (1,) * len(self(node))
         if kind == "stages":

@@ -1,6 +1,7 @@
 """Formulas as trees. Two formulas are the same when their canonical texts are."""
 
 import operator
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -17,7 +18,7 @@ DISTRIBUTION, MECHANISM = "distribution", "mechanism"
 SIZES = ("inputs", "outputs")
 _AT_GAMMA_ONE = {"E": "TV", "eta": "eta_TV"}
 _FOLDED = (*FIELD_OPERATIONS, "neg", "^")
-_SYMMETRIC = ("TV", "H2", "JS")
+SYMMETRIC = ("TV", "H2", "JS")
 _NO_OBJECTS: frozenset[str] = frozenset()
 _BINDERS = ("Df", "eta_f")  # their first argument is a function of x
 _COPIES = {"product of copies": "product", "joint of copies": "joint"}
@@ -119,6 +120,11 @@ def in_order(relation: Node) -> list[tuple[Node, Node]]:
     return [(left, right)] * (relation.op[0] != ">") + [(right, left)] * (relation.op[0] != "<")
 
 
+def as_typed(node: Node) -> str:
+    """Text that is read back as the same formula."""
+    return re.sub(r"\brow ([AB])\b", r"\1", node.text)
+
+
 def short(node: Node) -> str:
     """Its text, cut to fit a message."""
     return node.text if len(node.text) <= 80 else node.text[:77] + "..."
@@ -163,8 +169,12 @@ def apply(op: str, *args: Node) -> Node:
         op, args = _AT_GAMMA_ONE[op], args[1:]
     if op == "Renyi" and args[0].op == "inf":
         op, args = "Dmax", args[1:]
-    if op in _SYMMETRIC:
+    if op in SYMMETRIC:
         args = tuple(sorted(args, key=lambda arg: arg.text))
+    if op == "@" and args[1].op == "@":
+        return apply(op, apply(op, args[0], args[1].args[0]), args[1].args[1])
+    if op in ("product", "joint") and args[2:]:
+        return apply(op, args[0], apply(op, *args[1:]))
     if op == "between_rows" and args[0].op in ("E", "TV") and {*args[0].args[-2:]} == {*ROWS}:
         return apply("eta", *(args[0].args[:-2] or [ONE]), args[1])
     return Node(op, args, _text(op, args))

@@ -60,11 +60,11 @@ MAX_STEPS = 100
 class Quantity:
     """A number that depends on distributions or mechanisms.
 
-    Each argument has a kind: a role in DOMAINS, "number", "distribution", "letters" (a
-    distribution whose equal letters are not merged), "mechanism", "counted mechanism" (passed with
-    the number of inputs that each row stands for), "stages" (a mechanism as its stages), "matrix",
-    "graph" (a matrix over pairs of inputs), "queries" (a matrix with a column for each input),
-    "function" (of x) or "of two rows" (A and B).
+    Each argument has a kind: a role in DOMAINS, "number", "distribution", "letters" (a distribution
+    whose equal letters are not merged), "mechanism", "counted distribution" and "counted mechanism"
+    (passed with the number of inputs that each entry stands for), "stages" (a mechanism as its
+    stages), "matrix", "graph" (a matrix over pairs of inputs), "queries" (a matrix with a column
+    for each input), "function" (of x) or "of two rows" (A and B).
     """
 
     kinds: tuple[str, ...]
@@ -79,7 +79,7 @@ class Quantity:
     is_logarithm: bool = False  # of a rational function of the masses
 
 
-OBJECT_KINDS = dict.fromkeys(("distribution", "letters"), DISTRIBUTION)
+OBJECT_KINDS = dict.fromkeys(("distribution", "letters", "counted distribution"), DISTRIBUTION)
 OBJECT_KINDS |= dict.fromkeys(("mechanism", "counted mechanism", "stages"), MECHANISM)
 _kl_contraction = late("verify.model.smooth", "kl_contraction")
 _generated_term = late("verify.model.generator", "generated_term")
@@ -156,6 +156,9 @@ QUANTITIES = {
     ),
     "minp": Quantity(
         ("letters",), lambda masses: minimum(*masses), high=fmpq(1, 2), latex=[r"\min #1"]
+    ),
+    "entropy": Quantity(
+        ("counted distribution",), lambda both: divergences.entropy(*both), latex=["H(#1)"]
     ),
     "eta_TV": _coefficient(partial(channels.contraction, 1), r"\mathrm{TV}"),
     "eta": _coefficient(channels.contraction, "#1", "gamma"),

@@ -61,6 +61,13 @@ def kl(first: Vector, second: Vector) -> Number:
     return summed(_centred_kl_term, first, second)
 
 
+def entropy(masses: Vector, counts: Sequence[int]) -> Number:
+    """Entry x is spread evenly over counts[x] letters."""
+    return -total(
+        kl_term(mass, mass * 0 + count) for mass, count in zip(masses, counts, strict=True)
+    )
+
+
 def chi2_term(p: Number, q: Number) -> Number:
     if q == 0:
         return q if p == 0 else infinity_like(p)

@@ -139,9 +139,9 @@ def questions(statement: Statement) -> list[Question]:
 def _question(statement: Statement, smaller: Node, larger: Node | None, strict: bool) -> Question:
     excess = apply("-", smaller, larger) if larger else smaller
     unknowns = statement.unknowns(excess)
-    rising = {node for node, sign in _signs(excess, 1) if sign > 0 and node in unknowns}
+    rising = {node for node, sign in signs(excess, 1) if sign > 0 and node in unknowns}
     measures = {q for q in rising if q.op not in ("minp", "doeblin")} or rising  # side conditions
-    falling = {node for node, sign in _signs(excess, 1) if sign < 0}
+    falling = {node for node, sign in signs(excess, 1) if sign < 0}
     bounded = (
         {q for q in measures if _has_mechanism(q, statement)} or measures - falling or measures
     )
@@ -166,7 +166,7 @@ def _has_mechanism(quantity: Node, statement: Statement) -> bool:
     return any(len(statement.alphabets.axes[name]) == 2 for name in quantity.objects)
 
 
-def _signs(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
+def signs(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
     """Each quantity, and whether the formula seems to rise or fall with it."""
     if node.op in QUANTITIES:
         yield node, sign
@@ -175,7 +175,7 @@ def _signs(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
         sign = -sign
     for position, arg in enumerate(node.args):
         flips = node.op == "neg" or (node.op in ("-", "/") and position == 1)
-        yield from _signs(arg, -sign if flips else sign)
+        yield from signs(arg, -sign if flips else sign)
 
 
 def target_of(formula: Node, statement: Statement, facts: Facts, negated: bool = False) -> Target:

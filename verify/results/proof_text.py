@@ -49,6 +49,10 @@ def _evidence(evidence: Evidence) -> Iterator[Block]:
         return
     if evidence.lemmas:
         yield from (heading("Reduction"), *lemma_blocks(evidence.lemmas))
+    yield from _of_each_inequality(evidence)
+
+
+def _of_each_inequality(evidence: Evidence) -> Iterator[Block]:
     for goal, question in enumerate(evidence.questions):
         if question.larger and len(evidence.questions) > 1:
             yield heading(f"Inequality {goal + 1}")
@@ -66,6 +70,10 @@ def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:
     proof = evidence.proofs[goal]
     method = proof.document["method"]
     account = [text for text in proof.details if isinstance(text, str)]
+    if method == "chaining":
+        from verify.results.chain_text import chain_blocks
+
+        return list(chain_blocks(proof, evidence, _of_each_inequality))
     if method == "calculus":
         from verify.results.calculus.cases import calculus_blocks
 

@@ -171,7 +171,11 @@ class _Writer:
             args[0] = f"lambda _A, _B: {args[0]}"
         if word.endswith("of_copies"):
             args[1] = f"int({args[1]})"
-        if word in ("minp", "PML") and self.instance.counts and node.args[-1].op == "object":
+        if (
+            word in ("minp", "entropy", "PML")
+            and self.instance.counts
+            and node.args[-1].op == "object"
+        ):
             args.append("counts")
         elif word == "variance" and self.instance.counts:
             args.append("counts=counts")

@@ -51,6 +51,7 @@ DEFINITIONS = {
     ratio = max(0, *((unmatched + A[order].cumsum()) / B[order].cumsum()))
     return inf if unmatched > tolerance * delta else log(ratio)""",
     "minp": "def minp(A, counts=1): return (A / counts).min()",
+    "entropy": "def entropy(A, counts=1): return -KL(A, 0 * A + counts)",
     "eta": "def eta(gamma, K): return max(E(gamma, A, B) for A in K for B in K)",
     "eta_TV": "def eta_TV(K): return eta(1, K)",
     "eta_KL": """def eta_KL(K):

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from os import PathLike
 from pathlib import Path
@@ -29,6 +29,7 @@ _KINDS: dict[str, type] = {
     "set": dict,
     "source": dict,
     "tight": bool,
+    "rule": bool,
 }
 _WRITTEN = {
     str: "text in quotes",
@@ -79,6 +80,8 @@ class Theorem:
     settings: Mapping[str, Any] = field(default_factory=dict)
     note: str = ""
     check: str | None = None
+    is_rule: bool = False  # whether the proofs of other entries may apply it
+    using: tuple["Theorem", ...] = ()  # the rules before it in a user's file
 
 
 def load(path: str | PathLike[str]) -> tuple[Theorem, ...]:
@@ -100,7 +103,12 @@ def load(path: str | PathLike[str]) -> tuple[Theorem, ...]:
     if len(set(ids)) < len(ids):
         twice = next(x for x in ids if ids.count(x) > 1)
         raise InputError(f"The id '{twice}' is used twice in '{path}'. Rename one of them.")
-    return theorems
+    if Path(path).parent == Path(__file__).parent:  # every proof has the built-in rules
+        return theorems
+    linked: list[Theorem] = []
+    for theorem in theorems:
+        linked.append(replace(theorem, using=tuple(t for t in linked if t.is_rule)))
+    return tuple(linked)
 
 
 def _check_keys(table: Any, kinds: Mapping[str, type], where: str) -> None:
@@ -135,6 +143,7 @@ def _theorem(entry: Any, paper: Mapping[str, Any], where: str, path: Path) -> Th
         _settings(entry.get("set", {}), where, path.parent),
         " ".join(entry.get("note", "").split()),
         entry.get("check"),
+        entry.get("rule", False),
     )
 
 

@@ -9,6 +9,7 @@ from verify.engine.api import check
 from verify.errors import InputError
 from verify.parallel import Jobs, checked, ordered_map
 from verify.progress import progress
+from verify.results.claim import ClaimResult
 from verify.results.displayed import Result
 from verify.results.record import Record
 from verify.terminal import visible
@@ -55,9 +56,18 @@ def run_theorem(theorem: Theorem) -> Outcome:
             from verify.applications.checks import run_check
 
             return Outcome(theorem, run_check(theorem.check))
-        return Outcome(theorem, check(theorem.claim, theorem.given, **theorem.settings))
+        return Outcome(theorem, _checked(theorem, {}))
     except InputError as error:
         raise InputError(f"In '{theorem.id}': {error}") from error
+
+
+def _checked(theorem: Theorem, known: dict[str, ClaimResult]) -> ClaimResult:
+    """Its rules are checked first, and those that are proved are used."""
+    if theorem.id not in known:
+        rules = [_checked(rule, known) for rule in theorem.using]
+        using = tuple(rule for rule in rules if rule.verdict == "proved")
+        known[theorem.id] = check(theorem.claim, theorem.given, using=using, **theorem.settings)
+    return known[theorem.id]
 
 
 def _run_elsewhere(theorem: Theorem) -> Outcome:

@@ -1,0 +1,137 @@
+"""Find a proof by chaining: replace quantities by their bounds, until what is left can be proved.
+
+The search is breadth first, so the chain is as short as can be. A claim on the way is dropped as
+soon as it fails on a sample. The last one is put to the other methods of proof.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+from verify.checker import certificate
+from verify.checker.chaining import require_follows
+from verify.checker.chaining.steps import Step, further_claim
+from verify.checker.evidence import Evidence
+from verify.deadline import Deadline
+from verify.engine.attempts import try_point
+from verify.engine.chaining.bounds import Application, Bounds
+from verify.engine.chaining.rules import Rule, built_in_rules
+from verify.engine.chaining.samples import Samples
+from verify.engine.provers import try_proofs
+from verify.errors import InputError, Rejected, Undecidable
+from verify.language.statement import Statement
+from verify.language.syntax import Node, apply, as_typed
+from verify.language.vocabulary import quantities
+from verify.reductions.question import Question, signs
+from verify.solvers.points import designed_points
+
+_MAX_REWRITES, _MAX_CLAIMS = 5, 400
+_POINTS = 6
+_EVIDENCE = ("points", "proofs")
+_GLUE_SECONDS = 1.0
+
+
+class _Claim(NamedTuple):
+    """It implies the goal, by the applications."""
+
+    relation: Node
+    applications: Sequence[Application]
+    rewrites: int
+
+
+def chains(
+    question: Question, own_rules: Sequence[Rule], seed: int, deadline: Deadline
+) -> Iterator[dict[str, Any]]:
+    """Proofs whose steps are each established, and from which the inequality seems to follow."""
+    statement = question.statement
+    bounds = Bounds(statement, [*own_rules, *built_in_rules()])
+    for claim in islice(_claims(question, bounds, seed), _MAX_CLAIMS):
+        if deadline.has_passed:
+            return
+        with suppress(Rejected, InputError, Undecidable, ArithmeticError):
+            if (steps := _steps(question, claim, deadline)) is not None:
+                yield {"method": "chaining", "steps": steps}
+
+
+def _claims(question: Question, bounds: Bounds, seed: int) -> Iterator[_Claim]:
+    assert question.larger
+    goal = apply("<" if question.strict else "<=", question.smaller, question.larger)
+    queue, seen, samples = deque([_Claim(goal, (), 0)]), {goal}, None
+    while queue:
+        for claim in _rewritten(queue.popleft(), bounds):
+            if claim.relation not in seen:
+                seen.add(claim.relation)
+                samples = samples or Samples(question, seed)
+                premises = (p for a in claim.applications for p in a.step.premises)
+                if samples.allow(claim.relation) and all(map(samples.allow, premises)):
+                    yield claim
+                    queue += [claim] * (claim.rewrites < _MAX_REWRITES)
+
+
+def _rewritten(claim: _Claim, bounds: Bounds) -> Iterator[_Claim]:
+    """With one quantity replaced, on one side, by a bound that can only make the claim harder."""
+    for position, side in enumerate(claim.relation.args):
+        for quantity, sign in dict.fromkeys(signs(side, -1 if position else 1)):
+            for formula, applications in bounds.of(quantity, sign > 0):
+                sides = list(claim.relation.args)
+                with suppress(InputError):
+                    sides[position] = side.substitute({quantity.text: formula})
+                    relation = apply(claim.relation.op, *sides)
+                    yield _Claim(relation, [*claim.applications, *applications], claim.rewrites + 1)
+
+
+def _steps(question: Question, claim: _Claim, deadline: Deadline) -> list[Any] | None:
+    """The cheap tests come first: the last claim at a few points, and then the algebra."""
+    known, ending = [application.step for application in claim.applications], []
+    if not _is_enough(question, claim, known):
+        last = Evidence(further_claim(question.statement, claim.relation))
+        if not _seems_provable(last):
+            return None
+        require_follows(question, [*known, Step(last.statement.goals, ())], _GLUE_SECONDS)
+        if not _is_proved(last, deadline):
+            return None
+        written = certificate.write(last)
+        ending = [{"claim": as_typed(claim.relation), **{k: written[k] for k in _EVIDENCE}}]
+    steps: list[Any] = []
+    for rule, values, _ in claim.applications:
+        if (source := rule.source(lambda statement: _proved(statement, deadline))) is None:
+            return None
+        steps.append({**source, "with": {key: as_typed(value) for key, value in values.items()}})
+    return steps + ending
+
+
+def _is_enough(question: Question, claim: _Claim, steps: Sequence[Step]) -> bool:
+    """Whether the steps need no last claim, as every quantity left is one that is given."""
+    smaller, larger = claim.relation.args
+    given = {q for h in question.statement.hypotheses for q in quantities(h)}
+    if set(quantities(smaller)) ^ set(quantities(larger)) <= given:
+        with suppress(Rejected, Undecidable):
+            require_follows(question, steps, _GLUE_SECONDS)
+            return True
+    return False
+
+
+def _seems_provable(evidence: Evidence) -> bool:
+    """Whether a bound over all objects agrees with it at a few points."""
+    for goal, question in enumerate(evidence.questions):
+        for point in islice(designed_points(question, 4 * _POINTS), _POINTS):
+            finding = try_point(evidence, goal, point)
+            if evidence.counterexample or (finding and not finding.agrees):
+                return False
+    return bool(evidence.findings)
+
+
+def _is_proved(evidence: Evidence, deadline: Deadline) -> bool:
+    goals = range(len(evidence.questions))
+    for goal in goals:
+        if not evidence.is_established(goal) and not deadline.has_passed:
+            try_proofs(evidence, goal, deadline.left / 2)
+    return all(map(evidence.is_established, goals))
+
+
+def _proved(statement: Statement, deadline: Deadline) -> Evidence | None:
+    evidence = Evidence(statement)
+    _seems_provable(evidence)
+    return evidence if _is_proved(evidence, deadline) else None

@@ -1,0 +1,72 @@
+"""What a proof by chaining may apply: the structural lemmas, and statements with certificates."""
+
+import tomllib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from verify.checker import certificate
+from verify.checker.chaining.steps import is_usable, lemma_statement
+from verify.checker.evidence import Evidence
+from verify.language.reader import read_claim
+from verify.language.statement import Statement
+from verify.reductions.structure import STRUCTURAL_LEMMAS
+
+_CATALOGUE = Path(__file__).parents[2] / "theorems"
+# Finds the evidence that establishes a claim, with no chaining, or gives None.
+Prove = Callable[[Statement], Evidence | None]
+_certificates: dict[Statement, Mapping[str, Any]] = {}
+
+
+class Rule:
+    """Most rules are never looked at closely, so each is read and certified only when needed."""
+
+    def __init__(
+        self,
+        text: str,
+        read: Callable[[], Statement],
+        source: Callable[[Prove], Mapping[str, Any] | None],
+    ) -> None:
+        self.text, self._read, self.source = text, read, source
+
+    @cached_property
+    def statement(self) -> Statement:
+        return self._read()
+
+
+def lemma_rule(name: str, form: str) -> Rule:
+    return Rule(form, partial(lemma_statement, form), lambda prove: {"lemma": name, "form": form})
+
+
+def certified_rule(document: Mapping[str, Any]) -> Rule:
+    statement = certificate.read_statement(document).statement
+    return Rule(statement.goals[0].text, lambda: statement, lambda prove: {"theorem": document})
+
+
+def _catalogue_rule(claim: str, given: Sequence[str]) -> Rule:
+    statement = read_claim(claim, given, {})
+
+    def source(prove: Prove) -> Mapping[str, Any] | None:
+        if statement not in _certificates and (evidence := prove(statement)):
+            _certificates[statement] = certificate.write(evidence)
+        return {"theorem": _certificates[statement]} if statement in _certificates else None
+
+    assert is_usable(statement), claim
+    return Rule(" ".join(goal.text for goal in statement.goals), lambda: statement, source)
+
+
+def _of_the_catalogue() -> Iterator[Rule]:
+    for path in sorted(_CATALOGUE.glob("*.toml")):
+        if "\nrule = true" in (text := path.read_text(encoding="utf-8")):
+            entries = (entry for entry in tomllib.loads(text)["theorem"] if entry.get("rule"))
+            yield from (
+                _catalogue_rule(entry["claim"], entry.get("given", [])) for entry in entries
+            )
+
+
+@cache
+def built_in_rules() -> list[Rule]:
+    """The lemmas, and the catalogue's entries that are marked as rules."""
+    lemmas = (lemma_rule(name, f) for name, lemma in STRUCTURAL_LEMMAS.items() for f in lemma.forms)
+    return [*lemmas, *_of_the_catalogue()]

@@ -1,0 +1,150 @@
+"""The structural lemmas, which a proof by chaining may apply to any objects.
+
+Each is a family of statements in the claim language. X, Y, U and V are distributions, and M and N
+mechanisms. A form is a claim, followed by its hypotheses after semicolons. The proofs:
+
+* Data processing. Each divergence here is an increasing function of a sum of convex, homogeneous
+  terms, or a limit of such, and a mechanism only splits letters in proportion and merges them. The
+  rows of M @ N are outputs of N, on the rows of M. A column of M @ N is a nonnegative combination
+  of columns of M, and averages a column of N, which gives leakage and Doeblin's coefficient.
+* Joint convexity. The terms are convex, so the sums are. An output is a mixture of rows, so a
+  divergence of outputs is at most the largest between two rows.
+* Coefficients. Each is by definition the least factor by which every pair contracts, so those of a
+  cascade multiply. MI is the mean of KL between a point mass and the prior, after the mechanism.
+* Products. The log-likelihood ratio of a product is a sum of independent terms. For TV, couple each
+  factor as closely as can be: the products agree whenever all the factors do. Two rows of
+  joint(M, N), or of product(M, N), are products of two rows of M and of two rows of N.
+* Orders. A hockey stick falls as its slope rises, and so does a smooth max divergence with delta.
+* Information. MI is the least, over distributions R of the output, of the mean of KL(row, R). With
+  R the mean row of N, which is 1/N of a row and the rest a mixture of others, convexity gives the
+  form with `inputs`. Independent outputs have H(Y, Z) <= H(Y) + H(Z) and additive H(. | X).
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+
+class Lemma(NamedTuple):
+    summary: str
+    forms: tuple[str, ...]
+
+
+_CONTRACTING = {
+    "TV({}, {})": "eta_TV({})",
+    "E(g, {}, {})": "eta(g, {})",
+    "KL({}, {})": "eta_KL({})",
+}
+_CONTRACTING |= dict.fromkeys(("chi2({}, {})", "H2({}, {})", "JS({}, {})"), "eta_KL({})")
+_F_DIVERGENCES = tuple(_CONTRACTING)
+_DIVERGENCES = (*_F_DIVERGENCES, "Renyi(a, {}, {})", "Dmax({}, {})", "Dmax({}, {}, d)")
+_COEFFICIENTS = ("eta_TV({})", "eta(g, {})", "eta_KL({})", "eta_chi2({})", "eta_H2({})")
+
+
+class _Law(NamedTuple):
+    """How a measure of a product follows from its values on two factors, or on n equal ones."""
+
+    relation: str
+    of_two: str
+    of_copies: str
+
+
+_ADDS = _Law("==", "{} + {}", "n*{}")
+_ON_PRODUCTS = {
+    **dict.fromkeys(("KL({}, {})", "Renyi(a, {}, {})", "Dmax({}, {})"), _ADDS),
+    "chi2({}, {})": _Law("==", "(1 + {})*(1 + {}) - 1", "(1 + {})^n - 1"),
+    "H2({}, {})": _Law("==", "2 - 2*(1 - {}/2)*(1 - {}/2)", "2 - 2*(1 - {}/2)^n"),
+    "TV({}, {})": _Law("<=", "1 - (1 - {})*(1 - {})", "1 - (1 - {})^n"),
+}
+
+
+def _rows(divergence: str) -> str:
+    return f"between_rows({divergence.format('A', 'B')}, {{}})"
+
+
+def _data_processing() -> Iterator[str]:
+    for d in _DIVERGENCES:
+        yield f"{d.format('X @ M', 'Y @ M')} <= {d.format('X', 'Y')}"
+    for measure in (*map(_rows, _DIVERGENCES), "leakage({})"):
+        yield from (f"{measure.format('M @ N')} <= {measure.format(part)}" for part in "MN")
+    yield from (f"doeblin({part}) <= doeblin(M @ N)" for part in "MN")
+    yield from ("MI(X, M @ N) <= MI(X, M)", "MI(X, M @ N) <= MI(X @ M, N)")
+
+
+def _convexity() -> Iterator[str]:
+    for d in _DIVERGENCES:
+        yield f"{d.format('X @ M', 'Y @ M')} <= {_rows(d).format('M')}"
+    mixed, other = "v*X + w*U", "v*Y + w*V"
+    for d in _F_DIVERGENCES:
+        first = f"v*{d.format('X', 'Y')}"
+        yield f"{d.format(mixed, other)} <= {first} + w*{d.format('U', 'V')}"
+        yield f"{d.format(mixed, 'Y')} <= {first} + w*{d.format('U', 'Y')}"
+        yield f"{d.format('X', other)} <= {first} + w*{d.format('X', 'V')}"
+        yield f"{d.format('X', 'X')} <= 0"
+    for measure in (*map(_rows, _F_DIVERGENCES), "eta_KL({})", "MI(X, {})"):
+        yield f"{measure.format('v*M + w*N')} <= v*{measure.format('M')} + w*{measure.format('N')}"
+    yield "v*doeblin(M) + w*doeblin(N) <= doeblin(v*M + w*N)"
+
+
+def _coefficients() -> Iterator[str]:
+    for d, eta in _CONTRACTING.items():
+        yield f"{d.format('X @ M', 'Y @ M')} <= {eta.format('M')}*{d.format('X', 'Y')}"
+    for eta in _COEFFICIENTS:
+        yield f"{eta.format('M @ N')} <= {eta.format('M')}*{eta.format('N')}"
+    yield from ("eta_chi2(M) == eta_KL(M)", "eta_H2(M) == eta_KL(M)")
+    yield from ("MI(X, M @ N) <= eta_KL(N)*MI(X, M)", "MI(X, M) <= eta_KL(M)*entropy(X)")
+
+
+def _products() -> Iterator[str]:
+    for d, law in _ON_PRODUCTS.items():
+        first, second = d.format("X", "Y"), d.format("U", "V")
+        two, copies = law.of_two.format(first, second), law.of_copies.format(first)
+        yield f"{d.format('product(X, U)', 'product(Y, V)')} {law.relation} {two}"
+        yield f"{d.format('product(X, times=n)', 'product(Y, times=n)')} {law.relation} {copies}"
+        yield from _of_combined_mechanisms(_rows(d), law)
+    yield from _of_combined_mechanisms("leakage({})", _ADDS)
+    yield from (
+        "MI(X, joint(M, N)) <= MI(X, M) + MI(X, N)",
+        "MI(X, joint(M, times=n)) <= n*MI(X, M)",
+    )
+
+
+def _of_combined_mechanisms(measure: str, law: _Law) -> Iterator[str]:
+    first, second = measure.format("M"), measure.format("N")
+    for word in ("joint", "product"):
+        yield f"{measure.format(f'{word}(M, N)')} <= {law.of_two.format(first, second)}"
+        yield f"{measure.format(f'{word}(M, times=n)')} <= {law.of_copies.format(first)}"
+
+
+STRUCTURAL_LEMMAS = {
+    "data-processing": Lemma(
+        "Processing by a mechanism raises no divergence, leakage or information.",
+        tuple(_data_processing()),
+    ),
+    "joint-convexity": Lemma(
+        "An f-divergence is convex in its two arguments together, and an output is a mixture of "
+        "the mechanism's rows.",
+        tuple(_convexity()),
+    ),
+    "coefficient": Lemma(
+        "A contraction coefficient is the least factor by which a mechanism shrinks the divergence "
+        "of every pair. Those of KL, chi2, H2 and JS are one number.",
+        tuple(_coefficients()),
+    ),
+    "products": Lemma(
+        "On independent draws KL and the Renyi divergences add, 1 + chi2 and 1 - H2/2 multiply, "
+        "and 1 - TV is at least the product. The rows of a composition are such products.",
+        tuple(_products()),
+    ),
+    "slopes": Lemma(
+        "A hockey-stick divergence falls as its slope rises.",
+        ("E(g, X, Y) <= E(h, X, Y); h <= g", "eta(g, M) <= eta(h, M); h <= g"),
+    ),
+    "information-radius": Lemma(
+        "Mutual information is at most the largest KL divergence from a row to any one "
+        "distribution of the output, such as the mean row.",
+        (
+            "MI(X, M) <= between_rows(KL(A, B), M)",
+            "MI(X, M) <= between_rows(KL(A, A/inputs + (1 - 1/inputs)*B), M)",
+        ),
+    ),
+}
