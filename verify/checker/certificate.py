@@ -92,7 +92,7 @@ def read_statement(document: Mapping[str, Any]) -> Evidence:
         )
     if document.get("version") != VERSION:
         raise InputError(
-            f"The certificate has version {str(document.get('version'))[:20]}, and this release "
+            f"The certificate has version {document.get('version')!r:.20}, and this release "
             f"reads version {VERSION}. Upgrade privacy-verify."
         )
     question = expect(document.get("question"), str, "the question")

@@ -127,7 +127,7 @@ def infer_alphabets(formulas: Sequence[Node], names: Iterable[str]) -> Alphabets
 
 def shared_axes(formulas: Sequence[Node]) -> dict[str, Axes]:
     """The axes of each named object, which are shared only where a formula joins them."""
-    nodes = [node for formula in formulas for node in formula.walk()]
+    nodes = _compound(formulas)
     inference = _Inference(_own_axes({node.text: node for node in nodes if node.op == "object"}))
     for node in nodes:
         inference.match_arguments(node)
@@ -135,7 +135,9 @@ def shared_axes(formulas: Sequence[Node]) -> dict[str, Axes]:
 
 
 def _compound(formulas: Sequence[Node]) -> list[Node]:
-    return [node for formula in formulas for node in formula.walk() if node.args or node.kind]
+    """Equations come first: a list may give the sizes of a product's factors."""
+    nodes = (node for formula in formulas for node in formula.walk() if node.args or node.kind)
+    return sorted(nodes, key=lambda node: not compares_objects(node))
 
 
 def _standard_axes(objects: Mapping[str, Node]) -> dict[str, Axes]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 from verify.errors import InputError
-from verify.language.syntax import Node
+from verify.language.syntax import Node, as_typed
 from verify.results.latex import escape_text, to_latex
 
 Line: TypeAlias = Sequence[str | Node]  # words and formulas
@@ -53,7 +53,7 @@ def _set(block: Block, words: Callable[[str], str], formula: Callable[[Node], st
 
 
 def _text(block: Block) -> str:
-    lines = _set(block, str, lambda node: node.text.replace(" ", "\0"))  # a formula is not broken
+    lines = _set(block, str, lambda node: as_typed(node).replace(" ", "\0"))  # never broken
     if block.kind == "paragraph":
         lines = textwrap.wrap(lines[0], _WIDTH, break_long_words=False, break_on_hyphens=False)
     elif block.kind == "heading":
