@@ -39,14 +39,15 @@ def near(ours: float, theirs: float) -> bool:
 
 def jobs(rng: np.random.Generator) -> Iterator[Job]:
     def job(name: str, build: partial[Mechanism], bits: list, step: float) -> Job:
+        target = 2 if "unlike" in name else None  # elsewhere we also search a million pairs
         ours, theirs = partial(least_eps, build), partial(by_dp_accounting, bits, step)
-        return Job(f"ε(δ), {name}", "dp-accounting, one pair", 2, ours, theirs, near)
+        return Job(f"ε(δ), {name}", "dp-accounting, one pair", target, ours, theirs, near)
 
     def differing(p: float, q: float, each_way: int, bits: int) -> list[tuple[float, float]]:
         return [(p, q), (q, p)] * each_way + [(q, q)] * (bits - 2 * each_way)
 
     unary = partial(mechanisms.optimised_unary_encoding, 1000, "log(3)")
-    yield job("unary encoding, 1,000 inputs", unary, differing(1 / 2, 1 / 4, 1, 1000), 1e-2)
+    yield job("unary encoding, 1,000 inputs", unary, differing(1 / 2, 1 / 4, 1, 1000), 1e-3)
     rappor = partial(mechanisms.rappor, 1000, f=0.5, p=0.5, q=0.75, bits=128)
     yield job("RAPPOR, 128 bits, 1,000 inputs", rappor, differing(11 / 16, 9 / 16, 2, 128), 1e-3)
     sketch = partial(mechanisms.count_mean_sketch, 1000, "log(9)")

@@ -107,6 +107,7 @@ def test_the_profile_of_unlike_factors_is_above_every_lower_bound():
         (lambda: np.asarray(UNARY), "whole matrix"),
         (lambda: list(UNARY.outputs), "can be listed"),
         (lambda: verify.audit(UNARY, eps=3).certificate, "certificate needs"),
+        (lambda: Mechanism.independent([FLIP] * 70_000), "limit of 65,536"),
         (lambda: Mechanism.independent([]), "at least one"),
         (lambda: Mechanism.independent([FLIP, [[1]]]), "sizes disagree"),
         (lambda: Mechanism.independent([FLIP], [[0, 1]]), "each of the 1 factors"),

@@ -99,15 +99,20 @@ class Conditional(Displayed):
         """The label of one output for the input x, or an array of `size` of them."""
         generator = rng if hasattr(rng, "choice") else np.random.default_rng(rng)
         position = self._positions.of_input(x)
-        if not isinstance(self.structure, Whole) and len(self) * self.shape[1] > SMALL:
+        if not isinstance(self.structure, Whole) and not self._is_worth_writing(size):
             rows = np.full(1 if size is None else size, position)
             labels = self.structure.draw(rows.ravel(), generator)
             return labels[0] if size is None else labels.reshape(rows.shape)
         row = self.table.floats[position]
         drawn = generator.choice(len(row), size=size, p=row / row.sum())
-        return self.outputs[drawn] if size is None else self._output_array[drawn]
+        return self.labels[drawn] if size is None else self._output_array[drawn]
+
+    def _is_worth_writing(self, size: Any) -> bool:
+        """Draws from a row of the matrix are quicker than draws of every coordinate."""
+        draws = 1 if size is None else int(np.prod(size))
+        return self.is_listed and len(self) * self.shape[1] <= max(SMALL, 16 * draws)
 
     @cached_property
     def _output_array(self) -> NDArray[Any]:
-        plain = set(map(type, self.outputs)) in ({int}, {str}, {float}, {bool})
-        return np.array(self.outputs) if plain else np.fromiter(self.outputs, object)
+        plain = set(map(type, self.labels)) in ({int}, {str}, {float}, {bool})
+        return np.array(self.labels) if plain else np.fromiter(self.labels, object)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,7 @@ from verify.model.matrices.peak import Peak
 from verify.model.smooth import large_kl_contraction
 from verify.storage import FilePath
 
+MAX_PARTS = 1 << 16
 _SMOOTH = ("KL", "chi2", "H2")
 
 
@@ -226,7 +228,9 @@ def _table_and_labels(matrix: Any) -> tuple[Table, Labels | None, Labels | None]
 
 def _mechanisms(values: Any, name: str) -> list[Mechanism]:
     """A matrix that repeats is read once."""
-    given = list(values) if is_sequence(values) and not isinstance(values, Mechanism) else []
+    is_list = is_sequence(values) and not isinstance(values, Mechanism)
+    if len(given := list(islice(values, MAX_PARTS + 1)) if is_list else []) > MAX_PARTS:
+        raise InputError(f"There are more {name} than the limit of {MAX_PARTS:,}. Use fewer.")
     if not given:
         raise InputError(
             f"{name} = {values!r:.60} must be a list of mechanisms. Give at least one."

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.arithmetic import is_infinite
+from verify.arithmetic import float_above, is_infinite
 from verify.channel.composite import Independent, Structure
 from verify.channel.grid import MAX_COLUMNS
 from verify.channel.labels import Labels, Numbering, as_label
@@ -20,13 +20,17 @@ MOST_LISTED = 1 << 22  # entries; past that, nothing is written out unless it is
 _SHOWN = 8  # coordinates
 
 
-def listed(structure: Structure) -> Labels:
+def _listable(structure: Structure) -> Structure:
     if structure.size > MAX_COLUMNS:
         raise InputError(
             f"There are {count_text(structure.size)} outputs, and at most {MAX_COLUMNS} can be "
             "listed. Test one with `in`, or read their number from K.shape."
         )
-    return (tuple if structure.is_labelled else Numbering)(structure.labels())
+    return structure
+
+
+def listed(structure: Structure) -> Labels:
+    return (tuple if structure.is_labelled else Numbering)(_listable(structure).labels())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,10 +40,10 @@ class Outputs(Sequence[Hashable]):
     structure: Structure
 
     def __len__(self) -> int:
-        return self.structure.size if self.structure.size <= MAX_COLUMNS else len(tuple(iter(self)))
+        return _listable(self.structure).size
 
     def __iter__(self) -> Iterator[Hashable]:
-        return iter(listed(self.structure))
+        return _listable(self.structure).labels()
 
     def __getitem__(self, column: Any) -> Any:
         found = range(self.structure.size)[column]
@@ -85,7 +89,7 @@ class Event:
             columns = np.flatnonzero((p > 0) & (q == 0))
         elif table.rounding:  # the entries were multiplied as floats, which blurs ties
             blur = 1 + (-4 if self.test.ties else 4) * table.rounding
-            columns = np.flatnonzero(p / blur / float(self.test.gamma) > q)
+            columns = np.flatnonzero(p / blur > q * min(float_above(self.test.gamma), 1e308))
         else:
             columns = exact_event(table, Gamma(self.test.gamma), 0, 1, self.test.ties)
         return (labels[y] for y in columns.tolist())

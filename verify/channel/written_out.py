@@ -16,7 +16,8 @@ from verify.errors import InputError
 from verify.model.matrices.entries import MAX_ROUNDING, SMALL, TINY, Indices
 
 _MOST_PRODUCTS = 256  # past that, a matrix that can be written out is the quicker
-_MOST_FACTOR_ENTRIES = 1 << 14
+_MOST_ROW_PAIRS = 256  # in the distinct factors; likewise
+_FEW_FLOATS = 1 << 20
 
 
 class _Exact(NamedTuple):
@@ -113,12 +114,13 @@ def factored_pairs(
     structure: Structure, inputs: int, pairs: Indices | None
 ) -> FactoredPairs | None:
     """The law under those pairs, or None where the written-out matrix serves better."""
-    if isinstance(structure, Whole) or inputs * structure.size <= SMALL:
+    few = _FEW_FLOATS if structure.rounding else SMALL
+    if isinstance(structure, Whole) or inputs * structure.size <= few:
         return None
     if not is_writable(inputs, structure.size):
         return FactoredPairs(structure.law, pairs)
     with suppress(InputError):  # past a limit that the matrix does not have
-        if sum(math.prod(table.shape) for table in structure.law.tables) <= _MOST_FACTOR_ENTRIES:
+        if sum(table.shape[0] ** 2 for table in structure.law.tables) <= _MOST_ROW_PAIRS:
             law = FactoredPairs(structure.law, pairs)
             return law if len(law.classes.products) <= _MOST_PRODUCTS else None
     return None

@@ -66,5 +66,6 @@ class ProductLosses:
         )
         if prod(sizes) <= most:
             return summed(parts, side)
-        points = min(effort * _LATTICE_WORK / sum(sizes), most / 2)
+        enough = max(2048 * len(parts) ** 0.5, 1 << 14) * max(effort, 1)  # for about four digits
+        points = min(effort * _LATTICE_WORK / sum(sizes), most / 2, enough)
         return convolved(parts, max(int(points), 256), side)
