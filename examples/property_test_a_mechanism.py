@@ -23,12 +23,15 @@ def fixed(k, eps):
 
 # Any function can be sampled. This one has a hard-coded chance that is a little too high.
 sampled = verify.audit(
-    lambda x: x if random.random() < 0.38 else random.randrange(3), inputs=range(3), eps=1
+    lambda x: x if random.random() < 0.38 else random.randrange(3),
+    inputs=range(3),
+    eps=1,
+    trace=False,
 )
 print(sampled)
 assert sampled.verdict == "refuted"
 
-# One that takes rng is traced into its matrix, so the verdict is exact.
+# By default it is traced into its matrix, so the verdict is exact.
 assert verify.audit(buggy(3, 1), inputs=range(3), eps=1).verdict == "refuted"
 assert verify.audit(fixed(3, 1), inputs=range(3), eps=1.000001).verdict == "proved"
 

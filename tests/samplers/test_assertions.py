@@ -28,7 +28,7 @@ def test_assert_private():
     with pytest.raises(AssertionError, match="eps = 1, delta = 0 is refuted"):
         verify.testing.assert_private(mechanisms.bsc("1/4"), 1)
     with pytest.raises(AssertionError, match="is undecided"):
-        assert_private(lambda x: 0, 1, inputs=range(2), samples=10)
+        assert_private(lambda x: 0, 1, inputs=range(2), samples=10, trace=False)
 
 
 def test_assert_holds_and_tight():

@@ -1,4 +1,4 @@
-"""Audit a Python function: trace it if it takes `rng`, and otherwise sample it."""
+"""Audit a Python function: trace it if that can be done, and otherwise sample it."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,34 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.auditing.matrix import MatrixAudit, audit_matrix
-from verify.auditing.samplers.blackbox.api import audit_black_box
-from verify.auditing.samplers.blackbox.result import SamplerAudit
 from verify.auditing.samplers.options import Options, read_options
-from verify.auditing.samplers.sampler import Sampler, read_sampler
-from verify.auditing.samplers.traced import traced
+from verify.auditing.samplers.sampler import Sampler, read_sampler, with_either_rng
 from verify.channel.neighbours import neighbour_pairs
-from verify.errors import InputError
 
 _PROJECTED = "The verdict is about the projected output. What project= drops may leak more."
 
 
 def audit_sampler(
     sampler: Callable[..., Any], inputs: Any, eps: Any = None, delta: Any = 0, **options: Any
-) -> MatrixAudit | SamplerAudit:
+) -> Any:
     """Test that sampler(x), or sampler(x, rng), is (eps, delta)-private on the inputs."""
     subject = read_sampler(sampler, inputs, options.get("project"))
     chosen = read_options(options, len(subject.inputs))
-    related, notes = _related(subject, chosen.neighbours), [_PROJECTED] * bool(subject.project)
-    if not chosen.batch and (chosen.trace or (chosen.trace is None and subject.takes_rng)):
-        try:
-            return _audit_traced(subject, eps, delta, related, chosen, notes)
-        except InputError as refusal:
-            if chosen.trace or subject.needs_rng:
-                raise
-            notes.append(f"Sampled without rng. {str(refusal).partition('. Change it')[0]}.")
-            subject = replace(subject, takes_rng=False)
-    return audit_black_box(subject, eps, delta, related, chosen, notes)
+    related = _related(subject, chosen.neighbours)
+    return with_either_rng(subject, lambda typed: _audit(typed, eps, delta, related, chosen))
 
 
 def _related(sampler: Sampler, neighbours: Any) -> NDArray[np.bool_]:
@@ -46,19 +33,21 @@ def _related(sampler: Sampler, neighbours: Any) -> NDArray[np.bool_]:
     return related
 
 
-def _audit_traced(
-    sampler: Sampler,
-    eps: Any,
-    delta: Any,
-    related: NDArray[np.bool_],
-    options: Options,
-    notes: list[str],
-) -> MatrixAudit:
-    mechanism, found = traced(sampler)
-    labels, pairs = mechanism.inputs, options.neighbours
-    if callable(pairs) or not isinstance(pairs, str | None):
-        pairs = [(labels[x], labels[z]) for x, z in np.argwhere(related)]
-    notes = ["The matrix was traced through every branch of rng.", *found, *notes]
-    return audit_matrix(
-        mechanism, eps, delta, neighbours=pairs, c=options.c, prior=options.prior, notes=notes
-    )
+def _audit(
+    sampler: Sampler, eps: Any, delta: Any, related: NDArray[np.bool_], options: Options
+) -> Any:
+    notes = [_PROJECTED] * bool(sampler.project)
+    if options.trace is not False and not options.batch:
+        from verify.auditing.samplers.traced import audit_traced
+        from verify.auditing.samplers.tracing.tracer import Untraceable
+
+        try:
+            return audit_traced(sampler, eps, delta, related, options, notes)
+        except Untraceable as refusal:
+            if options.trace:
+                raise
+            notes.append(f"It was sampled, as it cannot be traced: {refusal.reason}.")
+            sampler = replace(sampler, takes_rng=sampler.needs_rng)
+    from verify.auditing.samplers.blackbox.api import audit_black_box
+
+    return audit_black_box(sampler, eps, delta, related, options, notes)

@@ -4,7 +4,7 @@ import gc
 import pickle
 import random
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 
 # Threads of one worker take turns, or one could restore a state that another has drawn from.
 _GLOBALS = threading.RLock()
+_RANDOM = random.Random  # the module's own name has a stand-in during a trace
 
 
 @contextmanager
@@ -33,9 +34,9 @@ def _with_subclasses(kind: type) -> set[type]:
     return {kind}.union(*map(_with_subclasses, kind.__subclasses__()))
 
 
-def _state(generator: Any) -> Any:
-    if isinstance(generator, random.Random):
-        return random.Random.getstate(generator)
+def state_of(generator: Any) -> Any:
+    if isinstance(generator, _RANDOM):
+        return _RANDOM.getstate(generator)
     spawned = getattr(generator.seed_seq, "n_children_spawned", 0)
     return pickle.dumps((generator.state, spawned))
 
@@ -43,14 +44,16 @@ def _state(generator: Any) -> Any:
 class Watch:
     """Notices whether anything draws from a generator of `random` or NumPy that exists now."""
 
-    def __init__(self, ignoring: np.random.Generator | None = None) -> None:
-        kinds = _with_subclasses(random.Random) | _with_subclasses(np.random.BitGenerator)
-        own = ignoring and ignoring.bit_generator
-        alive = [found for found in gc.get_objects() if type(found) in kinds and found is not own]
-        self._states = [(generator, _state(generator)) for generator in alive]
+    def __init__(self, ignoring: Collection[Any] = ()) -> None:
+        kinds = _with_subclasses(_RANDOM) | _with_subclasses(np.random.BitGenerator)
+        own = set(map(id, ignoring))
+        alive = [
+            found for found in gc.get_objects() if type(found) in kinds and id(found) not in own
+        ]
+        self._states = [(generator, state_of(generator)) for generator in alive]
 
     def reset(self) -> None:
-        self._states = [(generator, _state(generator)) for generator, _ in self._states]
+        self._states = [(generator, state_of(generator)) for generator, _ in self._states]
 
     def saw_a_draw(self) -> bool:
-        return any(_state(generator) != state for generator, state in self._states)
+        return any(state_of(generator) != state for generator, state in self._states)

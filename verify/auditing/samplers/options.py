@@ -15,7 +15,7 @@ MAX_SAMPLES = "1e10"
 class Options:
     neighbours: Any = None
     project: Any = None
-    trace: bool | None = None  # by default, whenever the sampler takes rng
+    trace: bool | None = None  # by default, wherever it can be
     ideal: bool = False  # whether float outputs stand for real numbers
     batch: bool = False  # whether sampler(x, n) returns n outputs
     alpha: float = 1e-6

@@ -2,17 +2,22 @@
 
 import copy
 import inspect
+import random
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
+
+import numpy as np
 
 from verify.auditing.samplers.outputs import NOTHING, Key
 from verify.channel.labels import checked_labels
 from verify.errors import InputError
 
 MAX_INPUTS = 1024
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class Sampler:
     project: Callable[[Any], Any] | None
     takes_rng: bool
     needs_rng: bool
+    takes_random: bool = False  # whether `rng` is a random.Random, and not NumPy's Generator
 
     @property
     def labels(self) -> tuple[Hashable, ...]:
@@ -30,7 +36,14 @@ class Sampler:
             return checked_labels(self.inputs, len(self.inputs), "inputs")
         return checked_labels(map(repr, self.inputs), len(self.inputs), "inputs")
 
-    def caller(self, index: int, rng: Any) -> Callable[[], Any]:
+    def generator(self, seed: int) -> Any:
+        return random.Random(seed) if self.takes_random else np.random.default_rng(seed)
+
+    def caller(self, index: int, rng: np.random.Generator) -> Callable[[], Any]:
+        own = self.generator(int(rng.integers(2**63))) if self.takes_random else rng
+        return self.call_with(index, own)
+
+    def call_with(self, index: int, rng: Any) -> Callable[[], Any]:
         """Draws one output for an input. A mutable input is copied, as the call may change it."""
         function, project, x = self.function, self.project, self.inputs[index]
         function = function if _is_frozen(x) else _on_a_copy(function)
@@ -64,18 +77,34 @@ def read_sampler(function: Any, inputs: Any, project: Any = None) -> Sampler:
     for name, value in (("sampler", function), ("project", repr if project is None else project)):
         if not callable(value):
             raise InputError(f"{name} = {value!r:.60} must be a function. Change its value.")
-    default = _default_rng(function)
-    needs_rng = default is inspect.Parameter.empty
-    return Sampler(function, _read_inputs(inputs), project, needs_rng or default is None, needs_rng)
+    if (rng := _rng_parameter(function)) is None:
+        return Sampler(function, _read_inputs(inputs), project, False, False)
+    needs_rng, is_random = rng.default is rng.empty, re.search(r"Random\b", str(rng.annotation))
+    takes_rng = needs_rng or rng.default is None
+    return Sampler(function, _read_inputs(inputs), project, takes_rng, needs_rng, bool(is_random))
 
 
-def _default_rng(function: Callable[..., Any]) -> Any:
-    """The default of the `rng` argument, or False if there is no such argument."""
+def with_either_rng(sampler: Sampler, work: Callable[[Sampler], T]) -> T:
+    """`rng` is NumPy's Generator, unless the function asks it for a method of random.Random."""
     try:
-        parameter = inspect.signature(function).parameters.get("rng")
+        return work(sampler)
+    except InputError as error:
+        if not (sampler.takes_rng and wants_random(error)):
+            raise
+    return work(replace(sampler, takes_random=True))
+
+
+def wants_random(error: BaseException) -> bool:
+    cause = error.__cause__
+    is_on_rng = isinstance(cause, AttributeError) and isinstance(cause.obj, np.random.Generator)
+    return is_on_rng and hasattr(random.Random, getattr(cause, "name", ""))
+
+
+def _rng_parameter(function: Callable[..., Any]) -> inspect.Parameter | None:
+    try:
+        return inspect.signature(function).parameters.get("rng")
     except ValueError:  # compiled functions may have no signature
-        return False
-    return False if parameter is None else parameter.default
+        return None
 
 
 def _read_inputs(inputs: Any) -> tuple[Any, ...]:

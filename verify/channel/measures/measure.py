@@ -49,6 +49,19 @@ class Measure(Result):
         """The nearest float to an exact value, and otherwise the middle of the enclosure."""
         return float((self.lower + self.upper) / 2)
 
+    def __lt__(self, level: float) -> bool:
+        """Comparisons are those of the float, as for a sampled audit's measures."""
+        return float(self) < level
+
+    def __le__(self, level: float) -> bool:
+        return float(self) <= level
+
+    def __gt__(self, level: float) -> bool:
+        return float(self) > level
+
+    def __ge__(self, level: float) -> bool:
+        return float(self) >= level
+
     def __format__(self, specification: str) -> str:
         return format(float(self), specification) if specification else repr(self)
 

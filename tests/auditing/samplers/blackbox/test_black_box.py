@@ -227,7 +227,6 @@ def test_a_sampler_with_its_own_generator_is_not_copied_to_workers(chance):
         (abs, {"delta": 2}, "delta = 2"),
         (abs, {"k": 10**12}, "from 2 to 1024"),
         (abs, {"c": 0.1}, "cannot test PML"),
-        (abs, {"trace": True}, "no argument named rng"),
     ],
 )
 def test_bad_input(sampler, options, message):

@@ -8,7 +8,8 @@ import verify
 
 
 def verdict(sampler, inputs, eps=1, samples=200_000, **options):
-    return verify.audit(sampler, inputs=inputs, eps=eps, samples=samples, **options).verdict
+    options |= {"samples": samples, "trace": False}
+    return verify.audit(sampler, inputs=inputs, eps=eps, **options).verdict
 
 
 @pytest.fixture
@@ -19,7 +20,8 @@ def oracles():
 def test_the_rappor_client_of_pure_ldp_is_refuted(oracles):
     hashes = oracles.RAPPORServer(0.5, 16, 1, 4, num_of_cohorts=1).get_hash_funcs()
     client = oracles.RAPPORClient(0.5, 16, hashes, 1)
-    result = verify.audit(client.privatise, inputs=range(1, 5), eps=client.convert_f_to_eps(0.5, 1))
+    eps = client.convert_f_to_eps(0.5, 1)
+    result = verify.audit(client.privatise, inputs=range(1, 5), eps=eps, trace=False)
     assert (result.verdict, result.event.hits[1]) == ("refuted", 0)
     assert result.samples < 5000
     assert result.delta <= 0.75

@@ -1,1 +1,1 @@
-"""Run a function through every branch of its `rng`, and add up the exact probabilities."""
+"""Follow a function through all its random choices, and add up their probabilities."""

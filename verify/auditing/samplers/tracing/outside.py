@@ -1,22 +1,30 @@
 """Notice code whose result the draws of `rng` may not fix: entropy, clocks, files, extensions."""
 
+import builtins
 import gc
 import inspect
 import io
+import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType, ModuleType
 from typing import Any
 
-from verify.auditing.samplers.tracing.paths import Walk
+from verify.auditing.samplers.tracing.symbolic.walk import Walk
 
 # Their functions keep no state that matters, but for random generators, which are watched apart.
 TRUSTED = sys.stdlib_module_names | {"flint", "numpy", "pandas", "scipy", "verify"}
+_RANDOM = random.Random  # the module's own name has a stand-in during a trace
+_TRACER = f"{__package__}.paths"
 _HASHES = {"mmh3", "xxhash"}  # compiled, and functions of their arguments alone
 _BRIDGES = {"_cffi_backend", "_ctypes", "ctypes", "numba"}
-_OUTSIDE_MODULES = {"_random", "_socket", "_ssl", "nt", "posix", "time"}
+_OUTSIDE_MODULES = {"_queue", "_socket", "_ssl", "nt", "posix", "time"}
 _OUTSIDE_NAMES = {
     "input",
+    "lock.acquire",
+    "start_joinable_thread",
+    "start_new_thread",
     "open",
     "date.today",
     "datetime.today",
@@ -50,24 +58,43 @@ def is_outside(builtin: Any) -> bool:
     name, owner = builtin.__qualname__, builtin.__self__
     if isinstance(owner, io.IOBase):
         return "read" in name and not isinstance(owner, io.StringIO | io.BytesIO)
+    if isinstance(owner, _RANDOM):  # a plain one has a seed, or has a stand-in, or is watched
+        return type(owner) is not _RANDOM
     home = _home(builtin)
     is_unknown = home not in TRUSTED and home not in _HASHES
-    return is_unknown or home in _OUTSIDE_MODULES or name in _OUTSIDE_NAMES or "Random." in name
+    return is_unknown or home in _OUTSIDE_MODULES or name in _OUTSIDE_NAMES
 
 
 def complaint(builtin: Any) -> str:
-    return f"it calls {builtin.__qualname__}, whose result rng does not fix"
+    return f"it calls {builtin.__qualname__}, whose result its draws do not fix"
+
+
+def outside_by_name(space: dict[str, Any], names: list[str]) -> Iterator[Any]:
+    """The outside functions that code with these names could call, whether or not it does."""
+    found = [space.get(name, getattr(builtins, name, None)) for name in names]
+    for _ in range(2):  # as in datetime.datetime.now
+        owners = [x for x in found if type(x) in (ModuleType, type)]
+        found += [getattr(x, name) for x in owners for name in names if name in vars(x)]
+    return (x for x in found if inspect.isbuiltin(x) and is_outside(x))
+
+
+def _is_importing(frame: FrameType | None) -> bool:
+    """Whether the traced call itself began an import that is still going on."""
+    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+        frame = None if frame.f_globals.get("__name__") == _TRACER else frame.f_back
+    return frame is not None
 
 
 @contextmanager
 def no_outside_calls(walk: Walk) -> Iterator[None]:
     judged: set[tuple[Any, str]] = set()
 
-    def notice(frame: Any, event: str, called: Any) -> None:
+    def notice(frame: FrameType, event: str, called: Any) -> None:
         if event == "c_call" and (key := (called.__module__, called.__qualname__)) not in judged:
-            if is_outside(called):
+            if not is_outside(called):
+                judged.add(key)
+            elif not _is_importing(frame):
                 walk.refusal = walk.refusal or complaint(called)
-            judged.add(key)
 
     previous, collects = sys.getprofile(), gc.isenabled()
     gc.disable()  # others' callbacks would run inside the function, and Hypothesis's read the clock

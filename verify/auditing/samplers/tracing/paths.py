@@ -1,102 +1,202 @@
-"""Walk the tree of a function's random choices, by running it once for each leaf."""
+"""Run a function along every path, and keep the probability and the output of each."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NoReturn
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
+import numpy as np
 from flint import fmpq
+from numpy.typing import NDArray
 
-MAX_DRAWS = 500  # in one call
-MAX_BRANCHES = 100_000  # of one draw
-MAX_PATHS = 200_000  # over all inputs
-MAX_STEPS = 4_000_000  # draws and comparisons, over all paths
-_TRIAL_PATHS = 5_000
-STATEFUL = "it acts differently on the same draws, so it keeps state or has other randomness"
-TOO_MANY = f"it has too many branches (at most {MAX_PATHS:,} paths are followed)"
+from verify.auditing.samplers.laws.integrals import Node
+from verify.auditing.samplers.outputs import Key, key_of
+from verify.auditing.samplers.tracing.marginals import (
+    Continuous,
+    Layout,
+    Marginals,
+    as_constant,
+    flattened,
+    make_independent,
+    rounding_of,
+)
+from verify.auditing.samplers.tracing.merging.loops import summed
+from verify.auditing.samplers.tracing.outside import no_outside_calls
+from verify.auditing.samplers.tracing.symbolic.arrays import RandomArray
+from verify.auditing.samplers.tracing.symbolic.noise import Noise, as_one_variable, draws_of
+from verify.auditing.samplers.tracing.symbolic.order import TANGLED
+from verify.auditing.samplers.tracing.symbolic.real_numbers import as_noise
+from verify.auditing.samplers.tracing.symbolic.scalars import Random, example, is_discrete
+from verify.auditing.samplers.tracing.symbolic.walk import (
+    TOO_MANY,
+    PathEnd,
+    Refusal,
+    Walk,
+    walking,
+)
+from verify.errors import InputError
+
+MAX_SECONDS = 120
+_PATIENCE = 2  # seconds, after which the paths so far are taken as a forecast
+_WATCHED = 20_000  # draws and paths; watching every call is slow, so later ones are judged by name
+_NEGLIGIBLE = fmpq(1, 2**50)  # a path no likelier than this may raise, as log(0) does
 
 
-class Refusal(BaseException):
-    """Tracing cannot go on. It passes through the traced function's `except Exception`."""
+class Strategy(NamedTuple):
+    defers: bool  # keep discrete values symbolic
+    rewrites: bool  # merge the sides of an `if`, and look for redraws
+    cuts: bool
+    most_forks: int  # on one path
+    most_paths: int  # over all inputs
 
 
 @dataclass
-class _Fork:
-    chances: Sequence[fmpq] | int  # a number stands for so many equal chances
-    taken: int = 0
+class Path:
+    mass: fmpq  # given by its discrete choices; each tree's probability multiplies it
+    rounding: float
+    loops: dict[Any, fmpq]
+    repeats: Any
+    is_cut: bool
+    key: Key = None  # the output, unless part of it is still random
+    output: Any = field(default=None, compare=False)
+    layout: Layout = None
+    marginals: NDArray[np.intp] | None = field(default=None, compare=False)
+    trees: tuple[Node, ...] = ()
+    error: float = 0.0  # the chance that real floats would go another way
 
-    @property
-    def width(self) -> int:
-        return self.chances if isinstance(self.chances, int) else len(self.chances)
 
-
-class Walk:
-    """The current path: each run replays the last one's choices, but for the final one."""
-
-    def __init__(self, trees: int) -> None:
-        self.refusal: str | None = None
-        self.run, self._trees = 0, trees
+class Explorer:
+    def __init__(self, strategy: Strategy, ideal: bool, inputs: int, marginals: Marginals) -> None:
+        self.walk = Walk(ideal, strategy.defers, strategy.most_forks, strategy.cuts)
+        self.marginals, self._strategy, self._inputs = marginals, strategy, inputs
+        self.raised: set[str] = set()
+        self.is_all_watched = True
         self.renew_budget()
-        self._forks: list[_Fork] = []
-        self.begin()
 
     def renew_budget(self) -> None:
-        self._steps = self._paths = 0
-        self._covered = 0.0  # how many of the trees are done, if their branches are alike
+        self._paths, self._covered, self._start = 0, 0.0, time.process_time()
 
-    def begin(self) -> None:
-        self.run += 1
-        self.mass, self.rounding = fmpq(1), 0.0  # the path's probability, and its relative error
-        self._depth = self._draws = 0
+    def paths(self, call: Callable[[], Any]) -> list[Path]:
+        walk = self.walk
+        found: list[Path] = []
+        while True:
+            known = len(walk.unmergeable)
+            path = self._run(call)
+            if len(walk.unmergeable) > known and not walk.refusal:
+                walk.forks, found = [], []
+                continue
+            found += [path] if path and not walk.is_impossible else []
+            self._count()
+            if not walk.advance():
+                return summed(found)
 
-    def refuse(self, reason: str) -> NoReturn:
-        """The reason is kept, in case the function swallows the exception."""
-        self.refusal = self.refusal or reason
-        raise Refusal
-
-    def count_draws(self, count: int) -> None:
-        self._draws += count
-        self._steps += count
-        if self._draws > MAX_DRAWS:
-            self.refuse(f"one call makes over {MAX_DRAWS} draws, as a loop with no bound does")
-        if self._steps > MAX_STEPS:
-            self.refuse(TOO_MANY)
-
-    def fork(self, chances: Sequence[fmpq] | int) -> int:
-        """The branch that this run takes. The chances are positive and sum to 1."""
-        if self._depth == len(self._forks):
-            if (isinstance(chances, int) and chances > MAX_BRANCHES) or self._depth > 4 * MAX_DRAWS:
-                self.refuse(TOO_MANY)
-            self._forks.append(_Fork(chances))
-        fork = self._forks[self._depth]
-        if fork.chances != chances:
-            self.refuse(STATEFUL)
-        self._depth += 1
-        self._steps += 1
-        self.mass *= fmpq(1, chances) if isinstance(chances, int) else chances[fork.taken]
-        return fork.taken
-
-    def weighted(self, weights: Sequence[fmpq]) -> int:
-        """An index, with a chance in proportion to its weight."""
-        possible, whole = [i for i, weight in enumerate(weights) if weight], sum(weights)
-        self._steps += len(weights) // 2
-        return possible[self.fork([weights[i] / whole for i in possible])]
-
-    def _count_path(self) -> None:
-        """Give up at the limit, or as soon as the paths so far point to far more than it."""
+    def _count(self) -> None:
+        """Give up at a limit, or as soon as the paths so far point to far more than it."""
         self._paths += 1
-        self._covered += 1 / math.prod([fork.width for fork in self._forks])
-        is_hopeless = self._paths * self._trees > 3 * MAX_PATHS * self._covered
-        if self._paths > (_TRIAL_PATHS if is_hopeless else MAX_PATHS):
-            self.refuse(TOO_MANY)
+        self._covered += self.walk.share_of_tree()
+        seconds, most = time.process_time() - self._start, self._strategy.most_paths
+        growth = self._inputs / max(self._covered, 1e-300)
+        is_too_wide = self._paths > (most // 40 if self._paths * growth > 2 * most else most)
+        if is_too_wide or seconds > (
+            _PATIENCE if seconds * growth > 2 * MAX_SECONDS else MAX_SECONDS
+        ):
+            self.walk.refuse(TOO_MANY)
 
-    def advance(self) -> bool:
-        """After a run, move to the next path. False once the tree is done."""
-        if self.refusal or self._depth != len(self._forks):
-            self.refuse(STATEFUL)
-        self._count_path()
-        while self._forks and self._forks[-1].taken + 1 == self._forks[-1].width:
-            self._forks.pop()
-        if self._forks:
-            self._forks[-1].taken += 1
-        return bool(self._forks)
+    def _run(self, call: Callable[[], Any]) -> Path | None:
+        walk = self.walk
+        walk.begin()
+        self.is_all_watched &= walk.last_draw + self._paths < _WATCHED
+        try:
+            with walking(walk):
+                with no_outside_calls(walk) if self.is_all_watched else nullcontext():
+                    output = self._output(call)
+                    scalars: list[Any] = []
+                    layout = flattened(output, scalars)
+                    is_known = not any(type(x) in (Random, RandomArray) for x in scalars)
+                    key = key_of(output) if is_known else None
+                if is_known:
+                    return self._path(key=key, output=output)
+                return self._random_path(layout, scalars)
+        except PathEnd:
+            return self._path()
+        except Refusal:
+            return None
+
+    def _output(self, call: Callable[[], Any]) -> Any:
+        try:
+            return call()
+        except InputError:
+            raise
+        except Exception as error:
+            if self.walk.mass > _NEGLIGIBLE or isinstance(error, TypeError | AttributeError):
+                raise
+            self.raised.add(type(error).__name__)
+            return f"raises {type(error).__name__}"
+
+    def _path(self, outputs: Any = (), **found: Any) -> Path:
+        """`outputs` are the noise variables that are themselves released."""
+        walk, order = self.walk, self.walk.order
+        rounding = sum(
+            rounding_of(*ends, walk.sizes[draw]) for draw, ends in walk.intervals.items()
+        )
+        path = Path(walk.mass, rounding, dict(walk.loops), walk.repeats, walk.is_cut, **found)
+        if order and not walk.is_impossible:
+            trees = order.trees()
+            if trees is None:
+                walk.refusal = walk.refusal or TANGLED
+            path.trees = tuple(tree for root, tree in (trees or {}).items() if root not in outputs)
+            path.error = 0.0 if walk.ideal else order.error
+        return path
+
+    def _random_path(self, layout: Layout, scalars: list[Any]) -> Path:
+        make_independent(scalars, self.walk)
+        describe = _Describer(self.walk, self.marginals)
+        marginals = self.marginals.of_all(scalars, describe)
+        return self._path(describe.variables, layout=layout, marginals=marginals)
+
+
+class _Describer:
+    """Gives the number of a symbolic scalar's law."""
+
+    def __init__(self, walk: Walk, marginals: Marginals) -> None:
+        self._walk, self._marginals = walk, marginals
+        self.special = [*walk.intervals]  # entries with one rule have one law, but for these draws
+        self.variables: set[Any] = set()
+        if walk.ideal and any(not is_discrete(Random(rule)) for rule in walk.rules[1:]):
+            self.special = np.arange(walk.first_draw, walk.last_draw + 1).tolist()
+        self._draws: set[int] = set()
+
+    def __call__(self, value: Random) -> int:
+        walk, marginals = self._walk, self._marginals
+        if is_discrete(value):
+            return marginals.of_discrete(value, walk)
+        if type(value := as_constant(value, walk)) is not Random:
+            return marginals.of_value(value)
+        is_noise = type(value.rule) is Noise
+        floats = value.rule.floats if is_noise else value.rule
+        interval = (0, floats.size) if is_noise else walk.interval(value.draws[0], floats.size)
+        real = self._as_real(value) if walk.ideal else ()
+        return marginals.number(Continuous(type(example(value)), floats, interval, *real))
+
+    def _as_real(self, value: Random) -> tuple[Noise, Any, Any]:
+        walk, order = self._walk, self._walk.order
+        noise = as_one_variable(as_noise(value, walk))
+        [(variable, coefficient)] = (noise or walk.refuse(_TIED)).terms.items()
+        assert noise
+        draws = draws_of(variable)
+        if not self._draws.isdisjoint(draws) or (order and not order.is_alone(variable)):
+            walk.refuse(_TIED)
+        self._draws.update(draws)
+        self.variables.add(variable)
+        if not order or variable not in order.scales:
+            return noise, None, None
+        factor = coefficient / order.scales[variable]
+        ends = [
+            None if end is None else noise.offset + factor * end for end in order.bounds(variable)
+        ]
+        low, high = ends if factor > 0 else ends[::-1]
+        return noise, low, high
+
+
+_TIED = "it releases a real number whose noise is tied to other noise"

@@ -1,0 +1,285 @@
+"""What must not be proved, because the function depends on more than its input and its draws."""
+
+import datetime
+import itertools
+import math
+import os
+import random
+import sys
+import threading
+import time
+import types
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction as F
+from functools import cache, lru_cache, partial
+
+import numpy as np
+import pytest
+
+import verify
+
+CALLS = 0
+ENTROPY = partial(os.urandom, 8)
+
+
+def counts_in_a_global(x, rng):
+    global CALLS
+    CALLS += 1
+    return x if CALLS > 10**9 else 0
+
+
+def counts_in_an_iterator(x, rng, calls=itertools.count()):  # noqa: B008
+    return x if next(calls) > 10**9 else 0
+
+
+def memoises(x, rng, known={}):  # noqa: B006
+    return known.setdefault(x, int(rng.integers(2)))
+
+
+class Wearing:
+    __slots__ = ("uses",)
+
+    def __init__(self):
+        self.uses = 0
+
+    def __call__(self, x, rng):
+        self.uses += 1
+        return x if self.uses > 10**9 else 0
+
+
+def swallows(x, rng):
+    try:
+        return x if math.sin(rng.random()) < 1e-9 else 0
+    except BaseException:
+        return 0
+
+
+def remembers_the_last_input(x, rng, last=[0]):  # noqa: B006
+    changed, last[0] = x != last[0], x
+    return rng.random() >= 0.5 and changed
+
+
+@cache
+def made_on_first_use():
+    return np.random.default_rng(0)
+
+
+class Tiring:
+    calls = 0
+
+    def report(self, x, rng):
+        self.calls += 1
+        return x if self.calls > 10**6 else int(rng.integers(2))
+
+
+@lru_cache(maxsize=4)
+def cached_client():
+    return Tiring()
+
+
+@cache
+def permanent_answer(x):
+    return x ^ (random.random() < 0.5)
+
+
+class OwnRandom(random.Random):
+    pass
+
+
+def in_another_thread():
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(lambda: int.from_bytes(os.urandom(8))).result()
+
+
+def shuffles_a_masked_array(x, rng):
+    items = np.ma.array([0, 1], mask=[x, 1 - x])
+    rng.shuffle(items)
+    return items.data.tolist()
+
+
+def reseeds(x, rng):
+    np.random.seed(1)
+    return x ^ (np.random.rand() < 0.5)
+
+
+def twins(x, rng, first=random.Random(1), second=random.Random(1)):  # noqa: B008
+    return x ^ (first.random() < 0.5) ^ (second.random() < 0.5)
+
+
+def rarely(source):
+    """A leak that repeating the calls would never show."""
+    return lambda x, rng: -1 - x if source() < 1e-12 else int(rng.integers(2))
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [
+        (lambda x, rng: str(rng.random()), "real float"),
+        (swallows, "real float"),
+        (lambda x, rng: rng.gamma(2) > x, "gamma"),
+        (lambda x, rng: rng.spawn(1)[0].integers(2), "spawn"),
+        (lambda x, rng: int(np.random.Generator.random(rng) < 1e-12), "no stand-in"),
+        (lambda x, rng: rng.choice(3, 2, False, shuffle=False), "shuffle=False"),
+        (lambda x, rng: np.random.default_rng(rng.integers(2**32)).integers(2), "seeds"),
+        (lambda x, rng: rng.laplace() + rng.laplace() + rng.normal() > x, "no tree"),
+        (lambda x, rng: x if rng.normal() == 0 else 0, "equality"),
+        (shuffles_a_masked_array, "MaskedArray"),
+        (reseeds, "seed"),
+        (twins, "real runs gave"),
+        (rarely(lambda: OwnRandom().random()), "do not fix"),
+        (rarely(lambda: int.from_bytes(os.urandom(8))), "do not fix"),
+        (rarely(time.time), "do not fix"),
+        (rarely(lambda: datetime.datetime.today().year), "do not fix"),
+        (rarely(lambda: int.from_bytes(ENTROPY())), "do not fix"),
+        (rarely(in_another_thread), "do not fix"),
+        (rarely(lambda: made_on_first_use().random()), "keeps state"),
+        (lambda x, rng: cached_client().report(x, rng), "keeps state"),
+        (lambda x, rng: permanent_answer(x), "keeps state"),
+        (remembers_the_last_input, "keeps state"),
+        (counts_in_a_global, "keeps state"),
+        (counts_in_an_iterator, "keeps state"),
+        (memoises, "keeps state"),
+        (Wearing(), "keeps state"),
+        (lambda x, rng: rng.integers(2**32), "too many branches"),
+    ],
+)
+def test_what_escapes_the_tracer_is_refused(function, reason):
+    with pytest.raises(verify.InputError, match=f"cannot be traced.*{reason}.*--no-trace"):
+        verify.audit(function, inputs=[0, 1], eps=1, trace=True)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        random.random,
+        np.random.rand,
+        np.random.default_rng(0).random,
+        random.Random(0).random,
+        random.SystemRandom().random,
+        lambda: np.random.default_rng().random(),
+    ],
+)
+def test_a_rare_leak_is_found_whatever_generator_it_uses(source):
+    assert verify.audit(rarely(source), inputs=[0, 1], eps=5).verdict == "refuted"
+
+
+def test_a_seed_inside_the_function_is_no_randomness():
+    def seeded(x, rng=None):
+        rng = rng or np.random.default_rng(42)
+        return x ^ int(rng.random() < 0.25)
+
+    result = verify.audit(seeded, inputs=[0, 1], eps=2)
+    assert result.verdict == "refuted"
+    assert "without rng" in repr(result)
+    with pytest.raises(verify.InputError, match="real runs gave"):
+        verify.trace(seeded, [0, 1])
+
+
+def test_everything_is_put_back_and_other_threads_get_real_draws():
+    before = [dict(vars(module)) for module in (random, np.random, math)], dict(globals())
+    state, drawn, done = random.getstate(), set(), threading.Event()
+    verify.trace(lambda x: [int(random.random() < 0.3 + x / 3) for _ in range(50)], [0, 1])
+    assert ([vars(module) for module in (random, np.random, math)], globals()) == before
+    assert random.getstate() == state
+
+    def draw():
+        while not done.is_set():
+            drawn.add(type(random.SystemRandom().random()))
+
+    (thread := threading.Thread(target=draw)).start()
+    try:
+        verify.trace(lambda x: x ^ (random.random() < 0.25), [0, 1])
+    finally:
+        done.set()
+        thread.join()
+    assert drawn == {float}
+
+
+def test_printing_is_no_obstacle(monkeypatch):
+    class Notebook:
+        def write(self, text):
+            return os.getpid()
+
+    def sampler(x):
+        print("asked about", x)
+        return x ^ (random.random() < 0.25)
+
+    monkeypatch.setattr(sys, "stdout", Notebook())
+    assert verify.audit(sampler, inputs=[0, 1], eps=2).verdict == "proved"
+
+
+def test_state_in_a_module_imported_inside_the_function_is_seen(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ledger", types.ModuleType("ledger"))
+    sys.modules["ledger"].calls = 0
+
+    def sampler(x, rng):
+        import ledger
+
+        ledger.calls += 1
+        return x if ledger.calls > 10**9 else 0
+
+    with pytest.raises(verify.InputError, match="keeps state"):
+        verify.trace(sampler, [0, 1])
+
+
+def test_compiled_code_is_refused():
+    numba = pytest.importorskip("numba")
+    with pytest.raises(verify.InputError, match="compiled code"):
+        verify.trace(rarely(numba.njit(lambda: np.random.random())), [0, 1])
+
+
+def test_an_unknown_extension_is_refused():
+    escape = pytest.importorskip("markupsafe._speedups")._escape_inner
+    with pytest.raises(verify.InputError, match="compiled code"):
+        verify.trace(rarely(lambda: len(escape("text"))), [0, 1])
+
+
+def test_reading_a_file_that_is_already_open_is_refused(tmp_path):
+    (tmp_path / "noise").write_bytes(bytes(10**5))
+    with (tmp_path / "noise").open("rb") as noise, pytest.raises(verify.InputError, match="read"):
+        verify.trace(rarely(lambda: 1 + noise.read(1)[0]), [0, 1])
+
+
+def test_a_pure_cache_and_a_mutated_input_are_no_state():
+    chance = cache(lambda: F(1, 4))
+
+    def flip(bits, rng):
+        for i in range(len(bits)):
+            bits[i] ^= rng.random() < chance()
+        return bits
+
+    inputs = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    assert verify.audit(flip, inputs=inputs, eps="log(3)", neighbours="hamming").verdict == "proved"
+    assert verify.audit(flip, inputs=inputs, eps="log(3)").verdict == "refuted"
+
+
+def test_a_type_that_gives_the_input_away_is_explained():
+    def sampler(x, rng):
+        return x if rng.random() < F(1, 2) else rng.integers(2)
+
+    result = verify.audit(sampler, inputs=[0, 1], eps=2)
+    assert result.verdict == "refuted"
+    assert "np.int64(0)" in repr(result)
+    assert verify.audit(sampler, inputs=[0, 1], eps="log(3)", project=int).verdict == "proved"
+
+
+def test_what_cannot_be_traced_is_sampled_with_the_reason():
+    result = verify.audit(lambda x, rng: bool(rng.beta(2, 2) < 0.2 + x / 2), inputs=[0, 1], eps=1)
+    assert result.verdict == "refuted"
+    assert "cannot be traced: it calls a generator's beta" in repr(result)
+
+
+def test_an_error_on_a_rare_branch_is_reported():
+    with pytest.raises(verify.InputError, match="ZeroDivisionError on the input 0"):
+        verify.trace(lambda x, rng: 1 / x if rng.random() < 1e-9 else 0, [0, 1])
+
+
+@pytest.mark.parametrize(
+    "is_scalar", [np.isscalar, lambda u: isinstance(u, float), lambda u: type(u) is float]
+)
+def test_a_branch_on_the_kind_of_a_draw_goes_the_real_way(is_scalar):
+    def leaky(x, rng):
+        u = rng.random()
+        return x if u < (0.99 if is_scalar(u) else 0.5) else 1 - x
+
+    assert verify.audit(leaky, inputs=[0, 1], eps=1).verdict == "refuted"

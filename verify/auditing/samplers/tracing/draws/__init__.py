@@ -1,0 +1,1 @@
+"""What stands in for the random generators while a function is traced."""

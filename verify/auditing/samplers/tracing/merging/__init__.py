@@ -1,0 +1,1 @@
+"""Rewrite a function so that the two sides of a random `if` merge, and redraws are seen."""

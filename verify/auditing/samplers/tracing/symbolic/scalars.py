@@ -1,0 +1,158 @@
+"""A scalar that depends on draws, and the operations on it that need no fork."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from verify.auditing.samplers.tracing.symbolic import rules
+from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, Curve, Step
+from verify.auditing.samplers.tracing.symbolic.noise import Noise
+from verify.auditing.samplers.tracing.symbolic.tables import Table, is_plain
+from verify.auditing.samplers.tracing.symbolic.walk import TOO_MANY, Walk, current
+
+_SLIVER = 16  # so few values of a float draw are simply listed
+
+
+class Random:
+    """`rule` gives the value from the `draws`. Its operators are in protocols.py."""
+
+    __slots__ = ("draws", "rule")
+
+    def __init__(self, rule: Any, draws: tuple[int, ...] = ()) -> None:
+        self.rule, self.draws = rule, draws
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """What isinstance and np.isscalar see, so that the function takes its real branch."""
+        return type(example(self))
+
+
+def eagerly(value: Any) -> Any:
+    return settled(value) if type(value) is Random and type(value.rule) is Table else value
+
+
+def without_forks(function: Callable[..., Any], operands: Sequence[Any], walk: Walk) -> Any:
+    """The result, if it holds for any draws with the same rules. Otherwise None."""
+    key: list[Any] = [function]
+    draws: tuple[int, ...] = ()
+    for operand in operands:
+        if type(operand) is Random:
+            if type(operand.rule) is Noise:
+                return None
+            key.append(operand.rule)
+            draws += operand.draws
+        elif is_plain(operand):
+            key.append((type(operand), operand or str(operand)))  # the text tells 0.0 from -0.0
+        else:
+            return None
+    if len(draws) > 1:
+        key.append(tuple(map(draws.index, draws)))
+    if walk.continuous and not walk.continuous.isdisjoint(draws):
+        return None
+    if walk.intervals:
+        key += map(walk.intervals.get, draws)
+    if (found := walk.derived.get(name := tuple(key), False)) is False:
+        found = walk.derived[name] = _derived(function, operands, draws, walk)
+    if found is None:
+        return None
+    rule, places = found
+    if len(places) == 1:
+        return Random(rule, (draws[places[0]],))
+    return Random(rule, tuple([draws[place] for place in places])) if places else rule
+
+
+def _derived(
+    function: Callable[..., Any], operands: Sequence[Any], draws: tuple[int, ...], walk: Walk
+) -> rules.Derived | None:
+    """Its places are positions in `draws`."""
+    randoms = [operand for operand in operands if type(operand) is Random]
+    curves = [operand for operand in randoms if type(operand.rule) is Curve]
+    order = list(dict.fromkeys((*(curve.draws[0] for curve in curves), *draws)))
+    is_stepwise = OPERATIONS.get(function) in rules.COMPARISONS or type(function) is rules.Quantile
+    found = None
+    if len(randoms) == len(curves) == 1:
+        interval = walk.interval(draws[0], curves[0].rule.size)
+        found = rules.of_curve(
+            curves[0].rule, step_on(function, operands, curves[0]), interval, walk
+        )
+    elif all(map(is_discrete, curves)):
+        found = _of_tables(function, operands, order, walk)
+    elif is_stepwise and len(curves) == 1 and len(randoms) == 2 and len(order) == len(draws):
+        [curve], [table] = curves, [x for x in randoms if x is not curves[0]]
+
+        def step_for(value: Any) -> Step:
+            return step_on(function, [value if x is table else x for x in operands], curve)
+
+        interval = walk.interval(curve.draws[0], curve.rule.size)
+        found = rules.with_table(curve.rule, step_for, table.rule, interval, walk)
+    return found and (found[0], tuple(draws.index(order[place]) for place in found[1]))
+
+
+def _of_tables(
+    function: Callable[..., Any], operands: Sequence[Any], order: list[int], walk: Walk
+) -> rules.Derived | None:
+    tables = [as_table(x, walk) if type(x) is Random else x for x in operands]
+    places = [list(map(order.index, x.draws)) if type(x) is Random else [] for x in operands]
+    if any(table is None for table in tables):
+        return None
+    try:
+        with np.errstate(all="raise"):
+            return rules.of_tables(function, tables, places)
+    except (ArithmeticError, TypeError, ValueError):  # perhaps in a cell that this path has left
+        return None
+
+
+def step_on(function: Callable[..., Any], operands: Sequence[Any], random: Random) -> Step:
+    place = next(i for i, operand in enumerate(operands) if operand is random)
+    return Step(function, tuple(operands[:place]), tuple(operands[place + 1 :]))
+
+
+def is_discrete(value: Random) -> bool:
+    rule = value.rule
+    return type(rule) is Table or (type(rule) is Curve and rules.is_whole(rule))
+
+
+def as_table(value: Random, walk: Walk) -> Table | None:
+    if type(value.rule) is Table:
+        return value.rule
+    key = "listed", value.rule, walk.interval(value.draws[0], value.rule.size)
+    if key not in walk.derived:
+        walk.derived[key] = rules.listed(*key[1:], walk)
+    return walk.derived[key]
+
+
+def settled(value: Any) -> Any:
+    """The real value on this path, which forks once for each that it can take."""
+    if type(value) is not Random:
+        return value
+    walk, rule = current(), value.rule
+    if type(rule) is Curve:
+        low, high = interval = walk.interval(value.draws[0], rule.size)
+        first, last = rule.ends(interval)
+        if first == last and math.copysign(1, first) == math.copysign(1, last):
+            return first
+        if high - low <= _SLIVER and not walk.ideal:
+            return rule(low + walk.narrow(value.draws[0], (0, *range(low + 1, high), rule.size)))
+    if not is_discrete(value):
+        walk.refuse("it uses a continuous draw where only a real float will do")
+    return (as_table(value, walk) or walk.refuse(TOO_MANY)).settled(value.draws, walk)
+
+
+def example(value: Any) -> Any:
+    """A real value of the same type."""
+    if type(value) is not Random:
+        return value
+    rule = value.rule
+    if type(rule) is Table:
+        return rule.values.flat[0] if len(rule.kinds) == 1 else settled(value)
+    if type(rule) is Noise:
+        return rule.kind(1.0)
+    if rule.example is None:
+        rule.example = rule(int(current().interval(value.draws[0], rule.size)[0]))
+    return rule.example
+
+
+def is_continuous(value: Any) -> bool:
+    return type(value) is Random and not is_discrete(value)
