@@ -1,7 +1,7 @@
 """Mechanisms with independent coordinates. Our time includes building them, and both bounds.
 
 dp-accounting gives one estimate from above, for one pair of inputs that it is told about. Its
-grid is the coarsest power of ten at which it agrees with us to 1%.
+grid is coarse: it only has to agree with us to 1%.
 """
 
 import math
