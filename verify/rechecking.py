@@ -12,9 +12,12 @@ from typing import Any
 from verify.checker import certificate
 from verify.checker.evidence import Evidence
 from verify.checker.exact_text import read_document
+from verify.deadline import Deadline
 from verify.errors import InputError, OutOfTime, Rejected
 from verify.language.statement import Statement
 from verify.results.recheck import Recheck
+
+_SECONDS = 120  # for the probes: ample for a claim that was settled on a much faster machine
 
 
 def recheck(source: Mapping[str, Any] | str | PathLike[str]) -> Recheck:
@@ -36,7 +39,7 @@ def _look_for_omissions(evidence: Evidence) -> None:
 
     statement, effort = evidence.statement, Effort()
     try:
-        with effort.deadline():
+        with Deadline(_SECONDS):
             refuse_uncovered(statement, effort)
             if evidence.verdict == "supported":
                 _probe(statement)

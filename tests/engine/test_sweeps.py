@@ -105,7 +105,7 @@ def test_a_lost_worker_is_reported():
 
 def test_a_dask_cluster_gives_the_same_results():
     distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 2}
     with distributed.LocalCluster(n_workers=1, **options) as cluster:
         remote = verify.sweep(*CASCADE, jobs=cluster.scheduler_address)
         outcomes = verify.run_theorems(verify.THEOREMS[:2], jobs=cluster.scheduler_address)

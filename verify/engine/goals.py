@@ -5,12 +5,12 @@ from contextlib import suppress
 from itertools import islice, product
 
 from verify.checker.evidence import Evidence
-from verify.deadline import Deadline
+from verify.deadline import Deadline, time_left
 from verify.engine import searching
 from verify.engine.attempts import offer, try_point
 from verify.engine.effort import Effort
 from verify.engine.margins import narrow_the_margin
-from verify.errors import Rejected
+from verify.errors import OutOfTime, Rejected
 from verify.language.statement import Point, Statement
 from verify.reductions.question import Question
 from verify.solvers.points import designed_points
@@ -54,7 +54,8 @@ class Goal:
     def prove_briefly(self) -> None:
         seconds = min(_BRIEF_PROOF * (1 if self.is_open else 4), self.effort.seconds)
         deadline = Deadline(seconds)
-        self._prove(seconds)
+        with suppress(OutOfTime), Deadline(time_left() / 2):  # the rest is for the points
+            self._prove(seconds)
         self.was_hurried = seconds < self.effort.seconds and deadline.has_passed
 
     def chain(self) -> None:
