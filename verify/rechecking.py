@@ -2,7 +2,8 @@
 
 A refutation, a proof or a worst case is checked by the checker alone. Solvers are loaded only to
 look for what a certificate could leave out: points at which a `supported` claim fails, and a range
-on which a formula has no value, where the checker cannot rule that out.
+on which a formula has no value, where the checker cannot rule that out. They also propose the
+multipliers that an older certificate lacks.
 """
 
 from collections.abc import Mapping
@@ -25,12 +26,22 @@ def recheck(source: Mapping[str, Any] | str | PathLike[str]) -> Recheck:
     document = read_document(source)
     evidence = certificate.read_statement(document)
     try:
-        certificate.replay(evidence, document)
+        certificate.replay(evidence, _migrated(evidence, document))
         if not evidence.counterexample:
             _look_for_omissions(evidence)
     except Rejected as rejection:
         return Recheck(None, str(rejection))
     return Recheck(evidence)
+
+
+def _migrated(evidence: Evidence, document: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A certificate that names the lemma `binary-test` has no multipliers for the pair problem."""
+    lemmas = document.get("lemmas")
+    if not isinstance(lemmas, list) or "binary-test" not in lemmas:
+        return document
+    from verify.engine.migration import with_new_multipliers
+
+    return with_new_multipliers(evidence, document)
 
 
 def _look_for_omissions(evidence: Evidence) -> None:

@@ -12,6 +12,8 @@ def dual_bound(program: Program, multipliers: Multipliers) -> Number:
     side is linear, so it is largest with each variable at 0 or at its ceiling. A program with
     too many variables to list prices them itself.
     """
+    if program.price and not program.constraints:
+        return program.price(multipliers)
     free_sign = {name: equality for name, _, equality in program.constraints}
     for name, weight in multipliers.items():
         if name not in free_sign:

@@ -144,6 +144,8 @@ class Evidence:
                 found |= self.proofs[goal].lemmas
             if self.at(goal):
                 found |= question.lemmas
+        for dual in (dual for finding in self.findings for dual in finding.duals):
+            found |= dual.program.lemmas
         if not self.statement.is_claim:
             from verify.checker import sizes
 

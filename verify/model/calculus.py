@@ -166,3 +166,30 @@ def _is_stieltjes(term: Any) -> bool:
     if not (lines and scale.is_positive and all(k.is_number and k.is_positive for k in orders)):
         return False
     return bool((3 - sympy.Add(*orders)).is_nonnegative)
+
+
+@lru_cache(maxsize=1024)
+@interruptible()
+def curvature_in_powers(f: Formula) -> list[tuple[Number, fmpq, fmpq]] | None:
+    """f'' as a sum of c ((x + s)/(1 + s))^k, with c > 0 and rational s >= 0 and k, or None."""
+    e = _expression(f)
+    if e.has(_MAX) or not _is_smooth(e):
+        return None
+    curvature = _factored(e.diff(_X, 2))
+    for form in (curvature, sympy.expand_mul(curvature)):
+        terms = [_as_power(term) for term in sympy.Add.make_args(form) if term != 0]
+        if None not in terms:
+            return [term for term in terms if term]
+    return None
+
+
+def _as_power(term: Any) -> tuple[Number, fmpq, fmpq] | None:
+    scale, rest = term.as_independent(_X, as_Add=False)
+    base, exponent = (_X, sympy.S.Zero) if rest == 1 else rest.as_base_exp()
+    slope = base.diff(_X)
+    if not (scale.is_positive and exponent.is_Rational and slope.is_Rational and slope > 0):
+        return None
+    shift = base.subs(_X, 0) / slope
+    if not (shift.is_Rational and shift >= 0):
+        return None
+    return _number(term.subs(_X, 1)), _number(shift), _number(exponent)

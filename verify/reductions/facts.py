@@ -119,6 +119,7 @@ class Facts:
     objects: Mapping[str, Node]  # those that are given as lists
     sizes: Mapping[str, Node | None]  # `inputs` and `outputs`, where they are known or named
     parameters: Sequence[str]
+    compound: tuple[Fact, ...] = ()  # upper bounds on formulas in quantities, such as sums
 
     def guarantees_of(self, mechanism: Node) -> list[Guarantee]:
         found = [as_guarantee(fact, "<=", mechanism) for fact in self.upper]
@@ -174,9 +175,9 @@ class Facts:
         return self._about(P.objects | Q.objects)
 
     def _about(self, objects: frozenset[str]) -> "Facts":
-        sides = (self.upper, self.lower)
-        upper, lower = (tuple(f for f in side if f.quantity.objects <= objects) for side in sides)
-        return replace(self, upper=upper, lower=lower)
+        sides = (self.upper, self.lower, self.compound)
+        upper, lower, rest = (tuple(f for f in x if f.quantity.objects <= objects) for x in sides)
+        return replace(self, upper=upper, lower=lower, compound=rest)
 
     def matrix(self, value: Callable[[Node], Number]) -> Matrix:
         """K, where the statement fixes it."""

@@ -69,13 +69,15 @@ class Program:
     multipliers that are only nearly feasible into a rigorous bound.
 
     With a `price`, the program has too many variables to list. Those that are listed only name
-    sums over them, and `price` turns any multipliers of the right signs into an upper bound.
+    sums over them, and `price` turns any multipliers of the right signs into an upper bound. If no
+    constraint is listed either, `price` checks the names and the signs itself.
     """
 
     objective: Linear
     constraints: Sequence[Constraint]
     ceilings: Mapping[str, Number]
     price: Price | None = field(default=None, kw_only=True)
+    lemmas: Mapping[str, str] = field(default_factory=dict, kw_only=True)  # that its price rests on
 
     def map(self, convert: Callable[[Number], Number]) -> "Program":
         constraints = [c._replace(excess=c.excess.map(convert)) for c in self.constraints]

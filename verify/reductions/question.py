@@ -16,11 +16,21 @@ from flint import fmpq
 
 from verify.arithmetic import Number
 from verify.language.statement import Statement
-from verify.language.syntax import INFINITY, ONE, SIZES, ZERO, Node, apply, compares_objects, number
+from verify.language.syntax import (
+    INFINITY,
+    ONE,
+    SIZES,
+    ZERO,
+    Node,
+    apply,
+    compares_objects,
+    in_order,
+    number,
+)
 from verify.language.vocabulary import QUANTITIES, natural_range
 from verify.reductions.facts import Fact, Facts, as_hockey_stick
 from verify.reductions.reduction import Maximise, Reduction, Value
-from verify.reductions.registry import applicable
+from verify.reductions.registry import applicable, of_mixtures, special
 from verify.reductions.views import View, view_of
 
 
@@ -179,10 +189,14 @@ def signs(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
 
 
 def target_of(formula: Node, statement: Statement, facts: Facts, negated: bool = False) -> Target:
+    """A quantity that only the pair problem bounds from below says more as a level."""
+    if not negated and (reduction := of_mixtures(formula, facts)):
+        return Target(formula, View(statement, facts), reduction)
     target = Target(formula, view_of(formula, statement, facts), None, negated)
     if target.view.seen(formula) is None:
         return target
-    return target._replace(reduction=next(applicable(target.maximised, target.facts), None))
+    found = (special if negated else applicable)(target.maximised, target.facts)
+    return target._replace(reduction=next(found, None))
 
 
 def _targets(
@@ -228,7 +242,16 @@ def _facts(statement: Statement, levels: tuple[Node, ...]) -> Facts:
             if not at_most:
                 lower.append(Fact(quantity, bound))
     sizes = {which: statement.size(which) for which in SIZES}
-    return Facts(tuple(upper), tuple(lower), statement.objects, sizes, statement.parameters)
+    known = (tuple(upper), tuple(lower), statement.objects, sizes, statement.parameters)
+    return Facts(*known, tuple(_compound(statement)))
+
+
+def _compound(statement: Statement) -> Iterator[Fact]:
+    for relation in statement.hypotheses:
+        if statement.unknowns(relation) and not _is_plain(relation, statement):
+            for low, high in in_order(relation):
+                is_bound = not statement.unknowns(high)
+                yield Fact(low, high) if is_bound else Fact(apply("-", low, high), ZERO)
 
 
 def _consequences(statement: Statement, facts: Facts) -> Iterator[Node]:

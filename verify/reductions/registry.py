@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from importlib import import_module
 
-from verify.language.syntax import K, Node, P
+from verify.language.syntax import K, Node
 from verify.language.vocabulary import QUANTITIES
 from verify.reductions.facts import Facts, as_hockey_stick
 from verify.reductions.reduction import Reduction
@@ -18,8 +18,17 @@ def _is_smooth(node: Node) -> bool:
     return node.op == "Renyi" or bool(QUANTITIES[node.op].term and not as_hockey_stick(node))
 
 
-def _has_smooth_limits(target: Node, facts: Facts) -> bool:
-    return P.text in target.objects and any(_is_smooth(quantity) for quantity, _ in facts.upper)
+def _may_need_letters(target: Node, facts: Facts) -> bool:
+    """Whether anything is more than one hockey-stick limit on the inputs or on the outputs."""
+    upper = (q for q, _ in facts.upper)
+    lower = (q for q, bound in facts.lower if q != bound and q.op != "minp")
+    is_plain = not any(_is_smooth(q) or q.op == "between_rows" for q in upper)
+    return bool(facts.compound) or any(lower) or not is_plain or target.op in ("neg", "-")
+
+
+def _is_on_rows(target: Node, facts: Facts) -> bool:
+    formulas = (target, *(q for q, _ in facts.upper if target.op in ("eta", "eta_TV")))
+    return any(formula.op == "between_rows" for formula in formulas)
 
 
 def _has_data(target: Node, facts: Facts) -> bool:
@@ -27,8 +36,9 @@ def _has_data(target: Node, facts: Facts) -> bool:
 
 
 # Each module has the tuple REDUCTIONS, which is worth loading only if the test beside it passes.
-_MODULES: tuple[tuple[str, Callable[[Node, Facts], bool]], ...] = (
-    ("smooth_limits", _has_smooth_limits),
+_Modules = tuple[tuple[str, Callable[[Node, Facts], bool]], ...]
+_PAIRS: _Modules = (("rows", _is_on_rows), ("pair_problem", _may_need_letters))
+_MODULES: _Modules = (
     ("fixed_mechanism", lambda target, facts: K.text in facts.objects),
     ("design", _has_data),
     ("cascade", lambda target, facts: bool(facts.cascades)),
@@ -56,7 +66,25 @@ def _totals_columns(target: Node) -> bool:
 
 
 def applicable(target: Node, facts: Facts) -> Iterator[Reduction]:
-    for module, may_apply in _MODULES:
+    return _applicable(_PAIRS + _MODULES, target, facts)
+
+
+def special(target: Node, facts: Facts) -> Iterator[Reduction]:
+    """Those other than the pair problem, which runs the first of them too."""
+    return _applicable(_MODULES, target, facts)
+
+
+def of_mixtures(formula: Node, facts: Facts) -> Reduction | None:
+    """The pair problem reads mixtures of two distributions itself, under their own names."""
+    formulas = (formula, *(f.quantity for f in (*facts.upper, *facts.lower, *facts.compound)))
+    if not any(node.op == "mixture" for found in formulas for node in found.walk()):
+        return None
+    reduction: Reduction = import_module("verify.reductions.pair_problem").OF_MIXTURES
+    return reduction if reduction.applies(formula, facts) else None
+
+
+def _applicable(modules: _Modules, target: Node, facts: Facts) -> Iterator[Reduction]:
+    for module, may_apply in modules:
         if may_apply(target, facts):
             reductions = import_module(f"verify.reductions.{module}").REDUCTIONS
             yield from (reduction for reduction in reductions if reduction.applies(target, facts))

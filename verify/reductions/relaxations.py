@@ -37,6 +37,7 @@ from verify.reductions.facts import Facts, is_on_mechanism
 from verify.reductions.input_divergence import INPUT_DIVERGENCE
 from verify.reductions.question import Question, Target
 from verify.reductions.reduction import Maximise, Reduction, Value
+from verify.reductions.registry import special
 from verify.reductions.terms import from_sum, is_rational, letter_term, summands
 
 _ONE = fmpq(1)
@@ -122,7 +123,10 @@ def relaxed(question: Question, relaxation: Reduction) -> Question | None:
     """The question with the weaker bound for every target that can take it, if any can."""
 
     def fits(target: Target) -> bool:
-        is_divergence = target.reduction in (F_DIVERGENCE, INPUT_DIVERGENCE) and not target.negated
+        own = target.reduction
+        if own and own.name == "pair problem":
+            own = next(special(target.maximised, target.facts), None)
+        is_divergence = own in (F_DIVERGENCE, INPUT_DIVERGENCE) and not target.negated
         return is_divergence and relaxation.applies(target.maximised, target.facts)
 
     targets = tuple(t._replace(reduction=relaxation) if fits(t) else t for t in question.targets)

@@ -6,7 +6,7 @@ statement the objects in the roles meet those facts, so a bound under them holds
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from verify.language.statement import Statement
@@ -69,7 +69,8 @@ class View:
         objects = {role: node for role, node in fixed.items() if node.op == "list"}
         axes = self.statement.alphabets.of(self.roles.get(K.text) or self.roles[P.text])
         sizes = dict(zip(SIZES, map(self.statement.size_of, axes), strict=False))
-        return replace(self.all_facts, upper=upper, lower=lower, objects=objects, sizes=sizes)
+        compound = tuple(self._seen(self.all_facts.compound))
+        return Facts(upper, lower, objects, sizes, self.all_facts.parameters, compound)
 
     def _seen(self, facts: tuple[Fact, ...]) -> Iterator[Fact]:
         for fact in facts:

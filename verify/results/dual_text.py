@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import reduce
+from importlib import import_module
 from typing import NamedTuple
 
 from verify.arithmetic import Number, Real
@@ -81,5 +82,8 @@ def point_blocks(finding: Finding) -> Iterator[Block]:
         values = [[apply("==", parse(key)[0], short(value))] for key, value in point.items()]
         yield paragraph("Let ", *joined(values, ", "), ".")
     for dual in finding.duals:
-        yield from Notation(question.statement.parameters).sum_of_constraints(dual)
+        if problem := getattr(dual.program, "problem", None):
+            yield from import_module("verify.results.pair_text").pair_blocks(problem, dual)
+        else:
+            yield from Notation(question.statement.parameters).sum_of_constraints(dual)
     yield paragraph("So ", apply("<=", question.smaller, short(finding.upper)), ".")

@@ -7,6 +7,7 @@ large one HiGHS proposes which variables matter, and exact pricing adds those th
 from heapq import nlargest
 
 from verify.reductions.design.task import DesignProgram
+from verify.reductions.pair_problem.program import PairProgram
 from verify.reductions.program import Program, Solution
 from verify.solvers.simplex import Infeasible, Simplex, is_small, rounded, simplex
 
@@ -17,6 +18,10 @@ def solve(program: Program) -> Solution:
         from verify.solvers.design import solve_design
 
         return solve_design(program)
+    if isinstance(program, PairProgram):
+        from verify.solvers.pair_problem import solve_pair
+
+        return solve_pair(program)
     program = program.map(rounded)
     variables = list(program.ceilings)
     if is_small(program):

@@ -17,6 +17,9 @@ Witnesses = Callable[[Node, Facts, Value, Sequence[Solution]], Iterator[Instance
 
 # For each reduction's name, the module and the function. They are loaded on use.
 _HOMES = {
+    "pair problem": ("pairs", "of_pair_problem"),
+    "pair problem on mixtures": ("pairs", "of_letters"),
+    "pairs of rows": ("pairs", "of_rows"),
     "hockey stick": ("events", "of_hockey_stick"),
     "ratio": ("events", "of_ratio"),
     "cascade": ("events", "of_cascade"),
@@ -33,10 +36,6 @@ _HOMES = {
 
 
 def witnesses_of(name: str) -> Witnesses:
-    if name.endswith(" under smooth limits"):
-        from verify.solvers.witnesses.smooth_limits import under_smooth_limits
-
-        return under_smooth_limits(witnesses_of(name.removesuffix(" under smooth limits")))
     if name not in _HOMES:
         return lambda *arguments: iter(())
     module, function = _HOMES[name]

@@ -1,0 +1,172 @@
+"""Divergences of one pair of distributions, under any limits on divergences of the same pair.
+
+The pair problem bounds the target directly. The other reductions know only hockey-stick limits, so
+they are also run, with the hockey-stick limits that the pair problem finds on the inputs and
+between the rows. Any two rows of K are the outputs for two point masses, so a maximum over the
+rows is at most the same quantity of the outputs, under the facts about K alone.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from verify.arithmetic import INF, Number, above, maximum, minimum
+from verify.arithmetic import Interval as Interval
+from verify.arithmetic import is_infinite as is_infinite
+from verify.errors import TooLarge, Undecidable, Undefined
+from verify.language.syntax import KP, KQ, ONE, ZERO, K, Node, Q, apply, number
+from verify.language.syntax import P as P
+from verify.language.vocabulary import QUANTITIES
+from verify.reductions.facts import Fact, Facts
+from verify.reductions.facts import as_contraction as as_contraction
+from verify.reductions.pair_problem.conditions import (
+    INPUTS,
+    OUTPUTS,
+    between_rows,
+    conditions,
+    needs_letters,
+    of_rows,
+    own,
+)
+from verify.reductions.pair_problem.conditions import on as on
+from verify.reductions.pair_problem.posing import Posed, largest, posed
+from verify.reductions.pair_problem.reading import Pair, affine, compared, components
+from verify.reductions.reduction import Maximise, Reduction, Value
+from verify.reductions.registry import special
+
+ROW_LEMMAS = {
+    "pairs-of-rows": "Two rows of a mechanism are its outputs for two point masses. Conversely the "
+    "outputs are a mixture of pairs of rows, so they keep any bound on a divergence between rows."
+}
+_FAILURES = (Undecidable, Undefined, ZeroDivisionError)
+
+
+def pair_of(target: Node) -> Pair | None:
+    found = components(form) if (form := affine(target)) else []
+    if len(found) != 2:
+        return None
+    return next((pair for pair in (INPUTS, OUTPUTS) if {*pair} == {*found}), (found[0], found[1]))
+
+
+def problem(target: Node, facts: Facts, value: Value) -> Posed:
+    form, pair = affine(target), pair_of(target)
+    if not (form and pair):
+        raise Undecidable("a formula that is not linear in divergences of one pair")
+    return posed(form, pair, conditions(pair, facts), {}, value)
+
+
+def direct(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    with suppress(*_FAILURES):
+        return largest(problem(target, facts, value), maximise)
+    return INF
+
+
+class Implied(NamedTuple):
+    """A hockey-stick quantity, and the divergence and the facts from which its limit is found."""
+
+    quantity: Node
+    divergence: Node
+    facts: Facts
+
+
+def _implied(target: Node, facts: Facts) -> Iterator[Implied]:
+    """Those that can tell the other reductions more than the direct bound has."""
+    pair, gamma = pair_of(target), target.args[0] if target.op == "E" else ONE
+    order = -1 if target.op == "E" and target.args[1] in (Q, KQ) else 1
+    known = facts.on_mechanism
+    has_mechanism = pair == OUTPUTS and (known.upper or known.lower or known.objects)
+    if (has_mechanism or facts.floors or facts.inputs) and needs_letters(own(INPUTS, facts)):
+        before = apply("E", gamma, *INPUTS[::order])
+        yield Implied(before, before, facts.on_inputs)
+    if pair == OUTPUTS and needs_letters(of_rows(facts)) and conditions(INPUTS, facts):
+        for slope in dict.fromkeys([gamma, ONE]):
+            yield Implied(apply("eta", slope, K), apply("E", slope, KP, KQ), facts.on_mechanism)
+    if pair == OUTPUTS and facts.output_floors and needs_letters(own(OUTPUTS, facts)):
+        after = apply("E", gamma, *OUTPUTS[::order])
+        yield Implied(after, after, facts)
+
+
+def with_inherited(facts: Facts) -> Facts:
+    """With each bound on one divergence between the rows, said of the outputs."""
+    single = (f for f in between_rows(facts) if f.quantity.op in QUANTITIES and affine(f.quantity))
+    new = [f for f in single if f.quantity.op not in ("TV", "E") and not _is_mixed(f.quantity)]
+    return replace(facts, upper=(*facts.upper, *dict.fromkeys(new))) if new else facts
+
+
+def with_limits(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Facts:
+    found = [(q, direct(d, known, value, maximise)) for q, d, known in _implied(target, facts)]
+    limits = [Fact(q, number(above(maximum(t, 0)))) for q, t in found if t < 1]
+    return with_inherited(replace(facts, upper=(*facts.upper, *limits)))
+
+
+def _is_mixed(formula: Node) -> bool:
+    form = affine(formula)
+    return any(x.op == "mixture" for d in form.divergences for x in compared(d)) if form else False
+
+
+def inner(target: Node, facts: Facts) -> Reduction | None:
+    return None if _is_mixed(target) else next(special(target, facts), None)
+
+
+def _is_direct(target: Node, facts: Facts) -> bool:
+    """Whether the pair problem can say more than the other reductions."""
+    if not (pair := pair_of(target)):
+        return False
+    found = conditions(pair, facts)
+    others = [c for c in found if c.form.summands != ((ONE, target),)]
+    return needs_letters(others) or bool(found and not inner(target, facts))
+
+
+def _is_whole(target: Node) -> bool:
+    """A positive multiple of one divergence is bounded through that divergence."""
+    form = affine(target)
+    if form is None or target.op in QUANTITIES:
+        return form is not None
+    is_negative = any(w.op == "number" and w.value < 0 for w, _ in form.summands)
+    return is_negative or (len(form.summands) > 1 and form.constant == ZERO)
+
+
+def _applies(target: Node, facts: Facts) -> bool:
+    is_inherited = pair_of(target) == OUTPUTS and needs_letters(of_rows(facts))
+    return _is_whole(target) and (is_inherited or _is_direct(target, facts))
+
+
+def _has_mixtures(target: Node, facts: Facts) -> bool:
+    """Whether a fact speaks of the same named pair, and mixes it otherwise than the target does."""
+    form, pair = affine(target), pair_of(target)
+    if not (form and pair and _is_whole(target)) or any(x.op != "object" for x in pair):
+        return False
+    forms = [form, *(condition.form for condition in own(pair, facts))]
+    return len({side for found in forms for d in found.divergences for side in compared(d)}) > 2
+
+
+def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    """The direct problem comes last, so that multipliers for the others can stand without it."""
+    bounds = [value(bound) for q, bound in with_inherited(facts).upper if q == target]
+    if reduction := inner(target, facts):
+        try:
+            known = with_limits(target, facts, value, maximise)
+            bounds.append(reduction.bound(target, known, value, maximise))
+        except _FAILURES as failure:
+            if isinstance(failure, TooLarge):
+                raise
+    if _is_direct(target, facts):
+        bounds.append(direct(target, facts, value, maximise))
+    return minimum(INF, *bounds)
+
+
+def _lemmas(target: Node, facts: Facts) -> Mapping[str, str]:
+    found = ROW_LEMMAS if pair_of(target) == OUTPUTS and needs_letters(of_rows(facts)) else {}
+    if reduction := inner(target, facts):
+        return {
+            **found,
+            **reduction.lemmas,
+            **reduction.further_lemmas(target, with_inherited(facts)),
+        }
+    return found
+
+
+PAIR_PROBLEM = Reduction("pair problem", {}, _applies, _bound, further_lemmas=_lemmas)
+OF_MIXTURES = Reduction("pair problem on mixtures", {}, _has_mixtures, direct)
+REDUCTIONS = (PAIR_PROBLEM,)
