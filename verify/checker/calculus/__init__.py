@@ -28,6 +28,7 @@ RULES: dict[str, Rule] = {
     "algebra": rules.algebra,
     "cases": rules.cases,
     "lemma": rules.lemma,
+    "bound": rules.bound,
     "factor": rules.factor,
     "logarithm": rules.logarithm,
     "exponential": rules.exponential,

@@ -37,6 +37,7 @@ class Domain:
             self.obstacles += [error.formula] if isinstance(error, Unsettled) else []
             return False
         if not self.plainly(formula, op):
+            self.conditions = [c for c in self.conditions if c != (formula, ">=")]
             self.conditions.append(Condition(formula, op))
             self._plain.learn(formula, SIGNS[op])
             self._failed.clear()

@@ -25,6 +25,10 @@ LARGE = name("T'")  # no formula of the language has a name with a prime
 _MAX_UNBOUNDED_TERMS = 8
 
 
+class TooFewTerms(Undecidable):
+    """The limit depends on a remainder."""
+
+
 def limit(domain: Domain, formula: Node, order: int) -> Node:
     """The limit as LARGE tends to infinity, from expansions with `order` exact terms."""
 
@@ -148,7 +152,7 @@ class _Expansion:
 
     def _exact(self, c: Element) -> Element:
         if generators_in(c) & self._remainders:
-            raise Undecidable("a limit that needs more terms")
+            raise TooFewTerms("a limit needs more terms of its expansions")
         return c
 
     def _sign(self, c: Element) -> int:

@@ -47,6 +47,13 @@ def lemma(claim: Claim, step: JSON) -> Inference:
     return Inference([first, claim._replace(domain=claim.domain.where(stated))], {"lemma": stated})
 
 
+def bound(claim: Claim, step: JSON) -> Inference:
+    """The margin is at least a formula, such as one with a tangent for a logarithm."""
+    lower = formula(step.get("lower"))
+    excess = Claim(claim.domain, minus(claim.margin, lower), strict=False)
+    return Inference([excess, claim._replace(margin=lower)])
+
+
 def factor(claim: Claim, step: JSON) -> Inference:
     """The margin is a factor times a quotient, and the factor has the sign that is claimed."""
     multiplier, quotient = formula(step.get("factor")), formula(step.get("quotient"))

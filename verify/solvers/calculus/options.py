@@ -1,30 +1,35 @@
 """The steps that can be taken from one claim, each found only when the search can afford it."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 from verify.checker.calculus.normal_form import Unsettled
 from verify.checker.calculus.steps import JSON, Claim
 from verify.errors import InputError, Rejected, Undecidable
-from verify.solvers.calculus import bounded, differentiating, rewriting
+from verify.solvers.calculus import bounded, differentiating, rewriting, substituting, tangents
 from verify.solvers.calculus.contacts import contacts
 from verify.solvers.calculus.plans import Idea, Plan, gaps, settling
 from verify.solvers.calculus.preparing import preparations
 from verify.solvers.calculus.samples import samples
 from verify.solvers.calculus.shapes import functions
 
-_SOURCES: tuple[Callable[[Claim], Iterable[Idea]], ...] = (
-    rewriting.cuts,
-    differentiating.ideas,
-    rewriting.logarithms,
-    rewriting.substitutions,
-    bounded.boxes,
-    bounded.near_the_ends,
+# Each source of ideas, after the least cost of one. It is asked only when the rest cost more.
+_SOURCES: tuple[tuple[float, Callable[[Claim], Iterable[Idea]]], ...] = (
+    (0.3, rewriting.cuts),
+    (0.3, differentiating.monotone),
+    (0.4, rewriting.logarithms),
+    (0.5, substituting.ratios),
+    (0.6, differentiating.turning_points),
+    (0.7, rewriting.least_whole_value),
+    (0.8, tangents.tangents),
+    (0.9, bounded.boxes),
+    (0.9, differentiating.rising_then_falling),
+    (1.0, bounded.near_the_ends),
+    (1.1, substituting.arguments),
 )
 _FAILURES = (Rejected, Undecidable, ArithmeticError, InputError)
-_LEAST_COST = 0.3
 
 
 class Option(NamedTuple):
@@ -49,7 +54,8 @@ class Options:
         self.claim = claim
         self.immediate: JSON | None = None  # an argument of one step
         self.found: list[Option] = []
-        self._has_ideas = False
+        self._sources = list(_SOURCES[:0])  # those not yet asked, and the ideas not yet taken up
+        self._ideas: list[Idea] = []
         with suppress(*_FAILURES):
             self._begin()
 
@@ -63,7 +69,9 @@ class Options:
             self.immediate = _by_algebra(claim)
         if not self.immediate:
             self._take(Idea(0.0, plans))
-            self._has_ideas = has_points and not plans
+        if has_points and not plans and not self.immediate:
+            self.claim = claim._replace(margin=claim.domain.simplify(claim.margin))
+            self._sources += _SOURCES if functions(self.claim.margin) else ()
 
     def within(self, allowance: float) -> Iterator[Option]:
         """From the cheapest on."""
@@ -71,20 +79,22 @@ class Options:
         while True:
             yield from (option for option in self.found[position:] if option.cost <= allowance)
             position = len(self.found)
-            if allowance < _LEAST_COST or not self._ideas or self._ideas[-1].cost > allowance:
+            if not self._advance(allowance):
                 return
-            self._take(self._ideas.pop())
 
-    @cached_property
-    def _ideas(self) -> list[Idea]:
-        """Those not yet taken up, with the cheapest last."""
-        ideas: list[Idea] = []
-        if self._has_ideas:
-            claim = self.claim._replace(margin=self.claim.domain.simplify(self.claim.margin))
-            for source in _SOURCES if functions(claim.margin) else ():
-                with suppress(*_FAILURES):
-                    ideas += source(claim)
-        return sorted(ideas, key=lambda idea: idea.cost)[::-1]
+    def _advance(self, allowance: float) -> bool:
+        """Take up the cheapest idea, or ask the next source. False if neither is affordable."""
+        cheapest = self._ideas[0].cost if self._ideas else math.inf
+        if self._sources and self._sources[0][0] <= min(cheapest, allowance):
+            floor, source = self._sources.pop(0)
+            with suppress(*_FAILURES):
+                self._ideas += (Idea(max(floor, cost), plans) for cost, plans in source(self.claim))
+            self._ideas.sort(key=lambda idea: idea.cost)
+        elif cheapest <= allowance:
+            self._take(self._ideas.pop(0))
+        else:
+            return False
+        return True
 
     def _take(self, idea: Idea, may_retry: bool = True) -> None:
         """Keep the plans that the rules accept. One that lacks a sign gives way to getting it."""

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 from verify.checker.calculus import infer
 from verify.checker.calculus.domain import Domain
 from verify.checker.calculus.formulas import ANY_SIGN, SIGNS
+from verify.checker.calculus.normal_form import computed
 from verify.checker.calculus.steps import JSON, Claim
+from verify.language.parser import parse_expression
 from verify.language.syntax import ONE, ZERO, Node, apply
 from verify.solvers.calculus.contacts import contacts
 from verify.solvers.calculus.samples import samples
@@ -23,6 +25,18 @@ class Idea(NamedTuple):
     plans: Iterable[Plan]
 
 
+def difficulty(formula: Node) -> float:
+    """How far its hardest factor is from being polynomial."""
+    hard = (f for f, count in factors(formula) if count % 2 and count > 0 and functions(f))
+    return max((len(functions(f)) + f.size**0.5 / 4 for f in hard), default=0.0)
+
+
+def cost_of(before: Node, after: Node) -> float:
+    """Little for a step that makes the margin simpler."""
+    old, new = difficulty(before), difficulty(after)
+    return 0.3 + 0.7 * new / old if new < old else 1.1 + min(new - old, 2.0)
+
+
 def gaps(claim: Claim, plan: Plan | None) -> list[Claim]:
     """The claims that a plan leaves to prove. The checker's rules find them."""
     if plan is None:
@@ -37,6 +51,10 @@ def filled(plan: Plan | None, arguments: Iterator[JSON]) -> JSON:
         return next(arguments)
     following = [filled(part, arguments) for part in plan["then"]]
     step = {key: value for key, value in plan.items() if key != "then"}
+    if step["by"] == "factor" == following[0]["by"]:  # two factors are dropped as one
+        both = apply("*", *(parse_expression(s["factor"]) for s in (step, following[0])))
+        factor = computed(lambda form: form.formula(form.of(both)))
+        return {**following[0], "factor": factor.text}
     return {**step, "then": following} if following else step
 
 
@@ -51,14 +69,14 @@ def split(domain: Domain, formula: Node, closed: bool = False) -> Plan:
 
 
 def halving(domain: Domain, formula: Node) -> Iterator[Plan]:
-    yield split(domain, formula, closed=True)
+    yield split(domain, domain.simplify(formula), closed=True)
 
 
 def lemma(formula: Node, op: str) -> Plan:
     return {"by": "lemma", "claim": apply(op, formula, ZERO).text}
 
 
-def divided(domain: Domain, margin: Node, factor: Node, then: Plan | None = None) -> Plan | None:
+def divided(domain: Domain, margin: Node, factor: Node, then: Plan) -> Plan:
     if factor == ONE:
         return then
     quotient = domain.simplify(apply("/", margin, factor))

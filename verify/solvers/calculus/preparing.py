@@ -1,17 +1,19 @@
 """The steps that involve no choice: use an equation, settle a sign, and drop known factors."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from flint import fmpq
 
-from verify.checker.calculus.domain import Domain
+from verify.checker.calculus.domain import Domain, domain_of
 from verify.checker.calculus.formulas import monomial, negative
 from verify.checker.calculus.normal_form import Unsettled, computed
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
-from verify.language.syntax import Node, apply
+from verify.language.syntax import Node, apply, name
 from verify.solvers.calculus.contacts import contacts
 from verify.solvers.calculus.plans import Plan, lemma, settling, split
+from verify.solvers.calculus.ranges import stated
 from verify.solvers.calculus.samples import samples
 from verify.solvers.calculus.shapes import factors, functions, roots
 
@@ -27,7 +29,19 @@ def preparations(claim: Claim) -> list[Plan]:
         return list(_by_signs(domain, claim.margin))
     for obstacle in domain.obstacles:
         return list(settling(domain, obstacle))
-    return list(_by_factors(claim, margin))
+    return list(_by_factors(claim, margin)) or list(_without_lemmas(domain, margin))
+
+
+def _without_lemmas(domain: Domain, margin: Node) -> Iterator[Plan]:
+    """Drop a hypothesis that has served its purpose, if it seems to follow from the others."""
+    for condition in (c for c in domain.conditions if len(functions(c.formula)) > 1):
+        given = [stated(other) for other in domain.conditions if other != condition]
+        wider = domain_of(given, domain.integers)
+        with suppress(Undecidable):
+            if samples(wider).signs(condition.formula) == {1} and not wider.obstacles:
+                texts = {"margin": wider.simplify(margin).text, "given": [r.text for r in given]}
+                yield {"by": "substitution", "let": {}, **texts}
+                return
 
 
 def _by_signs(domain: Domain, margin: Node) -> Iterator[Plan]:
@@ -64,7 +78,7 @@ def _solving(domain: Domain, formula: Node) -> Iterator[Plan]:
         except Undecidable as error:
             wanted += [error.formula] if isinstance(error, Unsettled) else []
             continue
-        if domain.shows(apply("==", Node("name", (), x), value)):
+        if domain.shows(apply("==", name(x), value)):
             yield {"by": "value", "variable": x, "value": value.text}
     unsure = [f for f, _ in factors(formula) if len(domain.signs(f)) > 1]
     yield from (split(domain, f) for f in unsure + wanted)

@@ -1,20 +1,17 @@
-"""Steps that restate a claim: cut it where it is tight, take logarithms, or change a variable."""
+"""Steps that restate a claim: cut it where it is tight, or take logarithms or exponentials."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import permutations
 
-from verify.checker.calculus.domain import Domain, domain_of
-from verify.checker.calculus.formulas import minus, unused_name
+from verify.checker.calculus.formulas import minus
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
-from verify.language.syntax import ONE, ZERO, Node, apply, name
+from verify.language.syntax import ONE, Node, apply, name, number
 from verify.solvers.calculus.contacts import contacts
-from verify.solvers.calculus.differentiating import difficulty
-from verify.solvers.calculus.plans import Idea, Plan, divided, halving
-from verify.solvers.calculus.ranges import stated
+from verify.solvers.calculus.plans import Idea, Plan, divided, halving, lemma
+from verify.solvers.calculus.ranges import ends
 from verify.solvers.calculus.samples import samples
-from verify.solvers.calculus.shapes import factors, functions, roots, summands
+from verify.solvers.calculus.shapes import functions, summands
 
 
 def cuts(claim: Claim) -> Iterator[Idea]:
@@ -29,21 +26,22 @@ def logarithms(claim: Claim) -> Iterator[Idea]:
     domain, margin = claim.domain, claim.margin
     with suppress(Undecidable):
         raised = domain.simplify(minus(apply("exp", margin), ONE))
-        if difficulty(raised) < difficulty(margin):
-            yield Idea(0.5, [{"by": "exponential"}])
+        if len(functions(raised)) < len(functions(margin)):
+            yield Idea(0.5 + len(functions(raised)) / 2, [{"by": "exponential"}])
     terms = summands(margin)
     for term in terms if 1 < len(terms) <= 3 else ():
         if len(signs := samples(domain).signs(term)) == 1 and any(
             f.op == "exp" for f in functions(term)
         ):
             larger = term if 1 in signs else domain.simplify(minus(margin, term))
-            yield from _by_logarithms(claim, larger, term, 0.4 * len(terms))
+            yield from _by_logarithms(claim, larger, term, 0.6 * len(terms) - 0.4)
 
 
 def _by_logarithms(claim: Claim, larger: Node, term: Node, cost: float) -> Iterator[Idea]:
     """A root is removed by going on to exponentiate a multiple."""
+    is_nested = any(functions(f.args[0]) for f in functions(claim.margin))
     step: Plan = {"by": "logarithm", "of": larger.text}
-    yield Idea(cost + 0.4, [dict(step)])
+    yield Idea(cost - 0.3 * is_nested, [dict(step)])
     orders = [f.args[0].args[1] for f in functions(term) if _is_root(f)]
     for order in orders[:1]:
 
@@ -53,7 +51,7 @@ def _by_logarithms(claim: Claim, larger: Node, term: Node, cost: float) -> Itera
             raised = divided(claim.domain, margin, apply("/", ONE, order), {"by": "exponential"})
             yield step | {"then": [raised]}
 
-        yield Idea(cost - 0.3, plans())
+        yield Idea(cost - 0.4, plans())
 
 
 def _is_root(f: Node) -> bool:
@@ -64,43 +62,11 @@ def _is_root(f: Node) -> bool:
     )
 
 
-def substitutions(claim: Claim) -> Iterator[Idea]:
-    """Take a ratio, or the argument of a function, as a variable in the place of another."""
-    names = claim.margin.names
-    inner = [f.args[0] for f in functions(claim.margin) if len(f.names) > 1]
-    ratios = [apply("/", name(x), name(y)) for x, y in permutations(names, 2)]
-    new = unused_name("u", claim.names)
-    for formula in dict.fromkeys(inner + ratios):
-        for x in formula.names:
-            with suppress(Undecidable):
-                yield from _substituted(claim, x, new, formula, formula in inner)
-
-
-def _substituted(claim: Claim, x: str, new: Node, formula: Node, is_inner: bool) -> Iterator[Idea]:
-    domain = claim.domain
-    formula = domain.simplify(formula)
-    if len(solutions := roots(minus(formula, new), x)) != 1 or not (
-        is_inner or formula.names[0] == x
-    ):
-        return
-    given = _given(domain, x, new, formula, solutions[0])
-    target = domain_of(given, ())
-    margin = target.simplify(claim.margin.substitute({x: solutions[0]}))
-    hard = [f for f, count in factors(margin) if count > 0 and functions(f)]
-    is_smaller = len({y for f in hard for y in f.names}) < len(claim.margin.names)
-    if is_smaller or is_inner:
-        given = [stated(condition) for condition in target.conditions]
-        step = {
-            "let": {new.text: formula.text},
-            "margin": margin.text,
-            "given": [r.text for r in given],
-        }
-        cost = 0.3 if is_smaller else 1.2 if difficulty(margin) < difficulty(claim.margin) else 2.0
-        yield Idea(cost, [{"by": "substitution", **step}])
-
-
-def _given(domain: Domain, x: str, new: Node, formula: Node, solution: Node) -> list[Node]:
-    given = [stated(condition).substitute({x: solution}) for condition in domain.conditions]
-    for y, equal in [(new, formula), *((name(y), name(y)) for y in formula.names if y != x)]:
-        given += [apply(op, y, ZERO) for op in "><" if domain.implies(equal, op)]
-    return given
+def least_whole_value(claim: Claim) -> Iterator[Idea]:
+    """Take the least value of a whole number apart from the rest."""
+    for x in map(name, sorted(claim.domain.integers.intersection(claim.margin.names))):
+        place = ends(claim.domain, x, 1)[0].place
+        if place and place.op == "number" and place.value.q == 1:
+            case = {"by": "cases", "sign of": minus(x, place).text, "cases": ["==", ">"]}
+            rest = lemma(minus(x, number(place.value + 1)), ">=")
+            yield Idea(0.0, [case | {"then": [None, rest]}])

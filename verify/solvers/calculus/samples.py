@@ -26,6 +26,12 @@ class Values(NamedTuple):
         """0 wherever rounding could hide the sign."""
         return np.where(np.abs(self.value) > 8 * self.error, np.sign(self.value), 0)
 
+    @property
+    def signs(self) -> set[int]:
+        """Those of 1 and -1 that are seen."""
+        sign = self.sign
+        return {s for s in (1, -1) if (sign == s).any()}
+
 
 def _operation(op: str, x: Values, y: Values) -> Values:
     """A value, and its error to first order."""
@@ -47,9 +53,25 @@ def _operation(op: str, x: Values, y: Values) -> Values:
     raise Undecidable(f"{op} in a normal form")
 
 
+def _chain_rule(op: str, values: list[Values], slopes: list[Values]) -> Values:
+    """`values` are those of the result and of the arguments, and `slopes` are the arguments'."""
+    (result, x, y), dx, dy = (*values[:2], values[-1]), slopes[0], slopes[-1]
+    if op in ("+", "-", "neg"):
+        return _operation(op, dx, dy)
+    if op == "*":
+        return _operation("+", _operation("*", dx, y), _operation("*", x, dy))
+    if op == "/":
+        return _operation("/", _operation("-", dx, _operation("*", result, dy)), y)
+    if op == "^":
+        lower = _operation("^", x, Values(y.value - 1, 0.0))
+        return _operation("*", _operation("*", y, lower), dx)
+    return _operation("*", result, dx) if op == "exp" else _operation("/", dx, x)
+
+
 class Points:
     def __init__(self, columns: dict[str, Array], count: int) -> None:
         self.columns, self.count = columns, count
+        self._slopes: dict[tuple[str, str], Values] = {}
         self._known = {x: Values(column, np.zeros(count)) for x, column in columns.items()}
 
     def __call__(self, formula: Node) -> Values:
@@ -73,9 +95,20 @@ class Points:
         return _operation(node.op, self._at(node.args[0]), self._at(node.args[-1]))
 
     def signs(self, formula: Node) -> set[int]:
-        """Those of 1 and -1 that it is seen to have."""
-        sign = self(formula).sign
-        return {s for s in (1, -1) if (sign == s).any()}
+        return self(formula).signs
+
+    def slope(self, formula: Node, x: str) -> Values:
+        with np.errstate(all="ignore"):
+            return self._slope(formula, x)
+
+    def _slope(self, node: Node, x: str) -> Values:
+        if x not in node.names or node.op == "name":
+            return Values(np.float64(x in node.names), 0.0)
+        if (node.text, x) not in self._slopes:
+            slopes = [self._slope(arg, x) for arg in node.args]
+            values = [self._at(part) for part in (node, *node.args)]
+            self._slopes[node.text, x] = _chain_rule(node.op, values, slopes)
+        return self._slopes[node.text, x]
 
     def is_defined(self, formula: Node) -> bool:
         """At most points: rounding and overflow may spoil a few."""
@@ -104,14 +137,17 @@ def _between(random: np.random.Generator, low: Array, high: Array) -> Array:
         return np.where(np.isfinite(high - low), low + (high - low) * step / (1 + step), unbounded)
 
 
-def _drawn(random: np.random.Generator, points: Points, x: str, on: list[Condition]) -> Points:
+def _drawn(
+    random: np.random.Generator, points: Points, x: str, on: list[Condition], is_whole: bool
+) -> Points:
     """The points with values of x, which lie between neighbouring roots of the conditions."""
     cuts = [points(root).value for condition in on for root in roots(condition.formula, x)]
     edges = np.array([np.full(points.count, -np.inf), *cuts, np.full(points.count, np.inf)])
     edges = np.sort(np.where(np.isnan(edges), np.inf, edges), axis=0)
     column = np.full(points.count, np.nan)
     for low, high in pairwise(edges):
-        trial = Points({**points.columns, x: _between(random, low, high)}, points.count)
+        drawn = _between(random, low, high)
+        trial = Points({**points.columns, x: np.ceil(drawn) if is_whole else drawn}, points.count)
         is_inside = np.all([trial(c.formula).sign > 0 for c in on], axis=0) & (low < high)
         is_taken = is_inside & (np.isnan(column) | (random.random(points.count) < 0.5))
         column = np.where(is_taken, trial.columns[x], column)
@@ -129,7 +165,7 @@ def samples(domain: Domain) -> Points:
         while waiting:
             x = _next_variable(waiting, set(points.columns))
             ready = [c for c in waiting if set(c.formula.names) <= {*points.columns, x}]
-            points = _drawn(random, points, x, ready)
+            points = _drawn(random, points, x, ready, x in domain.integers)
             waiting = [c for c in waiting if c not in ready]
         if points.count > _POINTS // 3:
             break

@@ -8,7 +8,7 @@ from verify.checker.calculus.formulas import minus, negative
 from verify.checker.calculus.normal_form import NormalForm, computed
 from verify.checker.calculus.ring import Element, collected, generators_in
 from verify.errors import Undecidable
-from verify.language.syntax import Node, apply, number
+from verify.language.syntax import Node, apply, name, number
 
 _REMEMBERED = 8192
 
@@ -36,21 +36,16 @@ def _varying(form: NormalForm, f: Element, x: str, *kinds: str) -> list[int]:
 
 
 @lru_cache(_REMEMBERED)
-def coefficients(formula: Node, x: str) -> list[Node]:
-    """Divisors after which differentiating in x removes a logarithm or a term."""
+def coefficients(formula: Node, x: str) -> tuple[list[Node], list[Node]]:
+    """Those of the logarithms that vary with x, and its other terms, by their exponentials."""
 
-    def job(form: NormalForm) -> list[Node]:
+    def job(form: NormalForm) -> tuple[list[Node], list[Node]]:
         f = form.of(formula)
-        found = []
-        if logs := _varying(form, f, x, "log"):
-            found += [c for c, m in collected(f.numerator, logs) if not m.numerator.is_constant()]
-        if exps := _varying(form, f, x, "exp"):
-            found += [
-                c * m
-                for c, m in collected(f.numerator, exps + logs)
-                if not _varying(form, m, x, "log")
-            ]
-        return [form.formula(c) for c in found]
+        logs, exps = (_varying(form, f, x, kind) for kind in ("log", "exp"))
+        by_logs, by_all = collected(f.numerator, logs), collected(f.numerator, exps + logs)
+        terms = [c * m for c, m in by_all if exps and not _varying(form, m, x, "log")]
+        of_logs = [c for c, m in by_logs if not m.numerator.is_constant()]
+        return list(map(form.formula, of_logs)), list(map(form.formula, terms))
 
     return computed(job)
 
@@ -93,7 +88,7 @@ def _solved(form: NormalForm, f: Element, x: str) -> Iterator[Node]:
 
 
 def _where_equal(formula: Node, value: Node, x: str) -> Iterator[Node]:
-    level = Node("name", (), "v'")
+    level = name("v'")
     return (root.substitute({level.text: value}) for root in roots(minus(formula, level), x))
 
 
