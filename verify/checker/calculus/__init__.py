@@ -8,10 +8,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
+from verify.checker.building import negative
 from verify.checker.calculus import rules
 from verify.checker.calculus.derivative import derivative
 from verify.checker.calculus.domain import domain_of, forget_domains
-from verify.checker.calculus.formulas import Condition, negative
+from verify.checker.calculus.formulas import Condition
 from verify.checker.calculus.slack import boxes
 from verify.checker.calculus.steps import JSON, Claim, Inference, Rule
 from verify.checker.exact_text import expect

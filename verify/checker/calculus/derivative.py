@@ -23,8 +23,8 @@ A strict claim needs strict limits, or else a strict last premise and x strictly
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from verify.checker.building import negative
 from verify.checker.calculus.domain import Domain, domain_of
-from verify.checker.calculus.formulas import negative
 from verify.checker.calculus.limits import LARGE, MAX_ORDER, limit
 from verify.checker.calculus.steps import (
     JSON,

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
+from verify.checker.building import negative
 from verify.checker.calculus.algebra import Goal, follows
-from verify.checker.calculus.formulas import ANY_SIGN, SIGNS, Condition, negative
+from verify.checker.calculus.formulas import ANY_SIGN, SIGNS, Condition
 from verify.checker.calculus.normal_form import Unsettled, computed
 from verify.checker.calculus.plain_signs import PlainSigns
 from verify.errors import Undecidable

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq, fmpq_mpoly
 
 from verify.arithmetic.rational_function import RationalFunction
-from verify.checker.calculus.formulas import monomial, total
+from verify.checker.building import monomial, total
 from verify.checker.symbolic.generators import GENERATORS, MAX_GENERATORS, as_rational, constant
 from verify.checker.symbolic.signs import factorised, generators_of
 from verify.errors import Undecidable

@@ -1,7 +1,8 @@
 """The steps that need no derivative. Each turns a claim into the claims from which it follows."""
 
+from verify.checker.building import minus
 from verify.checker.calculus.domain import domain_of
-from verify.checker.calculus.formulas import SIGNS, Condition, minus
+from verify.checker.calculus.formulas import SIGNS, Condition
 from verify.checker.calculus.steps import (
     JSON,
     Claim,

@@ -1,12 +1,12 @@
 """Write an element of a field of symbols as a formula with the same value."""
 
-from collections.abc import Callable, Sequence
-from functools import reduce
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly
 
 from verify.arithmetic.rational_function import RationalFunction
+from verify.checker.building import monomial, total
 from verify.checker.symbolic.field import Field
 from verify.errors import Undecidable
 from verify.language.syntax import ONE, ZERO, Node, apply, number
@@ -26,14 +26,14 @@ class Formulas(NamedTuple):
 
     def _product(self, polynomial: fmpq_mpoly) -> Node:
         lead, factors = polynomial.factor()
-        return _monomial(lead, [(self.sum(factor), count) for factor, count in factors])
+        return monomial(lead, [(self.sum(factor), int(count)) for factor, count in factors])
 
     def sum(self, polynomial: fmpq_mpoly) -> Node:
         terms = [
-            _monomial(lead, [(self._generator(i), n) for i, n in enumerate(counts) if n])
+            monomial(lead, [(self._generator(i), int(n)) for i, n in enumerate(counts) if n])
             for counts, lead in polynomial.terms()
         ]
-        return reduce(lambda x, y: apply("+", x, y), terms)
+        return total(terms)
 
     def _generator(self, index: int) -> Node:
         kind, argument, degree = self.field.meanings[index]
@@ -47,9 +47,3 @@ class Formulas(NamedTuple):
             exponent = fmpq(1, degree) if kind == "root" else degree
             return apply("^", self.of(argument), number(exponent))
         raise Undecidable(f"the formula has a {kind}")
-
-
-def _monomial(lead: fmpq, factors: Sequence[tuple[Node, int]]) -> Node:
-    powers = [base if n == 1 else apply("^", base, number(int(n))) for base, n in factors]
-    parts = powers if lead == 1 and powers else [number(lead), *powers]
-    return reduce(lambda x, y: apply("*", x, y), parts)

@@ -6,44 +6,35 @@ from contextlib import suppress
 
 from flint import fmpq
 
+from verify.checker.building import is_subtracted, monomial, negative, total
 from verify.checker.calculus.domain import Domain
-from verify.checker.calculus.formulas import Condition, monomial, negative, total
 from verify.checker.calculus.normal_form import NormalForm, computed
-from verify.checker.calculus.ring import Element, collected, generators_in
+from verify.checker.calculus.ring import Element, collected, generators_in, whole
 from verify.checker.symbolic.generators import constant
 from verify.errors import Undecidable
-from verify.language.syntax import ONE, ZERO, Node, apply
-
-_REVERSED = {">": "<", ">=": "<=", "==": "=="}
+from verify.language.syntax import ONE, ZERO, Node, apply, number
 
 
 def readable(formula: Node, domain: Domain) -> Node:
     """A formula with the same value on the domain, or the same one if it has no normal form."""
     with suppress(Undecidable):
         normal = domain.simplify(formula)
-        return computed(lambda form: _Writer(form, domain).product(form.of(normal)))
+        return computed(lambda form: _Writer(form, domain).shortest(form.of(normal)))
     return formula
-
-
-def readable_relation(condition: Condition, domain: Domain) -> Node:
-    """With the terms that are subtracted on the other side, and a constant on the right."""
-    formula = readable(condition.formula, domain)
-    if formula.op == "neg":
-        return apply(_REVERSED[condition.op], formula.args[0], ZERO)
-    subtracted: list[Node] = []
-    while formula.op == "-":
-        formula, last = formula.args
-        subtracted.insert(0, last)
-    if formula.op == "+" and formula.args[1].op == "number" and not subtracted:
-        return apply(condition.op, formula.args[0], negative(formula.args[1]))
-    if subtracted and not formula.names:
-        return apply(_REVERSED[condition.op], total(subtracted), formula)
-    return apply(condition.op, formula, total(subtracted))
 
 
 class _Writer:
     def __init__(self, form: NormalForm, domain: Domain) -> None:
         self.form, self.domain = form, domain
+
+    def shortest(self, x: Element) -> Node:
+        """One product, or a sum with a term for each logarithm."""
+        logs = [i for i in generators_in(x) if self.form.generators[i].formula.op == "log"]
+        parts = [
+            self.product(c * m / whole(x.denominator)) for c, m in collected(x.numerator, logs)
+        ]
+        spread = total(term for part in parts for term in summands(part))
+        return min(self.product(x), spread, key=lambda formula: formula.size)
 
     def product(self, x: Element) -> Node:
         lead, factors = self.form.factors(x)
@@ -75,7 +66,7 @@ class _Writer:
             if len(groups := collected(x.numerator, chosen)) > 1:
                 break
         terms = [self.product(c * m) for c, m in groups]
-        return total(term for written in terms for term in _terms(written))
+        return total(term for written in terms for term in summands(written))
 
     def _generators(self, powers: Iterable[tuple[int, int]]) -> Iterable[tuple[Node, int]]:
         """Exponentials are joined, and those of a logarithm become powers."""
@@ -101,23 +92,28 @@ class _Writer:
 
     def _power(self, base: int | None, exponent: Element) -> tuple[Node, int]:
         if base is None:
-            return apply("exp", self.product(exponent)), 1
+            power = self.product(exponent)
+            return apply("exp", negative(power) if power.op == "neg" else power), (-1) ** (
+                power.op == "neg"
+            )
         logarithm = self.form.generators[base]
         value = self.product(logarithm.argument)
         power = self.product(exponent / self.form.of(logarithm.formula))
-        if power.op == "number" and abs(power.value) == fmpq(1, 2):
-            return apply("sqrt", value), 1 if power.value > 0 else -1
-        return (value if power == ONE else apply("^", value, power)), 1
+        side = -1 if is_subtracted(power) else 1
+        size = power if side > 0 else negative(power)
+        if size == number(fmpq(1, 2)):
+            return apply("sqrt", value), side
+        return (value if size == ONE else apply("^", value, size)), side
 
 
-def _terms(formula: Node) -> list[Node]:
+def summands(formula: Node) -> list[Node]:
     """Those of a sum, each with its sign."""
     if formula.op == "neg":
-        return [negative(term) for term in _terms(formula.args[0])]
+        return [negative(term) for term in summands(formula.args[0])]
     if formula.op not in ("+", "-"):
         return [formula]
-    rest = _terms(formula.args[1])
-    return _terms(formula.args[0]) + (rest if formula.op == "+" else list(map(negative, rest)))
+    rest = summands(formula.args[1])
+    return summands(formula.args[0]) + (rest if formula.op == "+" else list(map(negative, rest)))
 
 
 def _place(power: tuple[Node, int]) -> tuple[bool, int, str]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import product
 
+from verify.checker.building import minus
 from verify.checker.calculus import infer
 from verify.checker.calculus.derivative import SIDES, End
-from verify.checker.calculus.formulas import minus
 from verify.checker.calculus.limits import TooFewTerms
 from verify.checker.calculus.normal_form import Unsettled
 from verify.checker.calculus.steps import Claim

@@ -9,7 +9,7 @@ from flint import fmpq
 from verify.arithmetic import above, below
 from verify.arithmetic.rounding import simplest_between
 from verify.checker.boxes.cover import Box, subdivide
-from verify.checker.calculus.formulas import minus
+from verify.checker.building import minus
 from verify.checker.calculus.slack import margins_of
 from verify.checker.calculus.steps import Claim
 from verify.checker.exact_text import encode

@@ -7,8 +7,8 @@ from itertools import combinations
 
 from flint import fmpq
 
+from verify.checker.building import minus
 from verify.checker.calculus.domain import Domain
-from verify.checker.calculus.formulas import minus
 from verify.errors import Undecidable
 from verify.language.syntax import ONE, ZERO, Node, name, number
 from verify.solvers.calculus.ranges import defined_roots

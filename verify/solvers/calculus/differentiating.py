@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from verify.checker.calculus.formulas import minus, monomial
+from verify.checker.building import minus, monomial
 from verify.checker.calculus.normal_form import Unsettled
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
@@ -15,7 +15,7 @@ from verify.solvers.calculus.divisors import divisors, positive
 from verify.solvers.calculus.plans import Idea, cost_of, halving, settling
 from verify.solvers.calculus.ranges import defined_roots
 from verify.solvers.calculus.samples import samples
-from verify.solvers.calculus.shapes import factors
+from verify.solvers.calculus.shapes import factors, functions
 
 
 def _choices(claim: Claim) -> Iterator[tuple[Node, Node, set[int]]]:
@@ -60,8 +60,10 @@ def turning_points(claim: Claim) -> Iterator[Idea]:
         for offset in (offset for offset in offsets if len(points.signs(offset)) == 2):
             cost = 0.2 + cost_of(claim.margin, slope) / 2 + offset.size / 100
             yield Idea(cost, halving(domain, offset))
-    for x, divisor, _ in _choices(claim):
-        for factor in (f for f, _ in factors(divisor) if len(points.signs(f)) == 2):
+    for _, divisor, _ in _choices(claim):
+        for factor in (
+            f for f, _ in factors(divisor) if len(points.signs(f)) == 2 and not functions(f)
+        ):
             yield Idea(1.2, settling(domain, factor))
 
 

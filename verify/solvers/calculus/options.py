@@ -10,6 +10,7 @@ from verify.checker.calculus.steps import JSON, Claim
 from verify.errors import InputError, Rejected, Undecidable
 from verify.solvers.calculus import bounded, differentiating, rewriting, substituting, tangents
 from verify.solvers.calculus.contacts import contacts
+from verify.solvers.calculus.leaves import by_algebra
 from verify.solvers.calculus.plans import Idea, Plan, gaps, settling
 from verify.solvers.calculus.preparing import preparations
 from verify.solvers.calculus.samples import samples
@@ -66,7 +67,7 @@ class Options:
             return
         plans = preparations(claim)
         if not plans or plans[0]["by"] == "factor":
-            self.immediate = _by_algebra(claim)
+            self.immediate = by_algebra(claim)
         if not self.immediate:
             self._take(Idea(0.0, plans))
         if has_points and not plans and not self.immediate:
@@ -110,15 +111,3 @@ class Options:
                 self._take(Idea(idea.cost, settling(self.claim.domain, error.formula)), False)
         except _FAILURES:
             return
-
-
-def _by_algebra(claim: Claim) -> JSON | None:
-    """z3 is asked only about margins with few functions in them."""
-    domain, margin = claim.domain, claim.domain.simplify(claim.margin)
-    count = len(functions(margin))
-    is_simple = count == 0 or (count <= 3 and margin.size < 60) or domain.plainly(margin, claim.op)
-    if is_simple and domain.shows(claim.relation):
-        return {"by": "algebra"}
-    if 0 < count <= 2 and margin.size < 40 and domain.implies(margin, claim.op, tangents=True):
-        return {"by": "algebra", "tangents": True}
-    return None

@@ -54,7 +54,7 @@ def filled(plan: Plan | None, arguments: Iterator[JSON]) -> JSON:
     if step["by"] == "factor" == following[0]["by"]:  # two factors are dropped as one
         both = apply("*", *(parse_expression(s["factor"]) for s in (step, following[0])))
         factor = computed(lambda form: form.formula(form.of(both)))
-        return {**following[0], "factor": factor.text}
+        return following[0]["then"][0] if factor == ONE else {**following[0], "factor": factor.text}
     return {**step, "then": following} if following else step
 
 

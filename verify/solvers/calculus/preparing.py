@@ -5,13 +5,14 @@ from contextlib import suppress
 
 from flint import fmpq
 
+from verify.checker.building import monomial, negative
 from verify.checker.calculus.domain import Domain, domain_of
-from verify.checker.calculus.formulas import monomial, negative
 from verify.checker.calculus.normal_form import Unsettled, computed
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
 from verify.language.syntax import Node, apply, name
 from verify.solvers.calculus.contacts import contacts
+from verify.solvers.calculus.leaves import signs_by_algebra
 from verify.solvers.calculus.plans import Plan, lemma, settling, split
 from verify.solvers.calculus.ranges import stated
 from verify.solvers.calculus.samples import samples
@@ -88,7 +89,7 @@ def _by_factors(claim: Claim, margin: Node) -> Iterator[Plan]:
     """Keep only the factors whose signs algebra does not give, and prove those one by one."""
     domain, known, unsure = claim.domain, [], []
     for factor, count in factors(margin):
-        signs = domain.signs(factor) if _is_easy(factor, margin) or count < 0 else {-1, 0, 1}
+        signs = signs_by_algebra(domain, factor) if count > 0 else domain.signs(factor)
         if count % 2 == 0 and not (claim.strict and 0 in signs):
             known.append((factor, count))
         elif {1, -1} <= signs or (claim.strict and 0 in signs):
@@ -104,10 +105,6 @@ def _by_factors(claim: Claim, margin: Node) -> Iterator[Plan]:
         scale = abs(computed(lambda form: form.factors(form.of(lead))[0]))
         quotient = domain.simplify(apply("/", lead, monomial(scale, [])))
         yield {"by": "factor", "factor": monomial(scale, known).text, "quotient": quotient.text}
-
-
-def _is_easy(factor: Node, margin: Node) -> bool:
-    return factor.size < 60 and (factor.size < margin.size - 2 or not functions(factor))
 
 
 def _weak_sign(domain: Domain, unsure: list[Node], strict: bool) -> Iterator[Plan]:

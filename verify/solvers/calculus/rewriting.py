@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from verify.checker.calculus.formulas import minus
+from verify.checker.building import minus
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
 from verify.language.syntax import ONE, Node, apply, name, number
@@ -11,7 +11,7 @@ from verify.solvers.calculus.contacts import contacts
 from verify.solvers.calculus.plans import Idea, Plan, divided, halving, lemma
 from verify.solvers.calculus.ranges import ends
 from verify.solvers.calculus.samples import samples
-from verify.solvers.calculus.shapes import functions, summands
+from verify.solvers.calculus.shapes import coefficients, functions, summands
 
 
 def cuts(claim: Claim) -> Iterator[Idea]:
@@ -29,7 +29,10 @@ def logarithms(claim: Claim) -> Iterator[Idea]:
         if len(functions(raised)) < len(functions(margin)):
             yield Idea(0.5 + len(functions(raised)) / 2, [{"by": "exponential"}])
     terms = summands(margin)
-    for term in terms if 1 < len(terms) <= 3 else ():
+    is_product = len(terms) == 2 or (
+        len(terms) == 3 and not any(coefficients(margin, x)[0] for x in margin.names)
+    )
+    for term in terms if is_product else ():
         if len(signs := samples(domain).signs(term)) == 1 and any(
             f.op == "exp" for f in functions(term)
         ):

@@ -69,7 +69,16 @@ def _chain_rule(op: str, values: list[Values], slopes: list[Values]) -> Values:
 
 
 class Points:
-    def __init__(self, columns: dict[str, Array], count: int) -> None:
+    """With `rates`, exp(x) is read as exp(rate x) and log as its inverse."""
+
+    def __init__(
+        self,
+        columns: dict[str, Array],
+        count: int,
+        rates: Array = None,
+        constants_too: bool = False,
+    ) -> None:
+        self.rates, self.constants_too = rates, constants_too
         self.columns, self.count = columns, count
         self._slopes: dict[tuple[str, str], Values] = {}
         self._known = {x: Values(column, np.zeros(count)) for x, column in columns.items()}
@@ -92,7 +101,17 @@ class Points:
     def _computed(self, node: Node) -> Values:
         if node.op == "number":
             return Values(np.float64(min(max(node.value, -(10**300)), 10**300)), 0.0)
-        return _operation(node.op, self._at(node.args[0]), self._at(node.args[-1]))
+        x, y = self._at(node.args[0]), self._at(node.args[-1])
+        if (
+            self.rates is None
+            or node.op not in ("exp", "log")
+            or not (node.names or self.constants_too)
+        ):
+            return _operation(node.op, x, y)
+        rate = Values(self.rates, 0.0)
+        if node.op == "exp":
+            return _operation("exp", _operation("*", x, rate), y)
+        return _operation("/", _operation("log", x, y), rate)
 
     def signs(self, formula: Node) -> set[int]:
         return self(formula).signs
@@ -115,9 +134,12 @@ class Points:
         return bool(np.isfinite(self(formula).value).sum() >= 0.7 * self.count)
 
     def where(self, kept: Array) -> "Points":
-        return Points(
-            {x: c[kept] for x, c in self.columns.items()}, len(np.arange(self.count)[kept])
+        columns, count = (
+            {x: c[kept] for x, c in self.columns.items()},
+            np.ones(self.count)[kept].size,
         )
+        rates = None if self.rates is None else self.rates[kept]
+        return Points(columns, count, rates, self.constants_too)
 
 
 def _distances(random: np.random.Generator, count: int) -> Array:

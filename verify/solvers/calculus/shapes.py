@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from verify.checker.calculus.formulas import minus, negative
+from verify.checker.building import minus, negative
 from verify.checker.calculus.normal_form import NormalForm, computed
 from verify.checker.calculus.ring import Element, collected, generators_in
 from verify.errors import Undecidable

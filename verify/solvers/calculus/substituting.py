@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations
 
+from verify.checker.building import minus
 from verify.checker.calculus.domain import Domain, domain_of
-from verify.checker.calculus.formulas import minus, unused_name
+from verify.checker.calculus.formulas import unused_name
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
 from verify.language.syntax import ZERO, Node, apply, name

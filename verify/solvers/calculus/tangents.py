@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from verify.checker.calculus.formulas import minus
+from verify.checker.building import minus
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
 from verify.language.syntax import ONE, ZERO, Node, apply, name
