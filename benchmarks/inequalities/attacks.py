@@ -159,8 +159,8 @@ def attack(seed: int, seconds: float = 0.5) -> Counter[str]:
         return tally
     tally["false statements"] += counterexample(claim, draw) is not None
     with (
-        mock.patch("verify.solvers.calculus.search.is_plausible", lambda claim: True),
-        mock.patch("verify.solvers.calculus.options.is_plausible", lambda claim: True),
+        mock.patch("verify.solvers.calculus.search.is_plausible", return_value=True),
+        mock.patch("verify.solvers.calculus.options.is_plausible", return_value=True),
     ):
         argument = find_argument(*claim, seconds)
     tally["found"] += argument is not None

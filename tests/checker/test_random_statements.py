@@ -8,6 +8,7 @@ from random_statements import Draw, random_statement
 from random_verdicts import judge
 
 from verify.engine.provers import find_basis
+from verify.solvers.calculus import find_argument
 from verify.solvers.invariants import inductions
 from verify.solvers.subdivision import Subdivision
 
@@ -21,6 +22,9 @@ def test_no_method_proves_a_false_claim(make, seed):
     evidence = evidence_for(claim, *draw.given)
     with_bases = [{"method": "regions"}, *inductions(evidence.questions[0])]
     attempts = [(document, {"find_basis": find_basis}) for document in with_bases]
+    attempts += [
+        ({"method": "calculus"}, {"find_basis": find_basis, "find_argument": find_argument})
+    ]
     attempts += [({"method": "direct"}, {}), ({"method": "boxes"}, {"guide": Subdivision()})]
     for document, hooks in attempts:
         assert attempt(evidence, document, seconds=SECONDS, **hooks) is None, (claim, draw.given)

@@ -72,8 +72,9 @@ class Steps(NamedTuple):
 
     def by_bound(self, account: Account) -> Words:
         excess, lower = account.premises
-        reason = f", {self.because(excess)}. It remains to show that this is {_SIGNS[1, lower.claim.strict]}. "
-        return ["It is at least ", margin_of(lower.claim), reason, *self.step(lower)]
+        reason, sign = self.because(excess), _SIGNS[1, lower.claim.strict]
+        rest = f", {reason}. It remains to show that this is {sign}. "
+        return ["It is at least ", margin_of(lower.claim), rest, *self.step(lower)]
 
     def by_factor(self, account: Account) -> Words:
         domain = account.claim.domain

@@ -65,12 +65,13 @@ class Options:
         if not has_points and claim.domain.is_empty():
             self.immediate = {"by": "algebra"}
             return
-        plans = preparations(claim)
-        if not plans or plans[0]["by"] == "factor":
+        with suppress(Undecidable):  # a margin that has no normal form yet
             self.immediate = by_algebra(claim)
-        if not self.immediate:
+        if self.immediate:
+            return
+        if plans := preparations(claim):
             self._take(Idea(0.0, plans))
-        if has_points and not plans and not self.immediate:
+        elif has_points:
             self.claim = claim._replace(margin=claim.domain.simplify(claim.margin))
             self._sources += _SOURCES if functions(self.claim.margin) else ()
 

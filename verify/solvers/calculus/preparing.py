@@ -80,9 +80,16 @@ def _solving(domain: Domain, formula: Node) -> Iterator[Plan]:
             wanted += [error.formula] if isinstance(error, Unsettled) else []
             continue
         if domain.shows(apply("==", name(x), value)):
-            yield {"by": "value", "variable": x, "value": value.text}
+            yield _with_divisors(domain, value, {"by": "value", "variable": x, "value": value.text})
     unsure = [f for f, _ in factors(formula) if len(domain.signs(f)) > 1]
     yield from (split(domain, f) for f in unsure + wanted)
+
+
+def _with_divisors(domain: Domain, value: Node, plan: Plan) -> Plan:
+    """State the sign of each divisor first, as it may follow from the equation alone."""
+    for divisor in (f for f, count in factors(value) if count < 0 and f.names):
+        plan = lemma(divisor, ">" if domain.implies(divisor, ">") else "<") | {"then": [None, plan]}
+    return plan
 
 
 def _by_factors(claim: Claim, margin: Node) -> Iterator[Plan]:
