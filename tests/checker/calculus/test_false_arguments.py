@@ -67,6 +67,11 @@ FALLACIES = {
     "by a negative factor": ("-x >= 0", ["x > 0"], step("factor", 1, factor="-1", quotient="x")),
     "by a factor that vanishes": ("x > 0", ["x >= 0"], step("factor", 1, factor="x", quotient="1")),
     "by a wrong quotient": ("x >= 1", ["x > 0"], step("factor", 1, factor="x", quotient="1")),
+    "with a name like the checker's own": (
+        "x <= 0",
+        ["x > 0", "t' < 0"],
+        derivative("0 < x < 0", from_="0"),
+    ),
     "by a false lemma": ("x >= 1", ["x > 0"], step("lemma", 2, claim="x >= 1")),
     "by a bound that is too high": ("x >= 1", ["x > 0"], step("bound", 2, lower="0")),
     "by logarithms of negatives": ("-x >= -1", ["x > 1"], step("logarithm", 1, of="-x")),

@@ -47,7 +47,7 @@ def test_a_tight_inequality_is_proved_and_no_more(key):
         ("exp(x) - log(x) >= 2.33", ["1/4 <= x <= 1"], "boxes"),
         ("exp(x) - log(x) >= 2.33", ["x > 0"], "boxes"),
         ("log(1 + x) < x - x^2/2 + x^3/3", ["x > 0"], "derivative"),
-        ("x^y >= 1", ["x*y == 1", "x >= 1"], "value"),
+        ("x^y <= exp(1/e)", ["x*y == 1", "x >= 1"], "value"),
         ("log(x^y*y^2) == y*log(x) + 2*log(y)", ["x > 0", "y > 0"], "algebra"),
     ],
 )

@@ -39,7 +39,7 @@ from verify.checker.exact_text import expect
 from verify.errors import Rejected, Undecidable
 from verify.language.syntax import ONE, ZERO, Node, apply, name
 
-_ALONG = name("t'")  # a point of the segment
+_ALONG = name("#t")  # a point of the segment, under a name that no formula has
 SIDES = {"from": 1, "to": -1}
 
 

@@ -21,7 +21,7 @@ from verify.errors import Undecidable
 from verify.language.syntax import Node, apply, name
 
 MAX_ORDER = 6
-LARGE = name("T'")  # no formula of the language has a name with a prime
+LARGE = name("#T")  # no formula of the language has such a name
 _MAX_UNBOUNDED_TERMS = 8
 
 
@@ -87,7 +87,7 @@ class _Expansion:
         return self.of(apply(op, self.form.formula(c)))
 
     def _series(self, small: Element, coefficients: list[fmpq]) -> Element:
-        result = self.form.variable(name(f"R'{len(self._remainders)}"))
+        result = self.form.variable(name(f"#R{len(self._remainders)}"))
         self._remainders |= generators_in(result)
         for coefficient in reversed(coefficients):
             result = self.form.reduced(result * small + coefficient)

@@ -88,7 +88,7 @@ def _solved(form: NormalForm, f: Element, x: str) -> Iterator[Node]:
 
 
 def _where_equal(formula: Node, value: Node, x: str) -> Iterator[Node]:
-    level = name("v'")
+    level = name("#v")
     return (root.substitute({level.text: value}) for root in roots(minus(formula, level), x))
 
 
