@@ -77,7 +77,9 @@ class Domain:
             Condition(negative(formula) if "<" in op else formula, op.replace("<", ">")), tangents
         )
         if goal not in self._failed and follows(goal, self.conditions, self.integers):
-            self._plain.learn(formula, SIGNS[op])
+            self._plain.learn(
+                formula, ANY_SIGN if tangents else SIGNS[op]
+            )  # a step names its means
             return True
         self._failed.add(goal)
         return False
