@@ -111,6 +111,8 @@ def _renyi_term(alpha: Number) -> Term:
 def _term(divergence: Node, value: Value, pair: tuple[Node, Node]) -> Term:
     term, leading = QUANTITIES[divergence.op].term, divergence.args[:-2]
     assert term
+    if not leading:
+        return _ordered(term, divergence, pair)
     if divergence.op != "Df":
         numbers = list(map(value, leading))
         return _ordered(lambda p, q: term(*(_like(x, p) for x in numbers), p, q), divergence, pair)

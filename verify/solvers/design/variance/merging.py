@@ -15,6 +15,16 @@ def merged_down(prior: Floats, matrix: Floats, answers: Floats, outputs: int) ->
         distances = np.add.outer(products.diagonal(), products.diagonal()) - 2 * products
         costs = distances / np.add.outer(inverses, inverses)
         np.fill_diagonal(costs, np.inf)
-        y, z = np.unravel_index(costs.argmin(), costs.shape)
-        matrix = np.column_stack([np.delete(matrix, [y, z], axis=1), matrix[:, y] + matrix[:, z]])
+        matrix = _merged(matrix, costs, 1 + (matrix.shape[1] - outputs) // 16)
     return matrix
+
+
+def _merged(matrix: Floats, costs: Floats, pairs: int) -> Floats:
+    """With that many disjoint pairs of columns added, the cheapest first."""
+    matrix, gone = matrix.copy(), []
+    for _ in range(pairs):
+        y, z = np.unravel_index(costs.argmin(), costs.shape)
+        matrix[:, y] += matrix[:, z]
+        costs[[y, z]] = costs[:, [y, z]] = np.inf
+        gone.append(z)
+    return np.delete(matrix, gone, axis=1)

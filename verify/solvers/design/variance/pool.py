@@ -11,7 +11,7 @@ from verify.solvers.design.budget import Budget
 from verify.solvers.design.variance.flips import on_sets
 from verify.solvers.design.variance.weights import Weighted, best_weights
 
-_FINE = 1e-13
+_ROUGH, _FINE = 1e-6, 1e-13
 _FAINT = 1e-9  # added to a ray that has no mass
 
 
@@ -45,24 +45,28 @@ class Problem:
         rays = on_sets(self.cone, np.eye(len(self.p)))
         return self.of_mass_one(np.pad(rays, ((0, self.budgets), (0, 0))))
 
-    def solve(self, rays: Floats) -> Pool:
+    def solve(self, rays: Floats, tolerance: float = _FINE) -> Pool:
         """Randomized response comes first in every pool, and keeps it feasible and of full rank."""
         k = len(self.p)
         rays = np.hstack([self.response, rays, np.eye(len(rays))[:, k:]])
         first = np.unique(rays.round(13), axis=1, return_index=True)[1]
         rays = rays[:, np.sort(first)]
-        return Pool(rays, best_weights(rays[:k], self.queries, rays, _FINE))
+        return Pool(rays, best_weights(rays[:k], self.queries, rays, tolerance))
 
 
 def among_listed(problem: Problem, rays: Floats, budget: Budget) -> Pool:
     """The optimum, if there is time."""
     rays = problem.of_mass_one(rays)
-    pool, chosen = problem.solve(rays[:, :0]), np.zeros(rays.shape[1], dtype=bool)
-    while budget.left:
-        gains = np.where(chosen, -np.inf, pool.gains(rays))
-        if gains.max() <= 10 * _FINE:
-            break
-        best = np.argsort(-gains)[: 4 * len(rays)]
-        chosen[best[gains[best] > 0]] = True
-        pool = problem.solve(rays[:, chosen])
+    chosen, before = np.zeros(rays.shape[1], dtype=bool), np.inf
+    for tolerance in (_ROUGH, _FINE):
+        pool = problem.solve(rays[:, chosen], tolerance)
+        while budget.left:
+            gains = pool.gains(rays)
+            best = np.argsort(np.where(chosen, np.inf, -gains))[: 4 * len(rays)]
+            if not (best := best[~chosen[best] & (gains[best] > 10 * tolerance)]).size:
+                break
+            if pool.solved.moment < before * (1 - _ROUGH):  # so that no pool comes back
+                chosen &= gains > -gains.max() / 2
+            chosen[best], before = True, pool.solved.moment
+            pool = problem.solve(rays[:, chosen], tolerance)
     return pool
