@@ -1,5 +1,6 @@
 """Audit a sampler by drawing from it."""
 
+from dataclasses import replace
 from typing import Any
 
 from verify.auditing.samplers.blackbox.assurance import Assurance
@@ -19,7 +20,9 @@ MAX_EPS = 100
 _SECONDS = 120
 _TO_TEST = Budget(enough=400_000, most=40_000_000, futile=2_000_000, seconds=_SECONDS)
 _TO_MEASURE = Budget(enough=1_000_000, most=1_000_000, seconds=_SECONDS)
-_OVERDUE = f"Stopped after {_SECONDS} s. With samples= there is no such limit."
+_TRIAL = 40_000  # draws without an optional rng, which may be seeded or wired otherwise
+_WITHOUT_RNG = "This is about the sampler when it is called without rng."
+_OVERDUE = "Stopped at the limit on time. With samples= there is no such limit."
 _IDEAL = "Floats were read to 11 digits, and as 0 below 1e-14. Their other bits may leak more."
 _MEMORY = "The sampler keeps randomness from its first call for each input, and uses it again."
 _PATTERN = "The outputs for one input stick, cycle or drift from call to call."
@@ -33,17 +36,27 @@ def audit_black_box(
     sampler: Sampler, eps: Any, delta: Any, related: Mask, options: Options, notes: list[str]
 ) -> SamplerAudit:
     """related[x, z] says whether the claim covers the ordered pair of inputs (x, z)."""
-    claim, jobs, seed = _read_claim(eps, delta, related, options), options.jobs, options.seed
-    calls = Calls(sampler, options.batch, options.ideal)
+    claim = _read_claim(eps, delta, related, options)
+    if sampler.takes_rng and not sampler.needs_rng and eps is not None:
+        trial = replace(options, samples=min(options.samples or _TRIAL, _TRIAL), jobs=1)
+        claim = replace(claim, alpha=claim.alpha / 2)  # for each of the two ways to call it
+        result = _audit(replace(sampler, takes_rng=False), claim, trial, [*notes, _WITHOUT_RNG])
+        if result.verdict == "refuted" or result.is_dependent:
+            return result
+    return _audit(sampler, claim, options, notes)
+
+
+def _audit(sampler: Sampler, claim: Claim, options: Options, notes: list[str]) -> SamplerAudit:
+    calls, jobs = Calls(sampler, options.batch, options.ideal), options.jobs
     has_memory = remembers(calls)
-    if jobs != 1 and not options.own_entropy and not follows_the_seed(calls, seed):
+    if jobs != 1 and not options.own_entropy and not follows_the_seed(calls, options.seed):
         jobs, notes = 1, [*notes, _UNSEEDED]
-    source, budget = Draws(calls, seed, jobs), _budget(claim, options.samples, has_memory)
-    game, is_overdue = run(source, claim, budget)
+    source = Draws(calls, options.seed, jobs)
+    game, is_overdue = run(source, claim, _budget(claim, options.samples, has_memory))
     require_outputs(game.tally.columns)
     notes = notes + [_IDEAL] * options.ideal + [_OVERDUE] * is_overdue
     dependence = _MEMORY if has_memory else _PATTERN if source.are_autocorrelated else None
-    return SamplerAudit(game, sampler.inputs, notes, dependence)
+    return SamplerAudit(game, sampler.inputs, options.alpha, notes, dependence)
 
 
 def _budget(claim: Claim, samples: int | None, has_memory: bool) -> Budget:

@@ -64,10 +64,9 @@ class Game:
 
     @property
     def evidence(self) -> float:
-        """The log of what the bets against the claim have won, in all or on the later draws."""
-        since = self.drawn / 4
-        recent = sum(payoffs[self._rung] for drawn, _, payoffs in self.history if drawn > since)
-        return float(max(recent, self.eps.wealth[self._rung]))
+        """The log of what the bets against the claim have won on the last 3/4 of the draws."""
+        recent = (played for played in self.history if played.drawn > self.drawn / 4)
+        return float(sum(played.payoffs[self._rung] for played in recent))
 
     @property
     def leans_to_a_leak(self) -> bool:
@@ -89,7 +88,8 @@ class Game:
     def play(self, source: Source, size: int) -> None:
         """All that the bets depend on is fixed before `record` draws."""
         if len(self.tally.columns) >= _MANY_OUTPUTS:
-            self.learner.refresh(self.drawn, self._rng)
+            favourite = self.history[-1].bet.partition if self.history else None
+            self.learner.refresh(self.drawn, favourite, self._rng)
         bet, focus = self._choose()
         for_delta = self._against(*self.delta.frontier) if self.claim.eps is None else bet
         classes = bet and Classes(bet)
@@ -114,9 +114,9 @@ class Game:
         return bet, float(np.interp(max(self.score, self.evidence), [1, 3], [0.1, 0.9]))
 
     def _against(self, a: float, delta: float) -> Bet | None:
-        partitions: list[Partition | None] = [self.tally, self.learner.leaves]
+        partitions: list[Partition] = [self.tally, *self.learner.partitions]
         line = Line(self.claim.related, a, delta)
-        bets = [best_bet(partition, line, self._rng) for partition in partitions if partition]
+        bets = [best_bet(partition, line, self._rng) for partition in partitions]
         return max(filter(None, bets), key=lambda bet: bet.score, default=None)
 
 

@@ -57,11 +57,16 @@ class SamplerAudit(Result):
     """
 
     def __init__(
-        self, game: Game, inputs: Sequence[Any], notes: Iterable[str], dependence: str | None
+        self,
+        game: Game,
+        inputs: Sequence[Any],
+        alpha: float,
+        notes: Iterable[str],
+        dependence: str | None,
     ) -> None:
-        self._game, self._inputs, self._is_dependent = game, inputs, bool(dependence)
+        self._game, self._inputs, self.is_dependent = game, inputs, bool(dependence)
         claim = game.claim
-        self.alpha, self.samples, self.assurance = claim.alpha, game.drawn, None
+        self.alpha, self.samples, self.assurance = alpha, game.drawn, None
         if claim.eps is not None and not dependence and game.is_supported:
             self.assurance = assurance(game.tally, claim.related, claim.eps, claim.goal)
         self.epsilon = self._bound(game.levels, game.eps.rejected)
@@ -72,14 +77,14 @@ class SamplerAudit(Result):
         self.notes = (*notes, *advice(game, inputs, self.verdict, dependence))
 
     def _bound(self, levels: Any, rejected: int) -> LowerBound:
-        return LowerBound(levels[rejected - 1] if rejected and not self._is_dependent else 0)
+        return LowerBound(levels[rejected - 1] if rejected and not self.is_dependent else 0)
 
     @property
     def verdict(self) -> Verdict | None:
         """None when no eps was claimed."""
         if self._game.claim.eps is None:
             return None
-        if self._game.is_refuted and not self._is_dependent:
+        if self._game.is_refuted and not self.is_dependent:
             return "refuted"
         return "supported" if self.assurance else "undecided"
 
@@ -87,7 +92,7 @@ class SamplerAudit(Result):
     def event(self) -> Event | None:
         """The event that won the most against the last level of eps that was rejected."""
         game, rung = self._game, self._game.eps.rejected - 1
-        if rung < 0 or self._is_dependent:
+        if rung < 0 or self.is_dependent:
             return None
         bet = max(game.history, key=lambda played: played.payoffs[rung]).bet
         x, z, cells = bet.strongest_pair(game.eps.a[rung])
@@ -104,7 +109,7 @@ class SamplerAudit(Result):
 
     @property
     def scope(self) -> str:
-        if self._is_dependent:
+        if self.is_dependent:
             return "the calls are not independent, so the draws show nothing"
         if self.verdict == "undecided":
             return "no leak was established, and none was ruled out"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from verify.auditing.samplers.blackbox.game import Claim, Game, Source
-from verify.auditing.samplers.blackbox.tally import Counted
+from verify.auditing.samplers.blackbox.tally import Counted, Floats
 from verify.progress import progress
 
 _GROWTH = 0.15  # a round's draws, as a share of all before it
@@ -19,13 +19,13 @@ class Budget:
     enough: int  # draws after which a supported claim is left alone
     most: int
     futile: float = math.inf  # draws after which outputs that hardly repeat end the audit
-    seconds: float = math.inf
+    seconds: float = math.inf  # of processor time; five times as many may pass on the clock
 
 
 def run(source: Source, claim: Claim, budget: Budget) -> tuple[Game, bool]:
     """Play until the claim is settled or the budget ends. Also says whether time ran out."""
     game, inputs = Game(claim), len(claim.related)
-    deadline, is_overdue = time.monotonic() + budget.seconds, False
+    start, is_overdue = _seconds(), False
     with progress("draws", budget.most if budget.enough == budget.most else None) as advance:
 
         def counted(counts: list[int]) -> Iterator[Sequence[Counted]]:
@@ -35,11 +35,16 @@ def run(source: Source, claim: Claim, budget: Budget) -> tuple[Game, bool]:
 
         game.record(counted, np.full(inputs, min(8, budget.most // inputs)))
         while (left := budget.most - game.drawn) >= inputs and not _is_settled(game, budget):
-            if is_overdue := time.monotonic() > deadline:
+            if is_overdue := (_seconds() - start).max() > budget.seconds:
                 break
             game.play(counted, min(max(int(game.drawn * _GROWTH), 4 * inputs, 24), left))
     game.learner.forget()
     return game, is_overdue
+
+
+def _seconds() -> Floats:
+    """A busy machine must not cut an audit short, and a sampler that waits must not hang it."""
+    return np.array([time.process_time(), time.monotonic() / 5])
 
 
 def _is_settled(game: Game, budget: Budget) -> bool:

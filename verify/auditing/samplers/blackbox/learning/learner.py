@@ -38,14 +38,16 @@ class Leaves:
 
 class Learner:
     def __init__(self, related: Mask, float_bits: bool) -> None:
-        self.leaves: Leaves | None = None
+        self.partitions: list[Leaves] = []
         self._related, self._float_bits = related, float_bits
         self._recent: deque[tuple[Counted, int]] = deque()  # with the bytes that each takes
         self._rows = self._bytes = self._learned_at = 0
 
     def add(self, batch: Sequence[Counted]) -> None:
-        if self.leaves:
-            self.leaves.add(*_rows(batch))
+        if self.partitions:
+            rows = _rows(batch)
+            for leaves in self.partitions:
+                leaves.add(*rows)
         for counted in batch:
             self._recent.append((counted, size := size_of(list(counted[1]))))
             self._rows, self._bytes = self._rows + len(counted[1]), self._bytes + size
@@ -53,15 +55,18 @@ class Learner:
             (_, outputs), size = self._recent.popleft()
             self._rows, self._bytes = self._rows - len(outputs), self._bytes - size
 
-    def refresh(self, drawn: int, rng: np.random.Generator) -> None:
+    def refresh(self, drawn: int, favourite: object, rng: np.random.Generator) -> None:
+        """The new partition competes with the favourite, which has counted more draws."""
         if drawn < 2 * self._learned_at:
             return
         features, inputs, counts = _rows([counted for counted, _ in self._recent])
         held_out, self._learned_at = rng.binomial(counts, _HELD_OUT), drawn
         classifier = learn(features, inputs, counts - held_out, self._related, self._float_bits)
-        self.leaves = Leaves(classifier, len(self._related)) if classifier.splits else None
-        if self.leaves:
-            self.leaves.add(features, inputs, held_out)
+        kept = [leaves for leaves in self.partitions if leaves is favourite]
+        self.partitions = kept or self.partitions[-1:]
+        if classifier.splits:
+            self.partitions.append(Leaves(classifier, len(self._related)))
+            self.partitions[-1].add(features, inputs, held_out)
 
     def forget(self) -> None:
         self._recent.clear()

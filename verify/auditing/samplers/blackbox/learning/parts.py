@@ -55,6 +55,10 @@ class Parts:
         for i, count in enumerate(reaching[:-1]):
             items = [content[i] for content in longest_first[:count]]
             self.add(f"{path}[{i}]", rows[order[:count]], items, path)
+        if path == "y" and reaching[0]:
+            self.add(
+                "y[-1]", rows[order[: reaching[0]]], [c[-1] for c in longest_first[: reaching[0]]]
+            )
 
     def _add_arrays(self, path: str, rows: Counts, contents: Sequence[Any], parent: str) -> None:
         for (dtype, shape), where, alike in _grouped([c[:2] for c in contents], rows, contents):

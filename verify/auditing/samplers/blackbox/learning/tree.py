@@ -11,7 +11,7 @@ from verify.auditing.samplers.blackbox.tally import Counts, Floats
 
 Codes: TypeAlias = NDArray[np.uint8]
 BINS = 128
-_MOST_LEAVES = 96
+_FEW_LEAVES, _MOST_LEAVES = 16, 96
 _HANDICAP = 1.5  # of the last column, which was fitted to these rows and is harder to read
 _QUANTILES = 1 / (1 + np.exp(np.sinh(np.linspace(3.1, -3.1, BINS - 1))))  # dense in the tails
 
@@ -59,11 +59,16 @@ def _likelihood(counts: Floats) -> Floats:
 
 
 def grow(sample: Sample) -> list[Split]:
-    """The best split first, while it gains more than the best of so many would by chance."""
-    threshold = math.log(len(sample.codes)) + sample.labels.max() + 3
+    """The best split first. Past a few leaves, it must gain more than chance would give.
+
+    A needless split costs little, since an event can hold both of its sides.
+    """
+    by_chance = math.log(len(sample.codes)) + sample.labels.max() + 3
     splits: list[Split] = []
     queue = [_best_split(sample, 0)]
-    while -queue[0][0] > threshold and len(splits) + 1 < _MOST_LEAVES:
+    while len(splits) + 1 < _MOST_LEAVES:
+        if -queue[0][0] < (by_chance if len(splits) >= _FEW_LEAVES else by_chance / 2):
+            break
         _, split, rows = heapq.heappop(queue)
         splits.append(split)
         above = rows.codes[split.column] > split.code
