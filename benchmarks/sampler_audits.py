@@ -1,6 +1,6 @@
 """False alarms and sample counts of the black-box audit: python -m benchmarks.sampler_audits
 
-Each sampler is a known matrix, so a round's draws are made at once, as one multinomial draw for
+Most samplers are known matrices, so a round's draws are made at once, as one multinomial draw for
 each input. The audit is the one that `verify.audit` runs, and it sees only the outputs.
 
 The peer draws equally often for every input, puts a Clopper-Pearson interval around every cell with
@@ -17,6 +17,7 @@ import numpy as np
 from scipy import stats
 
 import mechanisms
+from benchmarks.planted_bugs import CASES
 from verify.auditing.samplers.blackbox.assurance import Assurance
 from verify.auditing.samplers.blackbox.game import Claim
 from verify.auditing.samplers.blackbox.rounds import Budget, run
@@ -51,10 +52,18 @@ def correct_mechanisms():
     ]
 
 
-def false_alarms(alpha, audits, rng, budget=100_000):
+def false_alarms(alpha, audits, rng, budget=20_000):
     cases = [(np.asarray(matrix), *level) for matrix, *level in correct_mechanisms()]
     games = (audit(*cases[i % len(cases)], alpha, budget, rng) for i in range(audits))
     return sum(game.is_refuted for game in games)
+
+
+def false_alarms_on_code(alpha, audits, rng, budget=3000):
+    """The twins of the planted bugs, whose outputs are also floats, texts and long vectors."""
+    cases, seeds = list(CASES.values()), rng.integers(10**9, size=audits).tolist()
+    options = {"trace": False, "alpha": alpha, "samples": budget}
+    results = (cases[i % len(cases)].audit(False, seed=s, **options) for i, s in enumerate(seeds))
+    return sum(result.verdict == "refuted" or result.is_dependent for result in results)
 
 
 def leaks():
@@ -101,16 +110,17 @@ def our_samples(matrix, eps, runs, rng):
 
 def print_false_alarms(audits, rng):
     print(
-        "| alpha | Audits of correct mechanisms | False alarms | alpha allows |\n|---|---|---|---|"
+        "| alpha | Correct samplers | Audits | False alarms | alpha allows |\n" + "|---" * 5 + "|"
     )
-    for alpha in (ALPHA, 0.05):
-        count = false_alarms(alpha, audits, rng)
-        print(f"| {alpha:g} | {audits} | {count} | {alpha * audits:g} |", flush=True)
+    for alpha, count in ((ALPHA, audits // 2), (0.05, audits // 10)):
+        for name, alarms in (("matrices", false_alarms), ("code", false_alarms_on_code)):
+            found = alarms(alpha, count, rng)
+            print(f"| {alpha:g} | {name} | {count} | {found} | {alpha * count:g} |", flush=True)
 
 
 def print_sample_counts(runs, rng):
     print("| Leak | Found in | Our samples | Clopper-Pearson's | Share |\n|---|---|---|---|---|")
-    for name, matrix, eps in leaks():
+    for name, matrix, eps in leaks() if runs else ():
         stops = our_samples(matrix, eps, runs, rng)
         for power in (0.5, 0.9):
             ours = np.quantile(stops, power, method="higher")

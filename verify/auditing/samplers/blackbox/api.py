@@ -54,7 +54,7 @@ def _audit(sampler: Sampler, claim: Claim, options: Options, notes: list[str]) -
     source = Draws(calls, options.seed, jobs)
     game, is_overdue = run(source, claim, _budget(claim, options.samples, has_memory))
     require_outputs(game.tally.columns)
-    notes = notes + [_IDEAL] * options.ideal + [_OVERDUE] * is_overdue
+    notes = notes + [_IDEAL] * bool(options.ideal) + [_OVERDUE] * is_overdue
     dependence = _MEMORY if has_memory else _PATTERN if source.are_autocorrelated else None
     return SamplerAudit(game, sampler.inputs, options.alpha, notes, dependence)
 

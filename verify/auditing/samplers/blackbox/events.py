@@ -32,11 +32,10 @@ def best_bet(partition: Partition, line: Line, rng: np.random.Generator) -> Bet 
     if not len(levels):
         return None
     folds = [_held_out(counts, fold, draws, line) for fold in _folds(counts, rng)]
-    gains, losses, pairs = np.mean(folds, axis=0)
+    gains, losses, noise, pairs = np.mean(folds, axis=0)
     variances = _variances(counts / draws[:, None], draws, triples, levels, line.a)
-    scores = (gains - line.a * losses - pairs * line.delta) / np.sqrt(
-        variances.sum(axis=1) + 1e-100
-    )
+    errors = np.sqrt(np.maximum(variances.sum(axis=1), noise)) + 1e-100
+    scores = (gains - line.a * losses - pairs * line.delta) / errors
     scores[(gains == 0) | (np.arange(len(scores)) >= levels.max())] = -np.inf
     if scores[best := scores.argmax()] == -np.inf:
         return None
@@ -61,18 +60,18 @@ def _folds(counts: Counts, rng: np.random.Generator) -> Counts:
 
 
 def _held_out(counts: Counts, fold: Counts, draws: Counts, line: Line) -> Floats:
-    """For each threshold, the fold's mean gains and losses on events that the rest chose, and the
-    number of their pairs.
+    """By threshold, for the events that the other folds choose: this fold's mean gains and losses
+    on them, a floor on their variance, and the number of their pairs.
     """
     (first, second, cell), levels = _graded(counts - fold, draws * (1 - 1 / _FOLDS), line)
     gains, losses = (fold[x, cell] * _FOLDS / draws[x] for x in (first, second))
-    order = np.argsort(-levels, kind="stable")
-    pair_levels = levels[
-        order[np.unique((first * len(draws) + second)[order], return_index=True)[1]]
-    ]
+    p, q = (counts[x, cell] / draws[x] for x in (first, second))
+    noise = p * (1 - p) / draws[first] + line.a**2 * q * (1 - q) / draws[second]
+    pairs, places = np.unique(first * len(draws) + second, return_inverse=True)
+    np.maximum.at(pair_levels := np.zeros(len(pairs), int), places, levels)
     size = len(_THRESHOLDS) + 1
-    sums = np.bincount(levels, gains, size), np.bincount(levels, losses, size)
-    return _above(np.array([*sums, np.bincount(pair_levels, minlength=size)]).T).T
+    sums = [np.bincount(levels, values, size) for values in (gains, losses, noise)]
+    return _above(np.transpose([*sums, np.bincount(pair_levels, minlength=size)])).T
 
 
 def _above(by_level: NDArray[Any]) -> Floats:

@@ -51,7 +51,7 @@ class Game:
         self.delta = Ladder(math.exp(eps), np.union1d(_DELTA_LEVELS, [claim.delta]), claim.alpha)
         self.tv = Ladder(1, _DELTA_LEVELS, claim.alpha)
         self.history: list[Round] = []
-        self.score = -math.inf  # of the latest bet against the claim
+        self._score = -math.inf  # of the latest bet against the claim
         self._rng = np.random.default_rng(0)
 
     @property
@@ -67,6 +67,12 @@ class Game:
         """The log of what the bets against the claim have won on the last 3/4 of the draws."""
         recent = (played for played in self.history if played.drawn > self.drawn / 4)
         return float(sum(played.payoffs[self._rung] for played in recent))
+
+    @property
+    def suspicion(self) -> float:
+        """Roughly in standard errors. Bets that lose discredit events that look striking."""
+        evidence = self.evidence
+        return max(self._score + min(evidence, 0) / 2, evidence + 1.5)
 
     @property
     def leans_to_a_leak(self) -> bool:
@@ -108,10 +114,10 @@ class Game:
         if self.claim.eps is None:
             return self._against(*self.eps.frontier), 0.7
         bet = self._against(math.exp(self.claim.eps), self.claim.delta)
-        self.score = bet.score if bet else -math.inf
-        if self.score < _WORTH_A_BET:
+        self._score = bet.score if bet else -math.inf
+        if self._score < _WORTH_A_BET:
             return self._against(*self.eps.frontier), 0
-        return bet, float(np.interp(max(self.score, self.evidence), [1, 3], [0.1, 0.9]))
+        return bet, float(np.interp(self.suspicion, [1.5, 3], [0.1, 0.9]))
 
     def _against(self, a: float, delta: float) -> Bet | None:
         partitions: list[Partition] = [self.tally, *self.learner.partitions]

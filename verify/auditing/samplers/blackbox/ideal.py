@@ -25,7 +25,7 @@ def rounded_key(key: Key) -> Key:
     dtype, shape, data = content
     if dtype.kind != "f":
         return key
-    if not shape and dtype == float:
+    if not shape and dtype == np.float64:
         return kind, (dtype, shape, struct.pack("d", _rounded(*struct.unpack("d", data))))
     return kind, (dtype, shape, rounded_array(np.frombuffer(data, dtype)).tobytes())
 

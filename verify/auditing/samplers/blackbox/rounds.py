@@ -35,7 +35,7 @@ def run(source: Source, claim: Claim, budget: Budget) -> tuple[Game, bool]:
 
         game.record(counted, np.full(inputs, min(8, budget.most // inputs)))
         while (left := budget.most - game.drawn) >= inputs and not _is_settled(game, budget):
-            if is_overdue := (_seconds() - start).max() > budget.seconds:
+            if is_overdue := float((_seconds() - start).max()) > budget.seconds:
                 break
             game.play(counted, min(max(int(game.drawn * _GROWTH), 4 * inputs, 24), left))
     game.learner.forget()
@@ -51,7 +51,7 @@ def _is_settled(game: Game, budget: Budget) -> bool:
     """Refuted, or with no hint of a leak and either supported or beyond support."""
     if game.is_refuted:
         return True
-    if game.drawn < budget.enough or game.score > 1.5 or game.evidence > 0.5:
+    if game.drawn < budget.enough or game.suspicion > 2:
         return False
     tally = game.tally
     is_futile = tally.is_full or tally.unique_share > game.claim.goal.delta

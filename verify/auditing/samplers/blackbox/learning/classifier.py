@@ -75,7 +75,7 @@ class Classifier:
         ranges: list[dict[int, tuple[float, float]]] = [{}]
         for parent, column, code in self.splits:
             low, high = ranges[parent].get(column, (-math.inf, math.inf))
-            edge = self.columns[column].edges[code]
+            edge = float(self.columns[column].edges[code])
             ranges.append(ranges[parent] | {column: (edge, high)})
             ranges[parent] |= {column: (low, edge)}
         conditions = (_condition(self.columns[i], *ends) for i, ends in ranges[leaf].items())
