@@ -1,7 +1,7 @@
 """Audit each planted bug and its correct twin: python -m benchmarks.planted_bugs
 
-A bug must not pass `assert_private`, and a twin should. The exit code is 1 if a bug passes or a
-twin is refuted.
+A bug must not pass `assert_private`, and a twin should. The exit code is 1 if a bug passes, a
+twin is refuted, or an audit raises.
 """
 
 import argparse
@@ -16,7 +16,10 @@ PASSING = ("proved", "supported")
 
 def outcome(case, bug, options):
     start = time.process_time()
-    result = case.audit(bug, **options)
+    try:
+        result = case.audit(bug, **options)
+    except Exception as error:
+        return "error", f"{type(error).__name__}: {error!s:.80}"
     route = f"{result.samples:,} draws" if hasattr(result, "samples") else "traced"
     return result.verdict, f"{result.verdict}, {route}, {time.process_time() - start:.1f} s"
 
@@ -36,7 +39,7 @@ def main():
         twins[twin] += 1
         print(f"| {name} | {one} | {other} |", flush=True)
     print(f"\nBugs: {dict(bugs)}. Twins: {dict(twins)}.")
-    return int(bool(bugs.keys() & PASSING or twins["refuted"]))
+    return int(bool(bugs.keys() & PASSING or twins["refuted"] or (bugs + twins)["error"]))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from verify.auditing.samplers.blackbox.independence import remembers
 from verify.auditing.samplers.options import Options, read_options
 from verify.auditing.samplers.sampler import Sampler, read_sampler, with_either_rng
 from verify.channel.neighbours import neighbour_pairs
@@ -37,7 +38,9 @@ def _audit(
     sampler: Sampler, eps: Any, delta: Any, related: NDArray[np.bool_], options: Options
 ) -> Any:
     notes = [_PROJECTED] * bool(sampler.project)
-    if options.trace is not False and not options.batch:
+    # Only the first calls show a memory, so this comes before the tracer's.
+    has_memory = not options.trace and remembers(sampler, options.batch)
+    if options.trace is not False and not options.batch and not has_memory:
         from verify.auditing.samplers.traced import audit_traced
         from verify.auditing.samplers.tracing.tracer import Untraceable
 
@@ -50,4 +53,4 @@ def _audit(
             sampler = replace(sampler, takes_rng=sampler.needs_rng)
     from verify.auditing.samplers.blackbox.api import audit_black_box
 
-    return audit_black_box(sampler, eps, delta, related, options, notes)
+    return audit_black_box(sampler, eps, delta, related, options, notes, has_memory)

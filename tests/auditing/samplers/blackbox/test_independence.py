@@ -19,8 +19,8 @@ UNIFORMS = {
 
 
 def audit(sampler, **options):
-    options = {"eps": "log(3)", "samples": 30_000, "eps_tolerance": 0.5} | options
-    return verify.audit(sampler, inputs=range(2), trace=False, **options)
+    options = {"eps": "log(3)", "samples": 30_000, "eps_tolerance": 0.5, "trace": False} | options
+    return verify.audit(sampler, inputs=range(2), **options)
 
 
 def assert_reported(result):
@@ -29,9 +29,10 @@ def assert_reported(result):
 
 
 @pytest.mark.parametrize("source", UNIFORMS)
-def test_a_client_that_remembers_its_answers(source):
+@pytest.mark.parametrize("trace", [None, False])
+def test_a_client_that_remembers_its_answers(source, trace):
     uniform = UNIFORMS[source]()
-    assert_reported(audit(functools.cache(lambda x: x ^ (uniform() < 0.25))))
+    assert_reported(audit(functools.cache(lambda x: x ^ (uniform() < 0.25)), trace=trace))
 
 
 @pytest.mark.parametrize("source", ["random", "system"])

@@ -6,8 +6,7 @@ from typing import Any
 from verify.auditing.samplers.blackbox.assurance import Assurance
 from verify.auditing.samplers.blackbox.calls import Calls
 from verify.auditing.samplers.blackbox.drawing import Draws, follows_the_seed
-from verify.auditing.samplers.blackbox.game import Claim
-from verify.auditing.samplers.blackbox.independence import remembers
+from verify.auditing.samplers.blackbox.game import Claim, Game
 from verify.auditing.samplers.blackbox.result import SamplerAudit
 from verify.auditing.samplers.blackbox.rounds import Budget, run
 from verify.auditing.samplers.blackbox.tally import Mask
@@ -33,10 +32,18 @@ _UNSEEDED = (
 
 
 def audit_black_box(
-    sampler: Sampler, eps: Any, delta: Any, related: Mask, options: Options, notes: list[str]
+    sampler: Sampler,
+    eps: Any,
+    delta: Any,
+    related: Mask,
+    options: Options,
+    notes: list[str],
+    has_memory: bool,
 ) -> SamplerAudit:
     """related[x, z] says whether the claim covers the ordered pair of inputs (x, z)."""
     claim = _read_claim(eps, delta, related, options)
+    if has_memory:  # draws would show nothing
+        return SamplerAudit(Game(claim), sampler.inputs, options.alpha, notes, _MEMORY)
     if sampler.takes_rng and not sampler.needs_rng and eps is not None:
         trial = replace(options, samples=min(options.samples or _TRIAL, _TRIAL), jobs=1)
         claim = replace(claim, alpha=claim.alpha / 2)  # for each of the two ways to call it
@@ -48,20 +55,17 @@ def audit_black_box(
 
 def _audit(sampler: Sampler, claim: Claim, options: Options, notes: list[str]) -> SamplerAudit:
     calls, jobs = Calls(sampler, options.batch, options.ideal), options.jobs
-    has_memory = remembers(calls)
     if jobs != 1 and not options.own_entropy and not follows_the_seed(calls, options.seed):
         jobs, notes = 1, [*notes, _UNSEEDED]
     source = Draws(calls, options.seed, jobs)
-    game, is_overdue = run(source, claim, _budget(claim, options.samples, has_memory))
+    game, is_overdue = run(source, claim, _budget(claim, options.samples))
     require_outputs(game.tally.columns)
     notes = notes + [_IDEAL] * bool(options.ideal) + [_OVERDUE] * is_overdue
-    dependence = _MEMORY if has_memory else _PATTERN if source.are_autocorrelated else None
+    dependence = _PATTERN if source.are_autocorrelated else None
     return SamplerAudit(game, sampler.inputs, options.alpha, notes, dependence)
 
 
-def _budget(claim: Claim, samples: int | None, has_memory: bool) -> Budget:
-    if has_memory:  # more draws would show nothing
-        samples = len(claim.related)
+def _budget(claim: Claim, samples: int | None) -> Budget:
     if samples is not None:
         return Budget(samples, samples)
     return _TO_MEASURE if claim.eps is None else _TO_TEST

@@ -1,28 +1,30 @@
 """Signs that a sampler's calls are not independent, which voids every statistical guarantee."""
 
+import io
 import os
 import random
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 import numpy as np
 
 from verify.auditing.samplers.blackbox.calls import Calls
 from verify.auditing.samplers.generators import Watch, seeded_globals
+from verify.auditing.samplers.sampler import Sampler
 
 _PROBED_INPUTS = 3
 _REPLAYS = 200
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def remembers(calls: Calls) -> bool:
+def remembers(sampler: Sampler, is_batch: bool) -> bool:
     """Whether each input's first call draws randomness that its later calls keep.
 
     Under one seed, independent calls all use the generators alike.
     """
-    watch = Watch()
-    for index in range(min(len(calls.sampler.inputs), _PROBED_INPUTS)):
+    calls, watch = Calls(sampler, is_batch, is_ideal=False), Watch()
+    for index in range(min(len(sampler.inputs), _PROBED_INPUTS)):
         first_use, _ = _replay(calls, index, watch)
         later = _replay(calls, index, watch)
         if later[0] == first_use:
@@ -37,7 +39,8 @@ def _replay(calls: Calls, index: int, watch: Watch) -> tuple[Any, Any]:
     rng = np.random.default_rng(1)
     watch.reset()
     with seeded_globals(np.random.SeedSequence(0)), _system_reads() as reads:
-        output = calls.keys(index, 1, rng)
+        with redirect_stdout(io.StringIO()):
+            output = calls.keys(index, 1, rng)
         positions = random.random(), np.random.random(), rng.random()
     return (positions, watch.saw_a_draw(), reads), None if reads else output
 
