@@ -10,6 +10,7 @@ from verify.reductions.question import Question
 from verify.solvers.points import designed_points
 from verify.solvers.search.precision import FLOAT
 from verify.solvers.search.scoring import FAILURES, Scorer
+from verify.solvers.search.sketch import Sketch
 from verify.solvers.search.space import Space
 from verify.solvers.search.starts import Starts
 
@@ -19,14 +20,16 @@ _ROUNDING = 1e-7
 
 
 class Samples:
-    def __init__(self, question: Question, seed: int) -> None:
+    def __init__(self, question: Question, seed: int, count: int = _KEPT) -> None:
         space = Space(question)
         points, scorer = list(designed_points(question, 24, seed, plain=1)), Scorer(space)
         starts = Starts(space, points, random.Random(seed))
-        sketches = filter(None, (starts.draw(tame=True) for _ in range(_DRAWS)))
-        trials = (scorer(sketch, FLOAT) for sketch in sketches if sketch.size <= _LARGEST)
+        drawn = filter(None, (starts.draw(tame=True) for _ in range(_DRAWS)))
+        sketches = (_with_few_copies(question, sketch) for sketch in drawn)
+        small = (s for s in sketches if s.size <= _LARGEST and _has_few_letters(question, s))
+        trials = (scorer(sketch, FLOAT) for sketch in small)
         scopes = (trial.scope for trial in trials if trial.scope and trial.score.fit == 0)
-        self.scopes = list(islice(scopes, _KEPT))
+        self.scopes = list(islice(scopes, count))
 
     def allow(self, relation: Node) -> bool:
         """Whether the relation fails on none. The one that it fails on is tried first next time."""
@@ -35,6 +38,22 @@ class Samples:
                 self.scopes.insert(0, self.scopes.pop(index))
                 return False
         return True
+
+
+def _with_few_copies(question: Question, sketch: Sketch) -> Sketch:
+    for count in (n.text for n in question.statement.copies if n.text in sketch.parameters):
+        sketch = sketch.with_parameter(count, min(sketch.parameters[count], 2.0))
+    return sketch
+
+
+def _has_few_letters(question: Question, sketch: Sketch) -> bool:
+    """Its products are written out, and a measure between their rows visits every pair."""
+    statement = question.statement
+    nodes = (node for formula in statement.formulas for node in formula.walk())
+    if not any(node.op.startswith(("product", "joint")) for node in nodes):
+        return True
+    letters = max(sketch.height, *map(len, sketch.weights.values()), 0)
+    return letters <= 3
 
 
 def _fails(relation: Node, scope: Scope) -> bool:

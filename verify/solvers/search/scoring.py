@@ -52,6 +52,11 @@ class Scorer:
         ]
         self._fixed = sum(fixed.text.count(",") + 1 for fixed in space.statement.objects.values())
         self._fixed_rows = max([0, *(len(x.args) for x in space.statement.objects.values())])
+        # A measure between rows visits every pair, and a dozen times to draw a mechanism in.
+        drawn_in = sum(g is None for found in space.classes.values() for g in found.values())
+        self._row_work = (
+            4 * drawn_in + sum(q.op == "between_rows" for q in space.statement.quantities) / 3
+        )
 
     def allow(self, work: float, seconds: float) -> None:
         """The backstop is in processor time, so that a busy machine finds the same."""
@@ -64,7 +69,7 @@ class Scorer:
     def charge(self, sketch: Sketch, precision: Precision) -> None:
         entries = self._fixed + sketch.size
         rows = max(self._fixed_rows, sketch.height)
-        cost = precision.cost * (1 + len(self.space.closeness) / 2)
+        cost = precision.cost * (1 + len(self.space.closeness) / 2 + rows * self._row_work)
         self.work += cost * max(1, entries / 30) * max(1, rows / 6)
         self.evaluations += 1
 

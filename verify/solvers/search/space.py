@@ -10,7 +10,7 @@ from verify.language.syntax import MECHANISM, K, Node, apply, named_object
 from verify.model.instance import Instance
 from verify.privacy.classes.ldp import LdpCascade
 from verify.privacy.guarantee import Guarantee, HockeyStickBetweenRows, RatioInColumns
-from verify.reductions.facts import as_guarantee
+from verify.reductions.facts import Fact, as_guarantee
 from verify.reductions.question import Question
 from verify.solvers.points import logarithmic_names
 from verify.solvers.search.precision import Precision
@@ -49,12 +49,18 @@ class Space:
         found: dict[Node, Guarantee | None] = {}
         for op, fact in [*(("<=", f) for f in facts.upper), *((">=", f) for f in facts.lower)]:
             guarantee = as_guarantee(fact, op, mechanism)
-            is_convex = op == "<=" and fact.quantity.op == "between_rows"
+            is_convex = op == "<=" and guarantee is None and self._needs_drawing_in(fact)
             is_known = isinstance(guarantee, HockeyStickBetweenRows | RatioInColumns | LdpCascade)
             is_alone = fact.quantity.objects - self.statement.objects.keys() == {name}
             if (is_known or (is_convex and mechanism in fact.quantity.args)) and is_alone:
                 found |= {} if fact.bound.objects else {apply(op, *fact): guarantee}
         return {h: g.stage for h, g in found.items() if isinstance(g, LdpCascade)} or found
+
+    def _needs_drawing_in(self, fact: Fact) -> bool:
+        """Whether it is a class whose level cannot simply be read off the mechanism afterwards."""
+        arguments = {name for quantity in self.statement.quantities for name in quantity.names}
+        is_free = fact.bound.op == "name" and fact.bound.text not in arguments
+        return fact.quantity.op == "between_rows" and not is_free
 
     def steps(self, name: str) -> Node | None:
         """The number of stages, if the mechanism is a cascade."""

@@ -1,0 +1,169 @@
+"""Proofs by chaining: what they reach, and the forged steps that they must refuse."""
+
+import copy
+import json
+import random
+
+import pytest
+from proving import attempt, evidence_for
+
+import verify
+from verify.checker.chaining.steps import is_usable, lemma_statement
+from verify.engine.chaining.samples import Samples
+from verify.reductions.question import questions
+from verify.reductions.structure import STRUCTURAL_LEMMAS
+
+MANY_USERS = "TV(product(KP, times=n), product(KQ, times=n)) <= 1 - ((1 - delta)/e^eps)^n"
+PROCESSING = {"lemma": "data-processing", "form": "KL(X @ M, Y @ M) <= KL(X, Y)"}
+
+
+@pytest.mark.parametrize("name", STRUCTURAL_LEMMAS)
+def test_each_lemma_holds_on_random_instances_by_the_definitions(name):
+    for form in STRUCTURAL_LEMMAS[name].forms:
+        rule = lemma_statement(form)
+        samples = Samples(questions(rule)[0], seed=1, count=12)
+        assert is_usable(rule), form
+        assert samples.scopes, form
+        assert samples.allow(rule.goals[0]), form
+
+
+def test_the_samples_notice_a_false_lemma():
+    for form in ("TV(product(X, U), product(Y, V)) <= TV(X, Y)", "KL(X, Y) <= KL(X @ M, Y @ M)"):
+        rule = lemma_statement(form)
+        assert not Samples(questions(rule)[0], seed=1, count=12).allow(rule.goals[0])
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("KL(product(KP, times=n), product(KQ, times=n)) <= n*eps^2*TV(P, Q)/2", ["ldp(eps)"]),
+        ("eta_TV(K @ L) <= tanh(a/2)*tanh(b/2)", ["ldp(a)", "ldp(b, of=L)"]),
+        ("rdp(alpha, r + s, of=joint(K, L))", ["rdp(alpha, r)", "rdp(alpha, s, of=L)"]),
+        ("KL(P @ K @ L, Q @ (K @ L)) <= eta_KL(K)*eta_KL(L)*KL(P, Q)", []),
+        ("ldp(eps, delta, of=K @ L)", ["ldp(eps, delta)"]),
+        ("leakage(joint(K, L, N)) <= leakage(K) + leakage(L) + leakage(N)", []),
+    ],
+)
+def test_a_chain_is_found_rechecked_and_printed(claim, given):
+    result = verify.check(claim, given)
+    assert result.verdict == "proved"
+    assert verify.recheck(json.loads(json.dumps(result.certificate))).verdict == "proved"
+    assert "Step 1." in result.proof()
+    assert "row A" not in result.proof() + result.proof("latex")
+
+
+@pytest.fixture(scope="module")
+def many_users():
+    return verify.check(MANY_USERS, "ldp(eps, delta)").certificate
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"statement": MANY_USERS.replace("1 - ((", "0.999999999999 - ((")},
+        {
+            "statement": MANY_USERS.replace("times=n", "times=m"),
+            "given": ["ldp(eps, delta)", "n > 0"],
+        },
+        {"given": ["ldp(2*eps, delta)"]},
+        {"given": ["ldp(eps, delta, of=L)"]},
+    ],
+)
+def test_a_chain_proves_no_other_statement(many_users, change):
+    assert verify.recheck(many_users).verdict == "proved"
+    proof = {key: value for key, value in many_users["proofs"][0].items() if key != "goal"}
+    altered = many_users | change
+    assert attempt(evidence_for(altered["statement"], *altered["given"]), proof) is None
+
+
+def test_every_step_is_needed(many_users):
+    for index, step in enumerate(many_users["proofs"][0]["steps"]):
+        for replacement in ([], [step | {"proofs": [], "form": "TV(X, Y) <= 0"}]):
+            forged = copy.deepcopy(many_users)
+            forged["proofs"][0]["steps"][index : index + 1] = replacement
+            assert not verify.recheck(forged).valid
+
+
+def slope(low, high):
+    values = {"g": high, "h": low, "X": "P", "Y": "Q"}
+    return {"lemma": "slopes", "form": STRUCTURAL_LEMMAS["slopes"].forms[0], "with": values}
+
+
+def copies(n):
+    form = "KL(product(X, times=n), product(Y, times=n)) == n*KL(X, Y)"
+    return {"lemma": "products", "form": form, "with": {"X": "P", "Y": "Q", "n": n}}
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "steps"),
+    [
+        # A premise that fails.
+        ("E(2, P, Q) <= E(3, P, Q)", [], [slope("3", "2")]),
+        # Outside a domain the formula means nothing, so it cannot link two steps.
+        ("TV(P, Q) <= 0", [], [slope("1/2", "1"), slope("-1", "1/2")]),
+        # A count that is not whole, or not positive, would make KL at most 0.
+        ("KL(P, Q) <= 0", [], [copies("-1")]),
+        ("KL(P, Q) <= 0", ["u < 0"], [copies("u")]),
+        # A mechanism that the statement does not have, or that does not fit.
+        ("KL(P, Q) <= 1", [], [PROCESSING | {"with": {"X": "P", "Y": "Q", "M": "L"}}]),
+        ("KL(KP, KQ) <= 1", [], [PROCESSING | {"with": {"X": "KP", "Y": "KQ", "M": "K"}}]),
+        # A further claim with no proof, and one whose proof is of something else.
+        ("TV(P, Q) <= 1/2", [], [{"claim": "TV(P, Q) <= 1/2"}]),
+        (
+            "TV(P, Q) <= 1/2",
+            [],
+            [{"claim": "TV(P, Q) <= 1/2", "proofs": [{"goal": 0, "method": "regions"}]}],
+        ),
+        # A claim that is true only because it has no value.
+        ("TV(P, Q) <= 0", [], [{"claim": "between_rows(log(-1 - TV(A, B)), K) <= 0"}]),
+    ],
+)
+def test_a_forged_chain_is_refused(claim, given, steps):
+    assert attempt(evidence_for(claim, *given), {"method": "chaining", "steps": steps}) is None
+
+
+def test_a_rule_is_not_applied_beyond_the_size_that_it_assumes():
+    rule = verify.check("leakage(K) <= log(2)", "inputs == 2").certificate
+    steps = [{"theorem": rule, "with": {"K": "K"}}]
+    for given, holds in ((["inputs == 2"], True), (["inputs == 3"], False), ([], False)):
+        evidence = evidence_for("leakage(K) <= log(2)", *given)
+        assert bool(attempt(evidence, {"method": "chaining", "steps": steps})) is holds
+
+
+def test_a_users_own_result_is_a_rule(tmp_path, cli):
+    own = verify.check("chi2(KP, KQ) <= (e^eps - 1)^2/e^eps*TV(P, Q)", "ldp(eps)")
+    own.save(tmp_path / "own.json")
+    claim = "chi2(P @ K @ L, Q @ K @ L) <= (e^a - 1)^2/e^a*eta_TV(K)"
+    code, found, _ = cli(
+        "claim", claim, "--given", "ldp(a, of=L)", "--using", tmp_path / "own.json",
+        "--certificate", tmp_path / "why.json", "--json",
+    )  # fmt: skip
+    steps = json.loads((tmp_path / "why.json").read_text())["proofs"][0]["steps"]
+    assert (code, found["verdict"]) == (0, "proved")
+    assert any(step.get("theorem") == own.certificate for step in steps)
+    assert cli("recheck", tmp_path / "why.json")[0] == 0
+
+
+def test_only_a_proved_result_can_be_used():
+    false = verify.check("TV(P, Q) <= 1/2")
+    for source in (false, false.certificate | {"verdict": "proved", "witness": None}):
+        with pytest.raises(verify.InputError, match="Prove it first"):
+            verify.check("TV(KP, KQ) <= 1/2", using=[source])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_steps_prove_no_false_claim(seed):
+    rng = random.Random(seed)
+    objects = {"X": ["P", "Q", "KP"], "M": ["K", "L", "K @ L"]}
+    objects |= {"Y": objects["X"], "U": objects["X"], "V": objects["X"], "N": objects["M"]}
+    numbers = ["0", "1", "2", "1/2", "-1", "t", "TV(P, Q)", "1/0"]
+    evidence = evidence_for("KL(KP @ L, KQ @ L) + eta_TV(K @ L) <= t + KL(P, Q)", "t < 1")
+    for _ in range(25):
+        steps = []
+        for _ in range(rng.randint(1, 3)):
+            name = rng.choice(list(STRUCTURAL_LEMMAS))
+            values = {key: rng.choice(options) for key, options in objects.items()}
+            values |= {key: rng.choice(numbers) for key in "aghdnvw"}
+            form = rng.choice(STRUCTURAL_LEMMAS[name].forms)
+            steps.append({"lemma": name, "form": form, "with": values})
+        assert attempt(evidence, {"method": "chaining", "steps": steps}, seconds=1) is None
