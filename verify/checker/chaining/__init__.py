@@ -18,7 +18,7 @@ from verify.checker.symbolic import smt
 from verify.checker.symbolic.cases import Branch, each_case
 from verify.checker.symbolic.logic import all_of, implies
 from verify.checker.symbolic.term import as_logic
-from verify.errors import InputError, Undefined
+from verify.errors import InputError, Rejected, Undefined
 from verify.language.evaluate import Scope
 from verify.language.syntax import ZERO, Node, compares_objects
 from verify.language.vocabulary import quantities
@@ -33,8 +33,8 @@ def check(question: Question, document: Mapping[str, Any], seconds: float = SECO
         raise InputError(f"A proof by chaining has {len(listed)} steps; the limit is {MAX_STEPS}.")
     try:
         steps = [read_step(question.statement, expect(step, dict, "a step")) for step in listed]
-    except InputError as error:
-        raise Unproved(f"one of its steps cannot be read. {error}") from error
+    except (InputError, Rejected) as error:
+        raise Unproved(f"one of its steps fails: {error}") from error
     require_follows(question, steps, seconds)
     proofs = [p for step in steps if step.evidence for p in step.evidence.proofs.values()]
     trusts = dict.fromkeys([smt.TRUST, *(tool for proof in proofs for tool in proof.trusts)])
