@@ -25,10 +25,12 @@ from verify.reductions.design.privacy import short_rational
 from verify.reductions.design.task import DesignProgram
 from verify.reductions.program import Program, Solution
 from verify.reductions.question import Question, Target
+from verify.reductions.registry import special
 from verify.solvers.completion import completed
 from verify.solvers.design import solve_design
 from verify.solvers.design.budget import Budget
-from verify.solvers.witnesses import witnesses
+from verify.solvers.linear import solve
+from verify.solvers.witnesses.designs import of_design
 
 _BITS = 64
 
@@ -86,7 +88,8 @@ def _point(question: Question, text: str) -> Point:
 def _is_designable(question: Question, target: Target) -> bool:
     """Whether the objective is a positive multiple of something that a design maximises."""
     goal = question.smaller
-    if target.reduction not in REDUCTIONS or target.negated != (goal.op == "neg"):
+    inner = next(special(target.maximised, question.facts), None)  # the pair problem runs it too
+    if inner not in REDUCTIONS or target.negated != (goal.op == "neg"):
         return False
     goal = goal.args[0] if target.negated else goal
     while goal != target.formula and goal.op in ("*", "/"):
@@ -104,12 +107,14 @@ def _settle(evidence: Evidence, point: Point, budget: Budget) -> None:
         return inside(scope(node))
 
     def maximise(program: Program) -> Number:
-        assert isinstance(program, DesignProgram)
-        solutions.append(solve_design(program, budget))
+        if isinstance(program, DesignProgram):
+            solutions.append(solve_design(program, budget))
+        else:
+            solutions.append(solve(program))
         return solutions[-1].optimum
 
     target.bound(value, maximise)
-    for found in witnesses(target, value, solutions):
+    for found in of_design(target.maximised, question.facts, value, solutions):
         _consider(evidence, found, point)
     if evidence.example is None:
         raise Rejected("no mechanism was found at which it has a value")
