@@ -14,7 +14,7 @@ from verify.checker.proofs import Unproved
 from verify.engine.attempts import offer, try_point
 from verify.engine.early_refutation import EarlyRefutation
 from verify.engine.gaps import look_for_a_gap
-from verify.errors import Rejected, Undecidable, Undefined
+from verify.errors import InputError, Rejected, Undecidable, Undefined
 from verify.language.statement import Point
 from verify.language.syntax import ONE
 from verify.reductions.program import Basis, Program
@@ -91,6 +91,8 @@ def try_proofs(evidence: Evidence, goal: int, seconds: float) -> list[str]:
         try:
             with early_refutation.watching():
                 evidence.prove(goal, document, seconds=seconds, **hooks)
+        except InputError:  # of a formula that the method built, not of the user's
+            failures.append("its formulas grew past the limits")
         except Unproved as failure:
             failures.append(str(failure))
             offer(evidence, (completed(evidence.statement, found) for found in failure.instances))

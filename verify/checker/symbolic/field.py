@@ -56,8 +56,10 @@ class Field(Symbols):
 
     def log(self, x: RationalFunction) -> RationalFunction:
         """log x, where x > 0 throughout the case. Known logarithms are taken out of it."""
-        if as_rational(x) == 1:
+        if (known := as_rational(x)) == 1:
             return constant(0)
+        if known is not None and known <= 0:
+            raise Undecidable("a logarithm of 0, in a case that may be empty")
         for i, image in self.images.items():
             for sign in (1, -1) if _share_a_factor(x, image) else ():
                 rest = x / image**sign
