@@ -69,6 +69,11 @@ def test_the_event_names_the_part_that_leaks(part):
     assert hits / n > np.e * misses / m
 
 
+def test_a_sparse_vector_of_bits_is_shown_by_its_ones():
+    result = audit(lambda x: np.arange(1000) == x, inputs=(128, 129))
+    assert result.witness.outputs == (f"1000 zeros but for y[{result.witness.inputs[0]}] = True",)
+
+
 def test_the_tail_of_a_real_number_without_its_bits():
     def laplace(x):
         return x + np.random.laplace()

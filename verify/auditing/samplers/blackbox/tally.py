@@ -9,7 +9,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.auditing.samplers.outputs import Key, shown
+from verify.auditing.samplers.outputs import Key, leaves, shown
 
 Counts: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
@@ -35,6 +35,15 @@ class Partition(Protocol):
 def size_of(outputs: Sequence[Key]) -> int:
     """Roughly the bytes that these take, judged by the last."""
     return len(outputs) * len(pickle.dumps(outputs[-1])) if outputs else 0
+
+
+def _briefly(key: Key) -> str:
+    """A long vector that is nearly all zeros is shown by the rest."""
+    values = leaves(key)
+    rest = [f"y[{i}] = {value!r}" for i, value in enumerate(values) if value]
+    if len(values) < 8 * (len(rest) + 4):
+        return shown(key)
+    return f"{len(values)} zeros" + f" but for {', '.join(rest)}" * bool(rest)
 
 
 class Tally:
@@ -64,7 +73,7 @@ class Tally:
 
     def describe(self, cells: Sequence[int]) -> list[str]:
         keys = list(self.columns)
-        return [shown(keys[cell]) for cell in cells]
+        return [_briefly(keys[cell]) for cell in cells]
 
     def exclusive(self, related: Mask, delta: float) -> tuple[int, int] | None:
         """An input and a cell that it alone gave, more often than chance and delta explain."""
