@@ -73,7 +73,7 @@ def as_contraction(node: Node) -> Node | None:
     return node.args[0] if node.op == "eta" else ONE
 
 
-def _as_limit(fact: Fact) -> Limit | None:
+def as_limit(fact: Fact) -> Limit | None:
     quantity, bound = fact
     if quantity.op == "Dmax":
         first, second, delta = (*quantity.args, ZERO)[:3]
@@ -153,7 +153,7 @@ class Facts:
         return self._limits_between(KP, KQ)
 
     def _limits_between(self, *pair: Node) -> list[Limit]:
-        found = filter(None, map(_as_limit, self.upper))
+        found = filter(None, map(as_limit, self.upper))
         return [limit for limit in found if {limit.first, limit.second} == set(pair)]
 
     @cached_property

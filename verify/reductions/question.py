@@ -30,8 +30,10 @@ from verify.language.syntax import (
 from verify.language.vocabulary import QUANTITIES, natural_range
 from verify.reductions.facts import Fact, Facts, as_hockey_stick
 from verify.reductions.reduction import Maximise, Reduction, Value
-from verify.reductions.registry import applicable, of_mixtures, special
+from verify.reductions.registry import applicable, of_mixtures, of_several, special
 from verify.reductions.views import View, view_of
+
+_BY_OWN_NAMES = (of_several, of_mixtures)
 
 
 class Target(NamedTuple):
@@ -190,8 +192,9 @@ def signs(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
 
 def target_of(formula: Node, statement: Statement, facts: Facts, negated: bool = False) -> Target:
     """A quantity that only the pair problem bounds from below says more as a level."""
-    if not negated and (reduction := of_mixtures(formula, facts)):
-        return Target(formula, View(statement, facts), reduction)
+    for by_own_names in () if negated or statement.alphabets.is_standard else _BY_OWN_NAMES:
+        if reduction := by_own_names(formula, facts):
+            return Target(formula, View(statement, facts), reduction)
     target = Target(formula, view_of(formula, statement, facts), None, negated)
     if target.view.seen(formula) is None:
         return target

@@ -53,7 +53,14 @@ def _parts(target: Node, facts: Facts, value: Value) -> tuple[Program, Linear, N
 
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
     plain, denominator, delta = _parts(target, facts, value)
-    small = {"m", *denominator.coefficients} - {"mean"}  # these are at most the denominator
+    small = {"m", *denominator.coefficients} - {"mean"}
+    return largest(plain, denominator, delta, small, maximise)
+
+
+def largest(
+    plain: Program, denominator: Linear, delta: Number, small: set[str], maximise: Maximise
+) -> Number:
+    """The log of the largest (objective - delta)/denominator, which is at least each of `small`."""
     unmatched = Program(
         plain.objective,
         [*plain.constraints, Constraint("the denominator is 0", denominator)],

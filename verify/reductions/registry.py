@@ -83,6 +83,12 @@ def of_mixtures(formula: Node, facts: Facts) -> Reduction | None:
     return reduction if reduction.applies(formula, facts) else None
 
 
+def of_several(formula: Node, facts: Facts) -> Reduction | None:
+    """So does the program on one event, with three or more distributions."""
+    reduction: Reduction = import_module("verify.reductions.several_distributions").SEVERAL
+    return reduction if reduction.applies(formula, facts) else None
+
+
 def _applicable(modules: _Modules, target: Node, facts: Facts) -> Iterator[Reduction]:
     for module, may_apply in modules:
         if may_apply(target, facts):

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from verify.checker import certificate
+from verify.checker.chaining import holder
 from verify.checker.evidence import Evidence
 from verify.checker.exact_text import Decoder, expect
 from verify.checker.proofs import Unproved
@@ -60,6 +61,8 @@ def read_step(statement: Statement, document: Mapping[str, Any]) -> Step:
         evidence = _established(Evidence(claim), document)
         premises = [h for h in claim.hypotheses if h not in statement.hypotheses]
         return Step(claim.goals, premises, (), evidence.lemmas, None, evidence)
+    if "holder" in document:
+        return _by_holder(statement, document)
     if "lemma" in document:
         name = expect(document["lemma"], str, "a lemma's name")
         if (
@@ -73,6 +76,26 @@ def read_step(statement: Statement, document: Mapping[str, Any]) -> Step:
     evidence = _established(certificate.read_statement(theorem), theorem)
     step = _applied(statement, evidence.statement, document)
     return replace(step, lemmas=evidence.lemmas, evidence=evidence)
+
+
+def _by_holder(statement: Statement, document: Mapping[str, Any]) -> Step:
+    def term(text: Any) -> Node:
+        is_divergence = expect(text, str, "a term").startswith("Renyi(")
+        found = _formula(statement, text, None if is_divergence else DISTRIBUTION)
+        if found.op != "Renyi" and not found.kind:
+            raise Unproved(f"'{text[:60]}' is neither a Renyi divergence nor a distribution")
+        return found
+
+    listed = expect(document.get("weights"), dict, "the weights")
+    weights = {term(key): _formula(statement, text, None) for key, text in listed.items()}
+    if (target := term(document["holder"])).kind or any(map(quantities, weights.values())):
+        raise Unproved("Holder's inequality bounds a divergence, with weights in the parameters")
+    conclusion, premises = holder.inequality(target, weights)
+    distributions = [x for found in (target, *weights) for x, _ in holder.exponents(found)]
+    together = [apply("TV", distributions[0], other) for other in distributions]
+    _require_well_formed(statement, [conclusion, *premises, *together])
+    premises += _domains([conclusion, *together])
+    return Step([conclusion], premises, list(weights.values()), holder.LEMMAS, "holder")
 
 
 def _established(evidence: Evidence, document: Mapping[str, Any]) -> Evidence:

@@ -16,8 +16,8 @@ from verify.checker.chaining.steps import Step, further_claim
 from verify.checker.evidence import Evidence
 from verify.deadline import Deadline
 from verify.engine.attempts import try_point
-from verify.engine.chaining.bounds import Application, Bounds
-from verify.engine.chaining.rules import Rule, built_in_rules
+from verify.engine.chaining.bounds import Bounds
+from verify.engine.chaining.rules import Application, Rule, built_in_rules
 from verify.engine.chaining.samples import Samples
 from verify.engine.provers import try_proofs
 from verify.errors import InputError, Rejected, Undecidable

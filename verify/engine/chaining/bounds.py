@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
-from typing import NamedTuple
 
-from verify.checker.chaining.steps import Step, instance_of
+from verify.checker.chaining.steps import instance_of
 from verify.engine.chaining.matching import Values, matches, solved
-from verify.engine.chaining.rules import Rule, lemma_rule
+from verify.engine.chaining.rules import Application, Bound, Rule, lemma_rule
 from verify.errors import InputError, Rejected
 from verify.language.statement import Statement
 from verify.language.syntax import ONE, SIZES, Node, apply, in_order, name
@@ -16,17 +15,6 @@ from verify.reductions.structure import STRUCTURAL_LEMMAS
 
 _SLOPES = {form.partition("(")[0]: form for form in STRUCTURAL_LEMMAS["slopes"].forms}
 _CLOSING_DEPTH = 2  # rules in a row, to bound a premise's quantity by the parameters
-
-
-class Application(NamedTuple):
-    rule: Rule
-    values: Values
-    step: Step
-
-
-class Bound(NamedTuple):
-    formula: Node
-    applications: Sequence[Application]
 
 
 class Bounds:
@@ -46,6 +34,10 @@ class Bounds:
             )
             rules = (rule for rule in self.rules if any(word in rule.text for word in words))
             self._known[key] = [b for rule in rules for b in self._by(rule, quantity, above, depth)]
+            if quantity.op == "Renyi" and above:
+                from verify.engine.chaining.holder import by_holder
+
+                self._known[key] += by_holder(quantity, self.statement)
         return self._known[key]
 
     def _by(self, rule: Rule, quantity: Node, above: bool, depth: int) -> Iterator[Bound]:

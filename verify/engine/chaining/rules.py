@@ -4,13 +4,15 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from verify.checker import certificate
-from verify.checker.chaining.steps import is_usable, lemma_statement
+from verify.checker.chaining.steps import Step, is_usable, lemma_statement
 from verify.checker.evidence import Evidence
+from verify.engine.chaining.matching import Values
 from verify.language.reader import read_claim
 from verify.language.statement import Statement
+from verify.language.syntax import Node
 from verify.reductions.structure import STRUCTURAL_LEMMAS
 
 _CATALOGUE = Path(__file__).parents[2] / "theorems"
@@ -33,6 +35,17 @@ class Rule:
     @cached_property
     def statement(self) -> Statement:
         return self._read()
+
+
+class Application(NamedTuple):
+    rule: Rule
+    values: Values
+    step: Step
+
+
+class Bound(NamedTuple):
+    formula: Node
+    applications: Sequence[Application]
 
 
 def lemma_rule(name: str, form: str) -> Rule:

@@ -22,6 +22,7 @@ _HOMES = {
     "pairs of rows": ("pairs", "of_rows"),
     "hockey stick": ("events", "of_hockey_stick"),
     "ratio": ("events", "of_ratio"),
+    "several distributions": ("events", "of_several"),
     "cascade": ("events", "of_cascade"),
     "fixed mechanism": ("given_mechanism", "of_hockey_stick"),
     "fixed mechanism, f-divergence": ("given_mechanism", "of_divergence"),

@@ -73,3 +73,14 @@ def of_cascade(
     later = [binary_rows(event.top, event.bottom) for event in events]
     for first in of_hockey_stick(target, replace(facts, lower=()), value, solutions[:1]):
         yield first.with_objects({K.text: Cascade([first[K.text], *later])})
+
+
+def of_several(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    """Each named distribution on two letters."""
+    from verify.reductions.several_distributions import linked, variable
+
+    values, named = solutions[-1].values, [x for x in linked(target, facts)[0] if x.op == "object"]
+    masses = (values.get(variable(x), fmpq(0)) / values.get("s", 1) for x in named)
+    yield Instance(dict(zip((x.text for x in named), binary_rows(*masses), strict=True)))
