@@ -78,6 +78,11 @@ def cached_client():
 
 
 @cache
+def permanent_threshold():
+    return random.gauss(0, 1)
+
+
+@cache
 def permanent_answer(x):
     return x ^ (random.random() < 0.5)
 
@@ -135,6 +140,7 @@ def rarely(source):
         (rarely(lambda: made_on_first_use().random()), "keeps state"),
         (lambda x, rng: cached_client().report(x, rng), "keeps state"),
         (lambda x, rng: permanent_answer(x), "keeps state"),
+        (lambda x, rng: x + rng.normal(0, 9) > permanent_threshold(), "keeps state"),
         (remembers_the_last_input, "keeps state"),
         (counts_in_a_global, "keeps state"),
         (counts_in_an_iterator, "keeps state"),
@@ -157,6 +163,8 @@ def test_what_escapes_the_tracer_is_refused(function, reason):
         random.Random(0).random,
         random.SystemRandom().random,
         lambda: np.random.default_rng().random(),
+        lambda own=np.random.default_rng(): own.random(),  # noqa: B008
+        lambda own=types.SimpleNamespace(rng=np.random.RandomState()): own.rng.rand(),  # noqa: B008
     ],
 )
 def test_a_rare_leak_is_found_whatever_generator_it_uses(source):
@@ -263,10 +271,23 @@ def test_a_type_that_gives_the_input_away_is_explained():
     assert verify.audit(sampler, inputs=[0, 1], eps="log(3)", project=int).verdict == "proved"
 
 
+def test_a_memory_is_still_seen_by_sampling_after_tracing_has_failed():
+    known = {}
+
+    def client(x):
+        if x not in known:
+            known[x] = random.random() < 1e-9
+        return known[x]
+
+    result = verify.audit(client, inputs=[0, 1], eps=1)
+    assert result.verdict == "undecided"
+    assert "keeps state" in repr(result)
+
+
 def test_what_cannot_be_traced_is_sampled_with_the_reason():
     result = verify.audit(lambda x, rng: bool(rng.beta(2, 2) < 0.2 + x / 2), inputs=[0, 1], eps=1)
     assert result.verdict == "refuted"
-    assert "cannot be traced: it calls a generator's beta" in repr(result)
+    assert "cannot be traced: it uses a generator's beta" in repr(result)
 
 
 def test_an_error_on_a_rare_branch_is_reported():

@@ -63,8 +63,6 @@ def giveaway(sampler: Sampler, trace: Trace, pairs: Sequence[tuple[int, int]]) -
 
         def search(pair: tuple[int, int], draws: int) -> Giveaway:
             seen = outputs(pair[0], draws, supports.read)
-            if not all(supports.is_possible(pair[0], *one[:2]) for one in seen[:_TRIAL]):
-                raise Untraceable("real runs gave a float that its operations, as followed, do not")
             hits = [text for *one, text in seen if not supports.is_possible(pair[1], *one)]
             return Giveaway(pair, hits[0] if hits else "", len(hits), draws)
 
@@ -73,5 +71,8 @@ def giveaway(sampler: Sampler, trace: Trace, pairs: Sequence[tuple[int, int]]) -
         fresh = search(
             best.pair, draws
         )  # the count is of new draws, so the choice does not bias it
+        for index in best.pair:
+            if search((index, index), trial).hits:
+                raise Untraceable("real runs gave a float that its operations, as followed, do not")
     found = fresh._replace(output=fresh.output or best.output)
     return found if found.output else None

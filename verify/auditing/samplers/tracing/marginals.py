@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,15 +16,13 @@ from verify.auditing.samplers.tracing.symbolic.noise import Noise
 from verify.auditing.samplers.tracing.symbolic.scalars import (
     Random,
     as_table,
-    example,
     is_discrete,
-    settled,
 )
 from verify.auditing.samplers.tracing.symbolic.tables import cells_within
 from verify.auditing.samplers.tracing.symbolic.walk import GRID, TOO_MANY, Interval, Walk
 
-Layout: TypeAlias = Any  # None for a scalar, else (list or tuple or dict, parts) or (dtype, shape)
-_NESTED = {list, tuple, dict, np.ndarray, RandomArray}
+Layout: TypeAlias = Any  # None for a scalar, else (a class, its parts) or (dtype, shape)
+_SCALARS = {Random, bool, int, float, str, np.bool_, np.int64, np.float64}
 _EDGE_ERROR = 5 / GRID  # of a threshold that a short formula computed, and of the grid
 
 
@@ -53,15 +51,24 @@ def flattened(output: Any, scalars: list[Any]) -> Layout:
     """Its layout. The scalars are appended, or for an array of numbers the whole array."""
     kind = type(output)
     if kind is list or kind is tuple:
-        if _NESTED.isdisjoint(map(type, output)):
+        if _SCALARS.issuperset(map(type, output)):
             scalars += output
             return kind, len(output)
         return kind, tuple(flattened(part, scalars) for part in output)
     if kind is dict:
         return dict, flattened(list(output.items()), scalars)
+    if _is_record(kind):
+        return kind, flattened(tuple(output) if issubclass(kind, tuple) else vars(output), scalars)
     is_array = kind is RandomArray or (kind is np.ndarray and output.dtype.kind in NUMERIC)
     scalars.append(output if is_array or kind is not np.ndarray else _Whole(output))
     return (output.dtype, output.shape) if is_array else None
+
+
+def _is_record(kind: Any) -> bool:
+    """A named tuple or a dataclass, which is no more than its fields."""
+    if issubclass(kind, tuple):
+        return hasattr(kind, "_fields") and not kind.__dictoffset__
+    return not any(vars(base).get("__slots__") for base in kind.__mro__) and is_dataclass(kind)
 
 
 class _Whole(NamedTuple):
@@ -77,6 +84,12 @@ def rebuilt(layout: Layout, values: Iterator[Any]) -> Any:
         return np.fromiter(values, kind, int(np.prod(parts))).reshape(parts)
     if kind is dict:
         return dict(rebuilt(parts, values))
+    if _is_record(kind):
+        fields = rebuilt(parts, values)
+        if issubclass(kind, tuple):
+            return tuple.__new__(kind, fields)
+        vars(record := object.__new__(kind)).update(fields)
+        return record
     return kind(
         [rebuilt(part, values) for part in ([None] * parts if type(parts) is int else parts)]
     )
@@ -173,11 +186,3 @@ def make_independent(scalars: Sequence[Any], walk: Walk) -> None:
                 table = as_table(value, walk) or walk.refuse(TOO_MANY)
                 for draw, edges in zip(value.draws, table.axes, strict=True):
                     walk.narrow(draw, edges) if draw in shared else None
-
-
-def as_constant(value: Random, walk: Walk) -> Any:
-    """A continuous value that is none on this path, such as noise times 0. Otherwise itself."""
-    if type(value.rule) is Curve:
-        first, last = value.rule.ends(walk.interval(value.draws[0], value.rule.size))
-        return (example(value) if walk.ideal else settled(value)) if first == last else value
-    return value

@@ -17,6 +17,7 @@ from verify.auditing.samplers.tracing.symbolic.walk import Walk
 TRUSTED = sys.stdlib_module_names | {"flint", "numpy", "pandas", "scipy", "verify"}
 _RANDOM = random.Random  # the module's own name has a stand-in during a trace
 _TRACER = f"{__package__}.paths"
+UNFIXED = "whose result its draws do not fix"
 _HASHES = {"mmh3", "xxhash"}  # compiled, and functions of their arguments alone
 _BRIDGES = {"_cffi_backend", "_ctypes", "ctypes", "numba"}
 _OUTSIDE_MODULES = {"_queue", "_socket", "_ssl", "nt", "posix", "time"}
@@ -66,7 +67,7 @@ def is_outside(builtin: Any) -> bool:
 
 
 def complaint(builtin: Any) -> str:
-    return f"it calls {builtin.__qualname__}, whose result its draws do not fix"
+    return f"it calls {builtin.__qualname__}, {UNFIXED}"
 
 
 def outside_by_name(space: dict[str, Any], names: list[str]) -> Iterator[Any]:

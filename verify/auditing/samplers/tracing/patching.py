@@ -79,7 +79,7 @@ def patched(reach: Reach, defers: bool, rewrites: bool) -> Iterator[None]:
             _patch_inside(found, patches)
         if rewrites:
             patches.add(vars(builtins), RUNTIME, branches)
-            for function in filter(is_users, reach.of_kind(FunctionType)):
+            for function in reach.users_functions():
                 if code := rewritten(function):
                     patches.put(partial(setattr, function, "__code__"), function.__code__, code)
         yield
@@ -92,7 +92,7 @@ def _patch_inside(found: Any, patches: _Patches) -> None:
     elif kind is list and len(found) < 2000:
         patches.in_mapping(found, range(len(found)))
     elif kind is FunctionType:
-        if is_users(found):
+        if is_users(found.__globals__):
             patches.in_function(found)
     elif issubclass(kind, type):
         if package(found.__module__) not in TRUSTED:

@@ -16,7 +16,6 @@ from verify.auditing.samplers.tracing.marginals import (
     Continuous,
     Layout,
     Marginals,
-    as_constant,
     flattened,
     make_independent,
     rounding_of,
@@ -27,7 +26,13 @@ from verify.auditing.samplers.tracing.symbolic.arrays import RandomArray
 from verify.auditing.samplers.tracing.symbolic.noise import Noise, as_one_variable, draws_of
 from verify.auditing.samplers.tracing.symbolic.order import TANGLED
 from verify.auditing.samplers.tracing.symbolic.real_numbers import as_noise
-from verify.auditing.samplers.tracing.symbolic.scalars import Random, example, is_discrete
+from verify.auditing.samplers.tracing.symbolic.scalars import (
+    Random,
+    example,
+    is_constant,
+    is_discrete,
+    settled,
+)
 from verify.auditing.samplers.tracing.symbolic.walk import (
     TOO_MANY,
     PathEnd,
@@ -171,8 +176,8 @@ class _Describer:
         walk, marginals = self._walk, self._marginals
         if is_discrete(value):
             return marginals.of_discrete(value, walk)
-        if type(value := as_constant(value, walk)) is not Random:
-            return marginals.of_value(value)
+        if is_constant(value):
+            return marginals.of_value(settled(value))
         is_noise = type(value.rule) is Noise
         floats = value.rule.floats if is_noise else value.rule
         interval = (0, floats.size) if is_noise else walk.interval(value.draws[0], floats.size)

@@ -32,7 +32,7 @@ class Reach:
         self.values: list[Any] = []
         self.objects: dict[int, Any] = {}  # it holds each object, so that no id is used twice
         self.namespaces: list[tuple[dict[str, Any], list[str]]] = []  # with the names that are used
-        self._into_caches = into_caches
+        self._into_caches, self.has_draws = into_caches, False
         pending = list(roots)
         while pending:
             found = pending.pop()
@@ -41,7 +41,7 @@ class Reach:
                 self.values.append((kind, found) if found == found else "nan")
             elif kind is Random:
                 self.values.append((id(found.rule), found.draws))
-                self.objects[id(found.rule)] = found.rule
+                self.objects[id(found.rule)], self.has_draws = found.rule, True
             elif id(found) not in self.objects:
                 self.objects[id(found)] = found
                 pending += (parts := list(self._parts(found)))
@@ -49,6 +49,9 @@ class Reach:
 
     def of_kind(self, *kinds: type) -> list[Any]:
         return [found for found in self.objects.values() if type(found) in kinds]
+
+    def users_functions(self) -> list[FunctionType]:
+        return [found for found in self.of_kind(FunctionType) if is_users(found.__globals__)]
 
     def generator_states(self) -> list[Any]:
         found = self.of_kind(*_GENERATORS)
@@ -59,6 +62,7 @@ class Reach:
         if kind is FunctionType:
             return self._used_by(found)
         if kind is RandomArray:
+            self.has_draws |= bool(found.cells["rule"].any())
             return [found.cells[name].tobytes() for name in found.cells.dtype.names]
         if kind is CACHE:
             return [found.__wrapped__, *(_cached_in(found) if self._into_caches else ())]
@@ -86,7 +90,7 @@ class Reach:
         for cell in function.__closure__ or ():
             with suppress(ValueError):  # an empty cell
                 yield cell.cell_contents
-        if is_users(function):
+        if is_users(function.__globals__):
             names = names_in(function.__code__)
             yield from self._named(function.__globals__, names, set())
             imported = [name for name in names if package(name) not in TRUSTED]  # inside its body
@@ -104,17 +108,18 @@ class Reach:
                     yield from self._named(vars(found), names, visited)
 
 
-def is_users(function: FunctionType) -> bool:
-    """By where its code lives. A user's file may have the name of a standard module."""
-    name = package(function.__globals__.get("__name__"))
+def is_users(space: dict[str, Any]) -> bool:
+    """Whether these globals are no trusted module's. A user's file may share the name of one."""
+    name = space.get("__name__", "")
     return (
-        name not in TRUSTED
-        or vars(sys.modules.get(function.__globals__["__name__"], sys)) is not function.__globals__
+        package(name) not in TRUSTED
+        or getattr(sys.modules.get(name), "__dict__", None) is not space
     )
 
 
 def _cached_in(function: Any) -> list[Any]:
-    return [part for part in gc.get_referents(function) if part is not vars(function)]
+    parts = (part for part in gc.get_referents(function) if part is not vars(function))
+    return sorted(parts, key=id)  # a cache reorders its entries as they are used
 
 
 def _contents(found: Any) -> Iterator[Any]:

@@ -6,18 +6,23 @@ input and its draws. The guards here refuse a function that shows any sign of de
 
 import dis
 import inspect
+import traceback
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from types import FunctionType
 from typing import Any
 
 from verify.auditing.samplers.generators import Watch
 from verify.auditing.samplers.sampler import Sampler, wants_random
 from verify.auditing.samplers.tracing import outside
-from verify.auditing.samplers.tracing.draws.stand_ins import SPARE_BITS, SPARE_RANDOM, generator_for
+from verify.auditing.samplers.tracing.draws.generators import (
+    SPARE_BITS,
+    SPARE_RANDOM,
+    generator_for,
+)
 from verify.auditing.samplers.tracing.marginals import Marginals
 from verify.auditing.samplers.tracing.patching import patched
 from verify.auditing.samplers.tracing.paths import Explorer, Path, Strategy
@@ -30,7 +35,7 @@ from verify.progress import progress
 MAX_PATHS = 200_000
 # The plainest comes first: most of its values are real ones, so it can run the most code.
 _STRATEGIES = (
-    Strategy(defers=False, rewrites=False, cuts=False, most_forks=40, most_paths=4_000),
+    Strategy(defers=False, rewrites=False, cuts=False, most_forks=40, most_paths=1_500),
     Strategy(defers=True, rewrites=True, cuts=False, most_forks=300, most_paths=MAX_PATHS),
     Strategy(defers=False, rewrites=True, cuts=True, most_forks=2000, most_paths=MAX_PATHS),
 )
@@ -68,33 +73,46 @@ def reach_of(sampler: Sampler, into_caches: bool = False) -> Reach:
 def traces(sampler: Sampler, ideal: bool) -> Iterator[Trace]:
     """One for each strategy that gets through, until the caller is content with one."""
     _require_visible(reach := reach_of(sampler))
-    caches, reasons = _try_for_real(sampler, reach), []
+    with _caches_restored(reach):
+        _try_for_real(sampler, reach)
+    reasons = []
     for strategy in _STRATEGIES:
-        for cache in caches:  # so that a draw which is cached shows as state
-            cache.cache_clear()
         explorer = Explorer(strategy, ideal, len(sampler.inputs), Marginals())
         try:
-            trace = _trace(sampler, strategy, explorer)
+            with _caches_restored(reach), warnings.catch_warnings(action="ignore"):
+                trace = _trace(sampler, strategy, explorer)
         except (Refusal, InputError) as error:
             reasons.append(explorer.walk.refusal or _blame(error, strategy))
-            trace = None
-        finally:
-            for cache in caches:
-                cache.cache_clear()
-        if trace:
+            if reasons[-1] in (KEEPS_STATE, STATEFUL) or reasons[-1].endswith(outside.UNFIXED):
+                raise Untraceable(reasons[-1]) from None
+        else:
             yield trace
-        elif "state" in reasons[-1] or "do not fix" in reasons[-1]:
-            raise Untraceable(reasons[-1])
     raise Untraceable(next((r for r in reasons[1::-1] if r != TOO_MANY), TOO_MANY))
 
 
 def _blame(error: BaseException, strategy: Strategy) -> str:
     """Symbolic values cause some kinds of error. Any other is the function's own."""
     cause = error.__cause__
-    is_ours = isinstance(cause, TypeError | AttributeError | ValueError) or strategy.defers
-    if cause is None or wants_random(error) or not is_ours:
+    if cause is None or wants_random(error):
+        raise error
+    *_, (frame, _) = traceback.walk_tb(cause.__traceback__)
+    is_ours = strategy.defers or isinstance(cause, TypeError | AttributeError | ValueError)
+    if not is_ours and is_users(frame.f_globals):
         raise error
     return f"on a symbolic draw it raised {type(cause).__name__}: {cause!s:.100}"
+
+
+@contextmanager
+def _caches_restored(reach: Reach) -> Iterator[None]:
+    """Empty each cache that gets filled. So a cached draw shows, and nothing symbolic stays."""
+    misses = {cache: cache.cache_info().misses for cache in reach.of_kind(CACHE)}
+    try:
+        yield
+    finally:
+        for cache in (
+            cache for cache, count in misses.items() if cache.cache_info().misses > count
+        ):
+            cache.cache_clear()
 
 
 def _require_visible(reach: Reach) -> None:
@@ -110,18 +128,15 @@ def _require_visible(reach: Reach) -> None:
             raise Untraceable(outside.complaint(found.func))
 
 
-def _try_for_real(sampler: Sampler, before: Reach) -> list[Any]:
-    """Symbolic values must never get into the function's state. Gives the caches that it fills."""
-    sizes = {cache: cache.cache_info() for cache in before.of_kind(CACHE)}
+def _try_for_real(sampler: Sampler, before: Reach) -> None:
+    """Symbolic values must not get into the function's state, so look for that with real ones.
+
+    Only the last input is used. Sampling needs first calls on the others, to see a memory.
+    """
     with real_runs(sampler) as outputs:
-        for index in (0, len(sampler.inputs) - 1):
-            outputs(index, 8)
+        outputs(len(sampler.inputs) - 1, 16)
     if reach_of(sampler).values != before.values:
         raise Untraceable(KEEPS_STATE)
-    for cache, size in sizes.items():
-        if cache.cache_info().misses > size.misses:
-            cache.cache_clear()
-    return [cache for cache in sizes if not cache.cache_info().currsize]
 
 
 def _trace(sampler: Sampler, strategy: Strategy, explorer: Explorer) -> Trace:
@@ -151,7 +166,7 @@ def _trace(sampler: Sampler, strategy: Strategy, explorer: Explorer) -> Trace:
 
 def _asks_identity(reach: Reach) -> bool:
     """A deferred truth value is no `True`. Rewritten code settles it before it asks."""
-    functions = filter(is_users, reach.of_kind(FunctionType))
+    functions = reach.users_functions()
     codes = (code for function in functions for code in codes_in(function.__code__))
     pairs = (pair for code in codes for pair in pairwise(dis.get_instructions(code)))
     return any(
@@ -167,12 +182,7 @@ def _unchanged(sampler: Sampler, explorer: Explorer) -> Iterator[None]:
     generators = before.generator_states()
     yield
     after = reach_of(sampler, True)
-    is_same = (
-        sorted(map(repr, after.values)) == sorted(map(repr, before.values))
-        if after.values != before.values
-        else True
-    )
-    if not is_same or after.generator_states() != generators:
+    if after.values != before.values or after.generator_states() != generators or after.has_draws:
         explorer.walk.refuse(KEEPS_STATE)
 
 

@@ -168,6 +168,7 @@ class GeneratorDraws(_Draws):
     def integers(
         self, low: Any, high: Any = None, size: Any = None, dtype: Any = "i8", endpoint: Any = False
     ) -> Any:
+        dtype = getattr(dtype, "real_class", dtype)
         like = self._like("integers", low, high, size=size, dtype=dtype, endpoint=endpoint)
         return self._integers(like, low, high, bool(endpoint))
 

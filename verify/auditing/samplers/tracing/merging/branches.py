@@ -188,6 +188,10 @@ def _is_whole_vector(array: RandomArray) -> bool:
 
 def updated(name: str, old: Any, value: Any) -> Any:
     walk = ACTIVE.walk
+    if walk is not None and walk.merging and name == "Add" and type(old) is type(value) is list:
+        for entry in tuple(value):
+            store(entry, old, _UNSET)
+        return old
     if walk is not None and walk.merging and type(old) is not Random and not is_plain(old):
         _give_up(walk)
     return _IN_PLACE[name](old, value)

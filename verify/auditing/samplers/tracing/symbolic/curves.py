@@ -9,12 +9,18 @@ import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from math import log  # the module's own name has a stand-in during a trace
+from math import copysign, log  # the module's own names have stand-ins during a trace
 from typing import Any, NamedTuple
 
 import numpy as np
+from flint import fmpq
 
 from verify.auditing.samplers.tracing.symbolic.walk import GRID, Edges, Interval
+
+
+def sign_of(value: Any) -> float:
+    return copysign(1.0, value)
+
 
 _ALIASES = {
     "add": (operator.add, np.add),
@@ -31,7 +37,7 @@ _ALIASES = {
     "whole": (int, round, math.floor, math.ceil, math.trunc, np.floor, np.ceil, np.rint, np.trunc),
     "decimals": (np.round,),
     "floordiv": (operator.floordiv, np.floor_divide),
-    "sign": (np.sign,),
+    "sign": (np.sign, sign_of),
     "cast": (np.int64, np.int32),
     "below": (operator.lt, operator.le, np.less, np.less_equal),
     "above": (operator.gt, operator.ge, np.greater, np.greater_equal),
@@ -76,7 +82,7 @@ class Curve:
         return replace(self, steps=(*self.steps, step), code=0, example=None)
 
     def ends(self, interval: Interval) -> tuple[Any, Any]:
-        return self(int(interval[0])), self(math.ceil(interval[1]) - 1)
+        return self(int(interval[0])), self(last_of(interval))
 
     @property
     def has_tail(self) -> bool:
@@ -93,6 +99,10 @@ class Curve:
         return bool(self(low) == value)
 
 
+def last_of(interval: Interval) -> int:
+    return int(fmpq(interval[1]).ceil()) - 1
+
+
 def steps_of(
     key: Callable[[int], Any], interval: Interval, size: int, most: int
 ) -> tuple[Edges, list[int]] | None:
@@ -100,7 +110,7 @@ def steps_of(
 
     The key must not come back to a value that it has left.
     """
-    low, high = int(interval[0]), math.ceil(interval[1]) - 1
+    low, high = int(interval[0]), last_of(interval)
     starts, pending = [low], [(low, key(low), high, key(high))]
     while pending and len(starts) <= most:
         left, at_left, right, at_right = pending.pop()
@@ -121,7 +131,7 @@ def _laplace(draw: int) -> float:
 def _any_float(draw: int) -> float:
     """The floats up to 2^200 in size, in order."""
     place = draw - _FLOATS
-    return math.copysign(np.int64(abs(place)).view(np.float64), place)
+    return copysign(np.int64(abs(place)).view(np.float64), place)
 
 
 _FLOATS = int(np.float64(2.0**200).view(np.int64))

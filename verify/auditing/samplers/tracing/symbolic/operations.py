@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from verify.auditing.samplers.tracing.symbolic import rules
-from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, Curve
+from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, Curve, last_of
 from verify.auditing.samplers.tracing.symbolic.real_numbers import on_noise, unsupported
 from verify.auditing.samplers.tracing.symbolic.scalars import (
     Random,
     eagerly,
     example,
+    is_constant,
     is_discrete,
     settled,
     step_on,
@@ -40,7 +41,7 @@ def _with_forks(function: Callable[..., Any], operands: Sequence[Any], walk: Wal
     name = OPERATIONS.get(function, "")
     if function is rules.chosen:
         return function(settled(operands[0]), *operands[1:])
-    if discrete := list(filter(is_discrete, randoms)):
+    if discrete := [x for x in randoms if is_discrete(x) or is_constant(x)]:
         old = min(discrete, key=lambda operand: type(operand.rule) is Curve)
         new = settled(old)
         return apply(function, *(new if operand is old else operand for operand in operands))
@@ -49,7 +50,10 @@ def _with_forks(function: Callable[..., Any], operands: Sequence[Any], walk: Wal
     if name in ("max", "min"):
         return _extreme(function, operator.lt if name == "max" else operator.gt, *operands)
     if name == "abs":
-        return apply(operator.neg if _is_negative(randoms[0]) else operator.pos, *operands)
+        size = apply(operator.neg if _is_negative(randoms[0]) else operator.pos, *operands)
+        return cast(type(function(example(size))), size)
+    if name == "sign":
+        return function(-1.0 if _is_negative(randoms[0]) else 1.0)
     [first, *others] = randoms
     is_alone = not others and type(first.rule) is Curve and first.draws[0] not in walk.continuous
     if is_alone and name not in rules.COMPARISONS:
@@ -79,9 +83,8 @@ def _on_part_of_a_curve(
     if step.name in (*rules.TURN_AT_ZERO, "div") and (first < 0) != (last < 0):
         _is_negative(value)
     elif step.name and sum(is_broken) == 1:
-        edge, inner = (
-            (int(low) + 1,) * 2 if is_broken[0] else (math.ceil(high) - 1, math.ceil(high) - 2)
-        )
+        edge = int(low) + 1 if is_broken[0] else last_of(interval)
+        inner = edge if is_broken[0] else edge - 1
         if math.isfinite(rules.value_or_nan(step, curve(inner))):
             is_end = walk.narrow(draw, (0, edge, curve.size)) == is_broken[1]
             if is_end and walk.ideal:

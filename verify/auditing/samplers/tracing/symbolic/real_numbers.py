@@ -55,8 +55,6 @@ def on_noise(function: Callable[..., Any], operands: Sequence[Any], walk: Walk) 
 def _on_one(noise: Noise, step: Step, walk: Walk) -> Any:
     if (moved := noise.then(step)) and moved.terms:
         return Random(moved)
-    if step.name == "sign":
-        return step(1.0 if _is_above(noise, 0, walk) else -1.0)
     if step.name in ("whole", "cast") and not step.after:
         return step(noise.kind(_rounding_alike(noise, step.function, walk)))
     unsupported(step.function)

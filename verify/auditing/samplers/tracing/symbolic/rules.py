@@ -52,6 +52,8 @@ def of_curve(curve: Curve, step: Step, interval: Interval, walk: Walk) -> Derive
         return _compared(curve, step, interval, walk)
     if step.name == "finite":
         return step(curve.ends(interval)[0]), ()
+    if step.name == "sign" and walk.ideal and not is_whole(curve):
+        return None  # a real number is never exactly 0
     if step.name == "sign" or _is_monotone(curve, step, interval):
         if step.name not in (*WHOLE, "sign"):
             return curve.then(step), (0,)

@@ -1,13 +1,12 @@
 """A scalar that depends on draws, and the operations on it that need no fork."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from verify.auditing.samplers.tracing.symbolic import rules
-from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, Curve, Step
+from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, Curve, Step, sign_of
 from verify.auditing.samplers.tracing.symbolic.noise import Noise
 from verify.auditing.samplers.tracing.symbolic.tables import Table, is_plain
 from verify.auditing.samplers.tracing.symbolic.walk import TOO_MANY, Walk, current
@@ -123,6 +122,14 @@ def as_table(value: Random, walk: Walk) -> Table | None:
     return walk.derived[key]
 
 
+def is_constant(value: Random) -> bool:
+    """As noise times 0 is, or a draw that is narrowed down to one float."""
+    if type(value.rule) is not Curve:
+        return False
+    first, last = value.rule.ends(current().interval(value.draws[0], value.rule.size))
+    return bool(first == last and sign_of(first) == sign_of(last))
+
+
 def settled(value: Any) -> Any:
     """The real value on this path, which forks once for each that it can take."""
     if type(value) is not Random:
@@ -130,9 +137,8 @@ def settled(value: Any) -> Any:
     walk, rule = current(), value.rule
     if type(rule) is Curve:
         low, high = interval = walk.interval(value.draws[0], rule.size)
-        first, last = rule.ends(interval)
-        if first == last and math.copysign(1, first) == math.copysign(1, last):
-            return first
+        if is_constant(value):
+            return rule.ends(interval)[0]
         if high - low <= _SLIVER and not walk.ideal:
             return rule(low + walk.narrow(value.draws[0], (0, *range(low + 1, high), rule.size)))
     if not is_discrete(value):
