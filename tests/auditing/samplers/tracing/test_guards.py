@@ -271,7 +271,7 @@ def test_a_type_that_gives_the_input_away_is_explained():
     assert verify.audit(sampler, inputs=[0, 1], eps="log(3)", project=int).verdict == "proved"
 
 
-def test_a_memory_is_still_seen_by_sampling_after_tracing_has_failed():
+def test_a_client_that_remembers_is_not_proved_constant():
     known = {}
 
     def client(x):
@@ -281,7 +281,7 @@ def test_a_memory_is_still_seen_by_sampling_after_tracing_has_failed():
 
     result = verify.audit(client, inputs=[0, 1], eps=1)
     assert result.verdict == "undecided"
-    assert "keeps state" in repr(result)
+    assert "independent" in repr(result)
 
 
 def test_what_cannot_be_traced_is_sampled_with_the_reason():

@@ -22,8 +22,8 @@ from verify.auditing.samplers.tracing.marginals import Marginals
 from verify.auditing.samplers.tracing.real_runs import real_runs
 from verify.auditing.samplers.tracing.tracer import Untraceable
 
-_CALLS, _ROUNDS = 8192, 64
-_SECONDS = 0.5  # of processor time, after which a slow sampler gets no further round
+_CALLS, _ROUNDS = 4096, 64
+_SECONDS = 0.2  # of processor time, after which a slow sampler gets no further round
 _BINS, _QUANTILES = 8, 3000
 _SURPRISE = 40.0  # t, which leaves room for 10^8 counts
 

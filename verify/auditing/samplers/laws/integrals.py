@@ -71,7 +71,7 @@ def _step(at: fmpq, shift: fmpq, scale: fmpq, reach: int, family: str, level: in
     distance = (at - shift) / scale
     if distance >= reach or distance < -reach - 1:
         return scale * (-distance - reach if distance < 0 else 2**40)
-    return scale * (1 if family == "normal" else 2 + abs(distance).floor() // 8 // (1 + 4 * level))
+    return scale * (1 if family == "normal" else 1 + abs(distance).floor() // (4 + 16 * level))
 
 
 def _exponential(constant: arb, linear: arb, square: arb, degree: int) -> arb_poly:

@@ -129,10 +129,7 @@ def _require_visible(reach: Reach) -> None:
 
 
 def _try_for_real(sampler: Sampler, before: Reach) -> None:
-    """Symbolic values must not get into the function's state, so look for that with real ones.
-
-    Only the last input is used. Sampling needs first calls on the others, to see a memory.
-    """
+    """Symbolic values must not get into the function's state, so look for that with real ones."""
     with real_runs(sampler) as outputs:
         outputs(len(sampler.inputs) - 1, 16)
     if reach_of(sampler).values != before.values:
