@@ -23,6 +23,8 @@ _BALL_OPERATIONS: dict[str, Callable[..., arb]] = {
     "log": arb.log,
     "max": arb.max,
     "^": pow,
+    "Phi": lambda x: (-x / arb(2).sqrt()).erfc() / 2,
+    "probit": lambda x: -arb(2).sqrt() * (2 * x).erfcinv(),
 }
 
 

@@ -29,7 +29,7 @@ class ClassAudit(ClaimResult):
     def __init__(self, evidence: Evidence, notes: Iterable[str], level: str, least: Number) -> None:
         super().__init__(evidence, notes)
         self.level, self._least = level, above(least)
-        self._shown = with_decimal(least)
+        self._shown = with_decimal(self._least if is_infinite(self._least) else least)
 
     @property
     def least(self) -> Exact | float | None:

@@ -65,12 +65,13 @@ def _conclusion(evidence: Evidence) -> dict[str, Any]:
 
 
 def _needed(evidence: Evidence) -> list[Finding]:
-    """A goal with a proof needs no point but that of its widest gap."""
+    """A goal with a proof needs no point but its widest gap, or those that show it tight."""
     gaps = [f for f in evidence.findings if f.gap is not None] if evidence.proofs else []
     widest = max(gaps, key=lambda finding: finding.gap or 0, default=None)
     if evidence.verdict != "proved" and evidence.tight:
         return evidence.findings
-    return [f for f in evidence.findings if f.goal not in evidence.proofs or f is widest]
+    settled = {goal for goal, proof in evidence.proofs.items() if proof.tight or not evidence.tight}
+    return [f for f in evidence.findings if f.goal not in settled or f is widest]
 
 
 def _write_point(finding: Finding) -> dict[str, Any]:

@@ -41,6 +41,8 @@ FUNCTIONS: dict[str, Any] = {
     "tanh": _tanh,
     "cosh": lambda x: (exp(x) + exp(-x)) / 2,
     "sinh": lambda x: (exp(x) - exp(-x)) / 2,
+    "Phi": late("verify.arithmetic.normal", "normal_cdf"),
+    "probit": late("verify.arithmetic.normal", "probit"),
     "abs": arithmetic.absolute,
     "ceil": arithmetic.ceiling,
     "floor": lambda x: -arithmetic.ceiling(-x),
@@ -154,6 +156,8 @@ QUANTITIES = {
         latex=[r"D_{\max}(#1\|#2)", r"D_{\max}^{#3}(#1\|#2)"],
         is_logarithm=True,
     ),
+    "zCDP": Quantity(_PAIR, late("verify.model.least_parameters", "concentration")),
+    "GDP": Quantity(_PAIR, late("verify.model.least_parameters", "gaussian_shift")),
     "minp": Quantity(
         ("letters",), lambda masses: minimum(*masses), high=fmpq(1, 2), latex=[r"\min #1"]
     ),

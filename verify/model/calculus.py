@@ -43,6 +43,8 @@ _FROM_SYMPY: dict[Any, Any] = {
 def _expression(value: Any) -> Any:
     if isinstance(value, int | fmpq):
         return sympy.Rational(int(fmpq(value).p), int(fmpq(value).q))
+    if value.op not in _TO_SYMPY:
+        raise Undecidable(f"an f with {value.op}")
     args = list(map(_expression, value.args))
     is_awkward = value.op == "^" and args[0] != _X and args[0].has(_X) and not _is_small(args[1])
     if is_awkward or _degree(e := _TO_SYMPY[value.op](*args)) > _MAX_EXPONENT:

@@ -22,7 +22,7 @@ def _may_need_letters(target: Node, facts: Facts) -> bool:
     """Whether anything is more than one hockey-stick limit on the inputs or on the outputs."""
     upper = (q for q, _ in facts.upper)
     lower = (q for q, bound in facts.lower if q != bound and q.op != "minp")
-    is_plain = not any(_is_smooth(q) or q.op == "between_rows" for q in upper)
+    is_plain = not any(_is_smooth(q) or q.op in ("between_rows", "zCDP", "GDP") for q in upper)
     return bool(facts.compound) or any(lower) or not is_plain or target.op in ("neg", "-")
 
 
@@ -39,6 +39,7 @@ def _has_data(target: Node, facts: Facts) -> bool:
 _Modules = tuple[tuple[str, Callable[[Node, Facts], bool]], ...]
 _PAIRS: _Modules = (("rows", _is_on_rows), ("pair_problem", _may_need_letters))
 _MODULES: _Modules = (
+    ("least_parameters", lambda target, facts: target.op in ("zCDP", "GDP")),
     ("fixed_mechanism", lambda target, facts: K.text in facts.objects),
     ("design", _has_data),
     ("cascade", lambda target, facts: bool(facts.cascades)),

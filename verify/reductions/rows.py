@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping
 from verify.arithmetic import INF, Number, maximum, total
 from verify.language.syntax import KP, KQ, K, Node, apply
 from verify.reductions.facts import Facts, as_contraction
-from verify.reductions.pair_problem import ROW_LEMMAS
-from verify.reductions.pair_problem.conditions import OUTPUTS, needs_letters, of_rows, on
+from verify.reductions.pair_problem import ROW_LEMMAS, has_row_limits
+from verify.reductions.pair_problem.conditions import OUTPUTS
+from verify.reductions.pair_problem.families import on
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.registry import applicable
 
@@ -35,7 +36,7 @@ def parts(measure: Node, facts: Facts) -> Iterator[tuple[Node, Reduction]]:
 
 def _applies(target: Node, facts: Facts) -> bool:
     measure = measure_of(target)
-    is_new = target.op == "between_rows" or needs_letters(of_rows(facts))
+    is_new = target.op == "between_rows" or has_row_limits(facts)
     return bool(measure and is_new and any(parts(measure, facts.on_mechanism)))
 
 

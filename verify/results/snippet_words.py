@@ -20,6 +20,12 @@ DEFINITIONS = {
     "tanh": "def tanh(x): return 1 - 2 / (exp(2 * x) + 1)",
     "cosh": "def cosh(x): return (exp(x) + exp(-x)) / 2",
     "sinh": "def sinh(x): return (exp(x) - exp(-x)) / 2",
+    "Phi": """def Phi(x):
+    from math import erfc
+    return type(tolerance)(erfc(-float(x) / 2**0.5) / 2)""",
+    "probit": """def probit(x):
+    from statistics import NormalDist
+    return type(tolerance)(NormalDist().inv_cdf(float(x))) if 0 < x < 1 else inf * (2 * x - 1)""",
     "floor": "def floor(x): return x * 0 + int(np.floor(x + tolerance))",
     "ceil": "def ceil(x): return -floor(-x)",
     "product": """def product(first, *rest):
@@ -50,6 +56,12 @@ DEFINITIONS = {
     order = np.argsort(-A / B)
     ratio = max(0, *((unmatched + A[order].cumsum()) / B[order].cumsum()))
     return inf if unmatched > tolerance * delta else log(ratio)""",
+    "zCDP": """def zCDP(A, B):  # on a grid of orders
+    orders = (1 + type(tolerance)(s) for s in np.geomspace(1e-3, 200, 4000))
+    return max(KL(A, B), *(d for a in orders if (d := Renyi(a, A, B) / a) < inf))""",
+    "GDP": """def GDP(A, B):
+    letters = sorted(((a, b) for a, b in zip(A, B) if a or b), key=lambda x: x[1] / sum(x))
+    return max([0, *(probit(a) - probit(b) for a, b in np.cumsum(letters, axis=0)[:-1])])""",
     "minp": "def minp(A, counts=1): return (A / counts).min()",
     "entropy": "def entropy(A, counts=1): return -KL(A, 0 * A + counts)",
     "eta": "def eta(gamma, K): return max(E(gamma, A, B) for A in K for B in K)",

@@ -93,6 +93,8 @@ class Term(Symbolic):
         if isinstance(value, Term):
             return value
         if isinstance(value, Real):
+            if value.op in ("Phi", "probit"):
+                raise Undecidable(f"{value.op} among symbols")
             first, *rest = value.args
             operation = Term.power if value.op == "^" else _REAL_OPERATIONS[value.op]
             return Term.of(context, operation(Term.of(context, first), *rest))

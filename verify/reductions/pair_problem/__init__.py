@@ -25,11 +25,10 @@ from verify.reductions.pair_problem.conditions import (
     OUTPUTS,
     between_rows,
     conditions,
+    families,
     needs_letters,
-    of_rows,
     own,
 )
-from verify.reductions.pair_problem.conditions import on as on
 from verify.reductions.pair_problem.posing import Posed, largest, posed
 from verify.reductions.pair_problem.reading import Pair, affine, compared, components
 from verify.reductions.reduction import Maximise, Reduction, Value
@@ -49,11 +48,16 @@ def pair_of(target: Node) -> Pair | None:
     return next((pair for pair in (INPUTS, OUTPUTS) if {*pair} == {*found}), (found[0], found[1]))
 
 
+def has_row_limits(facts: Facts) -> bool:
+    """Whether anything but LDP is known of the pairs of rows."""
+    return any(quantity.op == "between_rows" for quantity, _ in facts.upper)
+
+
 def problem(target: Node, facts: Facts, value: Value) -> Posed:
     form, pair = affine(target), pair_of(target)
     if not (form and pair):
         raise Undecidable("a formula that is not linear in divergences of one pair")
-    return posed(form, pair, conditions(pair, facts), {}, value)
+    return posed(form, pair, conditions(pair, facts), families(pair, facts), value)
 
 
 def direct(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
@@ -76,20 +80,20 @@ def _implied(target: Node, facts: Facts) -> Iterator[Implied]:
     order = -1 if target.op == "E" and target.args[1] in (Q, KQ) else 1
     known = facts.on_mechanism
     has_mechanism = pair == OUTPUTS and (known.upper or known.lower or known.objects)
-    if (has_mechanism or facts.floors or facts.inputs) and needs_letters(own(INPUTS, facts)):
+    if (has_mechanism or facts.floors or facts.inputs) and needs_letters(INPUTS, facts):
         before = apply("E", gamma, *INPUTS[::order])
         yield Implied(before, before, facts.on_inputs)
-    if pair == OUTPUTS and needs_letters(of_rows(facts)) and conditions(INPUTS, facts):
+    if pair == OUTPUTS and has_row_limits(facts) and conditions(INPUTS, facts):
         for slope in dict.fromkeys([gamma, ONE]):
             yield Implied(apply("eta", slope, K), apply("E", slope, KP, KQ), facts.on_mechanism)
-    if pair == OUTPUTS and facts.output_floors and needs_letters(own(OUTPUTS, facts)):
+    if pair == OUTPUTS and facts.output_floors and needs_letters(OUTPUTS, facts):
         after = apply("E", gamma, *OUTPUTS[::order])
         yield Implied(after, after, facts)
 
 
 def with_inherited(facts: Facts) -> Facts:
     """With each bound on one divergence between the rows, said of the outputs."""
-    single = (f for f in between_rows(facts) if f.quantity.op in QUANTITIES and affine(f.quantity))
+    single = (f for f in between_rows(facts) if f.quantity.op in QUANTITIES)
     new = [f for f in single if f.quantity.op not in ("TV", "E") and not _is_mixed(f.quantity)]
     return replace(facts, upper=(*facts.upper, *dict.fromkeys(new))) if new else facts
 
@@ -113,9 +117,9 @@ def _is_direct(target: Node, facts: Facts) -> bool:
     """Whether the pair problem can say more than the other reductions."""
     if not (pair := pair_of(target)):
         return False
-    found = conditions(pair, facts)
-    others = [c for c in found if c.form.summands != ((ONE, target),)]
-    return needs_letters(others) or bool(found and not inner(target, facts))
+    return needs_letters(pair, facts, target) or bool(
+        conditions(pair, facts) and not inner(target, facts)
+    )
 
 
 def _is_whole(target: Node) -> bool:
@@ -128,7 +132,7 @@ def _is_whole(target: Node) -> bool:
 
 
 def _applies(target: Node, facts: Facts) -> bool:
-    is_inherited = pair_of(target) == OUTPUTS and needs_letters(of_rows(facts))
+    is_inherited = pair_of(target) == OUTPUTS and has_row_limits(facts)
     return _is_whole(target) and (is_inherited or _is_direct(target, facts))
 
 
@@ -138,12 +142,23 @@ def _has_mixtures(target: Node, facts: Facts) -> bool:
     if not (form and pair and _is_whole(target)) or any(x.op != "object" for x in pair):
         return False
     forms = [form, *(condition.form for condition in own(pair, facts))]
-    return len({side for found in forms for d in found.divergences for side in compared(d)}) > 2
+    sides = {side for found in forms for d in found.divergences for side in compared(d)}
+    return len(sides.union(*(one.pair for one in families(pair, facts)))) > 2
+
+
+def _by_members(target: Node, facts: Facts, value: Value) -> Iterator[Number]:
+    """A family's member of the target's own order. A lower order has a lower Renyi divergence."""
+    if target.op in ("KL", "Renyi") and (pair := pair_of(target)):
+        order = apply("max", target.args[0], ONE) if target.op == "Renyi" else ONE
+        for one in (one for one in families(pair, facts) if one.pair == target.args[-2:]):
+            found = (one.fact(relation, order) for relation in one.family.members)
+            yield from (value(bound) for formula, bound in found if formula.op == "Renyi")
 
 
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
     """The direct problem comes last, so that multipliers for the others can stand without it."""
     bounds = [value(bound) for q, bound in with_inherited(facts).upper if q == target]
+    bounds += _by_members(target, facts, value)
     if reduction := inner(target, facts):
         try:
             known = with_limits(target, facts, value, maximise)
@@ -157,7 +172,7 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
 
 
 def _lemmas(target: Node, facts: Facts) -> Mapping[str, str]:
-    found = ROW_LEMMAS if pair_of(target) == OUTPUTS and needs_letters(of_rows(facts)) else {}
+    found = ROW_LEMMAS if pair_of(target) == OUTPUTS and has_row_limits(facts) else {}
     if reduction := inner(target, facts):
         return {
             **found,

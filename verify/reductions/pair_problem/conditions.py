@@ -5,12 +5,13 @@ rows because they are the mixture of the pairs of rows (K_x, K_y) with the weigh
 arguments need the condition to bound a convex sum over the letters from above.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from verify.language.syntax import KP, KQ, ROWS, K, Node, P, Q, apply
+from verify.language.syntax import KP, KQ, ONE, ROWS, K, Node, P, Q, apply
 from verify.privacy.classes.ldp import Ldp
 from verify.reductions.facts import Fact, Facts
+from verify.reductions.pair_problem.families import Held, held, on
 from verify.reductions.pair_problem.reading import Affine, Pair, affine, components, is_polyhedral
 
 INPUTS, OUTPUTS = (P, Q), (KP, KQ)
@@ -23,12 +24,7 @@ class Condition(NamedTuple):
     is_inherited: bool = False
 
 
-def on(pair: Pair, formula: Node, old: Pair = ROWS) -> Node:
-    """A formula about one pair, said of another."""
-    return formula.substitute({x.text: new for x, new in zip(old, pair, strict=True)})
-
-
-def _read(facts: Iterator[Fact], pair: Pair, is_inherited: bool = False) -> Iterator[Condition]:
+def read(facts: Iterable[Fact], pair: Pair, is_inherited: bool = False) -> Iterator[Condition]:
     for formula, bound in facts:
         if (form := affine(formula)) and set(components(form)) <= set(pair):
             yield Condition(f"{formula} <= {bound}", form, bound, is_inherited)
@@ -48,7 +44,7 @@ def _stated(facts: Facts) -> Iterator[Fact]:
 
 
 def own(pair: Pair, facts: Facts) -> list[Condition]:
-    return list(_read(_stated(facts), pair))
+    return list(read(_stated(facts), pair))
 
 
 def between_rows(facts: Facts) -> Iterator[Fact]:
@@ -60,19 +56,24 @@ def between_rows(facts: Facts) -> Iterator[Fact]:
             yield from _split(on(pair, measure), bound)
 
 
-def of_rows(facts: Facts) -> list[Condition]:
-    return list(_read(between_rows(facts), OUTPUTS, is_inherited=True))
+def inherited(pair: Pair, facts: Facts) -> list[Fact]:
+    if set(pair) != set(OUTPUTS):
+        return []
+    before = (fact for fact in _stated(facts) if K.text not in fact.quantity.objects)
+    return [*between_rows(facts), *(Fact(on(OUTPUTS, x, INPUTS), bound) for x, bound in before)]
+
+
+def families(pair: Pair, facts: Facts) -> list[Held]:
+    return list(dict.fromkeys(held([*_stated(facts), *inherited(pair, facts)], pair)))
 
 
 def conditions(pair: Pair, facts: Facts) -> list[Condition]:
-    found = own(pair, facts)
-    if set(pair) == set(OUTPUTS):
-        before = (fact for fact in _stated(facts) if K.text not in fact.quantity.objects)
-        processed = (Fact(on(OUTPUTS, formula, INPUTS), bound) for formula, bound in before)
-        found += [*of_rows(facts), *_read(processed, pair, is_inherited=True)]
+    implied = (x.fact(relation) for x in families(pair, facts) for relation in x.family.limits)
+    found = [*own(pair, facts), *read(inherited(pair, facts), pair, True), *read(implied, pair)]
     return list({condition.name: condition for condition in reversed(found)}.values())[::-1]
 
 
-def needs_letters(found: list[Condition]) -> bool:
-    """Whether any is more than the hockey-stick limits that the other reductions know."""
-    return not all(is_polyhedral(condition.form) for condition in found)
+def needs_letters(pair: Pair, facts: Facts, besides: Node | None = None) -> bool:
+    """Whether more is known than the hockey-stick limits that the other reductions read."""
+    forms = (c.form for c in conditions(pair, facts) if c.form.summands != ((ONE, besides),))
+    return bool(families(pair, facts)) or not all(map(is_polyhedral, forms))

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, Real, exp, is_infinite, log, maximum, minimum
 from verify.errors import Undecidable, Undefined
-from verify.language.syntax import Node
+from verify.language.syntax import ONE, Node, number
 from verify.reductions.pair_problem.conditions import Condition
+from verify.reductions.pair_problem.families import Held
 from verify.reductions.pair_problem.program import Family, Limit, PairProgram, Problem, Ratio
 from verify.reductions.pair_problem.reading import Affine, Pair, compared, weight_of
 from verify.reductions.pair_problem.terms import Hinge, Power, Weighted, hockey_stick, terms_of
@@ -97,8 +99,15 @@ def _least_ratios(found: Limit) -> tuple[Number, Number] | None:
     return (_ONE, _ONE) if is_strict and found.bound == weight * term(_ONE, _ONE) else None
 
 
+def _member(one: Held, relation: str, pair: Pair, value: Value, order: fmpq) -> Limit:
+    if order < 1:
+        raise ValueError("the orders of a family start at 1")
+    formula, bound = one.fact(relation, number(order))
+    return limit(Affine(((ONE, formula),)), value(bound), pair, value)
+
+
 def posed(
-    form: Affine, pair: Pair, given: Sequence[Condition], families: dict[str, Family], value: Value
+    form: Affine, pair: Pair, given: Sequence[Condition], held: Sequence[Held], value: Value
 ) -> Posed:
     """A condition that cannot be read at this point is left out."""
     value, limits, support = at_a_point(value), {}, (_ZERO, _ZERO)
@@ -112,6 +121,14 @@ def posed(
                 support = maximum(support[0], least[0]), maximum(support[1], least[1])
             else:
                 limits[name] = found
+    families: dict[str, Family] = {}
+    for one in held:
+        with suppress(Undecidable, Undefined):
+            if value(one.level) > 0:
+                named = one.members().items()
+                families |= {key: partial(_member, one, text, pair, value) for key, text in named}
+            else:
+                support = _ONE, _ONE
     if not (limits or families or support[0] > 0 or support[1] > 0):
         raise Undecidable("no limit on the pair is known as a number")
     return Posed(Problem(pair, objective, limits, families, support), finish)

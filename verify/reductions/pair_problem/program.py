@@ -48,7 +48,7 @@ class Ratio(NamedTuple):
     delta: Number
 
 
-# Limits that all hold, one for each value of a parameter. It raises Undecidable for a wrong value.
+# Limits that all hold, one for each value of a parameter. It raises ValueError for a wrong value.
 Family = Callable[[fmpq], Limit]
 
 

@@ -28,6 +28,7 @@ from verify.reductions.program import Multipliers as Multipliers
 from verify.solvers.pair_problem.exact_pair import exact_pair
 from verify.solvers.pair_problem.exchange import Exchange, Vertex, unit
 from verify.solvers.pair_problem.letters import FAR, Column, Letter, arcs
+from verify.solvers.pair_problem.members import solve_with_members
 from verify.solvers.pair_problem.tangency import polished
 
 _SLACKS = (-216, -140, -64)  # binary exponents of what a bound gives up, in the order of trying
@@ -42,7 +43,9 @@ _NO_BOUND = Solution(INF, {}, {}, Basis((), ()))
 def solve_pair(program: PairProgram) -> Solution:
     """The values are the masses p0, q0, p1, q1, ... of the letters."""
     with working_precision(BITS):
-        return solve_under(program.problem, program.problem.limits)
+        if (problem := program.problem).families:
+            return solve_with_members(problem, solve_under)
+        return solve_under(problem, problem.limits)
 
 
 def solve_under(problem: Problem, limits: Mapping[str, Limit]) -> Solution:

@@ -19,6 +19,7 @@ Witnesses = Callable[[Node, Facts, Value, Sequence[Solution]], Iterator[Instance
 _HOMES = {
     "pair problem": ("pairs", "of_pair_problem"),
     "pair problem on mixtures": ("pairs", "of_letters"),
+    "least parameter": ("pairs", "of_least_parameter"),
     "pairs of rows": ("pairs", "of_rows"),
     "hockey stick": ("events", "of_hockey_stick"),
     "ratio": ("events", "of_ratio"),

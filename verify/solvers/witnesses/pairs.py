@@ -12,6 +12,7 @@ from verify.model.divergences import Vector
 from verify.model.instance import Instance
 from verify.reductions import rows
 from verify.reductions.facts import Facts
+from verify.reductions.least_parameters import dominant_pair
 from verify.reductions.pair_problem import inner, with_limits
 from verify.reductions.pair_problem.conditions import INPUTS, OUTPUTS
 from verify.reductions.pair_problem.program import PairProgram
@@ -71,6 +72,13 @@ def of_pair_problem(
                 if len(found.objects.get(K.text, ())) == 2:
                     orders = (x[K.text][::order] for x in mechanisms for order in (1, -1))
                     yield from (found.with_objects({K.text: matrix}) for matrix in orders)
+
+
+def of_least_parameter(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    pair = OUTPUTS if K.text in target.objects else INPUTS
+    yield from instances(pair, *dominant_pair(target, facts, value)[:2])
 
 
 def of_rows(

@@ -1,0 +1,91 @@
+"""The classes zcdp, gdp and bounded_range, against their definitions computed in floats."""
+
+import math
+from itertools import combinations, permutations
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize_scalar
+from scipy.stats import norm
+
+import verify
+
+SKEWED = [["9/10", "9/100", "1/100"], ["1/2", "1/5", "3/10"], ["7/10", "1/4", "1/20"]]
+
+
+def concentration(a, b):
+    orders = 1 + np.geomspace(1e-7, 100, 20_000)[:, None]
+    sums = (a * (a / b) ** (orders - 1)).sum(axis=1, keepdims=True)
+    return (np.log(sums) / (orders - 1) / orders).max()
+
+
+def gaussian_shift(a, b):
+    events = [list(e) for size in range(1, len(a)) for e in combinations(range(len(a)), size)]
+    return max(norm.ppf(a[e].sum()) - norm.ppf(b[e].sum()) for e in events)
+
+
+MEASURES = {
+    "zcdp": concentration,
+    "gdp": gaussian_shift,
+    "bounded_range": lambda a, b: np.ptp(np.log(a / b)),
+}
+
+
+def least(word, rows):
+    return max(MEASURES[word](a, b) for a, b in permutations(np.array(rows, float), 2))
+
+
+@pytest.mark.parametrize("word", MEASURES)
+def test_an_audit_reports_the_least_parameter(word):
+    expected = least(word, list(verify.Mechanism(SKEWED)))
+    for factor, verdict in ((1.0001, "proved"), (0.9999, "refuted")):
+        result = verify.audit(SKEWED, against=f"{word}({factor * expected:.8f})")
+        assert result.verdict == verify.recheck(result.certificate).verdict == verdict
+        assert float(result.least) == pytest.approx(expected, rel=1e-6)
+    assert verify.audit([[1, 0], [0.5, 0.5]], against=f"{word}(level)").least == math.inf
+
+
+@pytest.mark.parametrize("word", MEASURES)
+def test_a_counterexample_is_in_the_class(word):
+    result = verify.check("eta_TV(K) <= 0.2", f"{word}(1)")
+    assert verify.recheck(result.certificate).verdict == "refuted"
+    assert least(word, list(result.witness.K)) <= 1 + 1e-6
+
+
+@pytest.mark.parametrize("word", MEASURES)
+def test_a_class_is_a_claim(word):
+    keep = math.e / (1 + math.e)
+    level = least(word, [[keep, 1 - keep], [1 - keep, keep]])
+    for factor, verdict in ((1.0001, "proved"), (0.9999, "refuted")):
+        result = verify.check(f"{word}({factor * level:.8f}, of=L)", "ldp(1, 0, of=L)")
+        assert result.verdict == verify.recheck(result.certificate).verdict == verdict
+
+
+def test_a_bound_that_only_its_witness_shows_tight_rechecks():
+    result = verify.check("bounded_range(1)", "ldp(1/2, 0)")
+    assert result.tight
+    assert verify.recheck(result.certificate).verdict == "proved"
+
+
+def delta_of_zcdp(eps):
+    """The largest p - e^eps q over two-letter pairs is below this bound, at every order."""
+
+    def bound(alpha):
+        return math.exp((alpha - 1) * (alpha / 2 - eps)) / (alpha - 1) * (1 - 1 / alpha) ** alpha
+
+    return minimize_scalar(bound, bounds=(1.01, 20)).fun
+
+
+def test_conversions_meet_their_witnesses():
+    q = np.linspace(0, 1, 200_001)
+    expected = {
+        "gdp(1)": norm.cdf(-1.5) - math.e**2 * norm.cdf(-2.5),
+        "bounded_range(3)": (math.e**3 * q / (1 - q + math.e**3 * q) - math.e**2 * q).max(),
+    }
+    for given in (*expected, "zcdp(1/2)"):
+        result = verify.worst_case("eta(exp(2), K)", given)
+        assert float(result.upper) - float(result.lower) < 1e-9
+        if given in expected:
+            assert float(result.upper) == pytest.approx(expected[given], rel=1e-7)
+        else:
+            assert 0.9 * delta_of_zcdp(2) < float(result.upper) <= delta_of_zcdp(2)
