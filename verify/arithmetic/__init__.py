@@ -1,8 +1,6 @@
 """Numbers. One set of functions serves floats, exact numbers, intervals and symbols."""
 
 from verify.arithmetic.functions import (
-    Number,
-    Symbolic,
     absolute,
     at_most_one,
     ceiling,
@@ -18,6 +16,7 @@ from verify.arithmetic.functions import (
 from verify.arithmetic.infinity import INF, Infinity
 from verify.arithmetic.interval import Interval
 from verify.arithmetic.notation import to_text
+from verify.arithmetic.number import Number, Symbolic, Varying
 from verify.arithmetic.real import Real
 from verify.arithmetic.rounding import above, below, float_above, float_below, rational
 
@@ -28,6 +27,7 @@ __all__ = [
     "Number",
     "Real",
     "Symbolic",
+    "Varying",
     "above",
     "absolute",
     "at_most_one",

@@ -7,31 +7,28 @@ brings methods of the same names.
 import math
 from collections.abc import Iterable
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 from flint import fmpq
 
 from verify.arithmetic.infinity import Infinity
+from verify.arithmetic.number import Number, Symbolic
 from verify.arithmetic.real import Real, exact_exp, exact_log, exact_max, exact_power
 from verify.errors import TooLarge, Undecidable, Undefined
 
-Number: TypeAlias = Any
 _EXACT = (fmpq, Real)
 
 
-class Symbolic:
-    """The base of a number that stands for many values, and whose comparisons split a proof."""
-
-
-def _lifted(x: Number) -> Number:
+def _lifted(x: Number) -> Any:
+    """The number with the methods of its own kind."""
     return fmpq(x) if type(x) is int else x
 
 
 def exp(x: Number) -> Number:
     if isinstance(x, float):
         return math.exp(x) if x < 709 else math.inf
-    x = _lifted(x)
-    return exact_exp(x) if type(x) in _EXACT else x.exp()
+    value = _lifted(x)
+    return exact_exp(value) if type(value) in _EXACT else value.exp()
 
 
 def log(x: Number) -> Number:
@@ -39,8 +36,8 @@ def log(x: Number) -> Number:
         if x < 0:
             raise Undefined("the logarithm of a negative number")
         return math.log(x) if x else -math.inf
-    x = _lifted(x)
-    return exact_log(x) if type(x) in _EXACT else x.log()
+    value = _lifted(x)
+    return exact_log(value) if type(value) in _EXACT else value.log()
 
 
 def power(base: Number, exponent: Number) -> Number:
@@ -48,7 +45,10 @@ def power(base: Number, exponent: Number) -> Number:
         if base < 0 and not float(exponent).is_integer():
             raise Undefined("a fractional power of a negative number")
         return base ** float(exponent)
-    base, exponent = _lifted(base), _lifted(exponent)
+    return _power(_lifted(base), _lifted(exponent))
+
+
+def _power(base: Any, exponent: Any) -> Number:
     if type(exponent) is Real and exponent.ball.contains_integer():
         exponent = _whole_if_it_is(exponent)
     if type(exponent) not in _EXACT:
@@ -74,7 +74,7 @@ def sqrt(x: Number) -> Number:
     return power(x, fmpq(1, 2))
 
 
-def _larger(left: Number, right: Number) -> Number:
+def _larger(left: Any, right: Any) -> Number:
     if isinstance(left, float) or isinstance(right, float):
         return float(max(left, right))
     left, right = _lifted(left), _lifted(right)
@@ -117,12 +117,13 @@ def ceiling(x: Number) -> Number:
         return float(math.ceil(x))
     if isinstance(x, Infinity):
         return x
-    if type(x) is Real:
+    if isinstance(x, Real):
         nearest = fmpq(x.enclosure(200).mid().fmpq().round())
         if not nearest - 1 < x <= nearest + 1:
             raise TooLarge("ceil takes numbers of up to 200 binary digits")
         return nearest if x <= nearest else nearest + 1
-    return fmpq(x.ceil()) if type(x) is fmpq else x.ceil()
+    value = _lifted(x)
+    return fmpq(value.ceil()) if type(value) is fmpq else value.ceil()
 
 
 def total(values: Iterable[Number]) -> Number:
@@ -130,5 +131,5 @@ def total(values: Iterable[Number]) -> Number:
     return _lifted(sum(values))
 
 
-def is_infinite(x: Number) -> bool:
+def is_infinite(x: Number | None) -> bool:
     return isinstance(x, Infinity) or (isinstance(x, float) and math.isinf(x))

@@ -37,9 +37,6 @@ class Infinity(Ordered):
     def __neg__(self) -> "Infinity":
         return Infinity(-self.sign)
 
-    def __abs__(self) -> "Infinity":
-        return INF
-
     def __add__(self, other: Any) -> Any:
         if not _is_scalar(other):
             return NotImplemented

@@ -6,13 +6,14 @@ from typing import Any
 from flint import fmpq
 
 from verify.arithmetic import functions
-from verify.arithmetic.functions import Number, is_infinite, maximum, minimum
+from verify.arithmetic.functions import is_infinite, maximum, minimum
 from verify.arithmetic.infinity import INF
+from verify.arithmetic.number import Number, Varying
 from verify.arithmetic.ordered import Ordered
 from verify.errors import Undecidable, Undefined
 
 
-class Interval:
+class Interval(Varying):
     """Encloses a formula's value wherever that value is defined.
 
     A comparison is True if it holds throughout, False if it fails throughout, and raises
@@ -50,6 +51,11 @@ class Interval:
 
     def __neg__(self) -> "Interval":
         return Interval(-self.high, -self.low, self.partial)
+
+    def __abs__(self) -> "Interval":
+        return Interval(
+            maximum(self.low, -self.high, 0), maximum(self.high, -self.low), self.partial
+        )
 
     def __add__(self, other: Number) -> "Interval":
         other = Interval.of(other)
@@ -112,10 +118,7 @@ class Interval:
 
         if exponent.p % 2:
             return self._increasing(signed)
-        size = Interval(
-            maximum(self.low, -self.high, 0), maximum(self.high, -self.low), self.partial
-        )
-        return size._increasing(signed)
+        return abs(self)._increasing(signed)
 
     def max(self, other: Number) -> "Interval":
         other = Interval.of(other)

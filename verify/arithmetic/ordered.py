@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from verify.errors import Undecidable
+
 
 class Ordered:
     """Gives the six comparisons to a type that defines `compare`."""
@@ -33,6 +35,12 @@ class Ordered:
 
     def __ne__(self, other: Any) -> Any:
         return self._sign_in(other, (-1, 1))
+
+    def __abs__(self: Any) -> Any:
+        return self if self >= 0 else -self
+
+    def __int__(self) -> int:
+        raise Undecidable("a number that is not known to be whole")
 
     def __bool__(self) -> bool:
         return bool(self != 0)

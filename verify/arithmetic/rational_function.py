@@ -6,6 +6,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from verify.arithmetic import Varying
 from verify.deadline import checkpoint
 from verify.errors import TooLarge
 
@@ -15,7 +16,7 @@ _MAX_PRODUCTS = 2_000_000  # of terms
 _MAX_BITS = 20_000_000  # in the coefficients of a power
 
 
-class RationalFunction:
+class RationalFunction(Varying):
     """A field element, so programs and their duals can be built on it unchanged."""
 
     __slots__ = ("denominator", "numerator")

@@ -9,9 +9,9 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic.functions import Number, Symbolic
 from verify.arithmetic.infinity import Infinity
 from verify.arithmetic.interval import Interval
+from verify.arithmetic.number import Number, Symbolic
 from verify.arithmetic.ordered import Ordered
 from verify.arithmetic.precision import working_precision
 from verify.arithmetic.real import Real
@@ -29,7 +29,7 @@ def rational(value: Any) -> fmpq:
     return fmpq(*Decimal(str(value)).as_integer_ratio())
 
 
-def below(value: Number, bits: int = BITS) -> Number:
+def below(value: Number, bits: int = BITS) -> fmpq:
     """A rational (or infinity) that is at most `value`, and equal to it if that is one."""
     if isinstance(value, Interval):
         return below(value.low, bits)
@@ -42,7 +42,7 @@ def below(value: Number, bits: int = BITS) -> Number:
     return value if isinstance(value, Infinity) else fmpq(value)
 
 
-def above(value: Number, bits: int = BITS) -> Number:
+def above(value: Number, bits: int = BITS) -> fmpq:
     """A rational (or infinity) that is at least `value`, and equal to it if that is one."""
     return -below(-value, bits)
 

@@ -19,6 +19,7 @@ _BITS = 128
 
 def exact_value(value: Any, name: str) -> Number:
     """A number or a constant formula such as "log(6)", exactly. A float is the decimal it shows."""
+    found: Number | None
     if isinstance(value, str):
         found = read_constant(value, f"value of {name}")
     elif isinstance(value, Real | fmpq):

@@ -39,7 +39,7 @@ def free_shapes(statement: Statement) -> dict[str, tuple[int, int]] | None:
     return free if entries and min(entries) > 0 and sum(entries) <= MAX_ENTRIES else None
 
 
-def _distribution(branch: Branch, label: str, length: int) -> tuple[Number, ...]:
+def _distribution(branch: Branch, label: str, length: int) -> tuple[Any, ...]:
     head = [branch.symbol(f"{label}[{i}]") for i in range(length - 1)]
     masses = (*head, 1 - total(head))
     for mass in masses:

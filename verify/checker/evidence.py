@@ -120,7 +120,9 @@ class Evidence:
     @property
     def lower(self) -> Number | None:
         """For an objective: a value that an admitted instance reaches."""
-        return self.example and Interval.of(self.example(self.statement.goals[0])).low
+        if self.example is None:
+            return None
+        return Interval.of(self.example(self.statement.goals[0])).low
 
     @property
     def upper(self) -> Number | None:

@@ -40,7 +40,7 @@ class Finding:
     offered: PointEvidence
     question: Question
     upper: Number  # no instance at this point has a larger smaller side
-    bound: Number | None  # nor a smaller larger side
+    bound: Number  # nor a smaller larger side; an objective has none, and so minus infinity
     witnessed: Scope | None  # the witness, if it was admitted
     duals: Sequence[Dual]  # in the order in which they were used
 
@@ -54,7 +54,7 @@ class Finding:
 
     @cached_property
     def reached(self) -> Number | None:
-        return self.witnessed and self.witnessed(self.question.smaller)
+        return None if self.witnessed is None else self.witnessed(self.question.smaller)
 
     @cached_property
     def excess(self) -> Number:
@@ -88,8 +88,9 @@ class Finding:
         """The witness reaches the bound."""
         if self.witnessed is None or self.question.larger is None or self.excess < 0:
             return False
+        reached = self.witnessed(self.question.smaller)
         bounds = (self.bound, self.witnessed(self.question.larger))
-        return all(self._is_negligible(_excess(bound, self.reached)) for bound in bounds)
+        return all(self._is_negligible(_excess(bound, reached)) for bound in bounds)
 
     @cached_property
     def is_feasible(self) -> bool:
@@ -127,7 +128,7 @@ def examine(question: Question, offered: PointEvidence, witnessed: Scope | None)
         raise Rejected(f"a point must give exactly these: {', '.join(question.coordinates)}")
     try:
         scope = statement.scope(point)
-        whole = all(isinstance(point[n], fmpq) and point[n].q == 1 for n in statement.integers)
+        whole = all(isinstance(x := point[n], fmpq) and x.q == 1 for n in statement.integers)
         if not whole or not all(map(scope.satisfies, question.filters)):
             raise Rejected("a point breaks the hypotheses")
         duals: list[Dual] = []
@@ -136,7 +137,7 @@ def examine(question: Question, offered: PointEvidence, witnessed: Scope | None)
             for target in question.targets
         }
         scope = statement.scope({**point, **intervals})
-        bound = question.larger and Interval.of(scope(question.larger)).low
+        bound = -INF if question.larger is None else Interval.of(scope(question.larger)).low
         upper = Interval.of(scope(question.smaller)).high
         return Finding(offered, question, upper, bound, witnessed, duals)
     except (Undefined, Undecidable) as error:

@@ -90,7 +90,9 @@ class Region:
 def symbolic_scope(question: Question, branch: Branch) -> Scope:
     """Symbols for the coordinates, with the filters assumed."""
     statement = question.statement
-    values = {p: branch.symbol(p, whole=p in statement.integers) for p in statement.parameters}
+    values: dict[str, Number] = {
+        p: branch.symbol(p, whole=p in statement.integers) for p in statement.parameters
+    }
     values |= {level.text: branch.unknown(level) for level in question.levels}
     with branch.reading_the_statement():
         scope = statement.scope(values)

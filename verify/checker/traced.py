@@ -176,7 +176,7 @@ class _Formula(NamedTuple):
     is_logarithm: bool
 
     def ends(self, point: Sequence[Number]) -> tuple[fmpq, fmpq]:
-        value = _value(self.numerator, point) / _value(self.denominator, point)
+        value: fmpq | arb = _value(self.numerator, point) / _value(self.denominator, point)
         value = arb(value).log() if self.is_logarithm else value
         if isinstance(value, fmpq):
             return value, value
@@ -197,7 +197,7 @@ class Family:
     def of(tape: Tape, variables: int, value: Number) -> "Family":
         """The first `variables` generators change from point to point."""
         is_logarithm = isinstance(value, Logarithm)
-        form = tape.lift(value.argument if is_logarithm else value).form
+        form = tape.lift(value.argument if isinstance(value, Logarithm) else value).form
         formula = _Formula(_terms(form.numerator), _terms(form.denominator), is_logarithm)
         return Family(list(tape.signs.values()), tape.point[variables:], formula)
 

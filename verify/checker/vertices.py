@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.field import Field, constant
@@ -36,13 +37,13 @@ def vertex(program: Program, basis: Basis, field: Field) -> Vertex | None:
     forms = [constraints[name].excess for name in basis.active]
     matrix = [[form.coefficients.get(v, _ZERO) for v in basis.free] for form in forms]
     primal = _solve(matrix, [-form.constant for form in forms])
-    gains = [program.objective.coefficients.get(v, _ZERO) for v in basis.free]
+    gains: list[Any] = [program.objective.coefficients.get(v, _ZERO) for v in basis.free]
     dual = _solve([list(column) for column in zip(*matrix, strict=True)], gains)
     if primal is None or dual is None:
         return None
     values = dict(zip(basis.free, primal, strict=True))
     multipliers = dict(zip(basis.active, dual, strict=True))
-    lagrangian = program.lagrangian(multipliers)
+    lagrangian: Any = program.lagrangian(multipliers)  # over rational functions
     slacks = {name: -c.excess.at(values) for name, c in constraints.items()}
     nonnegative = [*values.values(), *slacks.values()]
     nonnegative += [-slacks[name] for name, c in constraints.items() if c.equality]
@@ -50,7 +51,7 @@ def vertex(program: Program, basis: Basis, field: Field) -> Vertex | None:
     nonnegative += [-slope for slope in lagrangian.coefficients.values()]
     conditions = [field.is_defined(x) for x in (*primal, *dual)]
     conditions += [field.plain_sign(x, strict=False) for x in nonnegative]
-    conditions += [negation(field.nonzero(program.objective.at(values) - lagrangian.constant))]
+    conditions += [negation(field.nonzero(lagrangian.constant - program.objective.at(values)))]
     region = all_of(conditions)
     return Vertex(basis, lagrangian.constant, values, multipliers, nonnegative, region, program)
 

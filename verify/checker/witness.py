@@ -51,7 +51,7 @@ def _require(condition: bool, complaint: str) -> None:
         raise Rejected(f"the witness {complaint}")
 
 
-def _is_exact(value: Number) -> bool:
+def _is_exact(value: Number | None) -> bool:
     return isinstance(value, fmpq | Ordered) and not is_infinite(value)
 
 

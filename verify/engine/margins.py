@@ -5,7 +5,7 @@ from itertools import product
 
 from flint import fmpq
 
-from verify.arithmetic import below, is_infinite
+from verify.arithmetic import Number, below, is_infinite
 from verify.arithmetic.rounding import float_below
 from verify.checker.evidence import Evidence
 from verify.checker.points import Finding
@@ -19,7 +19,7 @@ _TOUCHING = 1e-9  # a margin this small is a corner where the bound is attained
 
 
 def _margin(finding: Finding | None) -> float:
-    """How far the worst case stays below the bound, as a share of it."""
+    """How far the worst case stays below the bound, relative to it."""
     if finding is None or is_infinite(finding.bound) or below(finding.bound) == 0:
         return math.inf
     return float_below(-finding.excess / abs(below(finding.bound)))
@@ -46,7 +46,7 @@ def narrow_the_margin(evidence: Evidence, goal: int) -> None:
         step = step / 3 if best is start else step
 
 
-def _moved(value: float, step: float, is_exponent: bool) -> object:
+def _moved(value: float, step: float, is_exponent: bool) -> Number:
     """About value e^step, as a short number."""
     tolerance = fmpq(1, math.ceil(20 / abs(step)))
     moved = simplest_near(EXACT.number(value * math.exp(step)), tolerance)

@@ -24,9 +24,7 @@ def start_search(evidence: Evidence, goal: int, effort: Effort) -> Search:
 
 def _hints(evidence: Evidence, goal: int) -> Iterator[Instance]:
     """The worst cases of the relaxed question, where its bound leaves room for a violation."""
-    open_points = [
-        finding for finding in evidence.at(goal) if finding.bound is None or not finding.agrees
-    ]
+    open_points = [finding for finding in evidence.at(goal) if not finding.agrees]
     for finding in open_points[:_HINTS]:
         with suppress(Rejected, Undecidable, Undefined):
             yield from propose(evidence.questions[goal], finding.point).candidates

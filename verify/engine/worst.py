@@ -70,7 +70,7 @@ def _search(evidence: Evidence, effort: Effort) -> list[str]:
             break
     if own.example and not effort.shrinks:
         evidence.consider(own.example.instance)
-    elif own.example:
+    elif own.example and own.lower is not None:
         least = below(own.lower)
         least -= 0 if is_infinite(least) else _SPARE * abs(least)
         evidence.consider(

@@ -51,7 +51,7 @@ class Scope:
                 raise Undefined(f"{node.text} has no value") from error
         return value
 
-    def _compute(self, node: Node) -> Number:
+    def _compute(self, node: Node) -> Any:
         op = node.op
         if op in ("number", "inf"):
             constant = INF if op == "inf" else node.value
@@ -68,6 +68,10 @@ class Scope:
         quantity = QUANTITIES[op]
         return quantity.define(*map(self.argument, quantity.kinds, node.args))
 
+    def array(self, node: Node) -> Any:
+        """The masses of a distribution, or the rows of a mechanism."""
+        return self(node)
+
     def argument(self, kind: str, node: Node) -> Any:
         """An argument of a quantity, in the form that its kind asks for."""
         if kind == "function":
@@ -78,9 +82,9 @@ class Scope:
             return self.instance[node.text]
         if kind.startswith("counted"):
             counts = self.instance.counts if node.op == "object" else None
-            return self(node), counts or (1,) * len(self(node))
+            return self.array(node), counts or (1,) * len(self.array(node))
         if kind == "stages":
-            return stages_of(self(node))
+            return stages_of(self.array(node))
         return self(node)
 
     def truth(self, relation: Node) -> Any:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, groupby, islice, permutations, product
 from operator import itemgetter
+from typing import Any
 
 from flint import fmpq
 
@@ -31,7 +32,7 @@ def push(distribution: Vector, matrix: Matrix) -> tuple[Number, ...]:
     return tuple(dot(distribution, column) for column in columns(matrix))
 
 
-def processed(first: Vector | Matrix, mechanism: Matrix) -> Vector | Matrix:
+def processed(first: Sequence[Any], mechanism: Matrix) -> Vector | Matrix:
     """The output on a distribution, or the cascade of two mechanisms."""
     is_mechanism = isinstance(first[0], tuple | list)
     return cascade([first, mechanism]) if is_mechanism else push(first, mechanism)
@@ -168,7 +169,7 @@ def mutual_information(prior: Vector, matrix: Matrix) -> Number:
 
 
 def information_term(prior: Vector, column: Vector) -> Number:
-    """One output's share of the mutual information: convex and homogeneous of degree 1."""
+    """One output's term of the mutual information: convex and homogeneous of degree 1."""
     letters: Iterable[tuple[Number, Number]] = zip(column, prior, strict=True)
     if _is_rational([column]):  # equal entries share one logarithm
         letters = [

@@ -12,7 +12,7 @@ from verify.deadline import checkpoint
 
 Vector: TypeAlias = Sequence[Number]
 Matrix: TypeAlias = Sequence[Vector]
-# One letter's share of an f-divergence, q f(p/q): convex and homogeneous of degree 1.
+# One letter's term of an f-divergence, q f(p/q): convex and homogeneous of degree 1.
 Term: TypeAlias = Callable[[Number, Number], Number]
 
 
@@ -54,7 +54,7 @@ def _centred_kl_term(p: Number, q: Number) -> Number:
         return kl_term(p, q)
     if abs(difference) >= q / 100:
         return kl_term(p, q) - difference
-    return q * sum((-difference / q) ** n / (n * (n - 1)) for n in range(2, 10))
+    return q * sum(float(-difference / q) ** n / (n * (n - 1)) for n in range(2, 10))
 
 
 def kl(first: Vector, second: Vector) -> Number:
@@ -76,7 +76,7 @@ def chi2_term(p: Number, q: Number) -> Number:
 
 def hellinger_term(p: Number, q: Number) -> Number:
     if isinstance(p, float) and p + q > 0:
-        return ((p - q) / (math.sqrt(p) + math.sqrt(q))) ** 2
+        return (float(p - q) / (math.sqrt(p) + math.sqrt(q))) ** 2
     return p + q - 2 * sqrt(p * q)
 
 
@@ -94,8 +94,8 @@ def renyi_term(alpha: Number, p: Number, q: Number) -> Number:
     return q * power(p / q, alpha)
 
 
-def _are_close(first: Vector, second: Vector, share: float) -> bool:
-    return all(abs(p - q) <= share * q for p, q in zip(first, second, strict=True))
+def _are_close(first: Vector, second: Vector, relative_error: float) -> bool:
+    return all(abs(p - q) <= relative_error * q for p, q in zip(first, second, strict=True))
 
 
 def _renyi_series(alpha: float, p: float, q: float) -> float:
@@ -107,8 +107,8 @@ def _renyi_series(alpha: float, p: float, q: float) -> float:
 def renyi(alpha: Number, first: Vector, second: Vector) -> Number:
     if alpha == 1:
         return kl(first, second)
-    if isinstance(first[0], float) and _are_close(first, second, 1 / (100 * max(alpha, 1))):
-        return math.log1p(summed(partial(_renyi_series, alpha), first, second)) / (alpha - 1)
+    if isinstance(first[0], float) and _are_close(first, second, 0.01 / max(float(alpha), 1)):
+        return math.log1p(summed(partial(_renyi_series, float(alpha)), first, second)) / (alpha - 1)
     return log(summed(lambda p, q: renyi_term(alpha, p, q), first, second)) / (alpha - 1)
 
 

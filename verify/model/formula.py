@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real
+from verify.arithmetic import Number, Real, Varying
 from verify.arithmetic.notation import render
 from verify.errors import Undecidable
 
@@ -18,7 +18,7 @@ def _operator(op: str, reflected: bool = False) -> Callable[["Formula", Number],
 
 
 @dataclass(frozen=True)
-class Formula:
+class Formula(Varying):
     """Operations on x and exact numbers, with the same `op` and `args` as a Real has."""
 
     text: str

@@ -15,20 +15,21 @@ def ball(x: Number, bits: int) -> arb:
     return x.enclosure(bits) if isinstance(x, Real) else arb(x)
 
 
-def shares(odds: Number) -> tuple[Number, Number]:
+def from_log_odds(odds: float | arb) -> tuple[float | arb, float | arb]:
     """The point and its distance to 1."""
     ratio = math.exp(odds) if isinstance(odds, float) else odds.exp()
     return ratio / (1 + ratio), 1 / (1 + ratio)
 
 
 def root(
-    rising: Callable[[Number], tuple[Number, Number]], odds: Number, tolerance: float
-) -> Number:
+    rising: Callable[[Number], tuple[Number, Number]], odds: float | arb, tolerance: float
+) -> float | arb:
     """Where a function that rises with the log odds is 0, or the end that comes closest.
 
     `rising` gives the value and the slope. Newton's method, with bisection wherever that is slow.
     """
-    low, high, last = 0 * odds - FARTHEST, 0 * odds + FARTHEST, 4 * FARTHEST
+    low, high = 0 * odds - FARTHEST, 0 * odds + FARTHEST
+    last: Number = 4 * FARTHEST
     untried = {False, True}  # downwards and upwards, until the root is passed
     for _ in range(_MAX_STEPS):
         value, slope = rising(odds)
@@ -41,7 +42,7 @@ def root(
             outwards = stride if upwards else -stride
             step = outwards if upwards in untried else (low + high) / 2 - odds
         odds, last = odds + step, abs(step)
-        odds = odds if isinstance(odds, float) else odds.mid()
+        odds = odds if isinstance(odds, float) else arb(odds).mid()
         if last < tolerance:
             break
     return odds

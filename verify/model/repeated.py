@@ -38,5 +38,5 @@ def multiplied_out(stage: Matrix) -> Matrix:
         return stage
     if rate != 0 and times * log(absolute(rate)) < -_MOST_DECAY:
         raise TooLarge("a cascade that forgets its input past the limits of the arithmetic")
-    share = (1 - power(rate, times)) / (a + b)
-    return (1 - a * share, a * share), (b * share, 1 - b * share)
+    weight = (1 - power(rate, times)) / (a + b)
+    return (1 - a * weight, a * weight), (b * weight, 1 - b * weight)

@@ -25,7 +25,7 @@ from verify.model.channels import contraction, mix, row_pairs
 from verify.model.divergences import Matrix, Vector, summed
 from verify.model.generator import Generator, generated_term, is_convex, is_operator_convex
 from verify.model.leading_pairs import entries_of
-from verify.model.odds import ball, root, shares
+from verify.model.odds import ball, from_log_odds, root
 
 if TYPE_CHECKING:
     from verify.model.matrices.entries import Entries
@@ -72,7 +72,7 @@ def _peak(curve: _Curve, start: Number, tolerance: float) -> Number:
     """The log odds of the best beta."""
 
     def fall(log_odds: Number) -> tuple[Number, Number]:
-        beta, rest = shares(log_odds)
+        beta, rest = from_log_odds(log_odds)
         _, slope, bend = curve.at(beta, rest)
         return -slope, -bend * beta * rest
 
@@ -83,12 +83,12 @@ def _float_peak(p: Vector, q: Vector) -> tuple[float, float]:
     """The log odds of the best beta, and g there."""
     curve = _curve(*([x if (x := float(y)) > 1e-290 else 0.0 for y in row] for row in (p, q)))
     odds = _peak(curve, 0.0, 1e-8)
-    return odds, float(curve.at(*shares(odds))[0])
+    return float(odds), float(curve.at(*from_log_odds(odds))[0])
 
 
 def best_weight(p: Vector, q: Vector) -> float:
     """Roughly the weight of row p in the input around which the pair contracts least."""
-    return float(shares(_float_peak(p, q)[0])[0])
+    return float(from_log_odds(_float_peak(p, q)[0])[0])
 
 
 def _exact_peak(p: Vector, q: Vector) -> Number | None:
@@ -111,8 +111,8 @@ def _enclosed_peak(p: Vector, q: Vector) -> Interval:
     with working_precision(_BITS):
         shared = [(ball(x, _BITS), ball(y, _BITS), ball(d, _BITS)) for x, y, d in exact.shared]
         curve = _Curve(shared, ball(exact.only_p, _BITS), ball(exact.only_q, _BITS))
-        beta, rest = shares(_peak(curve, arb(_float_peak(p, q)[0]), 1e-24))
-        value, slope, _ = curve.at(beta, rest)
+        beta, rest = map(arb, from_log_odds(_peak(curve, arb(_float_peak(p, q)[0]), 1e-24)))
+        value, slope, _ = map(arb, curve.at(beta, rest))
         highest = value + (slope * rest).max(-slope * beta)
         if not highest.is_finite():
             return Interval(fmpq(0), fmpq(1))

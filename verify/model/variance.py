@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from flint import arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from verify.arithmetic import INF, Interval, Number, total
+from verify.arithmetic.precision import working_precision
 from verify.errors import Undefined
 from verify.model.channels import dot, push
 from verify.model.divergences import Matrix, Vector, infinity_like
@@ -99,7 +100,7 @@ def _vanishes(square: Number) -> bool:
 
 def _rational_moment(matrix: Matrix, targets: Matrix, masses: Vector) -> Number:
     """Exactly if that is short. Otherwise in balls, whose success shows that J is invertible."""
-    if len(matrix) * sum(mass.height_bits() for mass in set(masses)) > _EXACT_BITS:
+    if len(matrix) * sum(fmpq(mass).height_bits() for mass in set(masses)) > _EXACT_BITS:
         with suppress(ZeroDivisionError):
             return _enclosed(matrix, targets, masses)
     rows = _independent(matrix)
@@ -117,8 +118,8 @@ def _independent(matrix: Matrix) -> Sequence[int]:
 
 
 def _enclosed(matrix: Matrix, targets: Matrix, masses: Vector) -> Interval:
-    with ctx.workprec(_BALL_BITS):
-        ball = _trace(arb_mat, matrix, targets, masses)
+    with working_precision(_BALL_BITS):
+        ball: arb = _trace(arb_mat, matrix, targets, masses)
         if not ball.is_finite():
             raise ZeroDivisionError
         return Interval(ball.lower().fmpq(), ball.upper().fmpq())

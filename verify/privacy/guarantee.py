@@ -6,7 +6,7 @@ the methods in their docstrings. A reduction asks for a kind, and never for a cl
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
 
 from verify.arithmetic import Number
 from verify.model.divergences import Matrix, Vector
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from verify.privacy.cones.pairwise import PairwiseDp
     from verify.privacy.cones.ray import Ray
 
+Level: TypeAlias = Any  # a formula, until `Guarantee.at` makes it a number
 GUARANTEES: list[type["Guarantee"]] = []
 
 
@@ -103,7 +104,7 @@ class RatioInColumns(Guarantee):
     a: Number
 
     @abstractmethod
-    def floors(self, counts: Sequence[int]) -> Vector:
+    def floors(self, counts: Sequence[Number]) -> Vector:
         """The least mass of each row under those priors. Row x stands for counts[x] inputs."""
 
 

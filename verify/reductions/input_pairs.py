@@ -15,6 +15,7 @@ from flint import fmpq
 from verify.arithmetic import Number, at_most_one, is_infinite, maximum, minimum, total
 from verify.language.syntax import Node, P, Q
 from verify.model.divergences import Vector
+from verify.privacy.guarantee import Level
 from verify.reductions.event import input_count, rounded_up
 from verify.reductions.facts import Facts, Limit, input_of
 from verify.reductions.reduction import Value
@@ -31,8 +32,8 @@ _ZERO, _ONE = fmpq(0), fmpq(1)
 class Cut(NamedTuple):
     """A limit in numbers: `first`, which is P or Q, is at most gamma times the other, plus t."""
 
-    gamma: Number
-    t: Number
+    gamma: Level
+    t: Level
     first: Node
 
 
@@ -121,8 +122,8 @@ def mixable_pairs(facts: Facts, value: Value, most: int | None = None) -> list[P
 
 
 def known_inputs(facts: Facts, value: Value) -> int | None:
-    size: Number = facts.inputs and value(facts.inputs)
-    return int(size) if type(size) is fmpq else None
+    size = value(facts.inputs) if facts.inputs else None
+    return int(size) if isinstance(size, fmpq) else None
 
 
 def symmetric_pairs(facts: Facts, value: Value, inputs: int) -> list[Pair]:

@@ -1,7 +1,7 @@
 """An f-divergence is at most that of f's chords, between knots that span the likelihood ratios.
 
-Let h(x) be the share of a letter with masses (x, 1), with slopes s and s' between the knots 1, a
-and M. A letter with q <= p <= M q has a share of at most h(1) q + s (p - q) + (s' - s)(p - a q)_+,
+Let h(x) be the term of a letter with masses (x, 1), with slopes s and s' between the knots 1, a
+and M. A letter with q <= p <= M q has a term of at most h(1) q + s (p - q) + (s' - s)(p - a q)_+,
 and likewise one with p < q. The sum is h(1) + (the two slopes s - h(1)) TV, plus (s' - s) E_a in
 each direction. Convexity makes those weights nonnegative, so bounds on TV and E_a may stand for
 them. With no middle knot this is Binette's inequality.
@@ -86,5 +86,5 @@ def _ratio_of_inputs(first: Node, facts: Facts, value: Value) -> Number:
     return minimum(*ratios)
 
 
-def _slopes(share: Callable[[Number], Number], knots: list[Number]) -> list[Number]:
-    return [(share(y) - share(x)) / (y - x) for x, y in pairwise(knots)]
+def _slopes(term: Callable[[Number], Number], knots: list[Number]) -> list[Number]:
+    return [(term(y) - term(x)) / (y - x) for x, y in pairwise(knots)]

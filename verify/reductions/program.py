@@ -79,7 +79,7 @@ class Program:
     price: Price | None = field(default=None, kw_only=True)
     lemmas: Mapping[str, str] = field(default_factory=dict, kw_only=True)  # that its price rests on
 
-    def map(self, convert: Callable[[Number], Number]) -> "Program":
+    def map(self, convert: Callable[[Any], Number]) -> "Program":
         constraints = [c._replace(excess=c.excess.map(convert)) for c in self.constraints]
         return Program(self.objective.map(convert), constraints, self.ceilings)
 

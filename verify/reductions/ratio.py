@@ -9,6 +9,8 @@ exp(PML) is the same kind of ratio, with M for p and the least output mass for q
 value over single outputs is at most its largest value over events.
 """
 
+from typing import Any
+
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, log, maximum
@@ -36,7 +38,7 @@ def _scaled(form: Linear) -> Linear:
     return Linear({**form.coefficients, "s": form.constant})
 
 
-def _parts(target: Node, facts: Facts, value: Value) -> tuple[Program, Linear, Number]:
+def _parts(target: Node, facts: Facts, value: Value) -> tuple[Program, Any, Number]:
     """The program that maximises the numerator; the denominator; and delta."""
     if target.op == "PML":
         c, n = event.rounded_up(value, target.args[0]), event.input_count(facts, value)

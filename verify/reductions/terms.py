@@ -1,4 +1,4 @@
-"""An f-divergence, or a combination of them, as one letter's share phi(p, q).
+"""An f-divergence, or a combination of them, as one letter's term phi(p, q).
 
 Each phi is convex and homogeneous of degree 1, so splitting a letter never lowers the sum. That
 is all that the reductions need of it.

@@ -1,17 +1,19 @@
 """The tests of P against Q that hockey-stick limits leave possible."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from flint import fmpq
 
 from verify.arithmetic import Number, is_infinite
 from verify.language.syntax import P
+from verify.privacy.guarantee import Level
 from verify.reductions.facts import Limit
-from verify.reductions.reduction import Value
 
 
-def corners(limits: Sequence[Limit], value: Value) -> list[tuple[Number, Number]]:
+def corners(
+    limits: Sequence[Limit], value: Callable[[Level], Number]
+) -> list[tuple[Number, Number]]:
     """The corners (Q(B), P(B)) above the diagonal, in order from (0, 0) to (1, 1).
 
     E_gamma(P || Q) <= t says y - gamma x <= t for every test (x, y) = (Q(B), P(B)), and
@@ -32,8 +34,8 @@ def corners(limits: Sequence[Limit], value: Value) -> list[tuple[Number, Number]
         clipped = [path[0]]
         for (start, before), (end, after) in pairwise(zip(path, excesses, strict=True)):
             if (before > 0 and after < 0) or (before < 0 and after > 0):
-                share = before / (before - after)
-                x, y = (u + share * (v - u) for u, v in zip(start, end, strict=True))
+                weight = before / (before - after)
+                x, y = (u + weight * (v - u) for u, v in zip(start, end, strict=True))
                 clipped.append((x, y))
             if after <= 0:
                 clipped.append(end)

@@ -124,7 +124,7 @@ def _claim_rows(result: ClaimResult) -> Rows:
 
 
 def _between(symbol: str, lower: Number | None, upper: Number | None, closed: bool) -> str:
-    if closed:
+    if closed and lower is not None:
         return f"{symbol} = {_number(lower)}"
     ends = ["?" if end is None else _number(end) for end in (lower, upper)]
     return rf"{ends[0]} \leq {symbol} \leq {ends[1]}"

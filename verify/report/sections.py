@@ -94,7 +94,7 @@ class Section:
         return False
 
 
-def _spaced(low: Number, high: Number, count: int) -> list[Number]:
+def _spaced(low: fmpq, high: fmpq, count: int) -> list[fmpq]:
     return [low + (high - low) * i / (count - 1) for i in range(count)]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from verify.arithmetic import Number
 from verify.checker.regions import Bases, Region, bounded, symbolic_scope
@@ -30,7 +31,7 @@ def grouped(cells: Sequence[Cell], key: Callable[[Cell], str]) -> list[list[Cell
 
 
 def survey(
-    question: Question, bases: Bases, seconds: float, value: Callable[[Region], Number]
+    question: Question, bases: Bases, seconds: float, value: Callable[[Region], Any]
 ) -> tuple[Branch, list[Cell]]:
     """A case that stands for the whole domain, and the cells that cover it."""
     space = Branch([], [])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import reduce
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from verify.arithmetic import Number, Real
 from verify.checker.points import Dual, Finding
@@ -41,7 +41,7 @@ class Notation(NamedTuple):
 
     taken: Collection[str]
     write: Callable[[Number], Node] = short
-    signed: Callable[[Number], tuple[bool, Node]] = _signed
+    signed: Callable[[Any], tuple[bool, Node]] = _signed
 
     def linear(self, form: Linear) -> Node:
         sizes = ((variable, *self.signed(c)) for variable, c in form.coefficients.items())

@@ -34,7 +34,7 @@ class Exact(Fraction):
         return format(float(self), specification) if specification else str(self)
 
 
-def to_python(value: Number) -> Any:
+def to_python(value: Any) -> Any:
     """A rational as a Fraction and infinity as a float. Other exact numbers have float()."""
     if isinstance(value, tuple | list):
         return tuple(map(to_python, value))

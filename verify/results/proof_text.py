@@ -1,6 +1,7 @@
 """The evidence for a statement as a text that people can read."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from verify.arithmetic import above
 from verify.checker.certificate import described
@@ -99,7 +100,7 @@ def _at_a_point(evidence: Evidence, goal: int) -> Iterator[Block]:
     if is_claim and finding.question.coordinates:
         yield paragraph(_ONE_POINT)
     yield from point_blocks(finding)
-    if finding.question.larger and finding.bound is not None:
+    if finding.question.larger:
         yield paragraph(
             "On the other side, ", apply(">=", finding.question.larger, short(finding.bound)), "."
         )
@@ -120,5 +121,5 @@ def _counterexample(evidence: Evidence) -> Iterator[Block]:
     )
 
 
-def _shown(value: object) -> Node:
+def _shown(value: Any) -> Node:
     return apply("list", *map(_shown, value)) if isinstance(value, tuple | list) else short(value)

@@ -13,7 +13,7 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real, above, below, is_infinite, to_text
+from verify.arithmetic import Real, above, below, is_infinite, to_text
 from verify.checker.witness import admit, broken_goal
 from verify.errors import InputError, Undecidable, Undefined
 from verify.language.evaluate import Scope
@@ -119,7 +119,7 @@ class _Writer:
     def array(self, values: Any) -> str:
         return f"np.array({self.value(values)}{'' if self.in_decimals else ', dtype=float'})"
 
-    def value(self, x: Number) -> str:
+    def value(self, x: Any) -> str:
         if isinstance(x, tuple | list):
             return f"[{', '.join(map(self.value, x))}]"
         if isinstance(x, Real):

@@ -29,7 +29,10 @@ class SweepPoint(WorstCase, Mapping[str, Any]):
     notes = ()
 
     def __init__(
-        self, point: Mapping[str, Any], bounds: tuple[Number, Number], solve: Callable[[], Evidence]
+        self,
+        point: Mapping[str, Any],
+        bounds: tuple[Number | None, Number | None],
+        solve: Callable[[], Evidence],
     ) -> None:
         self.point, self.bounds, self._solve = point, bounds, solve
 

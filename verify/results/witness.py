@@ -81,7 +81,9 @@ class Witness(Mapping[str, Any], Displayed):
         from verify.results.latex import to_latex
 
         instance = self._compact
-        named = {to_latex(name(n)): x for n, x in instance.parameters.items() if n not in SIZES}
+        named: dict[str, Any] = {
+            to_latex(name(n)): x for n, x in instance.parameters.items() if n not in SIZES
+        }
         for key, found in instance.objects.items():
             label, stages = to_latex(name(key)), getattr(found, "stages", ())
             for i, stage in enumerate(stages, start=1):

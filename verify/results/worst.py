@@ -113,8 +113,8 @@ class WorstCase(CheckedResult):
 
     def _heading(self) -> str:
         extreme = "minimum" if self.minimises else "worst case"
-        if self.is_closed:
-            return f"{extreme} {with_decimal(self.bounds[0])}"
+        if self.is_closed and (value := self.bounds[0]) is not None:
+            return f"{extreme} {with_decimal(value)}"
         ends = ["unknown" if bound is None else decimal(bound, 15) for bound in self.bounds]
         return f"{extreme} between {ends[0]} and {ends[1]}: the bounds do not meet"
 

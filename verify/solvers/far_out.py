@@ -14,7 +14,7 @@ from verify.language.evaluate import Scope
 from verify.language.statement import Point
 from verify.language.syntax import SIZES, K, Node, apply, number
 from verify.model.channels import mix
-from verify.model.divergences import Matrix, Vector
+from verify.model.divergences import Vector
 from verify.model.instance import Cascade, Instance, is_matrix
 from verify.model.repeated import Repeated
 from verify.reductions.question import Question, questions
@@ -124,7 +124,7 @@ def _at_corners(start: Instance, inputs: Sequence[str]) -> Iterator[Instance]:
         yield start.with_objects({name: _corners(len(start[name]))[at] for name, at in chosen})
 
 
-def _softened(found: Vector | Matrix, tiny: fmpq) -> Any:
+def _softened(found: Any, tiny: fmpq) -> Any:
     if is_matrix(found):
         return tuple(_softened(row, tiny) for row in found)
     zeros = sum(mass == 0 for mass in found)

@@ -35,7 +35,7 @@ _EXPONENTIALS = ("exp", "tanh", "cosh", "sinh")
 def designed_points(
     question: Question, count: int, seed: int = 0, plain: float = 1 / 8
 ) -> Iterator[Point]:
-    """Up to `count` distinct points that pass the question's filters, a `plain` share first."""
+    """Up to `count` distinct points that pass the filters. A fraction, `plain`, comes first."""
     sampler = Sampler(question, random.Random(seed))
     seen: set[str | None] = set()
     misses = 0
@@ -119,10 +119,10 @@ class Sampler:
             most = MAX_STEPS if coordinate in self.steps else 10**9
             kinds = [[n for n in kind if n <= most] for kind in (_COUNTS[:5], _COUNTS, near)]
         else:
-            share, width = fmpq(self.random.randrange(1, 90), 100), fmpq(1, 10 if plain else 1000)
+            start, width = fmpq(self.random.randrange(1, 90), 100), fmpq(1, 10 if plain else 1000)
             spans = [*pairwise(marks), *((m, m + 8 * (abs(m) or 1)) for m in marks[-1:])]
             inside = [
-                simplest_between(low + share * (high - low), low + (share + width) * (high - low))
+                simplest_between(low + start * (high - low), low + (start + width) * (high - low))
                 for low, high in spans
             ]
             steps = [sign * nudge for nudge in _NUDGES for sign in (1, -1)]

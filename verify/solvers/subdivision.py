@@ -49,7 +49,7 @@ class Subdivision:
         return chosen, dyadic(math.sqrt(low * high)) if 0 < 4 * low < high else (low + high) / 2
 
     def _width(self, coordinate: str, low: fmpq, high: fmpq) -> float:
-        """As a share of the range, or as a ratio of the ends where that is more."""
+        """As a fraction of the range, or as a ratio of the ends where that is more."""
         start, end = self.outer[coordinate]
         if high <= low:
             return 0.0

@@ -49,7 +49,7 @@ def _at_centre(entry: Number) -> fmpq:
     return dyadic(entry.centre if isinstance(entry, Taylor) else ball(entry))
 
 
-def _term(entry: Number, index: int) -> fmpq:
+def _term(entry: Number | None, index: int) -> fmpq:
     return dyadic(entry.terms[index]) if isinstance(entry, Taylor) else _ZERO
 
 

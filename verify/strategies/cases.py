@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from hypothesis import strategies as st
 
@@ -33,11 +33,11 @@ class LdpCase:
 
     @property
     def KP(self) -> Distribution:
-        return push(self.P, list(self.K))
+        return cast(Distribution, push(self.P, list(self.K)))
 
     @property
     def KQ(self) -> Distribution:
-        return push(self.Q, list(self.K))
+        return cast(Distribution, push(self.Q, list(self.K)))
 
 
 def ldp_cases(

@@ -51,8 +51,8 @@ def _mechanisms(
     one = partial(extreme, draw, inputs, a, second)
     columns = one()
     if draw(st.sampled_from([False, False, False, True])):
-        share = draw(probabilities())
-        parts = (1 - share, columns), (share, one())
+        weight = draw(probabilities())
+        parts = (1 - weight, columns), (weight, one())
         columns = [[w * x for x in column] for w, part in parts for column in part if w]
         outputs = outputs or draw(st.integers(2, max(len(columns), 2)))
     return DrawnMechanism(

@@ -38,15 +38,15 @@ def epsilons(most: float = 10) -> st.SearchStrategy[float]:
 
 def log_epsilons() -> st.SearchStrategy[str]:
     """Formulas such as "log(3)", for which `verify.exp_below` is exact. They shrink to log(2)."""
-    return _ratios(30).map(lambda share: f"log({1 / share})")
+    return _ratios(30).map(lambda ratio: f"log({1 / ratio})")
 
 
 def gammas(eps: Any) -> st.SearchStrategy[Fraction]:
     """In [1, e^eps], shrinking to 1."""
-    return st.builds(lambda a, share: 1 + share * (a - 1), each(eps, exp_below), probabilities())
+    return st.builds(lambda a, ratio: 1 + ratio * (a - 1), each(eps, exp_below), probabilities())
 
 
 def floors(inputs: Any) -> st.SearchStrategy[Fraction]:
     """The c of (eps, c)-PML, in (0, 1/inputs]."""
-    shares = st.just(Fraction(1)) | _ratios(50)
-    return st.builds(lambda n, share: share / n, size("inputs", inputs), shares)
+    ratios = st.just(Fraction(1)) | _ratios(50)
+    return st.builds(lambda n, ratio: ratio / n, size("inputs", inputs), ratios)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from hypothesis import strategies as st
 
@@ -74,7 +74,7 @@ def pairs(
             f"TV, {', '.join(_SMOOTH)}. Change it."
         )
     term, most = _SMOOTH[divergence]
-    usual = probabilities().map(lambda share: share / 2)
+    usual = probabilities().map(lambda t: t / 2)
     return _smooth_pairs(letters, arguments.number("t", usual if t is None else t, 0, most), term)
 
 
@@ -91,7 +91,8 @@ def _smooth_pairs(
         middle = (low + high) / 2
         p, q = (list(map(rational, mix(middle, end, shared))) for end in ends)
         low, high = (middle, high) if above(summed(term, p, q)) <= t else (low, middle)
-    return mix(low, ends[0], shared), mix(low, ends[1], shared)
+    first, second = (cast(Distribution, mix(low, end, shared)) for end in ends)
+    return first, second
 
 
 @st.composite
@@ -115,7 +116,7 @@ def pair_across(
     p = [t * x + gamma * s * y for x, y in zip(excess, inside, strict=True)]
     left, even = 1 - t - gamma * s, draw(probabilities())
     unplaced = (1 - even) * left
-    for i in rest:  # a share in proportion to Q, and the rest as early as gamma Q allows
+    for i in rest:  # a part in proportion to Q, and the rest as early as gamma Q allows
         early = min(unplaced, (1 - even) * gamma * q[i])
         p[i], unplaced = even * left * outside[i] + early, unplaced - early
     return tuple(p), tuple(q)

@@ -68,6 +68,7 @@ def sgd(
     if unknown != "delta":
         answer, found[f"{unknown}_summed"] = _solved(run, level, target_delta(delta))
         run, level = (run, rational(answer)) if level is None else (_noisy(run, answer), level)
+    assert level is not None
     return _guarantee(run, level, unknown, found, dimension, attack)
 
 

@@ -73,8 +73,8 @@ def _crossing(left: _Point, right: _Point) -> tuple[fmpq, fmpq]:
     """The most that the chord is over both lines, and the gamma at which it is."""
     gamma = (left.p - right.p) / (left.q - right.q) if left.q != right.q else left.gamma
     gamma = min(max(gamma, left.gamma), right.gamma)
-    share = (gamma - left.gamma) / (right.gamma - left.gamma)
-    chord = left.delta + share * (right.delta - left.delta)
+    weight = (gamma - left.gamma) / (right.gamma - left.gamma)
+    chord = left.delta + weight * (right.delta - left.delta)
     return chord - max(left.p - gamma * left.q, right.p - gamma * right.q), gamma
 
 

@@ -103,7 +103,7 @@ def _holds_throughout(law: Law, claim: Claim) -> bool:
     if not law.is_enclosure:
         return True
     factor = 1 + binary(2.1 * law.rounding)
-    gamma, delta = claim.gamma / factor**2, claim.delta / factor
+    gamma, delta = claim.gamma / (factor * factor), claim.delta / factor
     if gamma < 1:
         gamma, delta = fmpq(1), delta - (1 - gamma)
     is_narrow = law.rounding <= MAX_ROUNDING

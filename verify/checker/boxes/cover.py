@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from verify.arithmetic import Number, is_infinite
+from verify.arithmetic import Infinity, Number, is_infinite
 from verify.arithmetic.precision import working_precision
 from verify.checker.boxes.taylor import ends
 from verify.checker.exact_text import Decoder, encode, expect
@@ -82,7 +82,7 @@ def count_boxes(steps: Sequence[Step]) -> str:
 
 def _are_positive(margins: Sequence[Number], strict: bool) -> bool:
     finite = [x for x in margins if not is_infinite(x)]
-    lows = [ends(x)[0] for x in finite] + [x.sign for x in margins if is_infinite(x)]
+    lows = [ends(x)[0] for x in finite] + [x.sign for x in margins if isinstance(x, Infinity)]
     return all(low > 0 if strict else low >= 0 for low in lows)
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from verify.arithmetic import INF, Interval, Number, above, below, is_infinite, log
+from verify.arithmetic import INF, Interval, Number, above, below, is_infinite
 from verify.checker.boxes.cover import Box
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import Node
@@ -41,7 +41,7 @@ def _narrow(
                 Interval.of(question.statement.scope(intervals)(other)),
                 intervals[coordinate.text],
             )
-            limit = limit if coordinate is side else log(limit)
+            limit = limit if coordinate is side else limit.log()
             intervals[coordinate.text] = (
                 Interval(old.low, min(old.high, above(limit)))
                 if side is smaller

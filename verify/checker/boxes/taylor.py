@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
-from verify.arithmetic import Infinity, Number, Real, exp, log
+from verify.arithmetic import Infinity, Number, Real, Varying, exp, log
 from verify.checker.boxes.paths import Path
 from verify.errors import Rejected, Undecidable
 
@@ -62,16 +62,18 @@ def ball(value: Number) -> arb:
 
 def ends(value: Number) -> tuple[arb, arb]:
     """Exact numbers below and above all its values."""
-    is_taylor = isinstance(value, Taylor)
-    centre, spread = (value.centre, sum(value.spreads)) if is_taylor else (ball(value), 0)
+    if isinstance(value, Taylor):
+        centre, spread = value.centre, sum(value.spreads)
+    else:
+        centre, spread = ball(value), 0
     low, high = centre - spread, centre + spread
     if not (low.is_finite() and high.is_finite()):
         raise Undecidable("a number with no finite enclosure on a box")
     return low.lower(), high.upper()
 
 
-def _comparison(*true_for: int) -> Callable[["Taylor", Number], bool]:
-    def method(self: "Taylor", other: Number) -> bool:
+def _comparison(*true_for: int) -> Callable[["Taylor", Any], bool]:
+    def method(self: "Taylor", other: Any) -> bool:
         if isinstance(other, Infinity):
             return -other.sign in true_for
         return 0 in true_for if other is self else (self - other).has_sign(frozenset(true_for))
@@ -79,7 +81,7 @@ def _comparison(*true_for: int) -> Callable[["Taylor", Number], bool]:
     return method
 
 
-class Taylor:
+class Taylor(Varying):
     __slots__ = ("_signs", "_spreads", "centre", "frame", "terms")
 
     def __init__(self, centre: arb, terms: Sequence[arb], frame: Frame) -> None:
@@ -153,7 +155,7 @@ class Taylor:
     def __neg__(self) -> "Taylor":
         return Taylor(-self.centre, [-s for s in self.terms], self.frame)
 
-    def __sub__(self, other: Any) -> Number:
+    def __sub__(self, other: Any) -> Any:
         return fmpq(0) if other is self else self + -other
 
     def __rsub__(self, other: Any) -> Number:
@@ -215,8 +217,8 @@ class Taylor:
         low, high = ends(excess := self - other)
         if low >= 0 or high <= 0:
             return self if low >= 0 else other
-        share = arb(min(float(high / (high - low)), 1.0))
-        return excess._line(share, _ZERO.union(-share * low).union((1 - share) * high)) + other
+        slope = arb(min(float(high / (high - low)), 1.0))
+        return excess._line(slope, _ZERO.union(-slope * low).union((1 - slope) * high)) + other
 
     def ceil(self) -> "Taylor":
         low, high = ends(self)

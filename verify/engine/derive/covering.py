@@ -149,13 +149,15 @@ class _Covering:
 
     def _defined(self, index: int) -> Logic:
         value = self.groups[index][0].value
-        return TRUE if is_infinite(value) else self.space.field.is_defined(value)
+        return self.space.field.is_defined(value) if isinstance(value, RationalFunction) else TRUE
 
     def _sample(self, winner: int, point: Model) -> list[int]:
-        values = [INF] * len(self.groups)
+        values: list[Number] = [INF] * len(self.groups)
         for index, (cell, *_) in enumerate(self.groups):
             with suppress(ZeroDivisionError):
                 values[index] = (
-                    cell.value if is_infinite(cell.value) else value_at(cell.value, point)
+                    value_at(cell.value, point)
+                    if isinstance(cell.value, RationalFunction)
+                    else cell.value
                 )
         return [int(value > values[winner]) - int(value < values[winner]) for value in values]

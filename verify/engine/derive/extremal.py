@@ -4,8 +4,9 @@ A vertex's objective is its optimum as an identity. So wherever the vertex is fe
 instance that the reduction builds from it attains that piece.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from flint import fmpq
 
@@ -101,7 +102,7 @@ def written(
 ) -> Extremal:
     """The objects of a symbolic instance that the statement mentions, as formulas."""
 
-    def formula(x: Number) -> Node:
+    def formula(x: Any) -> Node:
         is_list = isinstance(x, list | tuple)
         return apply("list", *map(formula, x)) if is_list else write(branch.element(x))
 
@@ -117,8 +118,9 @@ def written(
 
 def _instance(branch: Branch, cell: Cell) -> Instance:
     question = cell.region.question
-    target, names = question.targets[0], cell.region.scope.values
-    values = {key: Term.of(branch, term.content) for key, term in names.items()}
+    target = question.targets[0]
+    symbols: Mapping[str, Any] = cell.region.scope.values
+    values = {key: Term.of(branch, term.content) for key, term in symbols.items()}
     if "inputs" in values:
         values["inputs"] = _AnyCount(branch, "leaf", (), values["inputs"].content)
     solutions = [

@@ -163,7 +163,9 @@ def compared(value: Number, bound: Number) -> int:
 
 def witness_of(evidence: Evidence, finding: Finding | None) -> Witness | None:
     """A finding's witness, if it reaches the bound."""
-    if finding and finding.witnessed and compared(finding.reached, finding.upper) == 0:
+    if finding is None or finding.witnessed is None or finding.reached is None:
+        return None
+    if compared(finding.reached, finding.upper) == 0:
         return Witness(described(evidence, finding.witnessed))
     return None
 

@@ -97,6 +97,7 @@ class Design(WorstCase):
 
     def _heading(self) -> str:
         reached, limit = self.bounds[:: -1 if self.minimises else 1]
+        assert reached is not None  # a design always has a mechanism
         if self.is_closed:
             is_short = self.exact and not brief(reached).startswith("~")
             return f"optimum {with_decimal(reached) if is_short else decimal(reached)}"

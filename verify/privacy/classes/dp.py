@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from verify.arithmetic import Number
 from verify.model.divergences import Matrix
 from verify.model.known_inputs import edges
 from verify.privacy.definition import define_class
-from verify.privacy.guarantee import HockeyStickBetweenRows, Polyhedral
+from verify.privacy.guarantee import HockeyStickBetweenRows, Level, Polyhedral
 
 if TYPE_CHECKING:
     from verify.privacy.cones.pairwise import PairwiseDp
@@ -31,8 +30,8 @@ class Dp(HockeyStickBetweenRows, Polyhedral):
     }
     label, binds_all_rows = "DP", False
 
-    a: Number
-    delta: Number
+    a: Level
+    delta: Level
     graph: Matrix | None = None
 
     def pairs(self, inputs: int) -> Iterable[tuple[int, int]]:

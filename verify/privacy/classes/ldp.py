@@ -13,6 +13,7 @@ from verify.privacy.guarantee import (
     Dominated,
     Event,
     HockeyStickBetweenRows,
+    Level,
     LinearOnEvents,
     LinearOnTotals,
     MadeOfRays,
@@ -40,9 +41,9 @@ class _LdpStages(LinearOnTotals, Dominated):
 
     label = "LDP"
 
-    a: Number
-    delta: Number
-    steps: Number
+    a: Level
+    delta: Level
+    steps: Level
 
     def excesses_on_totals(self, top: Any, bottom: Any, inputs: Number) -> Mapping[str, Any]:
         """The excesses of all N (N - 1) ordered pairs of rows sum to at most N (N - 1) delta.

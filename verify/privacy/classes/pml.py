@@ -13,6 +13,7 @@ from verify.privacy.definition import define_class
 from verify.privacy.guarantee import (
     BoundsOutputRatio,
     Event,
+    Level,
     LinearOnEvents,
     LinearOnTotals,
     MadeOfRays,
@@ -39,8 +40,8 @@ class Pml(
     forms: ClassVar = {"PML(c, K) <= eps": ("exp(eps)", "c")}
     label, survives_mixing = "PML", False
 
-    a: Number
-    c: Number
+    a: Level
+    c: Level
 
     def excess_on(self, event: Event, inputs: Number) -> Any:
         """M <= a KR(B) for every such prior R. It holds for B, as it does for each output in B."""
@@ -54,7 +55,7 @@ class Pml(
             return {}
         return {"": top - least_output_mass(self.c, inputs, 1, bottom) * self.a}
 
-    def floors(self, counts: Sequence[int]) -> Vector:
+    def floors(self, counts: Sequence[Number]) -> Vector:
         return [self.c * count for count in counts]
 
     def output_ratio(self, floor: Number, inputs: Number) -> Number:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 from verify.arithmetic import Number
 from verify.model.divergences import Vector
 from verify.privacy.definition import define_class
-from verify.privacy.guarantee import Polyhedral, RatioInColumns
+from verify.privacy.guarantee import Level, Polyhedral, RatioInColumns
 
 if TYPE_CHECKING:
     from verify.privacy.cones.cone import Cone
@@ -25,10 +25,10 @@ class PriorPml(RatioInColumns, Polyhedral):
     forms: ClassVar = {"prior_PML(prior, K) <= eps": ("exp(eps)", "prior")}
     label = "PML under a prior"
 
-    a: Number
+    a: Level
     prior: Vector
 
-    def floors(self, counts: Sequence[int]) -> Vector:
+    def floors(self, counts: Sequence[Number]) -> Vector:
         return self.prior
 
     def on(self, inputs: int) -> "Cone":

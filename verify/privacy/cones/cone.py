@@ -18,7 +18,7 @@ from itertools import accumulate, compress, product
 
 from flint import fmpq
 
-from verify.arithmetic import Number
+from verify.arithmetic import Number, total
 from verify.model.divergences import Vector
 from verify.privacy.cones.ray import Ray, weight_name, zero_and_one
 
@@ -34,7 +34,9 @@ class Cone:
 
     def floor(self, column: Vector) -> Number:
         least = min(column)
-        return least + sum(w * (s - least) for w, s in zip(self.weights, column, strict=True) if w)
+        return least + total(
+            w * (s - least) for w, s in zip(self.weights, column, strict=True) if w
+        )
 
     def lowest(self, high: Sequence[int]) -> Number:
         """How low the other entries may be in a column that is 1 on `high`."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from verify.arithmetic import INF, above, is_infinite
+from verify.arithmetic import INF, Number, above, is_infinite
 from verify.model.divergences import Vector
 from verify.privacy.cones.cone import Cone, LdpCone
 from verify.privacy.cones.ray import Ray
@@ -37,7 +37,9 @@ class Intervals(LdpCone):
     """
 
     def heaviest(self, gains: Vector) -> Ray:
-        best, start, least, high = 0, 0, 0, range(0)
+        best: Number = 0
+        least: Number = 0
+        start, high = 0, range(0)
         for end, running in enumerate(accumulate(gains), start=1):
             if running < least:
                 start, least = end, running

@@ -59,7 +59,9 @@ class _Quadratic:
     u: Matrix
 
     def column_term(self, column: Vector) -> Number:
-        return _ratio(total(dot(u, column) ** 2 for u in columns(self.u)), dot(self.p, column))
+        return _ratio(
+            dot(image := [dot(u, column) for u in columns(self.u)], image), dot(self.p, column)
+        )
 
     def revealed(self) -> list[Number]:
         return [_ratio(dot(row, row), mass) for row, mass in zip(self.u, self.p, strict=True)]

@@ -1,6 +1,6 @@
 """How far one can go from a safe point towards an extreme one, and stay within a hypothesis.
 
-Each function returns that share of the way, which is exact when its arguments are.
+Each function returns the weight of the extreme point, which is exact when its arguments are.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,23 +18,23 @@ _ROUNDING = 1e-12
 _FINE = fmpq(1, 10**45)
 
 
-def ldp_share(a: Number, delta: Number, rows: Matrix, anchor: Vector, share: Number) -> Number:
+def ldp_weight(a: Number, delta: Number, rows: Matrix, anchor: Vector, weight: Number) -> Number:
     """From the constant mechanism `anchor` towards `rows`, within (log a, delta)-LDP.
 
     E_a between two rows is convex and piecewise linear on the way, so Newton's method ends.
     """
     if delta == 0:
-        return cone_share(a, [(max(c), min(c)) for c in columns(rows)], anchor, share)
+        return cone_weight(a, [(max(c), min(c)) for c in columns(rows)], anchor, weight)
     starts = [(1 - a) * mass for mass in anchor]
     for first, second in permutations(rows, 2):
         lines = [(s, p - a * q - s) for s, p, q in zip(starts, first, second, strict=True)]
         for _ in lines:
-            event = [(start, slope) for start, slope in lines if start + share * slope > 0]
+            event = [(start, slope) for start, slope in lines if start + weight * slope > 0]
             start, slope = sum(line[0] for line in event), sum(line[1] for line in event)
-            if start + share * slope <= delta:
+            if start + weight * slope <= delta:
                 break
-            share = (delta - start) / slope
-    return share
+            weight = (delta - start) / slope
+    return weight
 
 
 def column_ends(floors: Vector, rows: Matrix) -> Matrix:
@@ -47,40 +47,40 @@ def column_ends(floors: Vector, rows: Matrix) -> Matrix:
     ]
 
 
-def cone_share(a: Number, ends: Matrix, anchor: Vector, share: Number) -> Number:
+def cone_weight(a: Number, ends: Matrix, anchor: Vector, weight: Number) -> Number:
     """Keep high <= a low in each column. Both are the anchor's mass at the start."""
     for (high, low), mass in zip(ends, anchor, strict=True):
         if high > a * low:
-            share = min(share, (a - 1) * mass / ((a - 1) * mass + high - a * low))
-    return share
+            weight = min(weight, (a - 1) * mass / ((a - 1) * mass + high - a * low))
+    return weight
 
 
-def floor_share(floor: Number, least: Number, uniform: Number) -> Number:
+def floor_weight(floor: Number, least: Number, uniform: Number) -> Number:
     """From the uniform distribution towards one with a given least mass, keeping a floor."""
     return (uniform - floor) / (uniform - least) if least < floor <= uniform else 1
 
 
 def crossing(excess: Callable[[Number], Number], end: Number, precision: Precision) -> Number:
-    """The last share in [0, end] with excess <= 0, or `end` if the start is no better.
+    """The last weight in [0, end] with excess <= 0, or `end` if the start is no better.
 
     Secants through the latest points hit the root of a piecewise linear function exactly, which
     an equation needs. A secant that leaves the bracket gives way to bisection.
     """
-    low, high, tolerance = end * 0, end, precision.step**2 + precision.slack / 10
+    low, high, tolerance = end * 0, end, precision.step * precision.step + precision.slack / 10
     if (at_end := excess(end)) <= 0 or (at_start := excess(low)) > 0:
         return end
     seen = [(low, at_start), (high, at_end)] if at_start < 0 else [(high, at_end)]
     for _ in range(_ITERATIONS):
         guess = _secant(seen)
         is_secant = guess is not None and low <= guess < high
-        share = guess if is_secant else (low + high) / 2
-        if isinstance(share, fmpq) and share.height_bits() > 400:
-            share = simplest_near(share, _FINE)
-        value = excess(share)
+        weight = guess if is_secant and guess is not None else (low + high) / 2
+        if isinstance(weight, fmpq) and weight.height_bits() > 400:
+            weight = simplest_near(weight, _FINE)
+        value = excess(weight)
         if is_secant and abs(value) <= tolerance:
-            return share if value <= 0 else share * (1 - precision.step)
-        low, high = (share, high) if value <= 0 else (low, share)
-        seen += [(share, value)] if value != 0 else []
+            return weight if value <= 0 else weight * (1 - precision.step)
+        low, high = (weight, high) if value <= 0 else (low, weight)
+        seen += [(weight, value)] if value != 0 else []
     return low
 
 

@@ -50,7 +50,7 @@ class _Builder:
         for output, floor in space.floors:
             name = output.args[1].text if output.op == "@" else ""
             if name in mechanisms and len(stages_of(instance[name])) == 1:
-                least = min(Scope(self.scope.values, instance, self.precision.lift)(output))
+                least = min(Scope(self.scope.values, instance, self.precision.lift).array(output))
                 rows = tuple(self._floored(row, floor, least, len(row)) for row in instance[name])
                 instance = instance.with_objects({name: with_stages(instance[name], [rows])})
         return instance
@@ -65,47 +65,47 @@ class _Builder:
         return tuple(number / whole for number in numbers)
 
     def _stage(self, name: str, index: int) -> Matrix:
-        rows, leaks, (anchor,), ((share, _),) = (
+        rows, leaks, (anchor,), ((weight, _),) = (
             list(map(self._normalised, self.sketch.rows(role, name, index)))
             for role in ("row", "leak", "anchor", "strength")
         )
-        delta = 0
+        delta: Number = 0
         for relation, guarantee in self.space.classes[name].items():
             numbers = guarantee and guarantee.at(self._down)
             if isinstance(numbers, HockeyStickBetweenRows):
                 delta = numbers.delta
-                share = _share_between_rows(numbers, 0 if leaks else delta, rows, anchor, share)
+                weight = _weight_between_rows(numbers, 0 if leaks else delta, rows, anchor, weight)
             elif isinstance(numbers, RatioInColumns):
                 floors = numbers.floors(self.sketch.counts or [1] * len(rows))
                 ends = boundaries.column_ends(floors, rows)
-                share = boundaries.cone_share(numbers.a, ends, anchor, share)
+                weight = boundaries.cone_weight(numbers.a, ends, anchor, weight)
             else:
-                share = self._share_within(relation, name, rows, anchor, share)
-        rows = [mix(share, row, anchor) for row in rows]
+                weight = self._weight_within(relation, name, rows, anchor, weight)
+        rows = [mix(weight, row, anchor) for row in rows]
         pairs = zip(leaks, rows, strict=True)
         return tuple(mix(min(delta, 1), *pair) for pair in pairs) if leaks else tuple(rows)
 
-    def _share_within(
-        self, relation: Node, name: str, rows: Matrix, anchor: Vector, share: Number
+    def _weight_within(
+        self, relation: Node, name: str, rows: Matrix, anchor: Vector, weight: Number
     ) -> Number:
         """For any class, from its definition alone."""
 
-        def too_far(share: Number) -> Number:
-            instance = Instance({name: [mix(share, row, anchor) for row in rows]})
+        def too_far(weight: Number) -> Number:
+            instance = Instance({name: [mix(weight, row, anchor) for row in rows]})
             scope = Scope(self.scope.values, instance, self.precision.lift)
             return excess(relation, scope, self.precision)
 
-        return boundaries.crossing(too_far, share, self.precision)
+        return boundaries.crossing(too_far, weight, self.precision)
 
     def _down(self, formula: Node) -> Number:
         return self.scope(formula) if formula.kind else self.precision.down(self.scope(formula))
 
     def _floored(self, masses: Vector, floor: Node, least: Number, letters: int) -> Vector:
         uniform = self.precision.number(1.0) / letters
-        share = boundaries.floor_share(
+        weight = boundaries.floor_weight(
             self.precision.up(self.scope(floor)), self.precision.down(least), uniform
         )
-        return masses if share == 1 else mix(share, masses, [uniform] * len(masses))
+        return masses if weight == 1 else mix(weight, masses, [uniform] * len(masses))
 
     def _letters(self, key: Key, names: Sequence[str]) -> Vector:
         masses = self._normalised(self.sketch.weights[key])
@@ -126,29 +126,29 @@ class _Builder:
         groups, weights, precision = self.space.free.groups, self.sketch.weights, self.precision
         ends = {name: self._letters(Key("end", name), [name]) for g in groups for name in g}
         centres = list(map(self._centre, groups))
-        shares = [self._normalised(weights[Key("spread", group[0])])[0] for group in groups]
+        spreads = [self._normalised(weights[Key("spread", group[0])])[0] for group in groups]
 
-        def spread(index: int, share: Number) -> Instance:
-            shares[index] = share
-            parts = zip(groups, shares, centres, strict=True)
+        def spread(index: int, weight: Number) -> Instance:
+            spreads[index] = weight
+            parts = zip(groups, spreads, centres, strict=True)
             return instance.with_objects({n: mix(w, ends[n], c) for g, w, c in parts for n in g})
 
         for relation, (index, group) in product(self.space.closeness, enumerate(groups)):
 
-            def too_far(share: Number, relation: Node = relation, index: int = index) -> Number:
-                scope = Scope(self.scope.values, spread(index, share), precision.lift)
+            def too_far(weight: Number, relation: Node = relation, index: int = index) -> Number:
+                scope = Scope(self.scope.values, spread(index, weight), precision.lift)
                 return excess(relation, scope, precision)
 
             if relation.objects.intersection(group):
-                shares[index] = boundaries.crossing(too_far, shares[index], precision)
-        return spread(0, shares[0])
+                spreads[index] = boundaries.crossing(too_far, spreads[index], precision)
+        return spread(0, spreads[0])
 
 
-def _share_between_rows(
-    guarantee: HockeyStickBetweenRows, delta: Number, rows: Matrix, anchor: Vector, share: Number
+def _weight_between_rows(
+    guarantee: HockeyStickBetweenRows, delta: Number, rows: Matrix, anchor: Vector, weight: Number
 ) -> Number:
     pairs = list(guarantee.pairs(len(rows)))
     is_complete = 2 * len(pairs) == len(rows) * (len(rows) - 1)
     for related in [rows] if is_complete else [(rows[x], rows[z]) for x, z in pairs]:
-        share = boundaries.ldp_share(guarantee.a, delta, related, anchor, share)
-    return share
+        weight = boundaries.ldp_weight(guarantee.a, delta, related, anchor, weight)
+    return weight

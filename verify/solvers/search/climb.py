@@ -47,7 +47,7 @@ class Climb:
         self.steps = dict.fromkeys(reversed(axes), step)
 
     def run(self, sweeps: int, least_gain: float) -> Trial:
-        """Stop at a counterexample, or when sweeps gain less than a share of the value."""
+        """Stop at a counterexample, or when sweeps gain less than a fraction of the value."""
         idle = 0
         for sweep in range(sweeps):
             before = self.best
@@ -142,7 +142,7 @@ def _vertex(left: Score, middle: Score, right: Score) -> float:
     return (fall - rise) / (2 * (fall + rise)) if 0 < fall + rise < math.inf else 0.0
 
 
-def _has_gained(before: Score, after: Score, share: float) -> bool:
+def _has_gained(before: Score, after: Score, relative_gain: float) -> bool:
     if before.fit:
-        return after.fit > before.fit * (1 - share)
-    return float(after.value - before.value) > share * abs(float(before.value))
+        return after.fit > before.fit * (1 - relative_gain)
+    return float(after.value - before.value) > relative_gain * abs(float(before.value))

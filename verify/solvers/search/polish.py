@@ -93,7 +93,9 @@ class _Problem:
             )
         except FAILURES:
             return self.fallback
-        return tuple(np.nan_to_num(part, nan=1e6, posinf=1e6, neginf=-1e6) for part in found)
+        return tuple(
+            np.nan_to_num(np.asarray(part), nan=1e6, posinf=1e6, neginf=-1e6) for part in found
+        )
 
     def solve(self) -> Any:
         if not (first := self.measure(self.start.tobytes())):
@@ -138,7 +140,7 @@ def _pieces(relation: Node, scope: Scope) -> Any:
         if isinstance(numbers, HockeyStickBetweenRows):
             return _events(_gaps(numbers, np.array(rows)), larger, scope)
         if isinstance(numbers, RatioInColumns):
-            return _ratios(numbers.a, np.array(numbers.floors(counts)), np.array(rows))
+            return _ratios(float(numbers.a), np.array(numbers.floors(counts)), np.array(rows))
     if parts := as_hockey_stick(smaller):
         gamma_value, first, second = (np.array(scope(part)) for part in parts)
         return _events((first - gamma_value * second)[None], larger, scope)

@@ -27,7 +27,7 @@ class Precision:
     slack: Number  # by how much a hypothesis may seem to fail
     step: Number  # how far to stay from a strict bound
     cost: int
-    clear_margin: float  # a claim that fails by this share needs no more climbing
+    clear_margin: float  # a claim that fails by this relative margin needs no more climbing
 
     def up(self, value: Number) -> Number:
         return -self.down(-value)

@@ -26,7 +26,7 @@ _POINTS = 32
 _FIRST_SAMPLE, _SAMPLES, _VARIATIONS = 200, (60, 60, 6), 60
 _BY_SCORE = attrgetter("score")
 _CHECKED = 4  # of the best in each sample, in exact arithmetic
-_TIE = 1e-9  # floats cannot tell a claim's sides apart within this share
+_TIE = 1e-9  # floats cannot tell a claim's sides apart within this relative error
 _CLOSE = 0.03  # near enough to the best to be worth exact arithmetic
 _POLISH_FROM = 2  # the first rounds do without SciPy, which is slow to load
 

@@ -27,7 +27,7 @@ class Score(NamedTuple):
     """Larger is better: first meet the hypotheses, and then raise the value."""
 
     fit: float  # 0 if the hypotheses hold, and otherwise negative
-    value: Number  # the objective, or the claim's excess as a share of its terms
+    value: Number  # the objective, or the claim's excess relative to its terms
 
 
 WORST = Score(-math.inf, -math.inf)

@@ -154,8 +154,8 @@ def _decade(value: float) -> float:
 
 def _simpler_weights(key: Key, weights: Weights) -> Iterator[Weights]:
     if key.role in ("strength", "spread"):
-        share = weights[0] / sum(weights)
-        for plain in dict.fromkeys([1.0, 0.5, 0.1, _decade(share), _decade(share / 10)]):
+        weight = weights[0] / sum(weights)
+        for plain in dict.fromkeys([1.0, 0.5, 0.1, _decade(weight), _decade(weight / 10)]):
             yield 1.0, round(1 / plain) - 1.0
     scaled = tuple(weight / max(weights) for weight in weights)
     options = [tuple(float(round(weight * grid)) for weight in scaled) for grid in (1, 2, 3, 4, 9)]

@@ -115,7 +115,7 @@ def _roundings(rows: Matrix) -> Iterator[Matrix]:
     for grid in _GRIDS:
         yield tuple(_filled([_on_grid(x, grid) for x in row]) for row in rows)
     yield tuple(_filled([x if x > _SMALL else _decade(x) for x in row]) for row in rows)
-    most = max(len(str(entry.q)) for row in rows for entry in row)
+    most = max(len(str(fmpq(entry).q)) for row in rows for entry in row)
     for digits in (digits for digits in _DIGITS if digits <= most):
         inwards = partial(_towards, fmpq(1, 10**digits))
         yield tuple(_filled([_on_grid(x, 10**digits) for x in row]) for row in rows)

@@ -100,12 +100,12 @@ def mean_row(matrix: Matrix) -> Vector:
 
 
 def _extended(rows: Matrix, centre: Vector) -> tuple[list[Weights], Weights]:
-    """The rows pushed away from a centre until an entry is 0, and the share that undoes it."""
+    """The rows pushed away from a centre until an entry is 0, and the weight that undoes it."""
     pairs = (pair for row in rows for pair in zip(row, centre, strict=True))
-    share = maximum(0, *(1 - entry / middle for entry, middle in pairs if middle != 0))
-    if share == 0:
+    weight = maximum(0, *(1 - entry / middle for entry, middle in pairs if middle != 0))
+    if weight == 0:
         return list(map(_floats, rows)), WHOLE
-    return [_floats(mix(1 / share, row, centre)) for row in rows], _floats((share, 1 - share))
+    return [_floats(mix(1 / weight, row, centre)) for row in rows], _floats((weight, 1 - weight))
 
 
 def _floats(masses: Vector) -> Weights:

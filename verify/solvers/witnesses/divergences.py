@@ -61,8 +61,8 @@ def _unbounded(target: Node, facts: Facts, value: Value) -> Iterator[Instance]:
     for family in chain(*families.groups(facts, value), *first_stages):
         if rows := unbounded_mechanism(family, columns.gain_of(target, value)):
             p, q, counts = family.pair
-            for share in _NEARLY_NOTHING:
-                pair = Pair(mix(share, q, p), mix(share, p, q), counts)
+            for weight in _NEARLY_NOTHING:
+                pair = Pair(mix(weight, q, p), mix(weight, p, q), counts)
                 yield on_pair(pair, rows, facts, value)
             return
 
