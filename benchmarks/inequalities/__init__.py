@@ -9,7 +9,7 @@ from flint import fmpq
 from verify.language.parser import parse
 from verify.language.syntax import Node, apply, number
 
-SETS = ("field", "classical", "held_out")
+SETS = ("field", "classical", "held_out", "normal")
 
 
 class Inequality(NamedTuple):

@@ -65,7 +65,7 @@ def check_argument(
     try:
         with Deadline(seconds):
             return _followed(claim_of(goal, hypotheses, integers), argument, count(), 0)
-    except (Rejected, Undecidable, ArithmeticError) as error:
+    except (Rejected, Undecidable, ArithmeticError, RecursionError) as error:
         raise Unproved(f"its argument fails: {error}") from error
 
 

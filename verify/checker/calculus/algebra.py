@@ -3,6 +3,7 @@
 Each logarithm and exponential is an unknown. Of the pairs (x, e^x) that occur, z3 is told only that
 e^x is positive, that it is ordered against 1 and against the others as x is, and on request that
 1 + x <= e^x <= 1/(1 - x). A root has its defining equation, and a constant an enclosure.
+Phi is symmetric and increasing from 0 to 1.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -11,12 +12,13 @@ from itertools import combinations
 from typing import NamedTuple
 
 from verify.arithmetic import above, below
-from verify.checker.calculus.formulas import Condition
+from verify.checker.calculus.elements import Element
+from verify.checker.calculus.formulas import FUNCTIONS, POSITIVE, Condition
 from verify.checker.calculus.normal_form import NormalForm, computed
-from verify.checker.calculus.ring import Element
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.generators import GENERATORS, linear_form
 from verify.checker.symbolic.logic import Logic, negation, numeral
+from verify.checker.symbolic.normal import normal_axioms
 from verify.checker.symbolic.signs import Signs
 from verify.deadline import checkpoint
 from verify.errors import Undecidable
@@ -41,7 +43,7 @@ def follows(goal: Goal, given: Sequence[Condition], integers: Collection[str]) -
 
 
 def _functions(condition: Condition) -> set[str]:
-    return {node.text for node in condition.formula.walk() if node.op in ("exp", "log")}
+    return {node.text for node in condition.formula.walk() if node.op in FUNCTIONS}
 
 
 def _is_impossible(goal: Goal, given: Sequence[Condition], integers: Collection[str]) -> bool:
@@ -68,7 +70,7 @@ class _Theory:
         if self._is_sum_of_logs(x):
             self.sums_of_logs.append((x, self.form.exp(x)))
         generators = enumerate(self.form.generators)
-        self.signs.positive = {i for i, g in generators if g.formula.op == "exp"}
+        self.signs.positive = {i for i, g in generators if g.formula.op in POSITIVE}
         if condition.op == "==":
             return negation(self.signs.nonzero(x))
         return self.signs.plain_sign(x, strict=condition.op == ">")
@@ -77,23 +79,31 @@ class _Theory:
         coefficients = (linear_form(x) or ({}, 0))[0]
         kinds = [self.form.generators[i].formula.op for i in coefficients]
         is_small = all(c.q == 1 and abs(c) <= _MAX_EXPONENTIATED for c in coefficients.values())
-        return is_small and len(kinds) > 1 and "log" in kinds and "exp" not in kinds
+        return is_small and len(kinds) > 1 and "log" in kinds and set(kinds) <= {"log", "name"}
 
     def axioms(self, tangents: bool) -> Iterator[Logic]:
-        sign, same_sign = self.signs.plain_sign, self.signs.same_sign
-        pairs = []
         for i, (formula, argument, root) in enumerate(self.form.generators):
-            if formula.op == "name":
-                continue
-            x, u = (argument, GENERATORS[i]) if formula.op == "exp" else (GENERATORS[i], argument)
-            yield f"(> x{i} 0.0)" if formula.op == "exp" else sign(u, True)
+            if formula.op != "name":
+                is_log = formula.op == "log"
+                yield self.signs.plain_sign(argument, True) if is_log else f"(> x{i} 0.0)"
             if root:
-                yield negation(self.signs.nonzero(u ** root[0] - root[1]))
-            else:
-                pairs.append((x, u))
+                yield negation(self.signs.nonzero(GENERATORS[i] ** root[0] - root[1]))
             if not formula.names:
                 low, high = (f(constant(formula), _BITS) for f in (below, above))
                 yield f"(<= {numeral(low)} x{i} {numeral(high)})"
+        yield from self._of_exp(self._pairs("exp", "log"), tangents)
+        yield from normal_axioms(self.signs, self._pairs("Phi")[:_MAX_COMPARED])
+
+    def _pairs(self, *ops: str) -> list[tuple[Element, Element]]:
+        """Arguments and values, with a logarithm read backwards as an exponential."""
+        return [
+            (GENERATORS[i], argument) if formula.op == "log" else (argument, GENERATORS[i])
+            for i, (formula, argument, root) in enumerate(self.form.generators)
+            if formula.op in ops and not root
+        ]
+
+    def _of_exp(self, pairs: list[tuple[Element, Element]], tangents: bool) -> Iterator[Logic]:
+        same_sign = self.signs.same_sign
         for x, u in pairs + self.sums_of_logs:
             yield same_sign(x, u - 1)
         for x, u in pairs if tangents else ():

@@ -25,7 +25,8 @@ from typing import Any, NamedTuple
 
 from verify.checker.building import negative
 from verify.checker.calculus.domain import Domain, domain_of
-from verify.checker.calculus.limits import LARGE, MAX_ORDER, limit
+from verify.checker.calculus.limits import MAX_ORDER, limit
+from verify.checker.calculus.scales import LARGE
 from verify.checker.calculus.steps import (
     JSON,
     Claim,

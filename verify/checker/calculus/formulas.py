@@ -15,6 +15,8 @@ SIGNS = {
     "<=": frozenset({-1, 0}),
     "<": frozenset({-1}),
 }
+FUNCTIONS = ("exp", "log", "Phi")  # those that can vary in a normal form
+POSITIVE = ("exp", "Phi", "phi")
 ANY_SIGN = frozenset({-1, 0, 1})
 
 

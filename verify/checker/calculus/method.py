@@ -13,7 +13,8 @@ from verify.checker.symbolic import smt
 from verify.checker.symbolic.cases import Branch, each_case
 from verify.checker.symbolic.logic import FALSE
 from verify.deadline import time_left
-from verify.errors import Undecidable
+from verify.errors import InputError, Undecidable
+from verify.language.evaluate import Scope
 from verify.language.syntax import ZERO, Node
 from verify.reductions.question import Question
 
@@ -68,7 +69,7 @@ def check(
         region = regions.bounded(question, branch, regions.symbolic_scope(question, branch), bases)
         scope = regions.with_targets(region)
         failure = regions.violation(question, branch, scope)
-        statement = None if failure == FALSE else real_statement(region, scope)
+        statement = None if failure == FALSE else _written_down(region, scope)
         if (account := statement and arguments.account(statement)) is None:
             reason = str(arguments.failure or "no argument of calculus was found")
             regions.refuse(region, failure, reason)
@@ -82,6 +83,12 @@ def check(
     return Proof(
         written, question.lemmas, (smt.TRUST,), tightness.holds, tightness.slack_at, details
     )
+
+
+def _written_down(region: regions.Region, scope: Scope) -> RealStatement | None:
+    with suppress(InputError):  # a bound that is too large for a formula
+        return real_statement(region, scope)
+    return None
 
 
 def _is_attained(account: Account) -> bool:

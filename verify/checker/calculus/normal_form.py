@@ -17,10 +17,11 @@ from typing import Protocol, TypeVar
 from flint import fmpq, fmpz
 
 from verify.arithmetic.notation import FIELD_OPERATIONS
-from verify.checker.calculus.ring import MAX_DEGREE, ONE, Element, FinerUnit, Ring
+from verify.checker.calculus.elements import MAX_DEGREE, ONE, Element, whole_power
+from verify.checker.calculus.ring import FinerUnit, Ring
 from verify.checker.symbolic.generators import as_rational, constant
 from verify.deadline import checkpoint
-from verify.errors import Undecidable
+from verify.errors import InputError, Undecidable
 from verify.language.parser import parse_expression
 from verify.language.syntax import Node
 
@@ -69,7 +70,13 @@ class NormalForm(Ring):
             return -self.of(node.args[0])
         if node.op in _DEFINITIONS:
             return self.of(parse_expression(_DEFINITIONS[node.op]).substitute({"x": node.args[0]}))
-        if node.op not in (*FIELD_OPERATIONS, "^", "exp", "log", "max", "min"):
+        functions = {
+            "exp": self.exp,
+            "log": self.log,
+            "Phi": self.normal_cdf,
+            "phi": self.density,
+        }
+        if node.op not in (*FIELD_OPERATIONS, *functions, "^", "max", "min"):
             raise Undecidable(f"{node.text[:40]} is no elementary function of reals")
         first, *rest = map(self.of, node.args)
         if node.op == "/":
@@ -80,7 +87,7 @@ class NormalForm(Ring):
             return self._extreme(first, rest, 1 if node.op == "max" else -1)
         if node.op == "^":
             return self._power(first, rest[0])
-        return self.exp(first) if node.op == "exp" else self.log(first)
+        return functions[node.op](first)
 
     def _implies(self, x: Element, op: str) -> bool:
         return self.domain is not None and self.domain.implies(self.formula(x), op)
@@ -110,7 +117,7 @@ class NormalForm(Ring):
     def _power(self, base: Element, exponent: Element) -> Element:
         value = as_rational(exponent)
         if value is not None and value.q == 1 and abs(value) <= MAX_DEGREE:
-            return self.whole_power(self._reciprocal(base) if value < 0 else base, abs(int(value)))
+            return whole_power(self._reciprocal(base) if value < 0 else base, abs(int(value)))
         if self.domain is None:
             raise Undecidable("a formula too large to reason about")
         if not self._implies(base, ">") and self._implies(base, "=="):
@@ -146,4 +153,6 @@ def computed(job: Callable[[NormalForm], T], domain: Signs | None = None) -> T:
             return job(NormalForm(units, domain))
         except FinerUnit:
             continue
+        except InputError as error:
+            raise Undecidable("a formula too large to write down") from error
     raise Undecidable("a formula with too many different exponents")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import product
 
-from verify.checker.calculus.formulas import ANY_SIGN
+from verify.checker.calculus.formulas import ANY_SIGN, POSITIVE
 from verify.errors import Undecidable
 from verify.language.evaluate import constant
 from verify.language.syntax import Node
@@ -34,7 +34,7 @@ class PlainSigns:
         return self._learnt.get(formula.text, ANY_SIGN) & self._by_shape(formula)
 
     def _by_shape(self, formula: Node) -> _Signs:
-        if formula.op == "exp":
+        if formula.op in POSITIVE:
             return frozenset({1})
         if not formula.names:
             with suppress(Undecidable, ArithmeticError):

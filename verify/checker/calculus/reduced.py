@@ -7,8 +7,8 @@ from typing import NamedTuple
 from verify.arithmetic import Number, is_infinite
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.calculus.domain import domain_of
+from verify.checker.calculus.elements import whole
 from verify.checker.calculus.formulas import unused_name
-from verify.checker.calculus.ring import whole
 from verify.checker.regions import Region
 from verify.checker.symbolic.cases import Branch
 from verify.checker.symbolic.formulas import Formulas

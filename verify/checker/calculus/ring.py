@@ -1,29 +1,32 @@
-"""Rational functions whose generators are variables, logarithms and exponentials."""
+"""Rational functions whose generators are variables, and exp, log and Phi of other elements."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from math import comb, prod
-from typing import NamedTuple, TypeAlias
+from math import prod
+from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly
 
-from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.building import monomial, total
+from verify.checker.calculus.elements import (
+    ONE,
+    Element,
+    generators_in,
+    limited,
+    lowered,
+    terms,
+    whole,
+    whole_power,
+)
 from verify.checker.symbolic.generators import GENERATORS, MAX_GENERATORS, as_rational, constant
 from verify.checker.symbolic.signs import factorised, generators_of
 from verify.errors import Undecidable
 from verify.language.syntax import Node, apply, number
 
-Element: TypeAlias = RationalFunction
-ONE = constant(1)
+PEAK = apply("phi", number(0))
 _MAX_POWER = 32  # of the generator that stands for an exponential or a root
-_MAX_TERMS = 400
-MAX_DEGREE = 128
-_MAX_BITS = 20_000
 
 
 class Generator(NamedTuple):
-    """A name, or the exp or log of `argument`. A root has a power that is another element."""
+    """A name, or a function of `argument`. A root has a power that is another element."""
 
     formula: Node
     argument: Element
@@ -32,30 +35,6 @@ class Generator(NamedTuple):
 
 class FinerUnit(Exception):
     """An exponential is no whole power of the generator that stands for its kind."""
-
-
-def whole(polynomial: fmpq_mpoly) -> Element:
-    return RationalFunction(polynomial, ONE.denominator)
-
-
-def terms(polynomial: fmpq_mpoly) -> Iterator[tuple[fmpq, Element]]:
-    """Each coefficient and its monomial."""
-    for counts, coefficient in polynomial.terms():
-        yield coefficient, whole(polynomial.context().term(exp_vec=counts))
-
-
-def collected(polynomial: fmpq_mpoly, chosen: Collection[int]) -> list[tuple[Element, Element]]:
-    """Each monomial in the chosen generators, after its coefficient in the others."""
-    context, groups = polynomial.context(), defaultdict(list)
-    for counts, coefficient in polynomial.terms():
-        own = tuple(int(n) if i in chosen else 0 for i, n in enumerate(counts))
-        groups[own].append(context.term(coefficient, counts))
-    monomials = {own: context.term(exp_vec=own) for own in groups}
-    return [(whole(sum(groups[own]) / m), whole(m)) for own, m in monomials.items()]
-
-
-def generators_in(x: Element) -> frozenset[int]:
-    return generators_of(x.numerator) | generators_of(x.denominator)
 
 
 class Ring:
@@ -92,6 +71,19 @@ class Ring:
             return constant(0)
         return self._generator(Generator(apply("log", self.formula(x)), x))
 
+    def peak(self) -> Element:
+        """The constant 1/sqrt(2 pi)."""
+        return self._generator(Generator(PEAK, constant(0)))
+
+    def density(self, x: Element) -> Element:
+        return self.peak() * self.exp(self.reduced(-x * x / 2))
+
+    def normal_cdf(self, x: Element) -> Element:
+        """Phi(x) and Phi(-x) share a generator."""
+        if (lead := self.factors(x)[0]) >= 0:
+            return 1 - self.normal_cdf(-x) if lead else ONE / 2
+        return self._generator(Generator(apply("Phi", self.formula(x)), x))
+
     def exp(self, x: Element) -> Element:
         """The product of the exponentials of its terms."""
         quotient, remainder = divmod(x.numerator, x.denominator)
@@ -116,22 +108,17 @@ class Ring:
         return self._generator(Generator(formula, unit * term, root)) ** int(scale / unit)
 
     def _signed_power(self, logarithm: Generator, count: int) -> Element:
-        return self.whole_power(logarithm.argument, abs(count)) ** (1 if count > 0 else -1)
-
-    def whole_power(self, x: Element, count: int) -> Element:
-        if comb(max(len(x.numerator), len(x.denominator)) + count - 1, count) > 50 * _MAX_TERMS:
-            raise Undecidable("a formula too large to reason about")
-        return _limited(x**count)
+        return whole_power(logarithm.argument, abs(count)) ** (1 if count > 0 else -1)
 
     def reduced(self, x: Element) -> Element:
         """The same number, with whole powers taken out of the powers of each root."""
         for index, order, base in reversed(self._roots):
             if max(x.numerator.degrees()[index], x.denominator.degrees()[index]) >= order:
                 upper, lower = (
-                    _lowered(p, index, order, base) for p in (x.numerator, x.denominator)
+                    lowered(p, index, order, base) for p in (x.numerator, x.denominator)
                 )
                 x = upper / lower
-        return _limited(x)
+        return limited(x)
 
     def derivative(self, x: Element, variable: str) -> Element:
         """By the quotient rule and the chain rule."""
@@ -140,10 +127,15 @@ class Ring:
             formula, argument, _ = self.generators[i]
             if variable in formula.names:
                 inner = ONE if formula.op == "name" else self.derivative(argument, variable)
-                outer = {"name": ONE, "exp": GENERATORS[i], "log": argument**-1}[formula.op]
                 partial = upper.derivative(i) * lower - upper * lower.derivative(i)
-                result += whole(partial) * outer * inner
+                result += whole(partial) * self._outer_derivative(i) * inner
         return self.reduced(result / whole(lower) ** 2)
+
+    def _outer_derivative(self, index: int) -> Element:
+        formula, argument, _ = self.generators[index]
+        if formula.op == "Phi":
+            return self.density(argument)
+        return {"name": ONE, "exp": GENERATORS[index], "log": argument**-1}[formula.op]
 
     def factors(self, x: Element) -> tuple[fmpq, list[tuple[Element, int]]]:
         """A constant and irreducible polynomials, with negative counts for the denominator."""
@@ -185,16 +177,3 @@ class Ring:
 
 def _place(power: tuple[Node, int]) -> tuple[int, str, int]:
     return power[0].size, power[0].text, -power[1]
-
-
-def _lowered(polynomial: fmpq_mpoly, index: int, order: int, base: Element) -> Element:
-    higher, rest = divmod(polynomial, GENERATORS[index].numerator ** order)
-    return whole(rest) + (0 if higher.is_zero() else base * _lowered(higher, index, order, base))
-
-
-def _limited(x: Element) -> Element:
-    for part in (x.numerator, x.denominator):
-        is_long = len(part) > _MAX_TERMS or part.total_degree() > MAX_DEGREE
-        if is_long or (len(part) and part.leading_coefficient().height_bits() > _MAX_BITS):
-            raise Undecidable("a formula too large to reason about")
-    return x

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from verify.arithmetic import Number
 from verify.checker.boxes.cover import Box, Step, follow, rational
-from verify.checker.boxes.paths import Path
+from verify.checker.boxes.paths import each_path
 from verify.checker.boxes.taylor import Frame, ends
 from verify.checker.calculus.steps import JSON, Claim, Inference, require, variable
 from verify.checker.exact_text import Decoder, expect
@@ -37,7 +37,10 @@ def margins_of(claim: Claim) -> Callable[[Box, Step], list[Number]]:
     def on(box: Box, step: Step) -> list[Number]:
         if not set(margin.names) <= box.keys():
             raise Rejected("its boxes leave a variable without bounds")
-        frame = Frame(len(box), Path([], []))  # a normal form makes no comparisons
+        runs = each_path(lambda path: on_path(box, Frame(len(box), path)))
+        return [found for run in runs for found in run]
+
+    def on_path(box: Box, frame: Frame) -> list[Number]:
         scope = Scope({x: frame.coordinate(offset, *box[x]) for offset, x in enumerate(box)})
         given = (f for f, _ in claim.domain.conditions if set(f.names) <= box.keys())
         return [] if any(_is_negative(formula, scope) for formula in given) else [scope(margin)]

@@ -10,8 +10,8 @@ from verify.results.document import Block, paragraph
 
 ALGEBRA = (
     "What follows by algebra is shown by z3, as is the sign of each divisor and of each argument "
-    "of a logarithm. z3 is told only that exp is positive and increasing with inverse log, and the "
-    "values of constants."
+    "of a logarithm. Of a function, z3 is told only its range, its symmetry, that it increases, "
+    "and its values at constants."
 )
 _ON_THE_MARGIN = ("factor", "derivative", "exponential", "bound")
 

@@ -8,8 +8,9 @@ from flint import fmpq
 
 from verify.checker.building import is_subtracted, monomial, negative, total
 from verify.checker.calculus.domain import Domain
+from verify.checker.calculus.elements import Element, collected, generators_in, whole
+from verify.checker.calculus.formulas import FUNCTIONS
 from verify.checker.calculus.normal_form import NormalForm, computed
-from verify.checker.calculus.ring import Element, collected, generators_in, whole
 from verify.checker.symbolic.generators import constant
 from verify.errors import Undecidable
 from verify.language.syntax import ONE, ZERO, Node, apply, number
@@ -58,7 +59,7 @@ class _Writer:
     def _sum(self, x: Element) -> Node:
         """By its logarithms if it has some, or else by its exponentials, or else term by term."""
         used = generators_in(x)
-        for kinds in (("log",), ("exp",), ("name", "log", "exp")):
+        for kinds in (("log", "Phi"), ("exp",), ("name", "phi", *FUNCTIONS)):
             formulas = {i: self.form.generators[i].formula for i in used}
             chosen = [
                 i for i, f in formulas.items() if f.op in kinds and (f.names or "name" in kinds)
@@ -76,10 +77,7 @@ class _Writer:
             if formula.op == "exp":
                 exponents[self._base(argument)] += count * argument
             else:
-                yield (
-                    formula if formula.op == "name" else apply("log", self.product(argument)),
-                    count,
-                )
+                yield apply(formula.op, self.product(argument)) if formula.args else formula, count
         for base, exponent in exponents.items():
             yield self._power(base, exponent)
 
@@ -118,4 +116,4 @@ def summands(formula: Node) -> list[Node]:
 
 def _place(power: tuple[Node, int]) -> tuple[bool, int, str]:
     formula = power[0]
-    return formula.op in ("log", "exp") and bool(formula.names), formula.size, formula.text
+    return formula.op in FUNCTIONS and bool(formula.names), formula.size, formula.text

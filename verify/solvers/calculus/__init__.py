@@ -5,8 +5,10 @@ from contextlib import suppress
 
 from verify.checker.calculus import JSON, claim_of
 from verify.deadline import Deadline
-from verify.errors import Undecidable
 from verify.language.syntax import Node
+from verify.solvers.calculus.leaves import in_other_bases
+from verify.solvers.calculus.options import FAILURES
+from verify.solvers.calculus.samples import samples
 from verify.solvers.calculus.search import Search
 
 
@@ -14,6 +16,10 @@ def find_argument(
     goal: Node, hypotheses: Iterable[Node], integers: Collection[str], seconds: float
 ) -> JSON | None:
     """An argument for `check_argument`, or None if none is found in this much processor time."""
-    with suppress(Undecidable), Deadline(seconds):
-        return Search().run(claim_of(goal, hypotheses, integers))
-    return None
+    try:
+        with suppress(*FAILURES), Deadline(seconds):
+            return Search().run(claim_of(goal, hypotheses, integers))
+        return None
+    finally:
+        for holding_arrays in (samples, in_other_bases):
+            holding_arrays.cache_clear()

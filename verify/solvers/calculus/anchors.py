@@ -6,8 +6,8 @@ from itertools import product
 from verify.checker.building import minus
 from verify.checker.calculus import infer
 from verify.checker.calculus.derivative import SIDES, End
-from verify.checker.calculus.limits import TooFewTerms
 from verify.checker.calculus.normal_form import Unsettled
+from verify.checker.calculus.scales import TooFewTerms
 from verify.checker.calculus.steps import Claim
 from verify.errors import Rejected, Undecidable
 from verify.language.syntax import ONE, Node, apply

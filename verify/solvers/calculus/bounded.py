@@ -17,9 +17,10 @@ from verify.checker.proofs import Unproved
 from verify.errors import Undecidable
 from verify.language.evaluate import constant
 from verify.language.syntax import Node, name, number
+from verify.solvers.calculus.floats import Points
 from verify.solvers.calculus.plans import Idea, Plan, halving
 from verify.solvers.calculus.ranges import ends
-from verify.solvers.calculus.samples import Points, samples
+from verify.solvers.calculus.samples import samples
 from verify.solvers.subdivision import Subdivision
 from verify.solvers.varying_multipliers import dyadic
 

@@ -8,7 +8,8 @@ from verify.checker.calculus.domain import Domain
 from verify.checker.calculus.formulas import ANY_SIGN
 from verify.checker.calculus.steps import JSON, Claim
 from verify.language.syntax import Node
-from verify.solvers.calculus.samples import Points, samples
+from verify.solvers.calculus.floats import Points
+from verify.solvers.calculus.samples import samples
 from verify.solvers.calculus.shapes import functions
 
 _MAX_SIZE = 120  # of a formula with functions in it
@@ -43,12 +44,12 @@ def _signs_for_z3(domain: Domain, formula: Node) -> set[int]:
         return samples(domain).signs(formula)
     if formula.size > _MAX_SIZE:
         return {1, -1}
-    first, second = (points.signs(formula) for points in _in_other_bases(domain))
+    first, second = (points.signs(formula) for points in in_other_bases(domain))
     return (first & second) | samples(domain).signs(formula)
 
 
-@lru_cache(maxsize=512)
-def _in_other_bases(domain: Domain) -> list[Points]:
+@lru_cache(maxsize=64)
+def in_other_bases(domain: Domain) -> list[Points]:
     """With constants such as log 2 in that base too, and with them as they are."""
     points, found = samples(domain), []
     for constants_too in (True, False):

@@ -30,7 +30,7 @@ _SOURCES: tuple[tuple[float, Callable[[Claim], Iterable[Idea]]], ...] = (
     (1.0, bounded.near_the_ends),
     (1.1, substituting.arguments),
 )
-_FAILURES = (Rejected, Undecidable, ArithmeticError, InputError)
+FAILURES = (Rejected, Undecidable, ArithmeticError, InputError)
 
 
 class Option(NamedTuple):
@@ -57,7 +57,7 @@ class Options:
         self.found: list[Option] = []
         self._sources = list(_SOURCES[:0])  # those not yet asked, and the ideas not yet taken up
         self._ideas: list[Idea] = []
-        with suppress(*_FAILURES):
+        with suppress(*FAILURES):
             self._begin()
 
     def _begin(self) -> None:
@@ -89,7 +89,7 @@ class Options:
         cheapest = self._ideas[0].cost if self._ideas else math.inf
         if self._sources and self._sources[0][0] <= min(cheapest, allowance):
             floor, source = self._sources.pop(0)
-            with suppress(*_FAILURES):
+            with suppress(*FAILURES):
                 self._ideas += (Idea(max(floor, cost), plans) for cost, plans in source(self.claim))
             self._ideas.sort(key=lambda idea: idea.cost)
         elif cheapest <= allowance:
@@ -110,5 +110,5 @@ class Options:
         except Unsettled as error:
             if may_retry:
                 self._take(Idea(idea.cost, settling(self.claim.domain, error.formula)), False)
-        except _FAILURES:
+        except FAILURES:
             return

@@ -5,8 +5,9 @@ from contextlib import suppress
 from functools import lru_cache
 
 from verify.checker.building import minus, negative
+from verify.checker.calculus.elements import Element, collected, generators_in
+from verify.checker.calculus.formulas import FUNCTIONS
 from verify.checker.calculus.normal_form import NormalForm, computed
-from verify.checker.calculus.ring import Element, collected, generators_in
 from verify.errors import Undecidable
 from verify.language.syntax import Node, apply, name, number
 
@@ -25,8 +26,8 @@ def factors(formula: Node) -> list[tuple[Node, int]]:
 
 @lru_cache(_REMEMBERED)
 def functions(formula: Node, x: str | None = None) -> list[Node]:
-    """The logarithms and exponentials that vary, or that vary with x."""
-    found = dict.fromkeys(n for n in formula.walk() if n.op in ("exp", "log") and n.names)
+    """The functions in it that vary, or that vary with x."""
+    found = dict.fromkeys(n for n in formula.walk() if n.op in FUNCTIONS and n.names)
     return [node for node in found if x is None or x in node.names]
 
 
@@ -37,13 +38,13 @@ def _varying(form: NormalForm, f: Element, x: str, *kinds: str) -> list[int]:
 
 @lru_cache(_REMEMBERED)
 def coefficients(formula: Node, x: str) -> tuple[list[Node], list[Node]]:
-    """Those of the logarithms that vary with x, and its other terms, by their exponentials."""
+    """Those of the log and Phi that vary with x, and its other terms, by their exponentials."""
 
     def job(form: NormalForm) -> tuple[list[Node], list[Node]]:
         f = form.of(formula)
-        logs, exps = (_varying(form, f, x, kind) for kind in ("log", "exp"))
+        logs, exps = _varying(form, f, x, "log", "Phi"), _varying(form, f, x, "exp")
         by_logs, by_all = collected(f.numerator, logs), collected(f.numerator, exps + logs)
-        terms = [c * m for c, m in by_all if exps and not _varying(form, m, x, "log")]
+        terms = [c * m for c, m in by_all if exps and not _varying(form, m, x, "log", "Phi")]
         of_logs = [c for c, m in by_logs if not m.numerator.is_constant()]
         return list(map(form.formula, of_logs)), list(map(form.formula, terms))
 
@@ -75,8 +76,8 @@ def roots(formula: Node, x: str) -> list[Node]:
 
 def _solved(form: NormalForm, f: Element, x: str) -> Iterator[Node]:
     """By undoing one function after another, if only one generator varies with x."""
-    varying = _varying(form, f, x, "name", "exp", "log")
-    if len(varying) != 1:
+    varying = _varying(form, f, x, "name", *FUNCTIONS)
+    if len(varying) != 1 or _varying(form, f, x, "Phi"):
         return
     generator = form.generators[varying[0]]
     for value in _polynomial_roots(form, f, varying[0]):

@@ -17,7 +17,7 @@ _MAX_IDEAS = 2
 
 def tangents(claim: Claim) -> Iterator[Idea]:
     points, found = samples(claim.domain), []
-    for function in functions(claim.margin):
+    for function in (f for f in functions(claim.margin) if f.op != "Phi"):
         for tangent in _tangents(claim, function):
             lower = claim.margin.substitute({function.text: tangent})
             is_below = points.signs(minus(claim.margin, lower)) == {1}
