@@ -32,6 +32,7 @@ FLOORS = ("minp(KP) >= lam", "minp(KQ) >= lam", "lam > 0", "a == e^eps", "delta 
     "formula",
     [
         "x*y*x - y/x",
+        "Phi(x - 2*y) + phi(x)",
         "exp(x*y) / (1 + x)",
         "x*log(x/y) + tanh(y)",
         "sqrt(x + y) * x^3 - y^-2 + x^y",

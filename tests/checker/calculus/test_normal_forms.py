@@ -55,6 +55,7 @@ def test_random_formulas_keep_their_values_and_derivatives():
         "sqrt(x + y)^3 - (x + y)*sqrt(x + y)",
         "cosh(x)^2 - sinh(x)^2 - 1",
         "abs(1 - y) - (y - 1)",
+        "Phi(x - y) + Phi(y - x) - 2*Phi(0)",
     ],
 )
 def test_the_laws_of_exp_and_log_cancel(zero):
@@ -96,6 +97,9 @@ def limit(text, end, *given, order=3):
         ("log(1 + exp(y*x)) - y*x", "inf", "0"),
         ("sqrt(x^2 + y*x) - x", "inf", "y/2"),
         ("tanh(x)", "-inf", "-1"),
+        ("(Phi(y + x) - Phi(y) - x*phi(y))/x^2", "0+", "-y*phi(y)/2"),
+        ("x^2*(1 - x*Phi(-x)/phi(x))", "inf", "1"),
+        ("Phi(y*x) + x*Phi(-x)", "inf", "1"),
     ],
 )
 def test_limits(text, end, expected):

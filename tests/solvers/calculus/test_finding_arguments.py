@@ -9,7 +9,7 @@ from verify.checker.calculus import check_argument
 from verify.checker.proofs import Unproved
 from verify.solvers.calculus import find_argument
 
-KNOWN = load("field") | load("classical")
+KNOWN = load("field") | load("classical") | load("normal")
 SECONDS = 60
 
 
@@ -31,6 +31,7 @@ def rules(account):
         "entropy-above-parabola",
         "log-sum",
         "compound-interest",
+        "gordon",
     ],
 )
 def test_a_tight_inequality_is_proved_and_no_more(key):

@@ -20,7 +20,6 @@ from verify.reductions.question import Question
 
 # A solver's hook, which is given the goal, the hypotheses, the integers and some seconds.
 FindArgument = Callable[[Node, Iterable[Node], Collection[str], float], JSON | None]
-_SHARE_FOR_SEARCH = 0.9
 
 
 class Case(NamedTuple):
@@ -46,8 +45,7 @@ class _Arguments:
                 return check_argument(goal, hypotheses, integers, entry.get("argument", {}))
             except Unproved as failure:
                 self.failure = None if self.find else failure
-        seconds = _SHARE_FOR_SEARCH * time_left()
-        if self.find and (argument := self.find(goal, hypotheses, integers, seconds)):
+        if self.find and (argument := self.find(goal, hypotheses, integers, time_left())):
             self.known.append({"goal": goal.text, "argument": argument})
             return check_argument(goal, hypotheses, integers, argument)
         return None
