@@ -1,13 +1,14 @@
-"""The standard normal distribution function and its inverse, on floats and exact numbers."""
+"""The standard normal distribution function, its density and its inverse."""
 
 import math
 from collections.abc import Callable
 
 from flint import fmpq
 
-from verify.arithmetic.functions import Number, maximum, minimum
+from verify.arithmetic.functions import exp, maximum, minimum, power
 from verify.arithmetic.infinity import INF, Infinity
 from verify.arithmetic.interval import Interval
+from verify.arithmetic.number import Number
 from verify.arithmetic.real import MAX_EXPONENT, Real
 from verify.errors import TooLarge, Undecidable, Undefined
 
@@ -19,6 +20,8 @@ def normal_cdf(x: Number) -> Number:
         return math.erfc(-x / math.sqrt(2)) / 2
     if isinstance(x, Infinity):
         return fmpq(x > 0)
+    if hasattr(x, "normal_cdf"):
+        return x.normal_cdf()
     if not isinstance(x, fmpq | Real | int):
         return _rising(normal_cdf, x)
     if x * x > 2 * MAX_EXPONENT:
@@ -26,6 +29,11 @@ def normal_cdf(x: Number) -> Number:
     if isinstance(x, Real) and x.op == "probit":
         return x.args[0]
     return _HALF if x == 0 else Real("Phi", x) if x < 0 else 1 - Real("Phi", -x)
+
+
+def normal_density(x: Number) -> Number:
+    peak = 1 / math.sqrt(2 * math.pi) if isinstance(x, float) else Real("phi", fmpq(0))
+    return exp(-power(x, fmpq(2)) / 2) * peak
 
 
 def probit(x: Number) -> Number:

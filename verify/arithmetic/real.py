@@ -17,13 +17,14 @@ is_identically_zero = late("verify.arithmetic.identity", "is_identically_zero")
 PRECISIONS = (320, 1280, 5120, 20480)
 MAX_EXPONENT = 100_000  # of exp, and the binary size of a power
 
-_BALL_OPERATIONS: dict[str, Callable[..., arb]] = {
+BALL_OPERATIONS: dict[str, Callable[..., arb]] = {
     **FIELD_OPERATIONS,
     "exp": arb.exp,
     "log": arb.log,
     "max": arb.max,
     "^": pow,
     "Phi": lambda x: (-x / arb(2).sqrt()).erfc() / 2,
+    "phi": lambda x: (-x * x / 2).exp() / (2 * arb.pi()).sqrt(),
     "probit": lambda x: -arb(2).sqrt() * (2 * x).erfcinv(),
 }
 
@@ -47,7 +48,7 @@ class Real(Ordered):
             saved, ctx.prec = ctx.prec, PRECISIONS[0]
             try:
                 balls = [a.ball if type(a) is Real else arb(a) for a in args]
-                self.ball = _BALL_OPERATIONS[op](*balls)
+                self.ball = BALL_OPERATIONS[op](*balls)
             finally:
                 ctx.prec = saved
 
@@ -96,7 +97,7 @@ class Real(Ordered):
                 for step in steps:
                     checkpoint()
                     args = [values[id(a)] if type(a) is Real else arb(a) for a in step.args]
-                    values[id(step)] = _BALL_OPERATIONS[step.op](*args)
+                    values[id(step)] = BALL_OPERATIONS[step.op](*args)
             yield values[id(self)]
 
     def enclosure(self, bits: int) -> arb:

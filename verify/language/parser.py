@@ -20,7 +20,7 @@ _CONSTANTS = {"e": apply("exp", ONE), "inf": INFINITY}
 _COMBINATIONS = dict.fromkeys(("product", "joint"))
 _WORDS = ChainMap[str, Any](CLASSES, QUANTITIES, FUNCTIONS, _COMBINATIONS)
 # Any other word is a name when no bracket follows, so a new word breaks no statement.
-_NEVER_NAMES = FUNCTIONS.keys() - {"Phi", "probit"}
+_NEVER_NAMES = FUNCTIONS.keys() - {"Phi", "phi", "probit"}
 _NEVER_NAMES |= {"TV", "KL", "chi2", "H2", "JS", "Df", "Renyi", "Dmax", "minp", "MI"}
 _NEVER_NAMES |= {"eta_TV", "eta_KL", "eta_chi2", "eta_H2", "eta_f", "eta_neighbours", "doeblin"}
 _NEVER_NAMES |= {

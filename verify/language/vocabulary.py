@@ -42,6 +42,7 @@ FUNCTIONS: dict[str, Any] = {
     "cosh": lambda x: (exp(x) + exp(-x)) / 2,
     "sinh": lambda x: (exp(x) - exp(-x)) / 2,
     "Phi": late("verify.arithmetic.normal", "normal_cdf"),
+    "phi": late("verify.arithmetic.normal", "normal_density"),
     "probit": late("verify.arithmetic.normal", "probit"),
     "abs": arithmetic.absolute,
     "ceil": arithmetic.ceiling,

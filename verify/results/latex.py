@@ -33,6 +33,7 @@ _TEMPLATES = {
     ("/", 2): r"\frac{#1}{#2}",
     ("exp", 1): r"e^{#1}",
     ("Phi", 1): r"\Phi\left(#1\right)",
+    ("phi", 1): r"\varphi\left(#1\right)",
     ("probit", 1): r"\Phi^{-1}\left(#1\right)",
     ("sqrt", 1): r"\sqrt{#1}",
     ("abs", 1): r"\left|#1\right|",

@@ -23,6 +23,7 @@ DEFINITIONS = {
     "Phi": """def Phi(x):
     from math import erfc
     return type(tolerance)(erfc(-float(x) / 2**0.5) / 2)""",
+    "phi": "def phi(x): return exp(-x * x / 2) * type(tolerance)((2 * np.pi) ** -0.5)",
     "probit": """def probit(x):
     from statistics import NormalDist
     return type(tolerance)(NormalDist().inv_cdf(float(x))) if 0 < x < 1 else inf * (2 * x - 1)""",

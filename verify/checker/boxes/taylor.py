@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from flint import arb, fmpq
 
 from verify.arithmetic import Infinity, Number, Real, Varying, exp, log
+from verify.arithmetic.real import BALL_OPERATIONS
 from verify.checker.boxes.paths import Path
 from verify.errors import Rejected, Undecidable
 
@@ -185,6 +186,13 @@ class Taylor(Varying):
     def exp(self) -> "Taylor":
         value = self.centre.mid().exp()
         return self._series(value, value, value / 2, ends(self)[1].exp() / 6)
+
+    def normal_cdf(self) -> "Taylor":
+        """Its first three derivatives are the density times 1, -x and x^2 - 1."""
+        middle, span = self.centre.mid(), ball(self)
+        density, cdf = BALL_OPERATIONS["phi"], BALL_OPERATIONS["Phi"]
+        cubic = ((span * span - 1) * density(span)).abs_upper() / 6
+        return self._series(cdf(middle), density(middle), -middle * density(middle) / 2, cubic)
 
     def log(self) -> "Taylor":
         """log(m + h) differs from its series by the integral of s^2 / (m^2 (m + s)) up to h."""

@@ -69,7 +69,7 @@ class Field(Symbols):
         def introduce(i: int) -> None:
             self._link(i, x)
             if (value := as_rational(x)) is not None:
-                self.links[i].append(self._enclosure(i, arithmetic.log(value)))
+                self.links[i].append(self.enclosure(i, arithmetic.log(value)))
 
         return GENERATORS[self.index(Meaning("log", x), introduce)]
 
@@ -115,7 +115,7 @@ class Field(Symbols):
             if (value := as_rational(x)) is not None and value > _MAX_ENCLOSED_EXPONENT:
                 self.axioms.append(self.plain_sign(GENERATORS[i] - x, True))
             elif value is not None:
-                self.axioms.append(self._enclosure(i, arithmetic.exp(value)))
+                self.axioms.append(self.enclosure(i, arithmetic.exp(value)))
             elif linear_form(x) is None:
                 tangent = self.plain_sign(GENERATORS[i] - 1 - x, False)
                 from_above = self.plain_sign(1 - GENERATORS[i] * (1 - x), False)
@@ -139,7 +139,7 @@ class Field(Symbols):
         self.links[index] = [implies(self.is_real(image, strict=True), all_of(bounds))]
 
     @staticmethod
-    def _enclosure(index: int, value: arithmetic.Number) -> Logic:
+    def enclosure(index: int, value: arithmetic.Number) -> Logic:
         low, high = (f(value, _ENCLOSURE_BITS) for f in (arithmetic.below, arithmetic.above))
         return f"(<= {logic.numeral(low)} x{index} {logic.numeral(high)})"
 

@@ -39,7 +39,7 @@ class Formulas(NamedTuple):
         kind, argument, degree = self.field.meanings[index]
         if kind == "name":
             return self.named(argument)
-        if kind in ("exp", "log"):
+        if kind in ("exp", "log", "Phi", "phi"):
             return apply(kind, self.of(argument))
         if kind == "power":
             return apply("^", self.of(argument[0]), self._generator(argument[1]))

@@ -18,7 +18,7 @@ class Meaning(NamedTuple):
     The argument of a "power" is its base, and the index of the generator in its exponent.
     """
 
-    kind: str  # "name", "exp", "log", "root", "ceil", "power" or "large power"
+    kind: str  # "name", "exp", "log", "root", "ceil", "power", "large power", "Phi" or "phi"
     argument: Any
     degree: int = 1
 

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Protocol
 
 from flint import fmpq
@@ -14,9 +15,11 @@ from verify.checker.symbolic.field import Field, as_rational, constant, linear_f
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic, all_of, any_of, either, negation
 from verify.deadline import checkpoint
 from verify.errors import Undecidable
+from verify.lazy import late
 
 _MAX_LEAVES = 3_000
 _SPLIT_ABOVE = 15  # pieces; past that, cases are cheaper than one large condition
+normal = late("verify.checker.symbolic.normal", "normal")
 _OPPOSITE = {"max": "min", "min": "max"}
 _REAL_OPERATIONS: dict[str, Callable[..., Number]] = {
     **FIELD_OPERATIONS,
@@ -93,9 +96,11 @@ class Term(Symbolic):
         if isinstance(value, Term):
             return value
         if isinstance(value, Real):
-            if value.op in ("Phi", "probit"):
-                raise Undecidable(f"{value.op} among symbols")
+            if value.op == "probit":
+                raise Undecidable("probit among symbols")
             first, *rest = value.args
+            if value.op in ("Phi", "phi"):
+                return Term.of(context, first)._piecewise(partial(normal, context.field, value.op))
             operation = Term.power if value.op == "^" else _REAL_OPERATIONS[value.op]
             return Term.of(context, operation(Term.of(context, first), *rest))
         if isinstance(value, Interval):
@@ -198,6 +203,9 @@ class Term(Symbolic):
     def exp(self) -> "Term":
         is_plain = all(linear_form(leaf) for leaf in self._pieces())
         return (self if is_plain else self._leaf(self.resolved()))._monotone(self.context.field.exp)
+
+    def normal_cdf(self) -> "Term":
+        return self._monotone(partial(normal, self.context.field, "Phi"))
 
     def _pieces(self) -> list[RationalFunction]:
         return [x for part in self.parts for x in part._pieces()] or [self.content]
