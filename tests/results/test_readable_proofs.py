@@ -112,3 +112,13 @@ def test_a_slack_bound_shows_its_gap_and_where_it_is_attained():
     assert "the worst case equals the bound" in repr(result)
     attained = result.to_dict()["gap"]["attained_at"]
     assert attained["delta"] == "1" or attained["eps"] == "0"
+
+
+def test_a_users_own_divergence_between_rows_rests_on_sympy():
+    rows = [["3/4", "1/4"], ["1/4", "3/4"]]
+    own, known = (
+        verify.check(f"between_rows({divergence}, K) <= 2", K=rows).trusts
+        for divergence in ("Df((x - 1)^2, A, B)", "chi2(A, B)")
+    )
+    assert "sympy" in own[-1]
+    assert "sympy" not in known[-1]

@@ -10,10 +10,18 @@ from verify.checker import certificate
 from verify.checker.evidence import Evidence
 from verify.checker.exact_text import Decoder
 from verify.language.evaluate import Scope
+from verify.language.syntax import Node
 from verify.language.vocabulary import QUANTITIES
 from verify.results.displayed import Result
 from verify.results.witness import Witness
 from verify.storage import write_json
+
+
+def _has_own_function(formula: Node) -> bool:
+    """At any depth, so also in what `between_rows` measures."""
+    if formula.op in QUANTITIES and "function" in QUANTITIES[formula.op].kinds:
+        return True
+    return not formula.is_data and any(map(_has_own_function, formula.args))
 
 
 class CheckedResult(Result):
@@ -55,7 +63,7 @@ class CheckedResult(Result):
         """The tools that the answer rests on."""
         proofs = () if self.evidence.counterexample else self.evidence.proofs.values()
         tools = [tool for proof in proofs for tool in proof.trusts]
-        if any("function" in QUANTITIES[q.op].kinds for q in self.evidence.statement.quantities):
+        if any(map(_has_own_function, self.evidence.statement.quantities)):
             from verify.model.generator import trust
 
             tools.append(trust())
