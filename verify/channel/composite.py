@@ -17,6 +17,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from verify.channel.drawing import draw_columns, grouped
 from verify.channel.labels import Labels, Positions, are_chosen
 from verify.channel.table import Table
 from verify.checker.audits import factored
@@ -77,11 +78,11 @@ class Whole:
 
     def draw(self, rows: Indices, generator: Any) -> Objects:
         """One output for each of those inputs."""
-        drawn = np.empty(len(rows), np.intp)
-        for x in np.unique(rows).tolist():
-            row, those = self.table.floats[x], rows == x
-            drawn[those] = generator.choice(len(row), size=int(those.sum()), p=row / row.sum())
-        return np.fromiter(self.outputs, object)[drawn]
+        return self._objects[draw_columns(self.table, rows, generator)]
+
+    @cached_property
+    def _objects(self) -> Objects:
+        return np.fromiter(self.outputs, object)
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +155,7 @@ class Independent(_Composite):
         for part, places in self._places.items():
             own = self.codes[np.array(places)[:, None], rows]
             cells[places] = part.draw(own.ravel(), generator).reshape(own.shape)
-        return np.fromiter(map(tuple, cells.T.tolist()), object, len(rows))
+        return np.fromiter(zip(*cells.tolist(), strict=True), object, len(rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,13 +201,10 @@ class PublicChoice(_Composite):
         return self.choice.entry(0, j) * own
 
     def draw(self, rows: Indices, generator: Any) -> Objects:
-        keys, outputs = (
-            self.choice.draw(np.zeros_like(rows), generator),
-            np.empty(len(rows), object),
-        )
-        chosen = np.array([self.choice.column(key) for key in keys], np.intp)
-        for j in np.unique(chosen).tolist():
-            outputs[chosen == j] = self.parts[j].draw(self.codes[j, rows[chosen == j]], generator)
+        chosen = draw_columns(self.choice.table, np.zeros_like(rows), generator)
+        keys, outputs = self.choice._objects[chosen], np.empty(len(rows), object)
+        for j, those in grouped(chosen):
+            outputs[those] = self.parts[j].draw(self.codes[j, rows[those]], generator)
         return np.fromiter(zip(keys, outputs, strict=True), object, len(rows))
 
 

@@ -10,15 +10,18 @@ from flint import fmpq
 from numpy.typing import DTypeLike, NDArray
 
 from verify.channel.composite import Structure, Whole
+from verify.channel.drawing import draw_columns, draw_from_row, generator_of
 from verify.channel.labels import Labels, Positions
 from verify.channel.outputs import MOST_LISTED, Outputs, listed
 from verify.channel.table import Table
 from verify.channel.written_out import count_text, written_out
-from verify.model.matrices.entries import SMALL
+from verify.errors import InputError
+from verify.model.matrices.entries import SMALL, Indices
 from verify.results.displayed import Displayed
 from verify.results.numbers import to_python
 
 _LISTED_OUTPUTS = 1 << 16
+_BATCH = 1 << 14  # outputs of a composite whose coordinates are held at once
 
 
 class Conditional(Displayed):
@@ -96,21 +99,35 @@ class Conditional(Displayed):
         return Positions(self.inputs)
 
     def sample(self, x: Any, rng: Any = None, size: Any = None) -> Any:
-        """The label of one output for the input x, or an array of `size` of them."""
-        generator = rng if hasattr(rng, "choice") else np.random.default_rng(rng)
-        position = self._positions.of_input(x)
-        if not isinstance(self.structure, Whole) and not self._is_worth_writing(size):
-            rows = np.full(1 if size is None else size, position)
-            labels = self.structure.draw(rows.ravel(), generator)
-            return labels[0] if size is None else labels.reshape(rows.shape)
-        row = self.table.floats[position]
-        drawn = generator.choice(len(row), size=size, p=row / row.sum())
-        return self.labels[drawn] if size is None else self._output_array[drawn]
+        """The label of one output for the input x, or an array of `size` of them.
 
-    def _is_worth_writing(self, size: Any) -> bool:
+        For a list, an array or a Series of inputs, it is an array with one output for each.
+        By default the operating system's secure generator draws, with exactly the probabilities
+        of the entries. So does any generator of `random`. NumPy's, or a seed, draws in floats.
+        """
+        generator = generator_of(rng)
+        if self._positions.are_several(x):
+            if size is not None:
+                raise InputError(f"size = {size!r:.40} is for one input, not many. Drop it.")
+            return self._draw(self._positions.of_inputs(x), generator)
+        position = self._positions.of_input(x)
+        if size is not None:
+            rows = np.full(size, position)
+            return self._draw(rows.ravel(), generator).reshape(rows.shape)
+        if self._is_worth_writing(1):
+            return self.labels[draw_from_row(self.table, position, None, generator)]
+        return self.structure.draw(np.array([position]), generator)[0]
+
+    def _draw(self, rows: Indices, generator: Any) -> NDArray[Any]:
+        if self._is_worth_writing(len(rows)):
+            return self._output_array[draw_columns(self.table, rows, generator)]
+        batches = np.array_split(rows, 1 + len(rows) // _BATCH)
+        return np.concatenate([self.structure.draw(batch, generator) for batch in batches])
+
+    def _is_worth_writing(self, draws: int) -> bool:
         """Draws from a row of the matrix are quicker than draws of every coordinate."""
-        draws = 1 if size is None else int(np.prod(size))
-        return self.is_listed and len(self) * self.shape[1] <= max(SMALL, 16 * draws)
+        is_small = self.is_listed and len(self) * self.shape[1] <= max(SMALL, 16 * draws)
+        return is_small or isinstance(self.structure, Whole)
 
     @cached_property
     def _output_array(self) -> NDArray[Any]:

@@ -1,18 +1,22 @@
 """Unbiased estimates of the inputs' frequencies, or of sums of them, from a mechanism's reports."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from verify.channel.composite import Structure
 from verify.channel.files import as_distribution, as_matrix
-from verify.channel.labels import Labels, Positions, as_label, matching
+from verify.channel.labels import Labels, Positions, factorised, matching
+from verify.channel.pooling import pooled_counts, pooled_matrix
 from verify.errors import InputError
 from verify.model.matrices.entries import Floats
 from verify.solvers.estimates import best_estimates
 from verify.solvers.floats import floats
+
+# Rounding to decimals gives a singular matrix full rank. Inverting that noise would add variance.
+_NOISE = 1e-10, 1e-14
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,15 +45,10 @@ class Estimator:
 
     def _counts(self, reports: Iterable[Any], least: int) -> Floats:
         counts, positions = np.zeros(len(self.outputs)), Positions(self.outputs)
-        for report, count in _tally(reports):
+        for report, count in zip(*_tally(reports, least), strict=True):
             if (y := positions.get(report)) is None:
-                raise InputError(
-                    f"The report {report!r:.40} is not an output of the mechanism. Give each "
-                    f"user's output by its label, such as {self.outputs[0]!r:.40}."
-                )
+                raise _no_output(report, self.outputs[0])
             counts[y] += count
-        if counts.sum() < least:
-            raise InputError(f"There are {counts.sum():.0f} reports. Give at least {least}.")
         return counts
 
     def __repr__(self) -> str:
@@ -62,13 +61,33 @@ def best_estimator(
 ) -> Estimator:
     masses = np.full(len(inputs), 1 / len(inputs)) if prior is None else _prior(prior, inputs)
     answers = np.eye(len(inputs)) if queries is None else _answers(queries, inputs)
-    if (matrix := best_estimates(masses, mechanism, answers)) is None:
+    found = (best_estimates(masses, mechanism, answers, noise) for noise in _NOISE)
+    if (matrix := next((x for x in found if x is not None), None)) is None:
         raise InputError(
             f"No estimate from this mechanism is unbiased: it has {len(inputs)} inputs and rank "
             f"{np.linalg.matrix_rank(mechanism)}, so different frequencies give the same reports. "
             "Design one for the objective variance(P, K), or estimate fewer queries."
         )
     return Estimator(matrix, outputs, np.maximum(masses @ (mechanism @ matrix**2 - answers**2), 0))
+
+
+def pooled_estimate(
+    structure: Structure, inputs: Labels, reports: Iterable[Any], prior: Any, queries: Any
+) -> Floats:
+    """For a composite that is too large to write out: from the counts of each coordinate."""
+    matrix = best_estimator(pooled_matrix(structure), inputs, (), prior, queries).matrix
+    try:
+        counts = pooled_counts(structure, *_tally(reports, 1))
+    except LookupError as error:
+        raise _no_output(error.args[0], structure.label(0)) from None
+    return counts @ matrix / counts.sum()
+
+
+def _no_output(report: Any, example: Any) -> InputError:
+    return InputError(
+        f"The report {report!r:.40} is not an output of the mechanism. Give each "
+        f"user's output by its label, such as {example!r:.40}."
+    )
 
 
 def _prior(value: Any, inputs: Labels) -> Floats:
@@ -82,13 +101,12 @@ def _answers(value: Any, inputs: Labels) -> Floats:
     return floats(queries.rows).T[order]
 
 
-def _tally(reports: Any) -> Iterable[tuple[Any, int]]:
+def _tally(reports: Any, least: int) -> tuple[list[Any], Any]:
     if isinstance(reports, str | bytes | dict) or not isinstance(reports, Iterable):
         raise InputError(
             f"reports = {reports!r:.60} must be a list or an array. Give one output for each user."
         )
-    values = np.asarray(reports) if hasattr(reports, "__array__") else None
-    if values is None or values.ndim != 1 or values.dtype == object:
-        return Counter(map(as_label, reports if values is None else values)).items()
-    labels, counts = np.unique(values, return_counts=True)
-    return zip(labels.tolist(), counts.tolist(), strict=True)
+    labels, places = factorised(reports)
+    if len(places) < least:
+        raise InputError(f"There are {len(places)} reports. Give at least {least}.")
+    return labels, np.bincount(places)

@@ -8,9 +8,11 @@ are an error.
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verify.errors import InputError
 
@@ -77,6 +79,37 @@ class Positions:
         if (found := self.get(as_label(x))) is None:
             raise InputError(f"There is no input {x!r:.40}. Choose one of: {_listed(self.labels)}.")
         return found
+
+    def are_several(self, x: Any) -> bool:
+        """Whether x is a list or an array of labels. One that spells a single label is not."""
+        if not isinstance(x, list | range) and not (hasattr(x, "__array__") and np.ndim(x)):
+            return False
+        return len(x) > self._longest or self.get(as_label(list(x))) is None
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(len(str(label)) for label in self.labels)
+
+    def of_inputs(self, inputs: Any) -> NDArray[np.intp]:
+        distinct, places = factorised(inputs)
+        return np.array(list(map(self.of_input, distinct)), np.intp)[places]
+
+
+def factorised(values: Iterable[Any]) -> tuple[list[Hashable], NDArray[np.intp]]:
+    """The distinct labels among many, and the place of each value among those."""
+    if hasattr(values, "__array__"):
+        array = np.asarray(values)
+        if array.ndim == 1 and array.dtype.kind in "biuf":
+            distinct, places = np.unique(array, return_inverse=True)
+            return distinct.tolist(), places
+        values = array.tolist()
+    keys = list(values)
+    try:
+        numbers = dict.fromkeys(keys, 0)
+    except TypeError:  # lists or arrays stand for tuples
+        numbers = dict.fromkeys(keys := list(map(as_label, keys)), 0)
+    numbers = {key: number for number, key in enumerate(numbers)}
+    return list(numbers), np.fromiter(map(numbers.get, keys), np.intp, len(keys))
 
 
 def matching(labels: Labels, wanted: Labels, name: str, wanted_name: str) -> list[int]:

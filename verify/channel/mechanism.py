@@ -12,7 +12,7 @@ from verify.channel import combining
 from verify.channel.composite import Independent, PublicChoice, Whole
 from verify.channel.conditional import Conditional
 from verify.channel.entries import exponential, parameter
-from verify.channel.estimator import Estimator, best_estimator
+from verify.channel.estimator import Estimator, best_estimator, pooled_estimate
 from verify.channel.formats import read_grid
 from verify.channel.grid import Grid, grid_of, is_sequence
 from verify.channel.labels import Labels, checked_labels
@@ -131,6 +131,8 @@ class Mechanism(Conditional):
 
     def estimate(self, reports: Iterable[Any], prior: Any = None, queries: Any = None) -> Any:
         """Unbiased frequencies of the inputs, as an array, from one output for each user."""
+        if not self.is_listed:
+            return pooled_estimate(self.structure, self.inputs, reports, prior, queries)
         return self.estimator(prior, queries)(reports)
 
     def measure(self, name: str, peak: Peak) -> Measure:

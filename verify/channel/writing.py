@@ -4,6 +4,8 @@ import csv
 import io
 import json
 from collections.abc import Hashable
+from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +27,9 @@ def write(path: FilePath, table: Table, inputs: Labels, outputs: Labels) -> None
     if suffix == ".npy":
         content = _array(table, path)
     elif suffix == ".json":
-        document = {"inputs": inputs, "outputs": outputs, "K": _cells(table)}
+        document: dict[str, Any] = {"inputs": inputs, "outputs": outputs, "K": _cells(table)}
+        if _are_decimals(table):
+            document["K"] = table.floats.tolist()
         content = (json.dumps(document, default=str) + "\n").encode()
     elif suffix in TEXT_SUFFIXES:
         content = _text(table, inputs, outputs, "\t" if suffix in (".tsv", ".txt") else ",")
@@ -34,10 +38,20 @@ def write(path: FilePath, table: Table, inputs: Labels, outputs: Labels) -> None
     write_bytes(path, content)
 
 
+def _are_decimals(table: Table) -> bool:
+    """Whether the entries were given as Decimals, which floats show and whose rows sum to 1."""
+    if table.from_floats or table.rounding or table.notes:
+        return False
+    cells = chain.from_iterable(table.grid.cells)
+    return all(isinstance(x, Decimal) and x == Decimal(repr(float(x))) for x in cells)
+
+
 def _cells(table: Table) -> list[list[str]]:
     """Entries that carry rounding are written as they came, and so go on carrying it."""
     if table.from_floats:
         return [list(map(repr, row.tolist())) for row in table.grid.cells]
+    if _are_decimals(table):
+        return [[f"{x:f}" if 0 < x < 1 else f"{x:.1f}" for x in row] for row in table.grid.cells]
     rows = table.grid.cells if table.rounding else map(table.row, range(table.shape[0]))
     return [list(map(str, row)) for row in rows]
 
@@ -58,7 +72,8 @@ def _array(table: Table, path: FilePath) -> bytes:
 
 def _text(table: Table, inputs: Labels, outputs: Labels, delimiter: str) -> bytes:
     rows: list[list[Any]] = _cells(table)
-    if (inputs, outputs) != tuple(tuple(range(size)) for size in table.shape):
+    is_numbered = (inputs, outputs) == tuple(tuple(range(size)) for size in table.shape)
+    if not is_numbered or _are_decimals(table):  # pandas takes the first row for a header
         body = ([_inert(label), *row] for label, row in zip(inputs, rows, strict=True))
         rows = [["", *map(_inert, outputs)], *body]
     stream = io.StringIO()

@@ -5,6 +5,8 @@ import argparse
 import verify
 from verify.channel.writing import TEXT_SUFFIXES
 from verify.cli import options, outputs
+from verify.engine.design.decimals import PLACES, checked_places
+from verify.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,11 +18,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_hypotheses(parser)
     options.add_evidence(parser)
     outputs.add(parser, "--out", "save the mechanism as CSV, TSV or JSON", TEXT_SUFFIXES)
+    parser.add_argument(
+        "--decimals", nargs="?", type=int, const=PLACES, metavar="PLACES",
+        help=f"save plain decimals that are still exactly private ({PLACES} places), not fractions",
+    )  # fmt: skip
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if (places := arguments.decimals) is not None:
+        checked_places(places)
+        if not arguments.out:
+            raise InputError("--decimals says how the mechanism is saved. Add --out FILE.")
     result = verify.design(arguments.objective, **options.keywords(arguments))
     if arguments.out:
-        result.mechanism.save(arguments.out)
+        (result.in_decimals(places) if places else result.mechanism).save(arguments.out)
     options.show(result, arguments)
     return 0

@@ -1,7 +1,7 @@
 """A door for cvxpy users: the privacy constraints, and a way back to an exact mechanism."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from verify.channel.grid import grid_of
 from verify.channel.mechanism import Mechanism
 from verify.checker.witness import admit
 from verify.engine.design.api import inside
+from verify.engine.design.decimals import in_decimals
 from verify.engine.design.reading import Request, read_request, require_classes
 from verify.engine.design.result import table
 from verify.engine.settings import as_hypotheses
@@ -113,22 +114,32 @@ class Repair(Result):
 
 
 def make_private(
-    matrix: Any, given: Iterable[str] | str, *, objective: Any = None, **values: Any
+    matrix: Any,
+    given: Iterable[str] | str,
+    *,
+    objective: Any = None,
+    decimals: int | None = None,
+    **values: Any,
 ) -> Repair:
     """An exactly private mechanism near a solver's answer: an array, or the solved variable.
 
     `objective` is a function of an array, or with a variable a cvxpy problem or expression.
+    With `decimals`, the entries have that many places, and are saved as plain decimals.
     """
     is_variable = hasattr(matrix, "is_affine")
     if is_variable and matrix.value is None:
         raise InputError("The variable has no value. Solve the problem first.")
     grid = grid_of(matrix.value if is_variable else matrix, "the matrix")
+    if isinstance(matrix, Mechanism):
+        grid = replace(grid, row_labels=matrix.inputs, column_labels=matrix.labels)
     answer = _nearly_stochastic(grid.cells)
     request = _read(answer.shape, given, values, grid.row_labels)
     rows = repaired(on_grid(answer), _classes(request, len(answer)))
     admit(request.statement, completed(request.statement, Instance({"K": rows})))
     mechanism = Mechanism(rows, request.inputs, grid.column_labels)
-    pairs = zip(rows, answer.tolist(), strict=True)
+    if decimals is not None:
+        mechanism = in_decimals(mechanism, request.statement, decimals)
+    pairs = zip(mechanism.rows, answer.tolist(), strict=True)
     moved = max(sum(abs(x - exactly(y)) for x, y in zip(*pair, strict=True)) for pair in pairs) / 2
     ends = [] if objective is None else [answer, np.asarray(mechanism)]
     return Repair(mechanism, float_above(moved), *(_value(objective, matrix, x) for x in ends))

@@ -10,6 +10,7 @@ from verify.channel.estimator import Estimator
 from verify.channel.mechanism import Mechanism
 from verify.checker.evidence import Evidence
 from verify.engine.design.comparisons import Comparison, comparisons
+from verify.engine.design.decimals import PLACES, in_decimals
 from verify.engine.design.reading import Request
 from verify.reductions.design.objectives import Variance, is_variance, objective
 from verify.results.layout import aligned, labelled
@@ -37,6 +38,10 @@ class Design(WorstCase):
         return Mechanism(
             self.evidence.example.instance["K"], self.request.inputs, self.request.outputs
         )
+
+    def in_decimals(self, places: int = PLACES) -> Mechanism:
+        """The mechanism in plain decimals, which are still exactly in its class."""
+        return in_decimals(self.mechanism, self.evidence.statement, places)
 
     @cached_property
     def _variance(self) -> Variance | None:
