@@ -87,6 +87,7 @@ def test_what_a_sampler_prints_in_a_worker_stays_out_of_the_json(tmp_path):
     source = "import random\nprint('loaded')\ndef coin(x): return x ^ (random.random() < 0.4)"
     (tmp_path / "noisy.py").write_text(source)
     words = f"audit {tmp_path}/noisy.py:coin --inputs 0,1 --eps 1 --jobs 2 --json".split()
+    words.append("--no-trace")
     done = subprocess.run([sys.executable, "-m", "verify", *words], capture_output=True, text=True)
     assert json.loads(done.stdout)["verdict"] == "supported"
     assert done.stderr.count("loaded") > 1

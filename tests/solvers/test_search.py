@@ -11,7 +11,7 @@ import tqdm
 
 import verify
 from verify.checker.evidence import Evidence
-from verify.engine import claims
+from verify.engine import searching
 from verify.engine.attempts import try_point
 from verify.engine.margins import narrow_the_margin
 from verify.language.reader import read_claim
@@ -122,7 +122,7 @@ def test_progress_is_shown_only_on_a_terminal(monkeypatch):
 
 
 def test_what_a_reduction_settles_is_not_searched(monkeypatch):
-    monkeypatch.setattr(claims.searching, "start_search", None)
+    monkeypatch.setattr(searching, "start_search", None)
     assert verify.check("TV(KP, KQ) <= tanh(eps/2)", "ldp(eps, 0)").verdict == "proved"
     assert verify.worst_case("TV(KP, KQ)", "ldp(log(3), 0)").upper == F(1, 2)
 

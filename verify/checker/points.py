@@ -68,7 +68,7 @@ class Finding:
             return bool(self.upper < self.bound)
         return bool(self.excess < 0 if self.question.strict else self.excess <= 0)
 
-    @property
+    @cached_property
     def agrees(self) -> bool:
         return self.holds or (not self.question.strict and self._is_negligible(self.excess))
 

@@ -1,11 +1,11 @@
 """The stages of the work on each inequality of a claim."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import islice, product
 
 from verify.checker.evidence import Evidence
-from verify.deadline import Deadline, time_left
+from verify.deadline import Deadline, checkpoint, time_left
 from verify.engine import searching
 from verify.engine.attempts import offer, try_point
 from verify.engine.effort import Effort
@@ -116,8 +116,14 @@ class Goal:
             yield searching.what_would_help(self.evidence, self.goal)
 
     def _try_points(self, points: Iterator[Point]) -> None:
-        while not self.evidence.counterexample and (point := next(points, None)) is not None:
-            try_point(self.evidence, self.goal, point)
+        """Once a point disagrees, the rest may not use up the time that the search needs."""
+        allowance = Deadline(time_left() / 4)
+        with suppress(OutOfTime):
+            while not self.evidence.counterexample and (point := next(points, None)) is not None:
+                agree = all(finding.agrees for finding in self.evidence.at(self.goal))
+                with nullcontext() if agree else allowance:
+                    checkpoint()
+                    try_point(self.evidence, self.goal, point)
 
     def _prove(self, seconds: float) -> None:
         """A proof that ran out of time before it could show tightness is made again."""
