@@ -3,7 +3,7 @@
 A refutation, a proof or a worst case is checked by the checker alone. Solvers are loaded only to
 look for what a certificate could leave out: points at which a `supported` claim fails, and a range
 on which a formula has no value, where the checker cannot rule that out. They also propose the
-multipliers that an older certificate lacks.
+multipliers and bases that an older certificate lacks.
 """
 
 from collections.abc import Mapping
@@ -24,9 +24,8 @@ _SECONDS = 120  # for the probes: ample for a claim that was settled on a much f
 def recheck(source: Mapping[str, Any] | str | PathLike[str]) -> Recheck:
     """Whether a certificate, or the file that holds one, establishes its statement."""
     document = read_document(source)
-    evidence = certificate.read_statement(document)
     try:
-        certificate.replay(evidence, _migrated(evidence, document))
+        evidence = _replayed(document)
         if not evidence.counterexample:
             _look_for_omissions(evidence)
     except Rejected as rejection:
@@ -34,14 +33,18 @@ def recheck(source: Mapping[str, Any] | str | PathLike[str]) -> Recheck:
     return Recheck(evidence)
 
 
-def _migrated(evidence: Evidence, document: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A certificate that names the lemma `binary-test` has no multipliers for the pair problem."""
-    lemmas = document.get("lemmas")
-    if not isinstance(lemmas, list) or "binary-test" not in lemmas:
-        return document
-    from verify.engine.migration import with_new_multipliers
+def _replayed(document: Mapping[str, Any]) -> Evidence:
+    """A certificate that fails is tried once more, if it is for older programs."""
+    try:
+        certificate.replay(evidence := certificate.read_statement(document), document)
+    except Rejected:
+        from verify.engine.migration import migrated
 
-    return with_new_multipliers(evidence, document)
+        evidence = certificate.read_statement(document)
+        if (renewed := migrated(evidence, document)) is None:
+            raise
+        certificate.replay(evidence, renewed)
+    return evidence
 
 
 def _look_for_omissions(evidence: Evidence) -> None:

@@ -33,6 +33,7 @@ FORMULAS = [
     "E(3/2, Q, P) - Renyi(2, P, Q) * Renyi(1/2, Q, P) + Renyi(1, P, Q) + Dmax(Q, P, 3/5)",
     "Df(x*log(x), P, Q) + Df((x - 1)^2/(x + 1), Q, P) + minp(KQ)",
     "eta(2, K) + F(3/2, 1/2, K) + PML(1/10, K) + prior_PML(Q, K) + eta_neighbours(2, K)",
+    "against_prior(max(KL(A, B), TV(B, (A + B)/2)), P, K)",
     f"MI(P, K) + loss(P, K, {COSTS}) + worst_loss(K, {COSTS})",
     "variance(Q, K) + variance(P, K, [[1, 0, 2]])",
     "-TV(P, Q)^2 - (1 - TV(P, Q))/(2/3) + (-TV(P, Q))^3 + 2^-TV(P, Q) + (TV(P, Q)^2)^(1/3)",

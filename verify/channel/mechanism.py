@@ -181,6 +181,12 @@ class Mechanism(Conditional):
     def maximal_leakage(self) -> Measure:
         return self.measure("leakage", sum_of_extremes(self.table, True).logarithm())
 
+    def capacity(self) -> Measure:
+        """The most mutual information, in nats, with a `prior` that reaches it."""
+        from verify.channel.measures.capacity import capacity
+
+        return capacity(self.table, self.inputs, self.structure)
+
     def doeblin(self) -> Measure:
         return self.measure("doeblin", sum_of_extremes(self.table, False))
 

@@ -12,7 +12,7 @@ The hypotheses always speak of the whole cascade, so eps and delta may depend on
 tight if the reduction is exact and all three hold with equality.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,12 +41,27 @@ def cascade_target(question: Question) -> Target | None:
     return found[0] if len(found) == 1 and not found[0].negated else None
 
 
-def stage_name(question: Question) -> str:
-    """What an invariant calls the number of stages so far."""
-    name = "stage"
+def fresh_name(name: str, question: Question) -> str:
     while name in question.coordinates:
         name += "_"
     return name
+
+
+def stage_name(question: Question) -> str:
+    """What an invariant calls the number of stages so far."""
+    return fresh_name("stage", question)
+
+
+def invariant_region(question: Question, invariant: Node, branch: Branch) -> Region:
+    """The coordinates. What the invariant shares with the claim may be taken to be defined."""
+    assert question.larger
+    scope = regions.symbolic_scope(question, branch)
+    shared = set(question.larger.walk()) & set(invariant.walk())
+    with branch.reading_the_statement():
+        for node in _formulas(invariant, question):
+            if node in shared:
+                scope(node)
+    return Region(question, branch, scope)
 
 
 @dataclass(frozen=True)
@@ -92,15 +107,7 @@ class _Induction:
         regions.conclude(region, self.tightness)
 
     def _region(self, branch: Branch) -> Region:
-        """The coordinates. What the invariant shares with the claim may be taken to be defined."""
-        assert self.question.larger
-        scope = regions.symbolic_scope(self.question, branch)
-        shared = set(self.question.larger.walk()) & set(self.invariant.walk())
-        with branch.reading_the_statement():
-            for node in _formulas(self.invariant, self.question):
-                if node in shared:
-                    scope(node)
-        return Region(self.question, branch, scope)
+        return invariant_region(self.question, self.invariant, branch)
 
     def _steps(self, region: Region) -> Number:
         return region.scope(self.question.facts.cascades[0].steps)
@@ -124,10 +131,10 @@ def _formulas(node: Node, question: Question) -> Iterator[Node]:
         yield from _formulas(arg, question)
 
 
-def _read_invariant(question: Question, document: Mapping[str, Any]) -> Node:
+def read_invariant(question: Question, document: Mapping[str, Any], names: Iterable[str]) -> Node:
     text = expect(document.get("invariant"), str, "the invariant")
     invariant = parse_expression(text, "invariant")
-    allowed = (*question.coordinates, stage_name(question))
+    allowed = (*question.coordinates, *names)
     for node in _formulas(invariant, question):
         if node.op not in ("number", *OPERATORS, *FUNCTIONS) and node.text not in allowed:
             raise Unproved(f"its invariant has '{node.text[:60]}', which is not a coordinate")
@@ -142,7 +149,7 @@ def check(
 ) -> Proof:
     if (target := cascade_target(question)) is None:
         raise Unproved("an induction needs one hockey-stick divergence after a cascade")
-    invariant = _read_invariant(question, document)
+    invariant = read_invariant(question, document, [stage_name(question)])
     if not 1 <= (start := expect(document.get("start"), int, "the first stage")) <= MAX_START:
         raise Unproved(f"an induction starts at a stage from 1 to {MAX_START}")
     bases, tightness = Bases(regions.read_bases(document), find_basis), Tightness(question.is_exact)

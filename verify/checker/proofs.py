@@ -18,6 +18,7 @@ METHODS = {
     "regions": "verify.checker.regions",
     "direct": "verify.checker.direct",
     "induction": "verify.checker.induction",
+    "walks": "verify.checker.walks",
     "boxes": "verify.checker.boxes.programs",
     "chaining": "verify.checker.chaining",
     "calculus": "verify.checker.calculus.method",

@@ -7,13 +7,48 @@ from typing import Any
 from verify.checker.certificate import MAX_POINTS
 from verify.checker.evidence import Evidence
 from verify.checker.exact_text import Decoder, encode, expect
+from verify.checker.proofs import check_proof
 from verify.engine.effort import Effort
+from verify.engine.provers import find_basis
 from verify.errors import Undecidable, Undefined
 from verify.reductions.pair_problem.program import LEMMAS
 from verify.solvers.bounds import propose
 
+_LATER = ("bayes", "capacity", "merged-outputs", "walk")
 
-def with_new_multipliers(evidence: Evidence, document: Mapping[str, Any]) -> dict[str, Any]:
+
+def migrated(evidence: Evidence, document: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    """None for a certificate that is not older.
+
+    One that names the lemma `binary-test` has no multipliers for the pair problem. One that lacks
+    a lemma in `_LATER` is for programs without that lemma's constraints.
+    """
+    lemmas = document.get("lemmas")
+    if not isinstance(lemmas, list) or document.get("verdict") == "refuted":
+        return None
+    used = (name for question in evidence.questions for name in question.lemmas)
+    if any(name in _LATER and name not in lemmas for name in used):
+        return _with_new_multipliers(evidence, _with_new_bases(evidence, document))
+    return _with_new_multipliers(evidence, document) if "binary-test" in lemmas else None
+
+
+def _with_new_bases(evidence: Evidence, document: Mapping[str, Any]) -> dict[str, Any]:
+    """The same proofs, with bases for the programs as they now are, and all their lemmas."""
+
+    def renewed(proof: dict[str, Any]) -> dict[str, Any]:
+        goal = expect(proof.get("goal"), int, "a proof's goal")
+        if "bases" not in proof or not 0 <= goal < len(evidence.questions):
+            return proof
+        found = check_proof(evidence.questions[goal], proof, find_basis=find_basis)
+        return {"goal": goal, **found.document}
+
+    listed = expect(document.get("proofs", []), list, "the proofs")
+    proofs = [renewed(expect(proof, dict, "a proof")) for proof in listed]
+    lemmas = [name for question in evidence.questions for name in question.lemmas]
+    return {**document, "proofs": proofs, "lemmas": [*document["lemmas"], *lemmas]}
+
+
+def _with_new_multipliers(evidence: Evidence, document: Mapping[str, Any]) -> dict[str, Any]:
     """The same points, witnesses and conclusion, with multipliers for the pair problem."""
     points, decoder = expect(document.get("points", []), list, "the points"), Decoder()
 

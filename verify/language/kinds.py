@@ -94,6 +94,19 @@ def _check_two_rows(measure: Node, call: Node) -> None:
             f"The first argument of '{short(call)}' must speak of the rows A and B, and of no "
             "other distribution or mechanism. Write, for example, between_rows(chi2(A, B), K)."
         )
+    if call.op == "against_prior" and not all(map(_compares_mixtures, quantities(measure))):
+        raise InputError(
+            f"The first argument of '{short(call)}' may hold only divergences between the "
+            "posterior A, the prior B and their mixtures. Write, for example, "
+            "against_prior(KL(A, B), P, K)."
+        )
+
+
+def _compares_mixtures(quantity: Node) -> bool:
+    """Then it has the same value when inputs with equal rows are given as one."""
+    objects = (node for node in quantity.walk() if node.kind)
+    is_divergence = QUANTITIES[quantity.op].kinds.count("distribution") == 2
+    return is_divergence and all(node.op in ("row", "mixture") for node in objects)
 
 
 def _object(kind: str, node: Node, call: Node) -> Iterator[Condition]:

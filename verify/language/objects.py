@@ -9,6 +9,7 @@ from verify.language.syntax import (
     MECHANISM,
     ONE,
     OPERATIONS,
+    OVER_PAIRS,
     ROWS,
     SIZES,
     STANDARD_OBJECTS,
@@ -41,7 +42,7 @@ def _is_standard(formula: Node) -> bool:
     if formula.op == "==" and not all(side.kind or not side.objects for side in formula.args):
         return False
     return all(
-        node.op != "between_rows"
+        node.op not in OVER_PAIRS
         and (node.op not in OPERATIONS or node.text in STANDARD_OBJECTS)
         and all(arg.kind for kind, arg in argument_kinds(node) if kind in OBJECT_KINDS)
         for node in formula.walk()

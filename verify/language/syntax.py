@@ -23,13 +23,14 @@ _NO_OBJECTS: frozenset[str] = frozenset()
 _BINDERS = ("Df", "eta_f")  # their first argument is a function of x
 _COPIES = {"product of copies": "product", "joint of copies": "joint"}
 OPERATIONS = ("@", "mixture", "product", "joint", *_COPIES)  # from objects to an object
+OVER_PAIRS = ("between_rows", "against_prior")  # the largest value of a formula in A and B
 
 
 class Node:
     """`op` is "number", "name", "list", an operator, a relation or a word of the vocabulary.
 
     Distributions and mechanisms are the *objects*. A named one has the op "object", and a "row"
-    is one of the two that `between_rows` ranges over.
+    is one of the two that a word in OVER_PAIRS ranges over.
     """
 
     __slots__ = (
@@ -89,7 +90,7 @@ class Node:
             node = stack.pop()
             yield node
             if not node.is_data:
-                stack += reversed(node.args[node.op == "between_rows" :])
+                stack += reversed(node.args[node.op in OVER_PAIRS :])
 
     def rewrite(self, replace: Callable[["Node"], "Node | None"]) -> "Node":
         """The formula with each outermost subformula that `replace` answers for replaced."""

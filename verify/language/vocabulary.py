@@ -13,7 +13,7 @@ from flint import fmpq
 from verify import arithmetic
 from verify.arithmetic import INF, Number, exp, log, maximum, minimum
 from verify.errors import Undecidable, Undefined
-from verify.language.syntax import DISTRIBUTION, MECHANISM, ZERO, Node
+from verify.language.syntax import DISTRIBUTION, MECHANISM, OVER_PAIRS, ZERO, Node
 from verify.lazy import late
 from verify.model import channels, divergences
 from verify.model.divergences import Matrix, Term, Vector
@@ -176,6 +176,12 @@ QUANTITIES = {
     "between_rows": Quantity(
         ("of two rows", "mechanism"), _between_rows, low=-INF, latex=[r"\max_{A, B \in #2} #1"]
     ),
+    "against_prior": Quantity(
+        ("of two rows", "distribution", "mechanism"),
+        late("verify.model.known_inputs", "against_prior"),
+        low=-INF,
+        latex=[r"\max_{y,\; A = #2 \mid #3 = y,\; B = #2} #1"],
+    ),
     "F": Quantity(
         ("gamma", "a divergence", "mechanism"), channels.curve, high=_UNIT, latex=["F_{#1}(#2, #3)"]
     ),
@@ -232,7 +238,7 @@ def argument_kinds(call: Node) -> list[tuple[str, Node]]:
 
 def natural_range(quantity: Node) -> tuple[Number, Number]:
     """The least and the largest value that a quantity can have, whatever the hypotheses."""
-    if quantity.op == "between_rows" and quantity.args[0].op in QUANTITIES:
+    if quantity.op in OVER_PAIRS and quantity.args[0].op in QUANTITIES:
         return natural_range(quantity.args[0])
     word = QUANTITIES[quantity.op]
     unsmoothed = quantity.op == "Dmax" and len(quantity.args) == 2

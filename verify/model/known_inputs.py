@@ -1,6 +1,6 @@
 """Quantities of a mechanism whose inputs come with a prior, costs or a neighbour relation."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import combinations, pairwise
 
 from verify.arithmetic import Number, log, maximum
@@ -23,6 +23,19 @@ def column_ends(prior: Vector, matrix: Matrix) -> list[tuple[Number, Number]]:
     possible = [row for row, mass in zip(matrix, prior, strict=True) if mass != 0]
     tops = (maximum(*column) for column in columns(possible))
     return list(zip(tops, push(prior, matrix), strict=True))
+
+
+def against_prior(
+    measure: Callable[[Vector, Vector], Number], prior: Vector, matrix: Matrix
+) -> Number:
+    """The largest measure(posterior, prior), over the outputs that can occur."""
+    outputs = zip(columns(matrix), push(prior, matrix), strict=True)
+    posteriors = (
+        tuple(weight * entry / mass for weight, entry in zip(prior, column, strict=True))
+        for column, mass in outputs
+        if mass != 0
+    )
+    return maximum(*(measure(posterior, prior) for posterior in posteriors))
 
 
 def edges(inputs: int, graph: Matrix | None = None) -> list[tuple[int, int]]:

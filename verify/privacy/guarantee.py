@@ -60,10 +60,14 @@ class LinearOnEvents(Guarantee):
     """One linear inequality on each event says all that it says of a mechanism with two outputs."""
 
     preposition: ClassVar[str] = "of"  # in the constraint's name
+    lemmas: ClassVar[Mapping[str, str]] = {}  # if the inequality is not its definition
 
     @abstractmethod
     def excess_on(self, event: Event, inputs: Number) -> Any:
-        """What is at most 0 for every event, or None if nothing is."""
+        """What is at most 0 for every event, or None if nothing is.
+
+        It is affine, does not fall as `top` rises, and does not rise with `bottom`.
+        """
 
 
 class LinearOnTotals(Guarantee):

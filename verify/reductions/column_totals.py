@@ -1,43 +1,47 @@
-"""Maximal leakage, Doeblin's coefficient and mutual information, over a class of mechanisms.
+"""Maximal leakage and Doeblin's coefficient, over a class of mechanisms.
 
 Let `top` and `bottom` be the sums, over the columns, of the largest and of the least entry. They
 are exp(leakage) and Doeblin's coefficient. With N inputs all the entries sum to N, and adding up
 one inequality for each column gives:
 
 * top + (N - 1) bottom <= N <= (N - 1) top + bottom, for every mechanism.
+* top is at most the number of outputs, as no entry is above 1.
 * What each privacy class adds, which its own module proves.
+* For a cascade, what `stage_totals` draws from its two stages.
 
 A square matrix with one value on its diagonal and another off it attains each optimum. With no N
-given only delta = 0 says anything: top <= a bottom. Mutual information is at most the leakage,
-the largest KL divergence between two rows, and eta_KL times the entropy log N.
+given only delta = 0 says anything: top <= a bottom.
 """
 
 from collections.abc import Iterator
 
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, log, minimum
-from verify.language.syntax import KP, KQ, K, Node, apply
+from verify.arithmetic import INF, Number, is_infinite, log, minimum
+from verify.language.syntax import K, Node, apply
 from verify.privacy.guarantee import LinearOnTotals
-from verify.reductions import coefficients
-from verify.reductions.f_divergence import F_DIVERGENCE
-from verify.reductions.facts import Facts, numbered
+from verify.privacy.leakage import WithinLeakage
+from verify.reductions import stage_totals
+from verify.reductions.facts import Facts, numbered, with_number
 from verify.reductions.program import Constraint, Linear, Program
-from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
+from verify.reductions.reduction import Maximise, Reduction, Value
 
 LEMMAS = {
     "column-totals": "Each class bounds linearly the sums over the columns of the largest entry "
-    "(top, which is e^leakage) and of the least entry (bottom, which is Doeblin's coefficient)."
+    "(top, which is e^leakage) and of the least entry (bottom, which is Doeblin's coefficient). "
+    "No entry is above 1, so top is at most the number of outputs."
 }
-_LEAKAGE, _LESS_DOEBLIN = apply("leakage", K), apply("neg", apply("doeblin", K))
+LEAKAGE, _LESS_DOEBLIN = apply("leakage", K), apply("neg", apply("doeblin", K))
 _TOP, _BOTTOM = map(Linear.variable, ("top", "bottom"))
 
 
-def _sized(facts: Facts, value: Value, n: Number) -> Iterator[Constraint]:
-    yield Constraint("the entries are at least bottom", _TOP + _BOTTOM * (n - 1) - n)
-    yield Constraint("the entries are at most top", n - _TOP * (n - 1) - _BOTTOM)
+def _sized(
+    top: Linear, bottom: Linear, facts: Facts, value: Value, n: Number
+) -> Iterator[Constraint]:
+    yield Constraint("the entries are at least bottom", top + bottom * (n - 1) - n)
+    yield Constraint("the entries are at most top", n - top * (n - 1) - bottom)
     for label, guarantee in numbered(facts.of(LinearOnTotals)):
-        for ending, excess in guarantee.at(value).excesses_on_totals(_TOP, _BOTTOM, n).items():
+        for ending, excess in guarantee.at(value).excesses_on_totals(top, bottom, n).items():
             yield Constraint(label + ending, excess)
 
 
@@ -46,20 +50,62 @@ def _largest_ratios(facts: Facts, value: Value) -> list[Number]:
     return [ratio for ratio in ratios if ratio is not None]
 
 
-def _extreme(objective: Linear, facts: Facts, value: Value, maximise: Maximise) -> Number | None:
+def _constraints(
+    top: Linear, bottom: Linear, facts: Facts, value: Value
+) -> tuple[list[Constraint], Number]:
+    """And a ceiling on top."""
     if facts.inputs:
         ceiling = value(facts.inputs)
-        constraints = list(_sized(facts, value, ceiling))
-    elif pure := _largest_ratios(facts, value):
-        ceiling = minimum(*pure)
-        constraints = [Constraint("LDP", _TOP - _BOTTOM * ceiling)]
+        found = list(_sized(top, bottom, facts, value, ceiling))
     else:
-        return None
-    ranges = [
-        Constraint("top is at least 1", 1 - _TOP),
-        Constraint("bottom is at most 1", _BOTTOM - 1),
+        ceiling = minimum(INF, *_largest_ratios(facts, value))
+        found = [] if is_infinite(ceiling) else [Constraint("LDP", top - bottom * ceiling)]
+    found += [
+        Constraint("top is at least 1", 1 - top),
+        Constraint("bottom is at most 1", bottom - 1),
     ]
-    return maximise(Program(objective, constraints + ranges, {"top": ceiling, "bottom": fmpq(1)}))
+    return found, ceiling
+
+
+def _stated(top: Linear, bottom: Linear, facts: Facts, value: Value) -> Iterator[Constraint]:
+    for index, overlap in enumerate(facts.overlaps):
+        yield Constraint(with_number("doeblin", index), -value(apply("neg", overlap)) - bottom)
+    for index, guarantee in enumerate(facts.of(WithinLeakage)):
+        if not is_infinite(a := value(guarantee.a)):
+            yield Constraint(with_number("leakage", index), top - a)
+
+
+def _has_stages(facts: Facts) -> bool:
+    return any(stage.guarantees for stage in facts.stages)
+
+
+def _of_stages(facts: Facts, value: Value) -> Iterator[Constraint]:
+    first, second = facts.stages
+    yield from stage_totals.constraints(_TOP, _BOTTOM, first, value)
+    own, _ = _constraints(*stage_totals.SECOND, second, value)
+    for name, excess, _ in (*own, *_stated(*stage_totals.SECOND, second, value)):
+        yield Constraint(f"second stage: {name}", excess)
+
+
+def _stage_ceilings(facts: Facts, value: Value) -> Iterator[Number]:
+    """Neither stage has a smaller top than the cascade."""
+    for stage in facts.stages:
+        yield _constraints(_TOP, _BOTTOM, stage, value)[1]
+        yield from (value(guarantee.a) for guarantee in stage.of(WithinLeakage))
+
+
+def _extreme(objective: Linear, facts: Facts, value: Value, maximise: Maximise) -> Number | None:
+    constraints, ceiling = _constraints(_TOP, _BOTTOM, facts, value)
+    ceilings = {"top": ceiling, "bottom": fmpq(1)}
+    if not _has_stages(facts):
+        return None if is_infinite(ceiling) else maximise(Program(objective, constraints, ceilings))
+    known = [x for x in (ceiling, *_stage_ceilings(facts, value)) if not is_infinite(x)]
+    if objective is _TOP and not known:
+        return None
+    constraints += _of_stages(facts, value)
+    constraints += (Constraint(f"ceiling {i + 1} of top", _TOP - x) for i, x in enumerate(known))
+    ceilings |= {"top": known[0] if known else INF, "top2": INF, "bottom2": fmpq(1)}
+    return maximise(Program(objective, constraints, ceilings))
 
 
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
@@ -67,17 +113,8 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
         found = _extreme(-_BOTTOM, facts, value, maximise)
         return fmpq(0) if found is None else found
     found = _extreme(_TOP, facts, value, maximise)
-    return INF if found is None else log(found)
-
-
-def _information_bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
-    bounds = [_bound(_LEAKAGE, facts, value, maximise)]
-    bounds += [value(bound) for quantity, bound in facts.upper if quantity == _LEAKAGE]
-    if facts.inputs:
-        bounds.append(coefficients.largest(True, facts, value, maximise) * log(value(facts.inputs)))
-    if not is_symbolic(facts, value):
-        bounds.append(F_DIVERGENCE.bound(apply("KL", KP, KQ), facts.on_mechanism, value, maximise))
-    return minimum(*bounds)
+    ceilings = [*([] if found is None else [found]), *map(value, filter(None, [facts.outputs]))]
+    return log(minimum(*ceilings)) if ceilings else INF
 
 
 def _is_exact(target: Node, facts: Facts) -> bool:
@@ -89,14 +126,9 @@ def _is_exact(target: Node, facts: Facts) -> bool:
 COLUMN_TOTALS = Reduction(
     "column totals",
     LEMMAS,
-    lambda target, facts: target in (_LEAKAGE, _LESS_DOEBLIN),
+    lambda target, facts: target in (LEAKAGE, _LESS_DOEBLIN),
     _bound,
     _is_exact,
+    lambda target, facts: stage_totals.LEMMAS if _has_stages(facts) else {},
 )
-INFORMATION = Reduction(
-    "mutual information",
-    {**LEMMAS, **F_DIVERGENCE.lemmas, **coefficients.LEMMAS},
-    lambda target, facts: target.op == "MI" and target.args[1] == K,
-    _information_bound,
-)
-REDUCTIONS = (COLUMN_TOTALS, INFORMATION)
+REDUCTIONS = (COLUMN_TOTALS,)

@@ -9,21 +9,24 @@ p = KP(B) and q = KQ(B). Each constraint holds for B and again for its complemen
   (p - m) - gamma (q - m) <= t (M - m).
 * minp(P) >= c puts p above c N mean + (1 - c N) m. With N not given, N = 2 is used,
   which says only that the row of M has mass at least c.
+* `priors` and `neighbours` add what holds under one prior, and between neighbouring inputs.
 
 Conversely, a solution is a mechanism with two outputs and the rows M, m and N - 2 equal ones,
 with what the floors leave of P and Q on the first two rows.
 """
 
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from typing import Any
 
 from flint import fmpq
 
 from verify.arithmetic import Number, is_infinite
-from verify.language.syntax import KP, Node, P, apply
+from verify.language.syntax import KP, K, Node, P, apply
 from verify.model.channels import least_output_mass
+from verify.privacy.classes.dp import Dp
 from verify.privacy.guarantee import Event, LinearOnEvents
-from verify.reductions.facts import Facts, Limit, numbered, with_number
+from verify.reductions.facts import UNDER_A_PRIOR, Facts, Limit, numbered, with_number
 from verify.reductions.program import Constraint, Linear, Program
 from verify.reductions.reduction import Value
 
@@ -40,7 +43,7 @@ def mass(event: Event, distribution: Node) -> Any:
 
 VARIABLES = ("M", "m", "mean", "p", "q")
 B = Event("B", *map(Linear.variable, VARIABLES))
-_SIDES = (B, Event("not B", *(1 - x for x in (B.bottom, B.top, B.mean, B.p, B.q))))
+SIDES = (B, Event("not B", *(1 - x for x in (B.bottom, B.top, B.mean, B.p, B.q))))
 _RANGES = [
     Constraint("M is a probability", B.top - 1),
     Constraint("p is at most M", B.p - B.top),
@@ -63,13 +66,13 @@ def class_constraints(
 ) -> Iterator[Constraint]:
     for label, guarantee in numbered(guarantees):
         numbers = guarantee.at(value)
-        for e in _SIDES:
+        for e in SIDES:
             if (excess := numbers.excess_on(e, input_count(facts, value))) is not None:
                 yield Constraint(f"{label} {guarantee.preposition} {e.name}", excess)
 
 
 def limit_constraints(gamma: Number, t: Number, first: Node, label: str) -> Iterator[Constraint]:
-    for e in () if is_infinite(gamma) else _SIDES:
+    for e in () if is_infinite(gamma) else SIDES:
         p, q = (e.p, e.q) if first in (P, KP) else (e.q, e.p)
         excess = p - e.bottom - gamma * (q - e.bottom) - t * (e.top - e.bottom)
         yield Constraint(f"{label} on {e.name}", excess)
@@ -84,14 +87,14 @@ def input_constraints(limits: Sequence[Limit], value: Value) -> Iterator[Constra
 def _floor_constraints(facts: Facts, value: Value) -> Iterator[Constraint]:
     for index, (which, c) in enumerate(facts.floors):
         floor, n = rounded_up(value, c), input_count(facts, value)
-        for e in _SIDES:
+        for e in SIDES:
             excess = least_output_mass(floor, n, e.mean, e.bottom) - mass(e, which)
             yield Constraint(f"{with_number(f'floor of {which}', index)} on {e.name}", excess)
 
 
 def _output_constraints(facts: Facts, value: Value) -> Iterator[Constraint]:
     for index, (gamma, t, first, second) in enumerate(facts.output_limits):
-        for e in () if is_infinite(value(gamma)) else _SIDES:
+        for e in () if is_infinite(value(gamma)) else SIDES:
             excess = mass(e, first) - value(gamma) * mass(e, second) - value(t)
             yield Constraint(f"{with_number('output divergence', index)} on {e.name}", excess)
 
@@ -99,9 +102,22 @@ def _output_constraints(facts: Facts, value: Value) -> Iterator[Constraint]:
 def proper_constraints(facts: Facts, value: Value) -> Iterator[Constraint]:
     """Floors on the outputs. They hold only for an event that is neither empty nor everything."""
     for index, (which, c) in enumerate(facts.output_floors):
-        for e in _SIDES:
+        for e in SIDES:
             label = f"{with_number(f'floor of {which}', index)} on {e.name}"
             yield Constraint(label, rounded_up(value, c) - mass(e, which))
+
+
+def _extensions(facts: Facts) -> list[Any]:
+    """The modules that add constraints on K, each loaded only for facts that need it."""
+    has_prior = any(quantity.op in UNDER_A_PRIOR for quantity, _ in facts.upper)
+    needed = {"priors": has_prior, "neighbours": facts.of(Dp)}
+    return [import_module(f"verify.reductions.{name}") for name in needed if needed[name]]
+
+
+def further_lemmas(target: Node, facts: Facts) -> dict[str, str]:
+    """For the hypotheses on K whose constraints are not their definitions."""
+    found = [g.lemmas for g in facts.of(LinearOnEvents)] + [m.LEMMAS for m in _extensions(facts)]
+    return dict(item for x in found for item in x.items()) if K.text in target.objects else {}
 
 
 def constraints(
@@ -116,10 +132,12 @@ def constraints(
         found += [*input_constraints(facts.limits, value), *_floor_constraints(facts, value)]
     if on_k and on_inputs:
         found += _output_constraints(facts, value)
+    for module in _extensions(facts) if on_k else ():
+        found += module.constraints(facts, value, on_inputs)
     if with_mean or any("mean" in constraint.excess.coefficients for constraint in found):
         n = input_count(facts, value)
         found += [
-            Constraint(f"mean of {e.name}", e.top + (n - 1) * e.bottom - n * e.mean) for e in _SIDES
+            Constraint(f"mean of {e.name}", e.top + (n - 1) * e.bottom - n * e.mean) for e in SIDES
         ]
     return found
 
@@ -127,7 +145,8 @@ def constraints(
 def program(objective: Linear, hypotheses: Sequence[Constraint]) -> Program:
     everything = [*_RANGES, *hypotheses]
     used = {variable for c in everything for variable in c.excess.coefficients}
-    return Program(objective, everything, {v: fmpq(1) for v in VARIABLES if v in used})
+    variables = [*(v for v in VARIABLES if v in used), *sorted(used.difference(VARIABLES))]
+    return Program(objective, everything, dict.fromkeys(variables, fmpq(1)))
 
 
 def is_exact(facts: Facts, on_k: bool) -> bool:

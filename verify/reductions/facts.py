@@ -16,8 +16,10 @@ from verify.privacy.classes.ldp import LdpCascade
 from verify.privacy.curve import WithinCurve
 from verify.privacy.definition import CLASSES
 from verify.privacy.guarantee import GUARANTEES, Guarantee
+from verify.privacy.leakage import WithinLeakage
 
 G = TypeVar("G", bound=Guarantee)
+UNDER_A_PRIOR = ("prior_PML", "against_prior")  # these compare each posterior with the prior
 
 
 class Fact(NamedTuple):
@@ -86,7 +88,8 @@ def as_limit(fact: Fact) -> Limit | None:
 def _kinds() -> list[type[Guarantee]]:
     """In an order that does not depend on which class was loaded first."""
     CLASSES.load_all()
-    return sorted(GUARANTEES, key=lambda kind: (kind is WithinCurve, kind.__module__))
+    wordless = (WithinCurve, WithinLeakage)
+    return sorted(GUARANTEES, key=lambda kind: (kind in wordless, kind.__module__))
 
 
 @cache
@@ -120,6 +123,8 @@ class Facts:
     sizes: Mapping[str, Node | None]  # `inputs` and `outputs`, where they are known or named
     parameters: Sequence[str]
     compound: tuple[Fact, ...] = ()  # upper bounds on formulas in quantities, such as sums
+    strict: tuple[Fact, ...] = ()  # those of `lower` that cannot be equalities
+    stages: tuple["Facts", ...] = ()  # of the two mechanisms, each as K, if K is their cascade
 
     def guarantees_of(self, mechanism: Node) -> list[Guarantee]:
         found = [as_guarantee(fact, "<=", mechanism) for fact in self.upper]

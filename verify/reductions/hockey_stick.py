@@ -69,5 +69,6 @@ HOCKEY_STICK = Reduction(
     lambda target, facts: as_objective(target) is not None,
     _bound,
     lambda target, facts: event.is_exact(facts, objective_of(target).is_on_outputs),
+    event.further_lemmas,
 )
 REDUCTIONS = (HOCKEY_STICK,)

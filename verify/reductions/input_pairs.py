@@ -13,6 +13,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.arithmetic import Number, at_most_one, is_infinite, maximum, minimum, total
+from verify.errors import Undecidable
 from verify.language.syntax import Node, P, Q
 from verify.model.divergences import Vector
 from verify.privacy.guarantee import Level
@@ -98,6 +99,8 @@ def dominant_pair(given: Sequence[Cut], most: int | None = None) -> Pair:
     else:
         edges = [(y - v, x - u) for (u, v), (x, y) in pairwise(tests(given))]
     letters = [(p, q) for p, q in edges if not (_is(p, 0) and _is(q, 0))]
+    if not letters:  # a solver has rounded a slope to below 1
+        raise Undecidable("limits that no pair meets")
     if most and len(letters) > most:
         return dominant_pair(given[:-1], most)
     return Pair(*zip(*letters, strict=True))

@@ -152,8 +152,10 @@ def _question(statement: Statement, smaller: Node, larger: Node | None, strict: 
     excess = apply("-", smaller, larger) if larger else smaller
     unknowns = statement.unknowns(excess)
     rising = {node for node, sign in signs(excess, 1) if sign > 0 and node in unknowns}
-    measures = {q for q in rising if q.op not in ("minp", "doeblin")} or rising  # side conditions
     falling = {node for node, sign in signs(excess, 1) if sign < 0}
+    stages = {x for q in falling if q.op == "doeblin" and q.args[0].op == "@" for x in q.walk()}
+    measures = {q for q in rising if q.op not in ("minp", "doeblin")}  # side conditions
+    measures = measures or {q for q in rising if q.op == "minp" or q.args[0] not in stages}
     bounded = (
         {q for q in measures if _has_mechanism(q, statement)} or measures - falling or measures
     )
@@ -246,7 +248,8 @@ def _facts(statement: Statement, levels: tuple[Node, ...]) -> Facts:
                 lower.append(Fact(quantity, bound))
     sizes = {which: statement.size(which) for which in SIZES}
     known = (tuple(upper), tuple(lower), statement.objects, sizes, statement.parameters)
-    return Facts(*known, tuple(_compound(statement)))
+    strict = (in_order(h)[0][::-1] for h in statement.hypotheses if h.op in ("<", ">"))
+    return Facts(*known, tuple(_compound(statement)), tuple(Fact(*pair) for pair in strict))
 
 
 def _compound(statement: Statement) -> Iterator[Fact]:

@@ -85,5 +85,6 @@ RATIO = Reduction(
     _applies,
     _bound,
     lambda target, facts: event.is_exact(facts, is_on_mechanism(target)),
+    event.further_lemmas,
 )
 REDUCTIONS = (RATIO,)

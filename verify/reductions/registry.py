@@ -5,7 +5,7 @@ from importlib import import_module
 
 from verify.language.syntax import K, Node
 from verify.language.vocabulary import QUANTITIES
-from verify.reductions.facts import Facts, as_hockey_stick
+from verify.reductions.facts import UNDER_A_PRIOR, Facts, as_hockey_stick
 from verify.reductions.reduction import Reduction
 
 _HOCKEY_STICKS = ("TV", "E", "eta", "eta_TV", "F")
@@ -50,6 +50,8 @@ _MODULES: _Modules = (
     ("input_divergence", lambda target, facts: _is_sum(target)),
     ("coefficients", lambda target, facts: _is_coefficient(target)),
     ("column_totals", lambda target, facts: _totals_columns(target)),
+    ("information", lambda target, facts: target.op == "MI"),
+    ("posteriors", lambda target, facts: target.op in UNDER_A_PRIOR),
 )
 
 
@@ -63,7 +65,7 @@ def _is_coefficient(target: Node) -> bool:
 
 
 def _totals_columns(target: Node) -> bool:
-    return (target.args[0] if target.op == "neg" else target).op in ("leakage", "doeblin", "MI")
+    return (target.args[0] if target.op == "neg" else target).op in ("leakage", "doeblin")
 
 
 def applicable(target: Node, facts: Facts) -> Iterator[Reduction]:

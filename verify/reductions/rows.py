@@ -40,11 +40,11 @@ def _applies(target: Node, facts: Facts) -> bool:
     return bool(measure and is_new and any(parts(measure, facts.on_mechanism)))
 
 
-def _joined(measure: Node, bounds: Mapping[Node, Number], value: Value) -> Number:
+def joined(measure: Node, bounds: Mapping[Node, Number], value: Value) -> Number:
     if measure in bounds:
         return bounds[measure]
     if measure.op in _JOINS:
-        return _JOINS[measure.op]([_joined(arg, bounds, value) for arg in measure.args])
+        return _JOINS[measure.op]([joined(arg, bounds, value) for arg in measure.args])
     return INF if measure.objects else value(measure)
 
 
@@ -52,7 +52,7 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     measure, known = measure_of(target), facts.on_mechanism
     assert measure, "the reduction applies"
     bounds = {part: r.bound(part, known, value, maximise) for part, r in parts(measure, known)}
-    return _joined(measure, bounds, value)
+    return joined(measure, bounds, value)
 
 
 def _lemmas(target: Node, facts: Facts) -> dict[str, str]:

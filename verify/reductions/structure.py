@@ -11,6 +11,7 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
   divergence of outputs is at most the largest between two rows.
 * Coefficients. Each is by definition the least factor by which every pair contracts, so those of a
   cascade multiply. MI is the mean of KL between a point mass and the prior, after the mechanism.
+  A point mass is at chi2 = 1 from an even mixture with another, and their outputs are rows.
 * Products. The log-likelihood ratio of a product is a sum of independent terms. For TV, couple each
   factor as closely as can be: the products agree whenever all the factors do. Two rows of
   joint(M, N), or of product(M, N), are products of two rows of M and of two rows of N.
@@ -18,6 +19,7 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
 * Information. MI is the least, over distributions R of the output, of the mean of KL(row, R). With
   R the mean row of N, which is 1/N of a row and the rest a mixture of others, convexity gives the
   form with `inputs`. Independent outputs have H(Y, Z) <= H(Y) + H(Z) and additive H(. | X).
+  By Bayes' rule MI is also the mean over the outputs of KL(posterior, prior).
 """
 
 from collections.abc import Iterator
@@ -90,6 +92,7 @@ def _coefficients() -> Iterator[str]:
         yield f"{d.format('X @ M', 'Y @ M')} <= {eta.format('M')}*{d.format('X', 'Y')}"
     for eta in _COEFFICIENTS:
         yield f"{eta.format('M @ N')} <= {eta.format('M')}*{eta.format('N')}"
+    yield "between_rows(chi2(A, A/2 + B/2), M) <= eta_KL(M)"
     yield from ("eta_chi2(M) == eta_KL(M)", "eta_H2(M) == eta_KL(M)")
     yield from ("MI(X, M @ N) <= eta_KL(N)*MI(X, M)", "MI(X, M) <= eta_KL(M)*entropy(X)")
 
@@ -138,6 +141,11 @@ STRUCTURAL_LEMMAS = {
     "slopes": Lemma(
         "A hockey-stick divergence falls as its slope rises.",
         ("E(g, X, Y) <= E(h, X, Y); h <= g", "eta(g, M) <= eta(h, M); h <= g"),
+    ),
+    "mean-of-posteriors": Lemma(
+        "Mutual information is the mean, over the outputs, of the KL divergence from the posterior "
+        "A to the prior B.",
+        ("MI(X, M) <= against_prior(KL(A, B), X, M)",),
     ),
     "information-radius": Lemma(
         "Mutual information is at most the largest KL divergence from a row to any one "

@@ -22,7 +22,8 @@ from verify.language.syntax import (
     Q,
 )
 from verify.language.vocabulary import quantities
-from verify.reductions.facts import Fact, Facts
+from verify.lazy import late
+from verify.reductions.facts import UNDER_A_PRIOR, Fact, Facts
 from verify.reductions.reduction import Value
 
 
@@ -69,8 +70,13 @@ class View:
         objects = {role: node for role, node in fixed.items() if node.op == "list"}
         axes = self.statement.alphabets.of(self.roles.get(K.text) or self.roles[P.text])
         sizes = dict(zip(SIZES, map(self.statement.size_of, axes), strict=False))
-        compound = tuple(self._seen(self.all_facts.compound))
-        return Facts(upper, lower, objects, sizes, self.all_facts.parameters, compound)
+        compound, strict = (
+            tuple(self._seen(s)) for s in (self.all_facts.compound, self.all_facts.strict)
+        )
+        is_cascade = self.roles.get(K.text, K).op == "@"
+        stages = late("verify.reductions.stage_totals", "stages")(self) if is_cascade else ()
+        parameters = self.all_facts.parameters
+        return Facts(upper, lower, objects, sizes, parameters, compound, strict, stages)
 
     def _seen(self, facts: tuple[Fact, ...]) -> Iterator[Fact]:
         for fact in facts:
@@ -104,5 +110,8 @@ def view_of(formula: Node, statement: Statement, facts: Facts) -> View:
         and all(x.op == "@" and x.args[1] == inputs[0].args[1] for x in inputs)
     ):
         mechanism, inputs = inputs[0].args[1], [output.args[0] for output in inputs]
+    if mechanism and not inputs:  # a hypothesis on the mechanism may have a prior
+        measured = (q for q, _ in facts.upper if q.op in UNDER_A_PRIOR and q.args[-1] == mechanism)
+        inputs = [quantity.args[-2] for quantity in measured if quantity.args[-2].objects][:1]
     roles = dict(zip((P.text, Q.text), inputs, strict=False))
     return View(statement, facts, roles | ({K.text: mechanism} if mechanism else {}))

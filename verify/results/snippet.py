@@ -19,7 +19,7 @@ from verify.errors import InputError, Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.parser import parse_expression
 from verify.language.statement import Statement
-from verify.language.syntax import Node, apply
+from verify.language.syntax import OVER_PAIRS, Node, apply
 from verify.model.generator import generated_term
 from verify.model.instance import Cascade, Instance, is_matrix
 from verify.model.repeated import times_of
@@ -167,7 +167,7 @@ class _Writer:
             args[:1] = [f"lambda x: {args[0]}", *self._limits(node.args[0])]
         if word == "eta_of_stages":
             args[-1] = "stages" if isinstance(self.scope(node.args[-1]), Cascade) else "[K]"
-        if word == "between_rows":
+        if word in OVER_PAIRS:
             args[0] = f"lambda _A, _B: {args[0]}"
         if word.endswith("of_copies"):
             args[1] = f"int({args[1]})"

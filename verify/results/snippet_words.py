@@ -36,6 +36,8 @@ DEFINITIONS = {
     "product_of_copies": "def product_of_copies(part, n): return product(*[part] * n)",
     "joint_of_copies": "def joint_of_copies(part, n): return joint(*[part] * n)",
     "between_rows": "def between_rows(f, K): return max(f(A, B) for A in K for B in K)",
+    "against_prior": """def against_prior(f, B, K):
+    return max(f(B * column / (B @ column), B) for column in K.T if B @ column)""",
     "E": "def E(gamma, A, B): return np.maximum(A - gamma * B, 0 * A).sum()",
     "TV": "def TV(A, B): return np.abs(A - B).sum() / 2",
     "KL": "def KL(A, B): return sum(a * log(a / b) if b else inf for a, b in zip(A, B) if a)",

@@ -1,4 +1,4 @@
-"""Guesses at a bound on the divergence after some stages of a cascade, for an induction."""
+"""Guesses at a bound after some stages of a cascade or steps of a walk, for an induction."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,6 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
+from verify.checker import walks
 from verify.checker.induction import MAX_START, cascade_target, stage_name
 from verify.errors import InputError, Undecidable
 from verify.language.parser import parse_expression
@@ -16,11 +17,16 @@ from verify.reductions.question import Question, Target
 # The factor by which one stage can shrink E_gamma at the least, for a = e^eps.
 _RATE = "max((a - gamma + delta*(gamma + 1))/(a + 1), delta)"
 _RATE_FOR_TV = "(a - 1 + 2*delta)/(a + 1)"
+_ALONG_A_WALK = (
+    "a^stage*least + delta*(a^stage - 1)/(a - 1)",
+    "a^stage*least + stage*a^(stage - 1)*delta",
+)
 _RECOGNISED_FROM = 5  # a smaller number of steps is too common a constant to stand for the stage
 
 
 def inductions(question: Question) -> Iterator[dict[str, Any]]:
     """The starts of proofs: by the claim's own bound, and by geometric decay."""
+    yield from _along_a_walk(question)
     if (target := cascade_target(question)) is None or question.larger is None:
         return
     stage, steps = name(stage_name(question)), question.facts.cascades[0].steps
@@ -32,6 +38,21 @@ def inductions(question: Question) -> Iterator[dict[str, Any]]:
     for start in dict.fromkeys([1, _fewest_steps(question, steps)]):
         for guess in guesses:
             yield {"method": "induction", "invariant": guess.text, "start": start}
+
+
+def _along_a_walk(question: Question) -> Iterator[dict[str, Any]]:
+    """The claim itself at a shorter distance, and the sum of the steps."""
+    if (walk := walks.walk_of(question)) is None or question.larger is None:
+        return
+    stage, least = map(name, walks.invariant_names(question))
+    values = {"a": walk.guarantee.a, "delta": walk.guarantee.delta, "stage": stage, "least": least}
+    guesses = [parse_expression(text).substitute(values) for text in _ALONG_A_WALK]
+    if question.smaller == walk.target.formula and "inputs" in walk.steps.names:
+        gamma = objective_of(walk.target.maximised).gamma
+        own = apply("+", apply("*", gamma, least), question.larger)
+        shorter = {walk.steps.text: stage, "inputs": apply("+", stage, ONE)}
+        guesses.insert(0, own.substitute(shorter))
+    yield from ({"method": "walks", "invariant": guess.text} for guess in guesses)
 
 
 def _in_stages(bound: Node, steps: Node, stage: Node, question: Question) -> Node:

@@ -6,6 +6,7 @@ large one HiGHS proposes which variables matter, and exact pricing adds those th
 
 from heapq import nlargest
 
+from verify.reductions.capacity import CapacityProgram
 from verify.reductions.design.task import DesignProgram
 from verify.reductions.pair_problem.program import PairProgram
 from verify.reductions.program import Program, Solution
@@ -22,6 +23,10 @@ def solve(program: Program) -> Solution:
         from verify.solvers.pair_problem import solve_pair
 
         return solve_pair(program)
+    if isinstance(program, CapacityProgram):
+        from verify.solvers.capacity import solve_capacity
+
+        return solve_capacity(program)
     program = program.map(rounded)
     variables = list(program.ceilings)
     if is_small(program):

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
+from verify.lazy import late
 from verify.model.divergences import Matrix
-from verify.model.known_inputs import edges
 from verify.privacy.definition import define_class
 from verify.privacy.guarantee import HockeyStickBetweenRows, Level, Polyhedral
 
@@ -35,9 +35,9 @@ class Dp(HockeyStickBetweenRows, Polyhedral):
     graph: Matrix | None = None
 
     def pairs(self, inputs: int) -> Iterable[tuple[int, int]]:
-        return edges(inputs, self.graph)
+        return late("verify.model.known_inputs", "edges")(inputs, self.graph)
 
     def on(self, inputs: int) -> "PairwiseDp":
         from verify.privacy.cones.pairwise import PairwiseDp
 
-        return PairwiseDp(self.a, self.delta, inputs, edges(inputs, self.graph))
+        return PairwiseDp(self.a, self.delta, inputs, list(self.pairs(inputs)))

@@ -47,6 +47,8 @@ class _Builder:
         instance = Instance({**fixed.objects, **mechanisms}, fixed.parameters, self.sketch.counts)
         if space.free.groups:
             instance = self._with_distributions(instance)
+        for relation in space.under_priors:
+            instance = self._following_its_prior(relation, instance)
         for output, floor in space.floors:
             name = output.args[1].text if output.op == "@" else ""
             if name in mechanisms and len(stages_of(instance[name])) == 1:
@@ -96,6 +98,21 @@ class _Builder:
             return excess(relation, scope, self.precision)
 
         return boundaries.crossing(too_far, weight, self.precision)
+
+    def _following_its_prior(self, relation: Node, instance: Instance) -> Instance:
+        """The mechanism is drawn further towards its constant one, now that the prior is known."""
+        name = relation.args[0].args[-1].text
+        (anchor,) = map(self._normalised, self.sketch.rows("anchor", name, 0))
+
+        def drawn(share: Number) -> Instance:
+            rows = tuple(mix(share, row, anchor) for row in instance[name])
+            return instance.with_objects({name: rows})
+
+        def too_far(share: Number) -> Number:
+            scope = Scope(self.scope.values, drawn(share), self.precision.lift)
+            return excess(relation, scope, self.precision)
+
+        return drawn(boundaries.crossing(too_far, self.precision.number(1.0), self.precision))
 
     def _down(self, formula: Node) -> Number:
         return self.scope(formula) if formula.kind else self.precision.down(self.scope(formula))

@@ -10,7 +10,7 @@ from verify.language.syntax import MECHANISM, K, Node, apply, named_object
 from verify.model.instance import Instance
 from verify.privacy.classes.ldp import LdpCascade
 from verify.privacy.guarantee import Guarantee, HockeyStickBetweenRows, RatioInColumns
-from verify.reductions.facts import Fact, as_guarantee
+from verify.reductions.facts import UNDER_A_PRIOR, Fact, as_guarantee
 from verify.reductions.question import Question
 from verify.solvers.points import logarithmic_names
 from verify.solvers.search.precision import Precision
@@ -36,9 +36,20 @@ class Space:
             for q, floor in facts.lower
             if q.op == "minp" and not floor.objects and not late & set(floor.names)
         ]
+        settled = [h for h in self.relations if not late & set(h.names)]
+        self.under_priors = [h for h in settled if self._is_under_a_free_prior(h)]
         self.closeness = [
-            h for h in self.relations if self._limits_a_group(h) and not late & set(h.names)
+            h for h in settled if self._limits_a_group(h) and h not in self.under_priors
         ]
+
+    def _is_under_a_free_prior(self, relation: Node) -> bool:
+        """Whether it limits the posteriors of a mechanism, which must then follow its prior."""
+        quantity = relation.args[0]
+        if relation.op != "<=" or quantity.op not in UNDER_A_PRIOR:
+            return False
+        name = quantity.args[-1].text
+        is_free = name in self.classes and relation not in self.classes[name]
+        return is_free and not self.steps(name)
 
     def _classes_of(self, name: str) -> dict[Node, Guarantee | None]:
         """The hypotheses that a mechanism can be drawn into, each with its guarantee if it has one.

@@ -31,7 +31,8 @@ _HOMES = {
     "divergence of the inputs": ("divergences", "of_inputs"),
     "contraction coefficient": ("coefficients", "of_coefficient"),
     "column totals": ("totals", "of_totals"),
-    "mutual information": ("totals", "of_totals"),
+    "mutual information": ("posteriors", "of_information"),
+    "posterior against prior": ("posteriors", "of_posteriors"),
     **dict.fromkeys(("known prior", "known costs", "known pair"), ("designs", "of_design")),
     "known queries": ("designs", "of_design"),
 }

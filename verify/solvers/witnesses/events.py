@@ -9,6 +9,7 @@ from verify.arithmetic import Number, minimum
 from verify.language.syntax import K, Node, P, Q
 from verify.model.channels import binary_rows, least_output_mass
 from verify.model.instance import Cascade, Instance
+from verify.privacy.classes.dp import Dp
 from verify.privacy.guarantee import Event
 from verify.reductions.event import VARIABLES, input_count, mass, rounded_up
 from verify.reductions.facts import Facts
@@ -38,6 +39,34 @@ def instance(event: Event, facts: Facts, value: Value) -> Instance:
     return in_roles(rows, distribution(P), distribution(Q), counts if rest else None)
 
 
+def instances(values: Mapping[str, Number], facts: Facts, value: Value) -> Iterator[Instance]:
+    """A prior takes the place of an input distribution, and a walk gives a row to each input."""
+    event = solved(values)
+    if "r" in values:
+        event = event._replace(p=values["r"], q=values["r"])
+    yield instance(event, facts, value)
+    if facts.of(Dp):
+        yield from _along_walks(event, values, facts, value)
+
+
+def _along_walks(
+    event: Event, values: Mapping[str, Number], facts: Facts, value: Value
+) -> Iterator[Instance]:
+    from verify.reductions import neighbours
+
+    spread = event.top - event.bottom
+    for _, guarantee, between in neighbours.walks(facts, value):
+        walk = [event.bottom, *(values.get(v, fmpq(0)) for v in between), event.top]
+        steps = list(range(len(walk)))
+        if guarantee.graph is not None:
+            steps = neighbours.distances(guarantee.graph) or steps
+        ends = steps.index(len(walk) - 1), steps.index(0)
+        shares = ((x - event.bottom) / spread if spread else fmpq(0) for x in (event.p, event.q))
+        masses = (dict(zip(ends, (w, 1 - w), strict=True)) for w in shares)
+        p, q = (tuple(found.get(x, fmpq(0)) for x in range(len(steps))) for found in masses)
+        yield in_roles(binary_rows(*(walk[k] for k in steps)), p, q)
+
+
 def blind_instance(facts: Facts, value: Value) -> Instance:
     """A mechanism that reveals nothing, on inputs as far apart as the facts allow."""
     n = input_count(facts, value)
@@ -55,7 +84,7 @@ def of_hockey_stick(
 ) -> Iterator[Instance]:
     if solutions[0].optimum == 0:  # every mechanism does as well
         yield blind_instance(facts, value)
-    yield instance(solved(solutions[0].values), facts, value)
+    yield from instances(solutions[0].values, facts, value)
 
 
 def of_ratio(
@@ -63,7 +92,7 @@ def of_ratio(
 ) -> Iterator[Instance]:
     values = solutions[-1].values
     scale = values.get("s", 1)
-    yield instance(solved({v: x / scale for v, x in values.items()}), facts, value)
+    yield from instances({v: x / scale for v, x in values.items()}, facts, value)
 
 
 def of_cascade(

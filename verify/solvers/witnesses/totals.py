@@ -1,4 +1,4 @@
-"""A square matrix with one value on its diagonal and another off it."""
+"""A square matrix with one value on its diagonal and another off it, or the identity."""
 
 from collections.abc import Iterator, Sequence
 
@@ -23,3 +23,5 @@ def of_totals(
         diagonal = solutions[0].values.get("bottom" if target.op == "neg" else "top", fmpq(0))
         on, off = diagonal / n, (1 - diagonal / n) / (n - 1)
         yield in_roles(tuple(tuple(on if x == y else off for y in range(n)) for x in range(n)))
+    if facts.outputs and (m := int(value(facts.outputs))) <= min(n or m, _MOST_INPUTS):
+        yield in_roles(tuple(tuple(fmpq(x == y) for y in range(m)) for x in range(m)))

@@ -1,0 +1,62 @@
+"""Mutual information, over a class of mechanisms or for a given one.
+
+It is the mean over the outputs of KL(posterior, prior), and the mean over the inputs of
+KL(row, KP). So it is at most the largest of either. It is also at most the leakage, and eta_KL
+times the entropy log N. A proof for all parameters gets the first two by chaining.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from verify.arithmetic import Number, log, minimum
+from verify.errors import Undecidable, Undefined
+from verify.language.syntax import KP, KQ, ROWS, K, Node, apply
+from verify.reductions import coefficients, column_totals
+from verify.reductions.capacity import LEMMAS as CAPACITY_LEMMAS
+from verify.reductions.capacity import CapacityProgram
+from verify.reductions.f_divergence import F_DIVERGENCE
+from verify.reductions.facts import Facts
+from verify.reductions.posteriors import Posteriors
+from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
+
+LEMMAS = {
+    "mean-of-posteriors": "Mutual information is the mean, over the outputs, of the KL divergence "
+    "from the posterior to the prior."
+}
+POSTERIOR_KL = apply("KL", *ROWS)
+
+
+def _of_the_class(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Iterator[Number]:
+    yield column_totals.COLUMN_TOTALS.bound(column_totals.LEAKAGE, facts, value, maximise)
+    yield from (value(bound) for q, bound in facts.upper if q == column_totals.LEAKAGE)
+    if facts.inputs:
+        yield coefficients.largest(True, facts, value, maximise) * log(value(facts.inputs))
+    if not is_symbolic(facts, value):
+        yield F_DIVERGENCE.bound(apply("KL", KP, KQ), facts.on_mechanism, value, maximise)
+        with suppress(Undecidable, Undefined):
+            yield Posteriors(target.args[0], facts).bound(POSTERIOR_KL, value, maximise)
+
+
+def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    if K.text in facts.objects and not is_symbolic(facts, value):
+        return maximise(CapacityProgram.of(facts.matrix(value)))
+    return minimum(*_of_the_class(target, facts, value, maximise))
+
+
+def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
+    found = CAPACITY_LEMMAS if K.text in facts.objects else {}
+    if found and not facts.parameters:
+        return found
+    found = {**found, **column_totals.LEMMAS, **F_DIVERGENCE.lemmas, **coefficients.LEMMAS}
+    found |= column_totals.COLUMN_TOTALS.further_lemmas(target, facts)
+    return found | LEMMAS | Posteriors(target.args[0], facts).lemmas(POSTERIOR_KL)
+
+
+INFORMATION = Reduction(
+    "mutual information",
+    {},
+    lambda target, facts: target.op == "MI" and target.args[1] == K,
+    _bound,
+    further_lemmas=_lemmas,
+)
+REDUCTIONS = (INFORMATION,)
