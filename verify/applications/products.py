@@ -6,8 +6,8 @@ from typing import TypeAlias
 from flint import arb
 
 from verify.applications.balls import at_least_once
-from verify.checker.audits.letters import types
 from verify.model.channels import columns, quaternary
+from verify.model.factors import types
 
 # The masses that two distributions give to each letter.
 Pair: TypeAlias = Sequence[tuple[arb, arb]]

@@ -11,6 +11,7 @@ from verify.deadline import checkpoint
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import MECHANISM, ROWS, Node
 from verify.language.vocabulary import FUNCTIONS, OPERATIONS, OPERATORS, QUANTITIES
+from verify.lazy import late
 from verify.model.instance import Instance, stages_of
 
 COMPARISONS = {
@@ -22,6 +23,7 @@ COMPARISONS = {
 }
 _OPERATIONS = {**OPERATORS, **FUNCTIONS, **OPERATIONS}
 _NOTHING = Instance()
+_from_factors = late("verify.language.products", "from_factors")
 
 
 class Scope:
@@ -65,6 +67,9 @@ class Scope:
         if op == "object":
             instance = self.instance
             return instance[node.text] if node.kind == MECHANISM else instance.masses(node.text)
+        is_combined = "product(" in node.text or "joint(" in node.text
+        if is_combined and (value := _from_factors(node, self)) is not None:
+            return value
         quantity = QUANTITIES[op]
         return quantity.define(*map(self.argument, quantity.kinds, node.args))
 

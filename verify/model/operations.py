@@ -14,6 +14,7 @@ from verify.model.divergences import Matrix, Vector
 from verify.model.instance import is_matrix
 
 MAX_ENTRIES = 1 << 16  # of a product that is written out
+MAX_COPIES = 10_000
 
 
 def mixture(*weights_and_parts: Any) -> Any:
@@ -44,14 +45,20 @@ def joint(*parts: Matrix) -> Matrix:
     return tuple(reduce(_independent, rows) for rows in zip(*parts, strict=True))
 
 
-def _of_copies(combine: Callable[..., Any]) -> Callable[[Any, Number], Any]:
-    def copies(part: Sequence[Any], times: Number) -> Any:
-        if not isinstance(times, fmpq | float | int):
-            raise Undecidable("a number of copies that is not given")
-        _require_few(2 ** min(int(times), 64))
-        return combine(*[part] * int(times))
+def copies(times: Number) -> int:
+    if not isinstance(times, fmpq | float | int):
+        raise Undecidable("a number of copies that is not given")
+    if times > MAX_COPIES:
+        raise TooLarge(f"a product is evaluated for up to {MAX_COPIES:,} copies")
+    return int(times)
 
-    return copies
+
+def _of_copies(combine: Callable[..., Any]) -> Callable[[Any, Number], Any]:
+    def written_out(part: Sequence[Any], times: Number) -> Any:
+        _require_few(2 ** min(copies(times), 64))
+        return combine(*[part] * copies(times))
+
+    return written_out
 
 
 def _require_few(entries: int) -> None:

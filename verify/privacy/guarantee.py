@@ -91,6 +91,10 @@ class Dominated(Guarantee):
     def dominating_rows(self) -> Matrix:
         """That pair: a row whose first half is at least its reverse's, and that reverse."""
 
+    @abstractmethod
+    def extremes(self) -> tuple[Number, Number]:
+        """The pair's largest finite likelihood ratio, and the mass on which it is infinite."""
+
 
 class HockeyStickBetweenRows(Guarantee):
     """E_a is at most delta in both directions, between the two rows of each of some pairs."""

@@ -30,10 +30,10 @@ from verify.language.syntax import (
 from verify.language.vocabulary import QUANTITIES, natural_range
 from verify.reductions.facts import Fact, Facts, as_hockey_stick
 from verify.reductions.reduction import Maximise, Reduction, Value
-from verify.reductions.registry import applicable, of_mixtures, of_several, special
+from verify.reductions.registry import applicable, of_composition, of_mixtures, of_several, special
 from verify.reductions.views import View, view_of
 
-_BY_OWN_NAMES = (of_several, of_mixtures)
+_BY_OWN_NAMES = (of_several, of_mixtures, of_composition)
 
 
 class Target(NamedTuple):

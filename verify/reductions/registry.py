@@ -92,6 +92,14 @@ def of_several(formula: Node, facts: Facts) -> Reduction | None:
     return reduction if reduction.applies(formula, facts) else None
 
 
+def of_composition(formula: Node, facts: Facts) -> Reduction | None:
+    """And so do the dominating pairs of a product or a joint release."""
+    if "joint(" not in formula.text and "product(" not in formula.text:
+        return None
+    reduction: Reduction = import_module("verify.reductions.composition").COMPOSITION
+    return reduction if reduction.applies(formula, facts) else None
+
+
 def _applicable(modules: _Modules, target: Node, facts: Facts) -> Iterator[Reduction]:
     for module, may_apply in modules:
         if may_apply(target, facts):

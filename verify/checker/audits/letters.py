@@ -6,14 +6,15 @@ E_gamma, here or in a product.
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
-from math import comb, prod
-from typing import Any, TypeAlias
+from math import prod
+from typing import TypeAlias
 
 from flint import fmpq
 
 from verify.arithmetic import INF, Number
+from verify.model.factors import count_types, types
 
 Letters: TypeAlias = tuple[tuple[fmpq, fmpq], ...]  # by rising q / p
 Powers: TypeAlias = Sequence[tuple[Letters, int]]  # each factor, and how often it occurs
@@ -28,24 +29,6 @@ def letters_of(first: Sequence[int], second: Sequence[int]) -> Letters:
         if p:
             masses[fmpq(q * p_total, p * q_total)] += p * count
     return tuple((fmpq(p, p_total), r * p / p_total) for r, p in sorted(masses.items()))
-
-
-def types(letters: Sequence[tuple[Any, Any]], n: int) -> Iterator[tuple[Any, Any]]:
-    """The letters of n independent copies, with the sequences of one type merged."""
-    (p, q), rest = letters[0], letters[1:]
-    if n == 1:
-        yield from letters
-    elif not rest or n == 0:
-        yield p**n, q**n
-    else:
-        first = second = p**0  # C(n, count) p^count, and the same for q
-        for count in range(n + 1):
-            yield from ((first * x, second * y) for x, y in types(rest, n - count))
-            first, second = (x * (n - count) / (count + 1) for x in (first * p, second * q))
-
-
-def count_types(letters: Letters, n: int) -> int:
-    return comb(n + len(letters) - 1, n)
 
 
 def exact_cost(powers: Powers) -> int:

@@ -14,7 +14,8 @@ import numpy as np
 from flint import arb
 
 from verify.arithmetic.precision import working_precision
-from verify.checker.audits.letters import Letters, types
+from verify.checker.audits.letters import Letters
+from verify.model.factors import types
 from verify.model.matrices.entries import ULP, Floats, Indices
 
 UNDERFLOW = 1e-290  # more than all that is lost or gained below the least float

@@ -9,8 +9,8 @@ import numpy as np
 
 from verify.checker.audits.classes import Classes
 from verify.checker.audits.lattice import convolved
-from verify.checker.audits.letters import count_types
 from verify.checker.audits.losses import Atoms, Losses, atoms_of, end_to_end, summed
+from verify.model.factors import count_types
 from verify.model.matrices.entries import Floats, Indices
 
 _ATOMS = 1 << 24  # over all products

@@ -67,6 +67,9 @@ class _LdpStages(LinearOnTotals, Dominated):
         """
         return quaternary(self.a, at_most_one(self.delta))
 
+    def extremes(self) -> tuple[Number, Number]:
+        return self.a, at_most_one(self.delta)
+
 
 @dataclass(frozen=True)
 class Ldp(_LdpStages, LinearOnEvents, HockeyStickBetweenRows, MadeOfRays, Polyhedral):

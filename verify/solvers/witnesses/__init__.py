@@ -24,6 +24,7 @@ _HOMES = {
     "hockey stick": ("events", "of_hockey_stick"),
     "ratio": ("events", "of_ratio"),
     "several distributions": ("events", "of_several"),
+    "composition": ("compositions", "of_composition"),
     "cascade": ("events", "of_cascade"),
     "fixed mechanism": ("given_mechanism", "of_hockey_stick"),
     "fixed mechanism, f-divergence": ("given_mechanism", "of_divergence"),
