@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations_with_replacement, groupby, islice, permutations, product
+from typing import Any
 
 from flint import fmpq
 
@@ -82,7 +83,9 @@ def from_factors(quantity: Node, scope: Scope) -> Number | None:
         return maximum(*(_measured(measure, pair, scope) for pair in pairs)) if is_few else None
     if quantity.op in _OF_COLUMNS:
         joints = (arg for arg in quantity.args if arg.op.startswith("joint"))
-        known = {arg.text: merged(separated(_of_joint(arg, scope))) for arg in joints}
+        known: dict[str, Any] = {
+            arg.text: merged(separated(_of_joint(arg, scope))) for arg in joints
+        }
         word = QUANTITIES[quantity.op]
         own = Scope({**scope.values, **known}, scope.instance, scope.lift)
         return word.define(*map(own.argument, word.kinds, quantity.args))
@@ -108,7 +111,7 @@ def _of_joint(mechanism: Node, scope: Scope) -> Factors:
         return [factor for part in args for factor in _of_joint(part, scope)]
     if op == "joint of copies":
         return _times(_of_joint(args[0], scope), copies(scope(args[1])))
-    return [(scope(mechanism), 1)]
+    return [(scope.array(mechanism), 1)]
 
 
 def _of_distributions(first: Node, second: Node, scope: Scope) -> Factors:
@@ -123,8 +126,8 @@ def _of_distributions(first: Node, second: Node, scope: Scope) -> Factors:
             return _times(_of_distributions(x, y, scope), copies(scope(shared)))
         if shared.op.startswith("joint"):
             rows = merged(separated(_of_joint(shared, scope)))
-            return [((push(scope(x), rows), push(scope(y), rows)), 1)]
-    return [((scope(first), scope(second)), 1)]
+            return [((push(scope.array(x), rows), push(scope.array(y), rows)), 1)]
+    return [((scope.array(first), scope.array(second)), 1)]
 
 
 def _pairs_of_rows(mechanism: Node, scope: Scope) -> Iterator[Factors]:

@@ -7,7 +7,7 @@ all the sequences that only one row can produce.
 
 from collections.abc import Iterator, Sequence
 from math import comb, prod
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
@@ -26,11 +26,11 @@ Factors: TypeAlias = Sequence[tuple[Matrix, int]]
 Powers: TypeAlias = Sequence[tuple[Sequence[Vector], int]]
 
 
-def raised(mass: Number, n: int) -> Number:
+def raised(mass: Any, n: int) -> Number:
     return power(mass, n) if isinstance(mass, Real | Symbolic) else mass**n
 
 
-def types(letters: Sequence[Vector], n: int) -> Iterator[Vector]:
+def types(letters: Sequence[Vector], n: int) -> Iterator[Sequence[Any]]:
     """The letters of n independent copies, with the sequences of one type merged."""
     if n == 1 or not letters:
         yield from letters
@@ -56,13 +56,14 @@ def count_letters(powers: Powers) -> int:
 
 def count_bits(powers: Powers) -> int:
     """Roughly, of one mass of the product, where the masses are rational."""
-    return sum(
-        n * max((x.height_bits() for row in letters for x in row if type(x) is fmpq), default=0)
-        for letters, n in powers
+    masses = (
+        [x for letter in letters for x in letter if isinstance(x, fmpq)] for letters, _ in powers
     )
+    longest = (max((x.height_bits() for x in found), default=0) for found in masses)
+    return sum(n * bits for (_, n), bits in zip(powers, longest, strict=True))
 
 
-def multiplied(powers: Powers) -> list[Vector]:
+def multiplied(powers: Powers) -> list[Sequence[Any]]:
     """The letters of the product of at least one factor."""
     found, *later = (list(types(*factor)) for factor in powers)
     for more in later:
@@ -81,7 +82,7 @@ def _is_zero(mass: Number) -> bool:
     return type(mass) in (fmpq, float, int) and mass == 0
 
 
-def at_least_once(chance: Number, n: Number) -> Number:
+def at_least_once(chance: Number, n: int) -> Number:
     if isinstance(chance, float):  # 1 - chance would lose a tiny one
         return chance * sum((1 - chance) ** k for k in range(n))
     return chance if n == 1 or _is_zero(chance) else 1 - power(1 - chance, n)

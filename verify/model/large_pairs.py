@@ -71,7 +71,9 @@ class _Halves:
 
 def _split(powers: Powers) -> list[Powers]:
     """The smaller half comes first."""
-    halves: list[list[tuple[Sequence[Vector], int]]] = [[([(fmpq(1), fmpq(1))], 1)] for _ in range(2)]
+    halves: list[list[tuple[Sequence[Vector], int]]] = [
+        [([(fmpq(1), fmpq(1))], 1)] for _ in range(2)
+    ]
     for factor in sorted(powers, key=lambda factor: -count_types(*factor)):
         min(halves, key=count_letters).append(factor)
     halves.sort(key=count_letters)
@@ -80,7 +82,7 @@ def _split(powers: Powers) -> list[Powers]:
     return [half[1:] or half for half in halves]
 
 
-def _in_balls(powers: Powers) -> list[Vector]:
+def _in_balls(powers: Powers) -> list[Sequence[arb]]:
     def ball(mass: Number) -> arb:
         return mass.enclosure(_PRECISION) if isinstance(mass, Real) else arb(mass)
 

@@ -93,6 +93,8 @@ def choices(target: Node, facts: Facts) -> list[Choice]:
 
 def _by_largest_ratio(divergence: Node, choice: Choice, value: Value) -> tuple[Number, bool]:
     """A bound on a hockey-stick or a max divergence, and whether it is exact."""
+    if divergence.op not in ("E", "TV", "Dmax"):
+        return INF, False
     ratio = matched = fmpq(1)
     for _, guarantee, times in choice:
         own_ratio, unmatched = guarantee.at(value).extremes()
@@ -107,9 +109,7 @@ def _by_largest_ratio(divergence: Node, choice: Choice, value: Value) -> tuple[N
 
 def _on_product(divergence: Node, choice: Choice, facts: Facts, value: Value) -> Number:
     """Each pair is its own reverse, so the order of the divergence's arguments does not matter."""
-    bound, is_exact = INF, False
-    if divergence.op in ("E", "TV", "Dmax"):
-        bound, is_exact = _by_largest_ratio(divergence, choice, value)
+    bound, is_exact = _by_largest_ratio(divergence, choice, value)
     counts = [value(part.times) for part in choice]
     if is_exact or any(isinstance(n, Symbolic) for n in counts):
         return bound

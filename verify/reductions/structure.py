@@ -7,14 +7,19 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
   terms, or a limit of such, and a mechanism only splits letters in proportion and merges them. The
   rows of M @ N are outputs of N, on the rows of M. A column of M @ N is a nonnegative combination
   of columns of M, and averages a column of N, which gives leakage and Doeblin's coefficient.
+  PML is a linear condition on each column, and the range is the largest log of a cross ratio
+  K(y|x) K(z|w)/(K(z|x) K(y|w)), which no combination of rows or of columns raises.
 * Joint convexity. The terms are convex, so the sums are. An output is a mixture of rows, so a
-  divergence of outputs is at most the largest between two rows.
+  divergence of outputs is at most the largest between two rows. A bound on any other
+  divergence here is a set of bounds on such sums, so mixing keeps it. Not so a bound on the range.
 * Coefficients. Each is by definition the least factor by which every pair contracts, so those of a
   cascade multiply. MI is the mean of KL between a point mass and the prior, after the mechanism.
   A point mass is at chi2 = 1 from an even mixture with another, and their outputs are rows.
 * Products. The log-likelihood ratio of a product is a sum of independent terms. For TV, couple each
   factor as closely as can be: the products agree whenever all the factors do. Two rows of
-  joint(M, N), or of product(M, N), are products of two rows of M and of two rows of N.
+  joint(M, N), or of product(M, N), are products of two rows of M and of two rows of N. zCDP is a
+  supremum of divergences that add. A pair is a post-processing of the Gaussian pair at its GDP, and
+  two such pairs side by side are one, whose means are the hypotenuse apart.
 * Orders. A hockey stick falls as its slope rises, and so does a smooth max divergence with delta.
 * Information. MI is the least, over distributions R of the output, of the mean of KL(row, R). With
   R the mean row of N, which is 1/N of a row and the rest a mixture of others, convexity gives the
@@ -38,7 +43,16 @@ _CONTRACTING = {
 }
 _CONTRACTING |= dict.fromkeys(("chi2({}, {})", "H2({}, {})", "JS({}, {})"), "eta_KL({})")
 _F_DIVERGENCES = tuple(_CONTRACTING)
-_DIVERGENCES = (*_F_DIVERGENCES, "Renyi(a, {}, {})", "Dmax({}, {})", "Dmax({}, {}, d)")
+_QUASI_CONVEX = (
+    "Renyi(a, {}, {})",
+    "Dmax({}, {})",
+    "Dmax({}, {}, d)",
+    "zCDP({}, {})",
+    "GDP({}, {})",
+)
+_DIVERGENCES = (*_F_DIVERGENCES, *_QUASI_CONVEX)
+_RANGE = "between_rows(Dmax(A, B) + Dmax(B, A), {})"
+_OF_COLUMNS = ("leakage({})", "PML(t, {})", "prior_PML(X, {})")
 _COEFFICIENTS = ("eta_TV({})", "eta(g, {})", "eta_KL({})", "eta_chi2({})", "eta_H2({})")
 
 
@@ -56,6 +70,8 @@ _ON_PRODUCTS = {
     "chi2({}, {})": _Law("==", "(1 + {})*(1 + {}) - 1", "(1 + {})^n - 1"),
     "H2({}, {})": _Law("==", "2 - 2*(1 - {}/2)*(1 - {}/2)", "2 - 2*(1 - {}/2)^n"),
     "TV({}, {})": _Law("<=", "1 - (1 - {})*(1 - {})", "1 - (1 - {})^n"),
+    "zCDP({}, {})": _ADDS._replace(relation="<="),
+    "GDP({}, {})": _Law("<=", "sqrt({}^2 + {}^2)", "sqrt(n)*{}"),
 }
 
 
@@ -66,8 +82,10 @@ def _rows(divergence: str) -> str:
 def _data_processing() -> Iterator[str]:
     for d in _DIVERGENCES:
         yield f"{d.format('X @ M', 'Y @ M')} <= {d.format('X', 'Y')}"
-    for measure in (*map(_rows, _DIVERGENCES), "leakage({})"):
+    for measure in (*map(_rows, _DIVERGENCES), _RANGE):
         yield from (f"{measure.format('M @ N')} <= {measure.format(part)}" for part in "MN")
+    yield from (f"{measure.format('M @ N')} <= {measure.format('M')}" for measure in _OF_COLUMNS)
+    yield "leakage(M @ N) <= leakage(N)"
     yield from (f"doeblin({part}) <= doeblin(M @ N)" for part in "MN")
     yield from ("MI(X, M @ N) <= MI(X, M)", "MI(X, M @ N) <= MI(X @ M, N)")
 
@@ -84,6 +102,10 @@ def _convexity() -> Iterator[str]:
         yield f"{d.format('X', 'X')} <= 0"
     for measure in (*map(_rows, _F_DIVERGENCES), "eta_KL({})", "MI(X, {})"):
         yield f"{measure.format('v*M + w*N')} <= v*{measure.format('M')} + w*{measure.format('N')}"
+    for d in _QUASI_CONVEX:
+        yield f"{d.format(mixed, other)} <= max({d.format('X', 'Y')}, {d.format('U', 'V')})"
+    for measure in (*map(_rows, _QUASI_CONVEX), *_OF_COLUMNS):
+        yield f"{measure.format('v*M + w*N')} <= max({measure.format('M')}, {measure.format('N')})"
     yield "v*doeblin(M) + w*doeblin(N) <= doeblin(v*M + w*N)"
 
 
@@ -104,7 +126,8 @@ def _products() -> Iterator[str]:
         yield f"{d.format('product(X, U)', 'product(Y, V)')} {law.relation} {two}"
         yield f"{d.format('product(X, times=n)', 'product(Y, times=n)')} {law.relation} {copies}"
         yield from _of_combined_mechanisms(_rows(d), law)
-    yield from _of_combined_mechanisms("leakage({})", _ADDS)
+    for measure in ("leakage({})", _RANGE):
+        yield from _of_combined_mechanisms(measure, _ADDS)
     yield from (
         "MI(X, joint(M, N)) <= MI(X, M) + MI(X, N)",
         "MI(X, joint(M, times=n)) <= n*MI(X, M)",
@@ -124,8 +147,8 @@ STRUCTURAL_LEMMAS = {
         tuple(_data_processing()),
     ),
     "joint-convexity": Lemma(
-        "An f-divergence is convex in its two arguments together, and an output is a mixture of "
-        "the mechanism's rows.",
+        "An f-divergence is convex in its two arguments together, so mixing keeps a bound on any "
+        "divergence, and an output is a mixture of the mechanism's rows.",
         tuple(_convexity()),
     ),
     "coefficient": Lemma(
@@ -135,7 +158,8 @@ STRUCTURAL_LEMMAS = {
     ),
     "products": Lemma(
         "On independent draws KL and the Renyi divergences add, 1 + chi2 and 1 - H2/2 multiply, "
-        "and 1 - TV is at least the product. The rows of a composition are such products.",
+        "1 - TV is at least the product, and Gaussian shifts add in squares. The rows of a "
+        "composition are such products.",
         tuple(_products()),
     ),
     "slopes": Lemma(

@@ -11,11 +11,13 @@ from verify.deadline import Deadline
 from verify.errors import Undecidable
 from verify.language.parser import parse
 from verify.language.syntax import Node, apply, name
+from verify.lazy import late
 from verify.results.document import Block, Line, heading, joined, listed, paragraph, typeset
 from verify.results.dual_text import lemma_blocks, point_blocks, short
 from verify.results.scope import claim_scope
 from verify.results.typical import typical
 
+_composition_blocks = late("verify.results.composition_text", "composition_blocks")
 _ONE_POINT = "This is no proof for all parameters. It shows the bound at one of the points tried."
 _DIRECT = (
     "Every entry of each mechanism and distribution is an unknown, and each quantity is written "
@@ -60,11 +62,19 @@ def _of_each_inequality(evidence: Evidence) -> Iterator[Block]:
             yield paragraph(
                 apply("<" if question.strict else "<=", question.smaller, question.larger)
             )
+        if _is_by_dominating_pairs(evidence, goal):
+            yield from _composition_blocks(question)
         yield from (
             _for_all_parameters(evidence, goal)
             if goal in evidence.proofs
             else _at_a_point(evidence, goal)
         )
+
+
+def _is_by_dominating_pairs(evidence: Evidence, goal: int) -> bool:
+    proof = evidence.proofs.get(goal)
+    is_chained = proof and proof.document["method"] == "chaining"
+    return "dominating-pairs" in (proof or evidence.questions[goal]).lemmas and not is_chained
 
 
 def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:

@@ -10,6 +10,7 @@ from verify.language.vocabulary import quantities
 from verify.lazy import late
 
 is_total = late("verify.checker.totality", "is_total")
+_covers_adaptive_choices = late("verify.results.composition_text", "covers_adaptive_choices")
 _LONGEST, _MOST = 40, 6  # characters in a condition that is spelled out, and conditions
 
 
@@ -113,6 +114,15 @@ def all_covered(statement: Statement) -> str:
     return "; ".join([objects_covered(statement), *conditions_covered(statement)])
 
 
+def adaptivity(evidence: Evidence) -> list[str]:
+    is_covered = "joint(" in evidence.statement.text and _covers_adaptive_choices(evidence)
+    return ["also if each mechanism is chosen after the outputs of the earlier ones"] * is_covered
+
+
+def worst_case_scope(evidence: Evidence) -> str:
+    return "; ".join([all_covered(evidence.statement), *adaptivity(evidence)])
+
+
 def claim_scope(evidence: Evidence) -> str:
     statement, tried = evidence.statement, len(evidence.findings)
     if evidence.verdict == "refuted":
@@ -122,7 +132,7 @@ def claim_scope(evidence: Evidence) -> str:
         return f"a bound over all mechanisms agrees at {agreeing} of {tried} points tried"
     if evidence.verdict == "proved":
         gaps = [] if is_total(evidence.questions[0]) else ["wherever the claim is defined"]
-        return "; ".join([all_covered(statement), *gaps])
+        return "; ".join([all_covered(statement), *gaps, *adaptivity(evidence)])
     covered = objects_covered(statement) + " under the hypotheses" * bool(statement.given)
     if not any(question.coordinates for question in evidence.questions):
         return f"{covered}; the two sides agree to 40 digits, which is not a proof"

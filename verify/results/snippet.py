@@ -23,6 +23,7 @@ from verify.language.syntax import OVER_PAIRS, Node, apply
 from verify.model.generator import generated_term
 from verify.model.instance import Cascade, Instance, is_matrix
 from verify.model.repeated import times_of
+from verify.results.snippet_products import merged_arguments
 from verify.results.snippet_words import DECIMALS, DEFINITIONS, FLOATS
 
 _PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
@@ -160,7 +161,7 @@ class _Writer:
         return self.code(node) if strength >= least_strength else f"({self.code(node)})"
 
     def _call(self, node: Node) -> str:
-        word, args = node.op.replace(" ", "_"), list(map(self.code, node.args))
+        word, args = node.op.replace(" ", "_"), merged_arguments(node, self.scope, self.code)
         if word not in DEFINITIONS and word not in _READY:
             raise InputError(f"{node.op} has no NumPy form. Use the witness's JSON or LaTeX.")
         if word == "Df":

@@ -35,6 +35,14 @@ DEFINITIONS = {
     return np.array([product(*rows) for rows in zip(*parts)])""",
     "product_of_copies": "def product_of_copies(part, n): return product(*[part] * n)",
     "joint_of_copies": "def joint_of_copies(part, n): return joint(*[part] * n)",
+    "by_ratios": """def by_ratios(K, *others):  # joint, with proportional columns merged
+    for L in others:
+        merged = {}
+        for column in (x for x in joint(K, L).T if x.any()):
+            key = tuple(f"{x:.9e}" if x else "" for x in column / column.max())
+            merged[key] = merged.get(key, 0) + column
+        K = np.array(list(merged.values())).T
+    return K""",
     "between_rows": "def between_rows(f, K): return max(f(A, B) for A in K for B in K)",
     "against_prior": """def against_prior(f, B, K):
     return max(f(B * column / (B @ column), B) for column in K.T if B @ column)""",

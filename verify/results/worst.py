@@ -23,7 +23,7 @@ from verify.results.numbers import (
     upper_to_python,
     with_decimal,
 )
-from verify.results.scope import all_covered
+from verify.results.scope import worst_case_scope
 from verify.results.witness import Witness
 
 _CLOSED = fmpq(1, 10**12)
@@ -104,7 +104,7 @@ class WorstCase(CheckedResult):
             "exact": self.exact,
             "lower_exact": None if lower is None else to_text(below(lower)),
             "upper_exact": None if upper is None else to_text(above(upper)),
-            "scope": all_covered(self.evidence.statement),
+            "scope": worst_case_scope(self.evidence),
             "witness": None if self.witness is None else self.witness.to_dict(),
             "why_infinite": self.why_infinite,
             "lemmas": list(self.lemmas),
@@ -126,7 +126,7 @@ class WorstCase(CheckedResult):
         rows = [
             ("of", self.objective),
             ("given", self._given_text()),
-            ("scope", all_covered(self.evidence.statement)),
+            ("scope", worst_case_scope(self.evidence)),
             ("gap", gap and f"{gap} between the witness and the {side} bound"),
             ("why", self.why_infinite),
             ("witness", self.witness),

@@ -1,0 +1,101 @@
+"""The dominating pairs of a composition, and whether its bound covers adaptive choices."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from verify.checker.evidence import Evidence
+from verify.language.products import measure_between_rows, pair_of
+from verify.language.syntax import ONE, Node, in_order
+from verify.language.vocabulary import quantities
+from verify.reductions.composition import COMPOSITION, Part, choices
+from verify.reductions.question import Question
+from verify.results.document import Block, Line, heading, listed, paragraph
+
+if TYPE_CHECKING:
+    from verify.checker.chaining.steps import Step
+
+_SUM = (
+    "Each letter of the product has the products of the masses, p and q. Its E_gamma is the sum of "
+    "(p - gamma q)_+, and any other divergence is likewise taken from its definition. The letters "
+    "with q = 0 have the mass u = 1 - prod (1 - delta), and the others have p/q <= R = prod e^eps. "
+    "So E_gamma = u for gamma >= R, and E_gamma <= 1 - (1 - u) gamma/R below that."
+)
+
+
+def composition_blocks(question: Question) -> Iterator[Block]:
+    for target in (t for t in question.targets if t.reduction is COMPOSITION):
+        yield heading("Dominating pairs")
+        for number, choice in enumerate(choices(target.formula, target.facts)):
+            opening = "It" if number else target.formula
+            yield paragraph(
+                opening, " is at most its value on the product of the quaternary pairs of"
+            )
+            yield listed(map(_line, choice))
+        yield paragraph(_SUM)
+
+
+def _line(part: Part) -> Line:
+    a, delta, *_ = part.guarantee
+    times: Line = [] if part.times == ONE else [", used ", part.times, " times"]
+    return [part.mechanism, ", with ", a, " for e^eps and ", delta, " for delta", *times]
+
+
+def covers_adaptive_choices(evidence: Evidence) -> bool:
+    """Whether each mechanism of a joint release may be chosen, in its class, after those before.
+
+    The proof must take the release apart only by lemmas that hold for adaptive choices, and each
+    mechanism in one place. The rest of it then holds for the choice that is worst in that place.
+    """
+    statement = evidence.statement
+    measured = {q for goal in statement.goals for q in quantities(goal)}
+    limited = [h for h in statement.hypotheses if h.objects]
+    if len({q.args[-1] for q in measured}) != 1 or statement.size("outputs"):
+        return False
+    return (
+        all(measure_between_rows(q) and _is_release(q.args[-1]) for q in measured)
+        and all(map(_is_class, limited))
+        and all(_is_adaptive(evidence, goal) for goal in range(len(evidence.questions)))
+    )
+
+
+def _is_release(mechanism: Node) -> bool:
+    parts = (part for part in mechanism.args if part.kind)
+    return mechanism.op.startswith("joint") and all(
+        x.op == "object" or _is_release(x) for x in parts
+    )
+
+
+def _is_class(hypothesis: Node) -> bool:
+    pairs = in_order(hypothesis)
+    return bool(pairs) and all(
+        measure_between_rows(low) and low.args[-1].op == "object" and not high.objects
+        for low, high in pairs
+    )
+
+
+def _is_adaptive(evidence: Evidence, goal: int) -> bool:
+    proof, question = evidence.proofs.get(goal), evidence.questions[goal]
+    if proof and proof.document["method"] == "chaining":
+        return _takes_apart_adaptively(proof.details)
+    is_reduced = proof is None or "dominating-pairs" in proof.lemmas
+    return is_reduced and [t.reduction for t in question.targets] == [COMPOSITION]
+
+
+def _takes_apart_adaptively(steps: Sequence["Step"]) -> bool:
+    """Bounded range is the one measure whose additivity needs the choices to be fixed."""
+    opened: list[str] = []
+    for step in steps:
+        found = [
+            q for relation in (*step.conclusions, *step.premises) for q in quantities(relation)
+        ]
+        if step.lemma == "products":
+            if not all((measure := measure_between_rows(q)) and pair_of(measure) for q in found):
+                return False
+            opened += dict.fromkeys(
+                q.args[-1].text for q in quantities(step.conclusions[0].args[1])
+            )
+        elif (
+            step.evidence and any("joint(" in x.text for x in step.evidence.statement.formulas)
+        ) or (step.lemma not in (None, "slopes") and any("joint(" in q.text for q in found)):
+            return False
+    return len(set(opened)) == len(opened)
