@@ -27,7 +27,8 @@ Powers: TypeAlias = Sequence[tuple[Sequence[Vector], int]]
 
 
 def raised(mass: Any, n: int) -> Number:
-    return power(mass, n) if isinstance(mass, Real | Symbolic) else mass**n
+    lacks_operator = isinstance(mass, Real | Symbolic)
+    return power(mass, n) if lacks_operator else mass**n
 
 
 def types(letters: Sequence[Vector], n: int) -> Iterator[Sequence[Any]]:

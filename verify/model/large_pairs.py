@@ -29,6 +29,7 @@ from verify.model.factors import (
     multiplied,
 )
 
+_NO_FACTOR: Powers = [([(fmpq(1), fmpq(1))], 1)]
 _PRECISION = 192
 _EXACT_BITS = 1_000  # of one mass
 _MAX_BITS = 1 << 29  # of the rounded masses of one half
@@ -71,15 +72,13 @@ class _Halves:
 
 def _split(powers: Powers) -> list[Powers]:
     """The smaller half comes first."""
-    halves: list[list[tuple[Sequence[Vector], int]]] = [
-        [([(fmpq(1), fmpq(1))], 1)] for _ in range(2)
-    ]
+    halves = [list(_NO_FACTOR), list(_NO_FACTOR)]
     for factor in sorted(powers, key=lambda factor: -count_types(*factor)):
         min(halves, key=count_letters).append(factor)
     halves.sort(key=count_letters)
     if count_letters(halves[1]) > MAX_LETTERS:
         raise TooLarge(f"each half of a product may have {MAX_LETTERS:,} letters")
-    return [half[1:] or half for half in halves]
+    return [half[1:] or _NO_FACTOR for half in halves]
 
 
 def _in_balls(powers: Powers) -> list[Sequence[arb]]:

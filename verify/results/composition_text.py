@@ -82,20 +82,18 @@ def _is_adaptive(evidence: Evidence, goal: int) -> bool:
 
 
 def _takes_apart_adaptively(steps: Sequence["Step"]) -> bool:
-    """Bounded range is the one measure whose additivity needs the choices to be fixed."""
-    opened: list[str] = []
-    for step in steps:
-        found = [
-            q for relation in (*step.conclusions, *step.premises) for q in quantities(relation)
-        ]
-        if step.lemma == "products":
-            if not all((measure := measure_between_rows(q)) and pair_of(measure) for q in found):
-                return False
-            opened += dict.fromkeys(
-                q.args[-1].text for q in quantities(step.conclusions[0].args[1])
-            )
-        elif (
-            step.evidence and any("joint(" in x.text for x in step.evidence.statement.formulas)
-        ) or (step.lemma not in (None, "slopes") and any("joint(" in q.text for q in found)):
+    """Bounded range is the one class whose additivity needs the choices to be fixed."""
+    parts: list[Node] = []
+    for step in (step for step in steps if step.lemma == "products"):
+        found = quantities(step.conclusions[0].args[1])
+        if not all((measure := measure_between_rows(q)) and pair_of(measure) for q in found):
             return False
-    return len(set(opened)) == len(opened)
+        parts += (quantity.args[-1] for quantity in found)
+    others = (step for step in steps if step.lemma not in ("products", "slopes"))
+    return len(set(parts)) == len(parts) and not any(map(_looks_inside, others))
+
+
+def _looks_inside(step: "Step") -> bool:
+    """A statement with a certificate is about any mechanism, unless it names a release itself."""
+    formulas = step.evidence.statement.formulas if step.evidence else step.conclusions
+    return any("joint(" in formula.text for formula in formulas)

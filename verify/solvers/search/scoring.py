@@ -14,6 +14,7 @@ from verify.language.evaluate import Scope
 from verify.language.syntax import ZERO, Node
 from verify.solvers.search.building import build
 from verify.solvers.search.precision import Precision
+from verify.solvers.search.products import combined_quantities, work_on
 from verify.solvers.search.sketch import Sketch
 from verify.solvers.search.space import Space, excess
 
@@ -21,6 +22,7 @@ from verify.solvers.search.space import Space, excess
 FAILURES = (ArithmeticError, Undecidable, ValueError)
 HUGE = 1e100
 _LEAST_VIOLATION = 1e-200
+_WORK_ON_PRODUCTS = 100
 
 
 class Score(NamedTuple):
@@ -52,6 +54,7 @@ class Scorer:
         ]
         self._fixed = sum(fixed.text.count(",") + 1 for fixed in space.statement.objects.values())
         self._fixed_rows = max([0, *(len(x.args) for x in space.statement.objects.values())])
+        self._combined = combined_quantities(space.statement)
         # A measure between rows visits every pair, and a dozen times to draw a mechanism in.
         drawn_in = sum(g is None for found in space.classes.values() for g in found.values())
         self._row_work = (
@@ -76,7 +79,10 @@ class Scorer:
     def __call__(self, sketch: Sketch, precision: Precision) -> Trial:
         self.charge(sketch, precision)
         with suppress(*FAILURES):
-            return self.judged(sketch, build(self.space, sketch, precision), precision)
+            scope = build(self.space, sketch, precision)
+            if (work := sum(work_on(q, scope) for q in self._combined)) <= _WORK_ON_PRODUCTS:
+                self.work += work * precision.cost
+                return self.judged(sketch, scope, precision)
         return Trial(WORST, sketch, None)
 
     def judged(self, sketch: Sketch, scope: Scope, precision: Precision) -> Trial:
