@@ -13,7 +13,7 @@ from verify.engine.chaining.samples import Samples
 from verify.reductions.question import questions
 from verify.reductions.structure import STRUCTURAL_LEMMAS
 
-MANY_USERS = "TV(product(KP, times=n), product(KQ, times=n)) <= 1 - ((1 - delta)/e^eps)^n"
+MANY_USERS = "KL(product(KP, times=n), product(KQ, times=n)) <= n*(1 - (1 - delta)/e^eps)*KL(P, Q)"
 PROCESSING = {"lemma": "data-processing", "form": "KL(X @ M, Y @ M) <= KL(X, Y)"}
 
 
@@ -60,7 +60,7 @@ def many_users():
 @pytest.mark.parametrize(
     "change",
     [
-        {"statement": MANY_USERS.replace("1 - ((", "0.999999999999 - ((")},
+        {"statement": MANY_USERS.replace("n*(1 -", "n*(0.999999999999 -")},
         {
             "statement": MANY_USERS.replace("times=n", "times=m"),
             "given": ["ldp(eps, delta)", "n > 0"],

@@ -23,7 +23,8 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
 * Orders. A hockey stick falls as its slope rises, and so does a smooth max divergence with delta.
 * Information. MI is the least, over distributions R of the output, of the mean of KL(row, R). With
   R the mean row of N, which is 1/N of a row and the rest a mixture of others, convexity gives the
-  form with `inputs`. Independent outputs have H(Y, Z) <= H(Y) + H(Z) and additive H(. | X).
+  form with `inputs`. Independent outputs have H(Y, Z) <= H(Y) + H(Z) and additive H(. | X). JS is
+  the information about a fair choice between the two distributions.
   By Bayes' rule MI is also the mean over the outputs of KL(posterior, prior).
 """
 
@@ -70,7 +71,7 @@ _ON_PRODUCTS = {
     "chi2({}, {})": _Law("==", "(1 + {})*(1 + {}) - 1", "(1 + {})^n - 1"),
     "H2({}, {})": _Law("==", "2 - 2*(1 - {}/2)*(1 - {}/2)", "2 - 2*(1 - {}/2)^n"),
     "TV({}, {})": _Law("<=", "1 - (1 - {})*(1 - {})", "1 - (1 - {})^n"),
-    "zCDP({}, {})": _ADDS._replace(relation="<="),
+    **dict.fromkeys(("JS({}, {})", "zCDP({}, {})"), _ADDS._replace(relation="<=")),
     "GDP({}, {})": _Law("<=", "sqrt({}^2 + {}^2)", "sqrt(n)*{}"),
 }
 

@@ -23,6 +23,7 @@ from verify.solvers.search.space import Space
 T = TypeVar("T")
 MAX_OUTPUTS = 1024
 _MOST_ROWS = 8  # a larger input alphabet is searched as a few groups of equal inputs
+_MOST_COPIES = 1000
 _SIZES = (2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6)
 _RARE_SIZES = (7, 8, 12, 16)
 
@@ -109,6 +110,9 @@ class Starts:
         choose, space = self.random, self.space
         pool = self.points[: len(self.points) // 4 + 1] if tame else self.points
         found = dict(choose.choice(pool)) if pool else dict.fromkeys(space.statement.integers, 2.0)
+        for count in (n.text for n in space.statement.copies if n.op == "name"):
+            if choose.random() < 0.3:
+                found[count] = float(round(_MOST_COPIES ** choose.random()))
         for early in space.early:
             if early.name not in found or choose.random() < 0.4:
                 wide = choose.choice([choose.random(), 10 ** choose.uniform(-2, 1)])
