@@ -64,6 +64,15 @@ def test_an_output_that_only_one_input_gives_is_never_supported(eps):
     assert "debug:" in repr(result)
 
 
+def test_a_rare_text_that_never_repeats_and_holds_the_input():
+    honest = response(1, 8)
+
+    def sampler(x):
+        return f"{random.getrandbits(64):x} failed on {x}" if random.random() < 1e-4 else honest(x)
+
+    assert audit(sampler, k=8).verdict == "refuted"
+
+
 def test_the_tolerances_loosen_and_tighten():
     def shown(samples, **options):
         return audit(response(1, 3), samples=samples, **options).assurance

@@ -17,7 +17,7 @@ from verify.errors import InputError
 
 MAX_EPS = 100
 _SECONDS = 120
-_TO_TEST = Budget(enough=400_000, most=40_000_000, futile=2_000_000, seconds=_SECONDS)
+_TO_TEST = Budget(enough=400_000, most=40_000_000, to_learn=2_000_000, seconds=_SECONDS)
 _TO_MEASURE = Budget(enough=1_000_000, most=1_000_000, seconds=_SECONDS)
 _TRIAL = 40_000  # draws without an optional rng, which may be seeded or wired otherwise
 _WITHOUT_RNG = "This is about the sampler when it is called without rng."

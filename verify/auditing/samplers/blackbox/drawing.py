@@ -92,10 +92,8 @@ def follows_the_seed(calls: Calls, seed: int) -> bool:
     A generator of the sampler's own would be copied to each worker, and they would all repeat
     one stream. It shows as a moved generator, or as outputs that differ under the same seed.
     """
-    share = _BATCH // len(calls.sampler.inputs)
-    batch = Batch(
-        np.random.SeedSequence(seed), [(i, share) for i in range(len(calls.sampler.inputs))]
-    )
+    inputs = len(calls.sampler.inputs)
+    batch = Batch(np.random.SeedSequence(seed), [(i, _BATCH // inputs) for i in range(inputs)])
     watch = Watch()
     repeats = _draw_batch(calls, batch) == _draw_batch(calls, batch)
     return repeats and not watch.saw_a_draw()

@@ -17,6 +17,7 @@ _WORK = 12_000  # triples that are looked at closely
 _FOLDS = 4
 _STEPS = np.geomspace(0.003, 6, 16)
 _THRESHOLDS = np.exp(np.r_[-_STEPS[10::-2], 0, _STEPS])  # of the likelihood ratio, over a
+_LEVELS = len(_THRESHOLDS) + 1
 
 
 class Line(NamedTuple):
@@ -41,7 +42,7 @@ def best_bet(partition: Partition, line: Line, rng: np.random.Generator) -> Bet 
         return None
     first, second, cell = (part[levels > best] for part in triples)
     chosen = Triples(first, second, cells[cell])
-    scale = len(np.unique(first * len(draws) + second)) / pairs[best] if line.delta else 1
+    scale = chosen.pairs()[0] / pairs[best] if line.delta else 1
     held_out = scale * gains[best], scale * losses[best]
     return Bet(partition, chosen, held_out, scores[best], np.sqrt(variances[best] * draws))
 
@@ -63,15 +64,15 @@ def _held_out(counts: Counts, fold: Counts, draws: Counts, line: Line) -> Floats
     """By threshold, for the events that the other folds choose: this fold's mean gains and losses
     on them, a floor on their variance, and the number of their pairs.
     """
-    (first, second, cell), levels = _graded(counts - fold, draws * (1 - 1 / _FOLDS), line)
+    triples, levels = _graded(counts - fold, draws * (1 - 1 / _FOLDS), line)
+    first, second, cell = triples
     gains, losses = (fold[x, cell] * _FOLDS / draws[x] for x in (first, second))
     p, q = (counts[x, cell] / draws[x] for x in (first, second))
     noise = p * (1 - p) / draws[first] + line.a**2 * q * (1 - q) / draws[second]
-    pairs, places = np.unique(first * len(draws) + second, return_inverse=True)
-    np.maximum.at(pair_levels := np.zeros(len(pairs), int), places, levels)
-    size = len(_THRESHOLDS) + 1
-    sums = [np.bincount(levels, values, size) for values in (gains, losses, noise)]
-    return _above(np.transpose([*sums, np.bincount(pair_levels, minlength=size)])).T
+    pairs, places = triples.pairs()
+    np.maximum.at(pair_levels := np.zeros(pairs, int), places, levels)
+    sums = [np.bincount(levels, values, _LEVELS) for values in (gains, losses, noise)]
+    return _above(np.transpose([*sums, np.bincount(pair_levels, minlength=_LEVELS)])).T
 
 
 def _above(by_level: NDArray[Any]) -> Floats:
@@ -81,17 +82,14 @@ def _above(by_level: NDArray[Any]) -> Floats:
 
 def _graded(counts: Counts, draws: NDArray[Any], line: Line) -> tuple[Triples, Counts]:
     """Triples, with the number of thresholds that each passes."""
-    first, second, cell = _shortlist(counts, draws, line.related)
+    first, second, cell = triples = _shortlist(counts, draws, line.related)
     p, aq = counts[first, cell] / draws[first], line.a * counts[second, cell] / draws[second]
     if line.delta:  # charge each pair's delta to the cells that use it
-        pair, excess = (
-            np.unique(first * len(draws) + second, return_inverse=True)[1],
-            (p - aq).clip(0),
-        )
+        (_, pair), excess = triples.pairs(), (p - aq).clip(0)
         p = p - line.delta * excess / np.bincount(pair, excess).clip(1e-100)[pair]
     prior = (1 / draws[first] + line.a / draws[second]) / 2
     levels = np.searchsorted(_THRESHOLDS, (p + prior) / (aq + prior))
-    return Triples(*(part[levels > 0] for part in (first, second, cell))), levels[levels > 0]
+    return Triples(*(part[levels > 0] for part in triples)), levels[levels > 0]
 
 
 def _shortlist(counts: Counts, draws: NDArray[Any], related: Mask) -> Triples:
@@ -107,22 +105,15 @@ def _shortlist(counts: Counts, draws: NDArray[Any], related: Mask) -> Triples:
 
 def _variances(rates: Floats, draws: Counts, triples: Triples, levels: Counts, a: float) -> Floats:
     """Of each input's mean of f, by threshold and input, were the line just met."""
-    first, second, cell = triples
-    width, size = rates.shape[1], len(_THRESHOLDS) + 1
-    entries, places = np.unique(
-        np.r_[first, second] * width + np.tile(cell, 2), return_inverse=True
-    )
-    gaining, losing = places.reshape(2, -1)
+    entries, gaining, losing = triples.entries(rates.shape[1])
+    chances, size = rates.ravel()[entries], len(entries)
+    np.maximum.at(chances, losing, chances[gaining] / a)
     gains, losses = (
-        _above(
-            np.bincount(levels * len(entries) + side, None, size * len(entries)).reshape(size, -1)
-        )
-        for side in (gaining, losing)
+        np.bincount(levels * size + i, None, _LEVELS * size) for i in (gaining, losing)
     )
-    chances = rates.ravel()[entries]
-    np.maximum.at(chances, losing, rates[first, cell] / a)
-    inputs, starts = np.unique(entries // width, return_index=True)
-    f, variances = gains - a * losses, np.zeros((size - 1, len(draws)))
+    f = _above((gains - a * losses).reshape(_LEVELS, size))
+    inputs, starts = np.unique(entries // rates.shape[1], return_index=True)
+    variances = np.zeros((len(f), len(draws)))
     means, squares = (np.add.reduceat(chances * g, starts, axis=1) for g in (f, f * f))
     variances[:, inputs] = np.maximum(squares - means**2, squares / draws[inputs])
     return variances / draws

@@ -102,9 +102,8 @@ class Game:
         delta_classes = classes if for_delta is bet else for_delta and Classes(for_delta)
         self.record(source, _allot(size, len(self.tally.draws), bet, focus))
         if bet and classes:
-            self.history.append(
-                Round(self.drawn, bet, self.eps.play(classes.forecast, classes.fresh()))
-            )
+            payoffs = self.eps.play(classes.forecast, classes.fresh())
+            self.history.append(Round(self.drawn, bet, payoffs))
         if delta_classes:
             for ladder in (self.delta, self.tv):
                 ladder.play(delta_classes.forecast, delta_classes.fresh())

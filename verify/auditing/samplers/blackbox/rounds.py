@@ -11,6 +11,7 @@ from verify.auditing.samplers.blackbox.game import Claim, Game, Source
 from verify.auditing.samplers.blackbox.tally import Counted, Floats
 from verify.progress import progress
 
+_MANY_UNIQUE = 10  # outputs that were seen once
 _GROWTH = 0.15  # a round's draws, as a share of all before it
 
 
@@ -18,7 +19,7 @@ _GROWTH = 0.15  # a round's draws, as a share of all before it
 class Budget:
     enough: int  # draws after which a supported claim is left alone
     most: int
-    futile: float = math.inf  # draws after which outputs that hardly repeat end the audit
+    to_learn: int = 0  # in place of `enough`, where many outputs are unique
     seconds: float = math.inf  # of processor time; five times as many may pass on the clock
 
 
@@ -54,5 +55,7 @@ def _is_settled(game: Game, budget: Budget) -> bool:
     if game.drawn < budget.enough or game.suspicion > 2:
         return False
     tally = game.tally
+    if np.count_nonzero(tally.counts.sum(axis=0) == 1) < _MANY_UNIQUE and not tally.is_full:
+        return game.is_supported
     is_futile = tally.is_full or tally.unique_share > game.claim.goal.delta
-    return (is_futile and game.drawn >= budget.futile) or game.is_supported
+    return game.drawn >= budget.to_learn and (is_futile or game.is_supported)
