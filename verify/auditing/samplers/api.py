@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from verify.auditing.samplers.blackbox.independence import remembers
 from verify.auditing.samplers.options import Options, read_options
 from verify.auditing.samplers.sampler import Sampler, read_sampler, with_either_rng
+from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.channel.neighbours import neighbour_pairs
 
 _PROJECTED = "The verdict is about the projected output. What project= drops may leak more."
@@ -38,14 +39,17 @@ def _audit(
     sampler: Sampler, eps: Any, delta: Any, related: NDArray[np.bool_], options: Options
 ) -> Any:
     notes = [_PROJECTED] * bool(sampler.project)
-    # Only the first calls show a memory, so this comes before the tracer's.
-    has_memory = not options.trace and remembers(sampler, options.batch)
-    if options.trace is not False and not options.batch and not has_memory:
+    if options.trace is False or options.batch:
+        has_memory = remembers(sampler, options.batch)
+    else:
         from verify.auditing.samplers.traced import audit_traced
-        from verify.auditing.samplers.tracing.tracer import Untraceable
+        from verify.auditing.samplers.tracing.guards import stateless
 
         try:
-            return audit_traced(sampler, eps, delta, related, options, notes)
+            with stateless(sampler):  # only the first calls show a memory
+                has_memory = not options.trace and remembers(sampler, False)
+            if not has_memory:
+                return audit_traced(sampler, eps, delta, related, options, notes)
         except Untraceable as refusal:
             if options.trace:
                 raise

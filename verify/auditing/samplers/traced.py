@@ -20,7 +20,8 @@ from verify.auditing.samplers.options import Options
 from verify.auditing.samplers.outputs import lookalike_note
 from verify.auditing.samplers.sampler import Sampler, read_sampler, require_outputs, with_either_rng
 from verify.auditing.samplers.tracing.marginals import Continuous
-from verify.auditing.samplers.tracing.tracer import Trace, Untraceable, traces
+from verify.auditing.samplers.tracing.refusal import Untraceable
+from verify.auditing.samplers.tracing.tracer import Trace, traces
 from verify.channel.grid import check_size
 from verify.channel.mechanism import Mechanism
 from verify.errors import InputError

@@ -23,7 +23,7 @@ _TRIAL = 40_000  # draws without an optional rng, which may be seeded or wired o
 _WITHOUT_RNG = "This is about the sampler when it is called without rng."
 _OVERDUE = "Stopped at the limit on time. With samples= there is no such limit."
 _IDEAL = "Floats were read to 11 digits, and as 0 below 1e-14. Their other bits may leak more."
-_MEMORY = "The sampler keeps randomness from its first call for each input, and uses it again."
+_MEMORY = "The sampler keeps randomness from a first call, and uses it again."
 _PATTERN = "The outputs for one input stick, cycle or drift from call to call."
 _UNSEEDED = (
     "The seed does not fix this sampler's outputs, so workers might repeat one another's draws, "

@@ -15,23 +15,24 @@ from verify.auditing.samplers.sampler import Sampler
 
 _PROBED_INPUTS = 3
 _REPLAYS = 200
+_SEED = 16  # bytes
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def remembers(sampler: Sampler, is_batch: bool) -> bool:
-    """Whether each input's first call draws randomness that its later calls keep.
+    """Whether the first call for some input draws randomness that its later calls keep.
 
-    Under one seed, independent calls all use the generators alike.
+    Under one seed, independent calls all use the generators alike. A long read of the system's
+    entropy is taken to seed a generator, which is no memory.
     """
     calls, watch = Calls(sampler, is_batch, is_ideal=False), Watch()
     for index in range(min(len(sampler.inputs), _PROBED_INPUTS)):
         first_use, _ = _replay(calls, index, watch)
         later = _replay(calls, index, watch)
-        if later[0] == first_use:
-            return False
-        if any(_replay(calls, index, watch) != later for _ in range(_REPLAYS)):
-            return False
-    return True
+        replays = (_replay(calls, index, watch) for _ in range(_REPLAYS))
+        if later[0] != first_use and all(replay == later for replay in replays):
+            return True
+    return False
 
 
 def _replay(calls: Calls, index: int, watch: Watch) -> tuple[Any, Any]:
@@ -42,7 +43,11 @@ def _replay(calls: Calls, index: int, watch: Watch) -> tuple[Any, Any]:
         with redirect_stdout(io.StringIO()):
             output = calls.keys(index, 1, rng)
         positions = random.random(), np.random.random(), rng.random()
-    return (positions, watch.saw_a_draw(), reads), None if reads else output
+    return (
+        positions,
+        watch.saw_a_draw(),
+        [n for n in reads if n < _SEED],
+    ), None if reads else output
 
 
 @contextmanager

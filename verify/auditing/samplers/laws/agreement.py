@@ -20,7 +20,7 @@ from verify.auditing.samplers.outputs import key_of, shown
 from verify.auditing.samplers.sampler import Sampler
 from verify.auditing.samplers.tracing.marginals import Marginals
 from verify.auditing.samplers.tracing.real_runs import real_runs
-from verify.auditing.samplers.tracing.tracer import Untraceable
+from verify.auditing.samplers.tracing.refusal import Untraceable
 
 _CALLS, _ROUNDS = 4096, 64
 _SECONDS = 0.2  # of processor time, after which a slow sampler gets no further round

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from verify.auditing.samplers.laws.finite import Row, as_mechanism
 from verify.auditing.samplers.tracing.marginals import Discrete, Layout, Marginals, flattened
 from verify.auditing.samplers.tracing.paths import Path
-from verify.auditing.samplers.tracing.tracer import Trace, Untraceable
+from verify.auditing.samplers.tracing.refusal import Untraceable
+from verify.auditing.samplers.tracing.tracer import Trace
 from verify.channel.mechanism import Mechanism
 
 Numbers: TypeAlias = NDArray[np.intp]

@@ -15,6 +15,7 @@ from verify.auditing.samplers.tracing.paths import Path
 from verify.auditing.samplers.tracing.tracer import Trace
 from verify.channel.mechanism import Mechanism
 from verify.channel.stochastic import ROUNDING
+from verify.model.matrices.peak import binary
 
 MOST_ROUNDING = 1e-6  # a float threshold that is further off than this is simply wrong
 _PRECISION = 1e-11  # of an integral, relative to its size
@@ -68,7 +69,7 @@ def row_of(trace: Trace, index: int) -> Row:
     """What was cut off becomes an output that only this input gives, which is the worst case."""
     masses: dict[Key, Any] = {}
     rounding = precision = error = cut = 0.0
-    for path in trace.rows[index]:
+    for path in (path for path in trace.rows[index] if not path.is_tie):
         mass, relative, absolute = weight(path, not trace.has_tails)
         spread = [(f"{CUT_OFF} #{index}", 1)] if path.is_cut else _spread(path, trace.marginals)
         for key, share in spread:
@@ -79,15 +80,18 @@ def row_of(trace: Trace, index: int) -> Row:
         )
         precision, error = max(precision, relative), error + absolute
         cut += float(mass) * path.is_cut
-    return Row(
-        masses, rounding, precision, error + max(path.error for path in trace.rows[index]), cut
-    )
+    floats = max(path.error for path in trace.rows[index])
+    ties = (path for path in trace.rows[index] if path.is_tie and not path.is_cut)
+    if any(key not in masses for path in ties for key, _ in _spread(path, trace.marginals)):
+        masses[f"{CUT_OFF} on a tie #{index}"], cut = binary(floats), cut + floats
+    return Row(masses, rounding, precision, error + floats, cut)
 
 
 def as_mechanism(rows: Sequence[Row], inputs: Any = None) -> tuple[Mechanism, list[Key]]:
     keys = sorted({key: None for row in rows for key in row.masses}, key=_place)
     totals = [sum(row.masses.values()) for row in rows]
-    if any(abs(float(total) - 1) > 1e-6 for total in totals):
+    allowed = (2 * (row.precision + row.error + row.cut) for row in rows)
+    if any(abs(float(total - 1)) > most for total, most in zip(totals, allowed, strict=True)):
         raise ArithmeticError("the paths' probabilities do not sum to 1")
     scaled = (
         row.masses if total == 1 else {key: mass / total for key, mass in row.masses.items()}

@@ -12,7 +12,8 @@ from verify.auditing.samplers.laws.factored import described
 from verify.auditing.samplers.sampler import Sampler
 from verify.auditing.samplers.tracing.marginals import Continuous
 from verify.auditing.samplers.tracing.real_runs import real_runs
-from verify.auditing.samplers.tracing.tracer import Trace, Untraceable
+from verify.auditing.samplers.tracing.refusal import Untraceable
+from verify.auditing.samplers.tracing.tracer import Trace
 
 _PAIRS, _TRIAL, _DRAWS = 16, 60, 1000
 

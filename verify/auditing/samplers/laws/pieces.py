@@ -12,7 +12,7 @@ from flint import arb, fmpq
 
 from verify.arithmetic import INF, Number, exp, is_infinite
 from verify.auditing.samplers.laws.integrals import distribution
-from verify.auditing.samplers.tracing.tracer import Untraceable
+from verify.auditing.samplers.tracing.refusal import Untraceable
 
 Quadratic: TypeAlias = tuple[fmpq, fmpq, fmpq]  # the coefficients of t^2, t and 1
 _MIXED = "its real output is a mixture of noises that overlap with different shapes"

@@ -16,7 +16,8 @@ from verify.auditing.samplers.laws.finite import MOST_ROUNDING, weight
 from verify.auditing.samplers.laws.pieces import Piece, pieces_of
 from verify.auditing.samplers.tracing.marginals import Continuous, flattened
 from verify.auditing.samplers.tracing.paths import Path
-from verify.auditing.samplers.tracing.tracer import Trace, Untraceable
+from verify.auditing.samplers.tracing.refusal import Untraceable
+from verify.auditing.samplers.tracing.tracer import Trace
 from verify.channel.stochastic import ROUNDING
 
 Kind: TypeAlias = tuple[Any, tuple[Any, ...]]  # a layout, and each scalar's key or its real type

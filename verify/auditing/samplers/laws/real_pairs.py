@@ -11,7 +11,7 @@ from verify.arithmetic import INF, Number, above, below, is_infinite
 from verify.auditing.samplers.laws.integrals import distribution
 from verify.auditing.samplers.laws.pieces import Cell, cells_of
 from verify.auditing.samplers.laws.real_law import Density, Part, RealLaw
-from verify.auditing.samplers.tracing.tracer import Untraceable
+from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.model.matrices.peak import Peak
 
 MAX_PAIRS = 20_000

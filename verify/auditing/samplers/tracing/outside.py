@@ -6,7 +6,7 @@ import inspect
 import io
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import FrameType, ModuleType
 from typing import Any
@@ -20,7 +20,11 @@ _TRACER = f"{__package__}.paths"
 UNFIXED = "whose result its draws do not fix"
 _HASHES = {"mmh3", "xxhash"}  # compiled, and functions of their arguments alone
 _BRIDGES = {"_cffi_backend", "_ctypes", "ctypes", "numba"}
-_OUTSIDE_MODULES = {"_queue", "_socket", "_ssl", "nt", "posix", "time"}
+_OUTSIDE_MODULES = {
+    *("nt", "posix", "time", "resource", "fcntl", "select", "_uuid", "_socket", "_ssl"),
+    *("_queue", "_multiprocessing", "_posixsubprocess", "_winapi"),
+    *("_sqlite3", "sqlite3", "_dbm", "_gdbm", "mmap"),
+}
 _OUTSIDE_NAMES = {
     "input",
     "lock.acquire",
@@ -70,7 +74,7 @@ def complaint(builtin: Any) -> str:
     return f"it calls {builtin.__qualname__}, {UNFIXED}"
 
 
-def outside_by_name(space: dict[str, Any], names: list[str]) -> Iterator[Any]:
+def outside_by_name(space: dict[str, Any], names: Sequence[str]) -> Iterator[Any]:
     """The outside functions that code with these names could call, whether or not it does."""
     found = [space.get(name, getattr(builtins, name, None)) for name in names]
     for _ in range(2):  # as in datetime.datetime.now

@@ -2,9 +2,11 @@
 
 import builtins
 import math
+import os
 import random
 import secrets
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -70,6 +72,9 @@ def patched(reach: Reach, defers: bool, rewrites: bool) -> Iterator[None]:
         for module in (random, secrets, math, np.random):
             patches.in_mapping(vars(module), [name for name in vars(module) if name != "_inst"])
         patches.in_mapping(vars(np.random.mtrand), ["_rand"])
+        used = {name for _, names in reach.namespaces for name in names}
+        for module in (os, time):
+            patches.in_mapping(vars(module), used & vars(module).keys())
         shadows = stand_ins.BUILTINS | (stand_ins.CONVERSIONS if defers else {})
         for space, names in reach.namespaces:
             patches.in_mapping(space, [name for name in names if name in space])

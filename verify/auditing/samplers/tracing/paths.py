@@ -1,7 +1,7 @@
 """Run a function along every path, and keep the probability and the output of each."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from verify.auditing.samplers.laws.integrals import Node
 from verify.auditing.samplers.outputs import Key, key_of
+from verify.auditing.samplers.tracing.describing import Describer
 from verify.auditing.samplers.tracing.marginals import (
-    Continuous,
     Layout,
     Marginals,
     flattened,
@@ -22,16 +22,11 @@ from verify.auditing.samplers.tracing.marginals import (
 )
 from verify.auditing.samplers.tracing.merging.loops import summed
 from verify.auditing.samplers.tracing.outside import no_outside_calls
+from verify.auditing.samplers.tracing.swallowed import no_swallowed_errors
 from verify.auditing.samplers.tracing.symbolic.arrays import RandomArray
-from verify.auditing.samplers.tracing.symbolic.noise import Noise, as_one_variable, draws_of
 from verify.auditing.samplers.tracing.symbolic.order import TANGLED
-from verify.auditing.samplers.tracing.symbolic.real_numbers import as_noise
 from verify.auditing.samplers.tracing.symbolic.scalars import (
     Random,
-    example,
-    is_constant,
-    is_discrete,
-    settled,
 )
 from verify.auditing.samplers.tracing.symbolic.walk import (
     TOO_MANY,
@@ -69,6 +64,7 @@ class Path:
     marginals: NDArray[np.intp] | None = field(default=None, compare=False)
     trees: tuple[Node, ...] = ()
     error: float = 0.0  # the chance that real floats would go another way
+    is_tie: bool = False  # it needs two floats to be equal, so `error` bounds its probability
 
 
 class Explorer:
@@ -77,21 +73,25 @@ class Explorer:
         self.marginals, self._strategy, self._inputs = marginals, strategy, inputs
         self.raised: set[str] = set()
         self.is_all_watched = True
+        self.handlers: set[int] = set()
         self.renew_budget()
 
     def renew_budget(self) -> None:
         self._paths, self._covered, self._start = 0, 0.0, time.process_time()
 
-    def paths(self, call: Callable[[], Any]) -> list[Path]:
+    def paths(self, call: Callable[[], Any], after_each: Callable[[], None]) -> list[Path]:
         walk = self.walk
         found: list[Path] = []
         while True:
             known = len(walk.unmergeable)
             path = self._run(call)
+            after_each()
             if len(walk.unmergeable) > known and not walk.refusal:
                 walk.forks, found = [], []
                 continue
-            found += [path] if path and not walk.is_impossible else []
+            if path is None:
+                walk.refuse(TOO_MANY)
+            found += [] if walk.is_impossible else [path]
             self._count()
             if not walk.advance():
                 return summed(found)
@@ -130,11 +130,15 @@ class Explorer:
 
     def _output(self, call: Callable[[], Any]) -> Any:
         try:
-            return call()
+            if not self.handlers:
+                return call()
+            with no_swallowed_errors(self.handlers, self.walk):
+                return call()
         except InputError:
             raise
         except Exception as error:
-            if self.walk.mass > _NEGLIGIBLE or isinstance(error, TypeError | AttributeError):
+            is_rare = self.walk.mass <= _NEGLIGIBLE or (self.walk.order and self.walk.order.tie)
+            if not is_rare or isinstance(error, TypeError | AttributeError):
                 raise
             self.raised.add(type(error).__name__)
             return f"raises {type(error).__name__}"
@@ -152,56 +156,15 @@ class Explorer:
                 walk.refusal = walk.refusal or TANGLED
             path.trees = tuple(tree for root, tree in (trees or {}).items() if root not in outputs)
             path.error = 0.0 if walk.ideal else order.error
+            path.is_tie = order.tie is not None
         return path
 
     def _random_path(self, layout: Layout, scalars: list[Any]) -> Path:
         make_independent(scalars, self.walk)
-        describe = _Describer(self.walk, self.marginals)
+        describe, forks = Describer(self.walk, self.marginals), len(self.walk.narrowed)
         marginals = self.marginals.of_all(scalars, describe)
+        if len(self.walk.narrowed) > forks or any(
+            issubclass(kind, Iterator) for kind in set(map(type, scalars))
+        ):
+            self.walk.refuse("it returns draws beside an iterator or another object that has some")
         return self._path(describe.variables, layout=layout, marginals=marginals)
-
-
-class _Describer:
-    """Gives the number of a symbolic scalar's law."""
-
-    def __init__(self, walk: Walk, marginals: Marginals) -> None:
-        self._walk, self._marginals = walk, marginals
-        self.special = [*walk.intervals]  # entries with one rule have one law, but for these draws
-        self.variables: set[Any] = set()
-        if walk.ideal and any(not is_discrete(Random(rule)) for rule in walk.rules[1:]):
-            self.special = np.arange(walk.first_draw, walk.last_draw + 1).tolist()
-        self._draws: set[int] = set()
-
-    def __call__(self, value: Random) -> int:
-        walk, marginals = self._walk, self._marginals
-        if is_discrete(value):
-            return marginals.of_discrete(value, walk)
-        if is_constant(value):
-            return marginals.of_value(settled(value))
-        is_noise = type(value.rule) is Noise
-        floats = value.rule.floats if is_noise else value.rule
-        interval = (0, floats.size) if is_noise else walk.interval(value.draws[0], floats.size)
-        real = self._as_real(value) if walk.ideal else ()
-        return marginals.number(Continuous(type(example(value)), floats, interval, *real))
-
-    def _as_real(self, value: Random) -> tuple[Noise, Any, Any]:
-        walk, order = self._walk, self._walk.order
-        noise = as_one_variable(as_noise(value, walk))
-        [(variable, coefficient)] = (noise or walk.refuse(_TIED)).terms.items()
-        assert noise
-        draws = draws_of(variable)
-        if not self._draws.isdisjoint(draws) or (order and not order.is_alone(variable)):
-            walk.refuse(_TIED)
-        self._draws.update(draws)
-        self.variables.add(variable)
-        if not order or variable not in order.scales:
-            return noise, None, None
-        factor = coefficient / order.scales[variable]
-        ends = [
-            None if end is None else noise.offset + factor * end for end in order.bounds(variable)
-        ]
-        low, high = ends if factor > 0 else ends[::-1]
-        return noise, low, high
-
-
-_TIED = "it releases a real number whose noise is tied to other noise"

@@ -1,19 +1,22 @@
 """What a function can reach: the data that calling it may change, and the places that hold it."""
 
 import gc
+import hashlib
 import inspect
 import random
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
-from types import CodeType, FunctionType, GeneratorType, MethodType, ModuleType
+from contextvars import ContextVar
+from functools import cache, cached_property, partial
+from types import CodeType, FrameType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from verify.auditing.samplers.generators import state_of
+from verify.auditing.samplers.tracing.bytecode import imports_in, names_in
 from verify.auditing.samplers.tracing.outside import TRUSTED, package
 from verify.auditing.samplers.tracing.symbolic.arrays import RandomArray
 from verify.auditing.samplers.tracing.symbolic.scalars import Random
@@ -22,19 +25,27 @@ CACHE = type(cache(abs))
 _ATOMS = (int, float, complex, str, bytes, type(None), np.generic)
 _FLAT = {int, bool, str, bytes, type(None)}
 _OPAQUE = {"logging", "verify", "pandas", "typing"}  # their objects fill caches as they are read
+_HASHES = {type(hashlib.new(name)) for name in ("sha256", "blake2b", "blake2s")}
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 
 class Reach:
-    """`values` lists every plain value reachable from the roots, in a fixed order."""
+    """`values` lists every plain value reachable from the roots, in a fixed order.
 
-    def __init__(self, roots: Iterable[Any], into_caches: bool = False) -> None:
+    `loaded` holds the modules that an import inside a function can lead to.
+    """
+
+    def __init__(
+        self, roots: Iterable[Any], into_caches: bool = False, loaded: Any = sys.modules
+    ) -> None:
         self.values: list[Any] = []
         self.objects: dict[int, Any] = {}  # it holds each object, so that no id is used twice
-        self.namespaces: list[tuple[dict[str, Any], list[str]]] = []  # with the names that are used
-        self._into_caches, self.has_draws = into_caches, False
+        self.namespaces: list[tuple[dict[str, Any], Sequence[str]]] = []  # with the names used
+        self._into_caches, self._loaded, self.has_draws = into_caches, loaded, False
+        self._names: dict[str, None] = {}
+        self._modules: dict[ModuleType, int] = {}  # with how many of the names were looked up
         pending = list(roots)
-        while pending:
+        while pending or (pending := self._in_modules()):
             found = pending.pop()
             kind = type(found)
             if issubclass(kind, _ATOMS):
@@ -54,8 +65,17 @@ class Reach:
         return [found for found in self.of_kind(FunctionType) if is_users(found.__globals__)]
 
     def generator_states(self) -> list[Any]:
-        found = self.of_kind(*_GENERATORS)
-        return [state_of(getattr(g, "_bit_generator", g)) for g in found]
+        sources = (getattr(found, "_bit_generator", found) for found in self.of_kind(*_GENERATORS))
+        return list(map(state_of, dict.fromkeys(sources)))
+
+    def _in_modules(self) -> list[Any]:
+        """A module may be passed anywhere, so any name in any function may be one of its own."""
+        found, names = [], list(self._names)
+        for module, done in self._modules.items():
+            if done < len(names):
+                found += self._named(vars(module), names[done:])
+                self._modules[module] = len(names)
+        return found
 
     def _parts(self, found: Any) -> Iterable[Any]:
         kind = type(found)
@@ -68,20 +88,23 @@ class Reach:
             return [found.__wrapped__, *(_cached_in(found) if self._into_caches else ())]
         if issubclass(kind, type):
             return () if package(found.__module__) in TRUSTED else _of_class(found)
-        if (
-            issubclass(kind, ModuleType)
-            or kind in _GENERATORS
-            or package(kind.__module__) in _OPAQUE
-        ):
+        if issubclass(kind, ModuleType):
+            if is_users(vars(found)) and not kind.__module__.startswith(__package__):
+                self._modules[found] = 0
             return ()
+        if kind in _GENERATORS or package(kind.__module__) in _OPAQUE:
+            return [found.to_numpy().tolist()] if hasattr(kind, "to_numpy") else ()
         if issubclass(kind, np.ndarray):
             return found.ravel().tolist() if found.dtype.hasobject else [found.tobytes()]
         if kind in (list, tuple) and _FLAT.issuperset(map(type, found)):
             self.values.append(tuple(found))
             return ()
         if kind is GeneratorType:
-            return [inspect.getgeneratorstate(found), dict(inspect.getgeneratorlocals(found))]
-        return [kind, getattr(found, "__dict__", None), *_contents(found)]
+            return _of_generator(found)
+        own = getattr(found, "__dict__", None)
+        if own and not self._into_caches and (cached := cached_names(kind)):
+            own = {name: value for name, value in own.items() if name not in cached}
+        return [kind, own or None, *_contents(found)]
 
     def _used_by(self, function: FunctionType) -> Iterator[Any]:
         if hasattr(function, "stands_for"):
@@ -92,20 +115,14 @@ class Reach:
                 yield cell.cell_contents
         if is_users(function.__globals__):
             names = names_in(function.__code__)
-            yield from self._named(function.__globals__, names, set())
-            imported = [name for name in names if package(name) not in TRUSTED]  # inside its body
-            for module in filter(None, map(sys.modules.get, imported)):
-                yield from self._named(vars(module), names, set())
+            self._names.update(dict.fromkeys(names))
+            yield from self._named(function.__globals__, names)
+            imported = imports_in(function.__code__, function.__globals__.get("__package__"))
+            yield from filter(None, map(self._loaded.get, imported))
 
-    def _named(self, space: dict[str, Any], names: list[str], visited: set[str]) -> Iterator[Any]:
-        """What the names mean in a module, and in the modules that they lead to."""
+    def _named(self, space: dict[str, Any], names: Sequence[str]) -> list[Any]:
         self.namespaces.append((space, names))
-        for found in (space[name] for name in names if name in space):
-            yield found
-            if isinstance(found, ModuleType) and found.__name__ not in visited:
-                visited.add(found.__name__)
-                if package(found.__name__) not in TRUSTED:
-                    yield from self._named(vars(found), names, visited)
+        return [space[name] for name in names if name in space]
 
 
 def is_users(space: dict[str, Any]) -> bool:
@@ -115,6 +132,17 @@ def is_users(space: dict[str, Any]) -> bool:
         package(name) not in TRUSTED
         or getattr(sys.modules.get(name), "__dict__", None) is not space
     )
+
+
+def cached_names(kind: type) -> set[str]:
+    bases = (vars(base).items() for base in kind.__mro__[:-1])
+    return {name for named in bases for name, value in named if type(value) is cached_property}
+
+
+def _of_generator(generator: Any) -> list[Any]:
+    """Where it stopped, and all that it holds, which includes the iterators of its loops."""
+    frame, held = generator.gi_frame, gc.get_referents(generator)
+    return [frame and frame.f_lasti, *(x for x in held if type(x) not in (CodeType, FrameType))]
 
 
 def _cached_in(function: Any) -> list[Any]:
@@ -133,6 +161,10 @@ def _contents(found: Any) -> Iterator[Any]:
         yield found.__self__
     elif isinstance(found, property | staticmethod | classmethod):
         yield getattr(found, "fget", None) or getattr(found, "__func__", None)
+    elif type(found) is ContextVar:
+        yield found.get(None)
+    elif type(found) in _HASHES:
+        yield found.digest()
     elif isinstance(found, partial):
         yield from (found.func, found.args, found.keywords)
     elif (
@@ -145,14 +177,3 @@ def _contents(found: Any) -> Iterator[Any]:
 def _of_class(kind: type) -> list[Any]:
     named = vars(kind).items()
     return [*kind.__bases__, *(v for k, v in named if callable(v) or not k.startswith("__"))]
-
-
-def codes_in(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from codes_in(constant)
-
-
-def names_in(code: CodeType) -> list[str]:
-    return list(dict.fromkeys(name for inner in codes_in(code) for name in inner.co_names))

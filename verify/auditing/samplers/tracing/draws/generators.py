@@ -33,7 +33,7 @@ def while_tracing(traced: Callable[..., Any], real: Callable[..., Any]) -> Calla
     return either
 
 
-class _StandInClass(type):
+class StandInClass(type):
     """Calling it is traced. In every other way it is the real class."""
 
     real_class: Any
@@ -60,7 +60,7 @@ class _StandInClass(type):
 
 def class_for(real: Any, traced: Callable[..., Any], **attributes: Any) -> Any:
     space = {"real_class": real, "make": staticmethod(while_tracing(traced, real))}
-    return _StandInClass(real.__name__, (), space | attributes | {"__module__": __name__})
+    return StandInClass(real.__name__, (), space | attributes | {"__module__": __name__})
 
 
 def _method(generator: Any, name: str) -> Any:

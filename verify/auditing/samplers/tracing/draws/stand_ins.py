@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from functools import partial
 from math import copysign, fabs
@@ -18,7 +19,7 @@ from verify.auditing.samplers.tracing.draws.generators import (
     while_tracing,
 )
 from verify.auditing.samplers.tracing.symbolic import array_functions
-from verify.auditing.samplers.tracing.symbolic.arrays import is_symbolic
+from verify.auditing.samplers.tracing.symbolic.arrays import examples, is_symbolic
 from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, sign_of
 from verify.auditing.samplers.tracing.symbolic.operations import apply
 from verify.auditing.samplers.tracing.symbolic.protocols import Random
@@ -62,6 +63,12 @@ def _copysign(size: Any, sign: Any) -> Any:
     return apply(operator.mul, apply(fabs, size), apply(sign_of, sign))
 
 
+def _print(*values: Any, file: Any = None, **options: Any) -> None:
+    """What goes to the screen is no part of the output."""
+    if file not in (None, sys.stdout, sys.stderr):
+        print(*values, file=file, **options)
+
+
 CONVERSIONS = {
     kind.__name__: class_for(kind, partial(_converted, kind), dtype=np.dtype(kind))
     for kind in (bool, int, float)
@@ -70,7 +77,8 @@ BUILTINS = {
     "max": while_tracing(partial(_extreme, max), max),
     "min": while_tracing(partial(_extreme, min), min),
     "type": class_for(type, _type),
-    "print": while_tracing(lambda *_, **__: None, print),
+    "print": while_tracing(_print, print),
+    "hasattr": while_tracing(lambda x, name: hasattr(examples(x), name), hasattr),
 }
 
 
@@ -114,6 +122,8 @@ def stand_in(value: Any) -> Any:
         return while_tracing(_copysign, value)
     if type(value) is BuiltinFunctionType and value.__self__ is math:
         return while_tracing(partial(apply, value), value) if value in OPERATIONS else None
+    if type(value) is BuiltinFunctionType and value.__module__ in ("nt", "posix", "time"):
+        return lambda *given, **named: value(*given, **named)  # so the profiler sees map() call it
     if (generator := generator_stand_in(value)) is not None:
         return generator
     is_listed = is_compiled_or_bound(value) and any(value is known for known in _NUMPY_FUNCTIONS)

@@ -9,6 +9,7 @@ the trace starts again, and forks there.
 import math
 import operator
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from types import FunctionType
@@ -16,6 +17,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from verify.auditing.samplers.tracing.draws.generators import StandInClass
 from verify.auditing.samplers.tracing.merging import loops
 from verify.auditing.samplers.tracing.merging.rewriting import SIMPLE
 from verify.auditing.samplers.tracing.symbolic.arrays import RandomArray
@@ -66,6 +68,10 @@ def negation(value: Any) -> Any:
 
 
 def identity(value: Any) -> Any:
+    if type(value) is StandInClass:
+        return value.real_class
+    if type(value) is _Unknown:
+        _Unknown._used(value)
     return value if is_continuous(value) else settled(value)
 
 
@@ -202,9 +208,16 @@ def update(name: str, container: Any, index: Any, value: Callable[[], Any]) -> N
 
 
 def unspent(value: Any) -> Any:
-    """Looking into an iterator changes it."""
+    """Looking into an iterator or a defaultdict changes it."""
     walk = ACTIVE.walk
-    return _give_up(walk) if walk and walk.merging and isinstance(value, Iterator) else value
+    is_spent = walk and walk.merging and issubclass(type(value), Iterator | defaultdict)
+    return _give_up(walk) if is_spent else value
+
+
+def unrecorded() -> None:
+    """At the top of a function that may change things. A property or an operator may call it."""
+    if (walk := ACTIVE.walk) and walk.merging:
+        _give_up(walk)
 
 
 def callee(function: Any) -> Any:
@@ -227,8 +240,10 @@ def callee(function: Any) -> Any:
 
 
 def _without_effects(function: Any, arguments: Any, options: dict[str, Any], walk: Walk) -> Any:
-    writes = "out" in options or len(arguments) > getattr(function, "nin", len(arguments))
-    if writes or "key" in options or any(hasattr(type(x), "__next__") for x in arguments):
+    inputs = getattr(function, "nin", 3 if getattr(function, "stands_for", 0) is np.where else 2)
+    writes = any(isinstance(x, np.ndarray) for x in arguments[inputs:])  # `out`, by position
+    is_lazy = any(hasattr(type(x), "__next__") for x in arguments)
+    if writes or is_lazy or not options.keys().isdisjoint(("out", "key", "file")):
         _give_up(walk)
     return function(*arguments, **options)
 

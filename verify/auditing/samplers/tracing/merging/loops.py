@@ -9,7 +9,8 @@ from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
-from verify.auditing.samplers.tracing.state import Reach, names_in
+from verify.auditing.samplers.tracing.bytecode import names_in
+from verify.auditing.samplers.tracing.state import Reach
 from verify.auditing.samplers.tracing.symbolic.walk import PathEnd, Walk
 
 _ROUNDS = 3  # a loop that has not repeated itself by then is taken to count
@@ -24,6 +25,7 @@ def visit(visits: list[Any], frame: FrameType, walk: Walk) -> None:
     live = {name: x for name, x in names.items() if name not in dead and not name.endswith("__")}
     used = [frame.f_globals.get(name) for name in names_in(code)]
     state = Reach([sorted(live), *live.values(), *used])
+    state.values += state.generator_states()  # of those that were seeded inside the call
     for earlier, identities, last_draw, depth, loop in visits:
         is_fresh = all(draw > last_draw for draw in walk.narrowed[depth:])
         is_same = earlier.values == state.values and identities == _mutable(live)

@@ -94,6 +94,8 @@ class Rewriter(ast.NodeTransformer):
             node.body.append(
                 ast.If(ast.Constant(False), [ast.Expr(ast.Name(SIMPLE, ast.Load()))], [])
             )
+        else:
+            node.body.insert(0, ast.Expr(_call("unrecorded")))
         return node
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
@@ -103,6 +105,8 @@ class Rewriter(ast.NodeTransformer):
         self._shared.pop()
         if is_simple:
             node.body = ast.IfExp(ast.Constant(True), node.body, ast.Name(SIMPLE, ast.Load()))
+        else:
+            node.body = ast.BoolOp(ast.Or(), [_call("unrecorded"), node.body])
         return node
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
@@ -176,6 +180,12 @@ class Rewriter(ast.NodeTransformer):
                 node.comparators = [_call("identity", side) for side in node.comparators]
         if isinstance(node.ops[-1], ast.In | ast.NotIn):
             node.comparators[-1] = _call("unspent", node.comparators[-1])
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.ctx, ast.Load):
+            node.value = _call("unspent", node.value)
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:

@@ -9,8 +9,8 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
+from verify.auditing.samplers.tracing.bytecode import codes_in
 from verify.auditing.samplers.tracing.merging.rewriting import Rewriter
-from verify.auditing.samplers.tracing.state import codes_in
 
 _FIRST_TAG = 1_000_000
 # How a method is loaded depends on whether its module's import was compiled along with it.

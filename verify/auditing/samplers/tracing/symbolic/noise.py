@@ -45,9 +45,11 @@ class Noise:
             terms[variable] = terms.get(variable, 0) + coefficient
         kind = float if self.kind is other.kind is float else np.float64
         left = {variable: c for variable, c in terms.items() if c}
-        return Noise(
-            left, self.offset + other.offset, _ANY_FLOAT, kind, self.largest + other.largest
-        )
+        largest = self.largest + other.largest
+        if left and len(terms) < len(self.terms) + len(other.terms):  # large terms may cancel
+            before = max(map(abs, (*self.terms.values(), *other.terms.values())))
+            largest = (1 + largest) * max(float(before / max(map(abs, left.values()))), 1)
+        return Noise(left, self.offset + other.offset, _ANY_FLOAT, kind, largest)
 
     def then(self, step: Step) -> "Noise | None":
         """After an operation with constants, if that is affine."""

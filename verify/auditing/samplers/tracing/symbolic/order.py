@@ -1,11 +1,13 @@
 """What a path has learnt by comparing noise: constraints V_i - V_j > c on scaled variables.
 
 They are the edges of a graph, whose longest paths are exactly the constraints that they imply.
-So a comparison forks only if both answers have positive probability. Ties have none.
+So a comparison forks only if both answers have positive probability. Ties have none among
+real numbers. Floats can tie, so where a function looks for a tie, one more path shows what it does.
 """
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from itertools import starmap
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -15,7 +17,9 @@ from verify.auditing.samplers.tracing.symbolic.noise import Noise, Variable, dra
 from verify.auditing.samplers.tracing.symbolic.walk import PathEnd, Walk
 
 Vertex: TypeAlias = Variable | None  # None is the constant 0
+Level: TypeAlias = frozenset[tuple[Vertex, Vertex, fmpq]]  # V_i - V_j = c, written both ways
 TANGLED = "its comparisons tie the noise together in a way that is no tree of differences"
+_HAIR = fmpq(1, 2**200)
 _ERROR = 2.0**-46  # the chance that real draws and real sums answer one comparison otherwise
 
 
@@ -26,6 +30,8 @@ class Order:
         self._gaps: dict[Vertex, dict[Vertex, fmpq]] = defaultdict(dict)
         self._owners: dict[int, Variable] = {}
         self.error = 0.0
+        self.tie: Level | None = None  # the one that this path supposes
+        self._no_ties: set[Level] = set()
 
     def assume_positive(self, noise: Noise) -> None:
         high, low, gap = self._constraint(noise)
@@ -35,17 +41,31 @@ class Order:
         if not self._implies(high, low, gap):
             self._gaps[high][low] = gap
 
-    def is_positive(self, noise: Noise) -> bool:
+    def is_positive(self, noise: Noise, on_a_tie: bool | None = None) -> bool:
+        """`on_a_tie` is the answer that the function's comparison gives for equal floats."""
         high, low, gap = self._constraint(noise)
-        if self._implies(high, low, gap):
-            return True
-        if self._implies(low, high, -gap):
-            return False
-        if self._walk.fork(2, gap):
+        is_known = (answer := self._implies(high, low, gap)) or self._implies(low, high, -gap)
+        if not is_known and (answer := not self._walk.fork(2, gap)):
+            self._gaps[high][low] = gap
+        elif not is_known:
             self._gaps[low][high] = -gap
-            return False
-        self._gaps[high][low] = gap
-        return True
+        if on_a_tie in (None, answer):
+            return answer
+        return answer != self._is_tied(high, low, gap, is_known)
+
+    def is_zero(self, noise: Noise) -> bool:
+        return self._is_tied(*self._constraint(noise), True)
+
+    def _is_tied(self, high: Vertex, low: Vertex, gap: fmpq, is_own_branch: bool) -> bool:
+        """At a fork, a tie just goes with the other branch. A path supposes one tie at most."""
+        level = frozenset([(high, low, gap), (low, high, -gap)])
+        if self.tie or self._walk.ideal or level in self._no_ties:
+            return level == self.tie
+        apart = ((high, low, gap + _HAIR), (low, high, _HAIR - gap))
+        if is_own_branch and not any(starmap(self._implies, apart)) and self._walk.fork(2, "tie"):
+            self.tie = level
+        self._no_ties.add(level)
+        return level == self.tie
 
     def _constraint(self, noise: Noise) -> tuple[Vertex, Vertex, fmpq]:
         if not noise.terms:

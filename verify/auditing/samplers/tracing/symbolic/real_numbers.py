@@ -40,7 +40,7 @@ def on_noise(function: Callable[..., Any], operands: Sequence[Any], walk: Walk) 
     if name in COMPARISONS:
         answer = function(*examples)
         is_known = _are_one(*operands) or not all(map(math.isfinite, examples))
-        return answer if is_known else type(answer)(_compared(name, operands, walk))
+        return answer if is_known else type(answer)(_compared(function, operands, walk))
     if name == "finite":
         return function(*examples)
     if len(noises) == 1:
@@ -64,14 +64,16 @@ def _are_one(left: Any, right: Any) -> bool:
     return type(left) is type(right) and left.rule is right.rule and left.draws == right.draws
 
 
-def _compared(name: str, operands: Sequence[Any], walk: Walk) -> bool:
+def _compared(function: Callable[..., Any], operands: Sequence[Any], walk: Walk) -> bool:
+    name, on_a_tie = OPERATIONS[function], bool(function(0.0, 0.0))
     left, right = (as_noise(operand, walk) for operand in operands)
     difference = _difference(left, right, walk)
     if "equal" not in name:
-        return order_of(walk).is_positive(difference) == (name == "above")
+        is_above = name == "above"
+        return order_of(walk).is_positive(difference, on_a_tie == is_above) == is_above
     if not difference.terms or not (walk.ideal or (left.terms and right.terms)):
         walk.refuse("it tests continuous noise for equality")
-    return name == "unequal"
+    return on_a_tie == (not walk.ideal and order_of(walk).is_zero(difference))
 
 
 def _difference(left: Noise, right: Noise, walk: Walk) -> Noise:

@@ -1,0 +1,59 @@
+"""What a function's bytecode shows, with that of the functions inside it."""
+
+import dis
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from types import CodeType
+
+from verify.auditing.samplers.tracing.merging.rewriting import RUNTIME
+
+_BY_TEXT = {"globals", "vars", "getattr", "setattr", "__dict__", "modules", "import_module"}
+
+
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from codes_in(constant)
+
+
+@lru_cache(maxsize=4096)
+def names_in(code: CodeType) -> tuple[str, ...]:
+    """Its global names and attributes, and its texts if it may look names up by text."""
+    names = [name for inner in codes_in(code) for name in inner.co_names]
+    if not _BY_TEXT.isdisjoint(names):
+        names += [x for inner in codes_in(code) for x in inner.co_consts if type(x) is str]
+    return tuple(dict.fromkeys(names))
+
+
+@lru_cache(maxsize=4096)
+def imports_in(code: CodeType, package: str | None) -> tuple[str, ...]:
+    """The modules that it may import, by an absolute name or a relative one."""
+    instructions = (x for inner in codes_in(code) for x in dis.get_instructions(inner))
+    names = [x.argval for x in instructions if x.opname == "IMPORT_NAME"]
+    names += [] if _BY_TEXT.isdisjoint(names_in(code)) else names_in(code)
+    parts = package.split(".") if package else []
+    homes = (parts[:depth] for depth in range(len(parts) + 1))
+    return tuple(".".join(filter(None, [*home, name])) for home in homes for name in names)
+
+
+def catches(code: CodeType) -> bool:
+    """Whether it has a `try` or a `with` of its own."""
+    return dis.opmap["PUSH_EXC_INFO"] in code.co_code[::2]
+
+
+@lru_cache(maxsize=4096)
+def asks_identity(code: CodeType) -> bool:
+    """Whether it has an `is` of its own that a symbolic value would answer wrongly.
+
+    Rewritten code settles the value first. The methods that dataclasses writes ask of none.
+    """
+    if code.co_filename == "<string>" and code.co_name.startswith("__"):
+        return False
+    return any(
+        test.opname == "IS_OP"
+        and not (before.opname == "LOAD_CONST" and before.argval is None)
+        and not (before.opname == "CALL" and RUNTIME in code.co_names)
+        for before, test in pairwise(dis.get_instructions(code))
+    )
