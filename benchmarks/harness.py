@@ -50,14 +50,18 @@ def _repeat(work: Callable[[], Any]) -> Timing:
 
 
 def measure(work: Callable[[], Any]) -> Timing:
+    return in_a_child(lambda: _repeat(work))
+
+
+def in_a_child(work: Callable[[], Any]) -> Any:
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=lambda: sender.send(_repeat(work)))
+    child = context.Process(target=lambda: sender.send(work()))
     child.start()
     sender.close()
-    timing = receiver.recv()
+    answer = receiver.recv()
     child.join()
-    return timing
+    return answer
 
 
 def duration(seconds: float) -> str:

@@ -42,14 +42,16 @@ def audit(subject: Any, eps: Any = None, delta: Any = 0, **options: Any) -> Any:
 
 def _audit_against(subject: Any, eps: Any, delta: Any, against: str, **options: Any) -> Any:
     from verify.auditing.classes import audit_class
-    from verify.auditing.samplers.traced import trace
+    from verify.auditing.samplers.against import audit_sampler_class
+    from verify.auditing.samplers.sampler import read_sampler
 
     inputs, outputs, project = (options.pop(key, None) for key in ("inputs", "outputs", "project"))
+    ideal = callable(subject) and bool(options.pop("ideal", False))
     values = {"P": options.pop("prior")} if "prior" in options else {}
     for name in [*["eps"] * (eps is not None), *["delta"] * (str(delta) != "0"), *options]:
         raise InputError(
             f"'{name}' does not go with against=, which holds the whole claim. Drop it."
         )
     if callable(subject):
-        return audit_class(trace(subject, inputs, project=project), against, values)
+        return audit_sampler_class(read_sampler(subject, inputs, project), against, values, ideal)
     return audit_class(Mechanism(subject, inputs, outputs), against, values)

@@ -5,6 +5,8 @@ from typing import Any
 
 from verify.arithmetic import Number, above, is_infinite, to_text
 from verify.arithmetic.rounding import simplest_between
+from verify.auditing.findings import severity
+from verify.auditing.ratios import unlike_pairs
 from verify.channel.mechanism import Mechanism
 from verify.checker.evidence import Evidence
 from verify.engine.api import check
@@ -21,6 +23,11 @@ from verify.results.claim import ClaimResult
 from verify.results.numbers import Exact, json_upper, upper_to_python, with_decimal
 
 _DIGITS = 12  # of a level that is measured, and then claimed
+_OF_RATIOS = ("between_rows", "eta")
+_WORST_PAIR = (
+    "Every pair of inputs was audited, and {!r:.60} against {!r:.60} is the worst. K is that pair, "
+    "with one output for each likelihood ratio."
+)
 
 
 class ClassAudit(ClaimResult):
@@ -50,6 +57,10 @@ def audit_class(mechanism: Mechanism, against: str, values: Mapping[str, Any]) -
             f"against = '{against[:60]}' must be one class, such as 'rdp(2, 1/2)', or "
             f"'rdp(2, rho)' to measure rho. The classes are {', '.join(CLASSES)}."
         )
+    if mechanism.shape[1] == 1:  # the language has no alphabets of one letter
+        mechanism = Mechanism([[1, 0]] * len(mechanism), mechanism.inputs)
+    if not mechanism.is_listed and _is_between_rows(expanded(call).args[0]):
+        return worst_of([_audit_pair(pair, against, values) for pair in unlike_pairs(mechanism)])
     level, values = expanded(call).args[1], {**values, "K": mechanism}
     least = _least(against, values, level.text)
     if level.op == "name" and level.text not in values:
@@ -59,6 +70,21 @@ def audit_class(mechanism: Mechanism, against: str, values: Mapping[str, Any]) -
         p for p, arg in zip(CLASSES[call.op].parameters, call.args, strict=False) if arg == level
     )
     return ClassAudit(result.evidence, result.notes, [*names, "level"][0], least)
+
+
+def worst_of(results: Iterable[ClassAudit]) -> ClassAudit:
+    return max(results, key=lambda result: (severity(result), result._least))
+
+
+def _is_between_rows(quantity: Node) -> bool:
+    """Whether it depends only on the likelihood ratios of pairs of inputs."""
+    return quantity.op in _OF_RATIOS and "entropy" not in quantity.text
+
+
+def _audit_pair(pair: Mechanism, against: str, values: Mapping[str, Any]) -> ClassAudit:
+    result = audit_class(pair, against, values)
+    result.notes += (_WORST_PAIR.format(*pair.inputs),)
+    return result
 
 
 def _least(against: str, values: Mapping[str, Any], level: str) -> Number:

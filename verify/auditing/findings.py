@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from verify.arithmetic import above
 from verify.auditing.claim import PrivacyClaim
@@ -25,6 +25,11 @@ _UNDECIDED = (
     "The claim is closer to the boundary than the bounds could be brought. "
     "Move eps or delta past the bounds above, or audit a smaller mechanism."
 )
+
+
+def severity(result: Any) -> int:
+    """For taking the worst of several audits."""
+    return ("proved", None, "supported", "undecided", "refuted").index(result.verdict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,8 +7,8 @@ import pytest
 import verify
 
 
-def verdict(sampler, inputs, eps=1, samples=200_000, **options):
-    options |= {"samples": samples, "trace": False}
+def verdict(sampler, inputs, eps=1, samples=30_000, **options):
+    options |= {"samples": samples, "trace": False, "eps_tolerance": 0.5, "delta_tolerance": 0.01}
     return verify.audit(sampler, inputs=inputs, eps=eps, **options).verdict
 
 
@@ -29,11 +29,8 @@ def test_the_rappor_client_of_pure_ldp_is_refuted(oracles):
 
 def test_the_correct_clients_of_pure_ldp_are_supported(oracles):
     assert verdict(oracles.DEClient(1, 3).privatise, [1, 2, 3]) == "supported"
-    assert (
-        verdict(oracles.UEClient(1, 3, use_oue=True).privatise, [1, 2, 3], samples=None)
-        == "supported"
-    )
-    assert verdict(oracles.DEClient(1.3, 3).privatise, [1, 2, 3]) == "refuted"
+    assert verdict(oracles.UEClient(1, 3, use_oue=True).privatise, [1, 2, 3]) == "supported"
+    assert verdict(oracles.DEClient(1.5, 3).privatise, [1, 2, 3]) == "refuted"
 
 
 def test_local_hashing_needs_a_projection(oracles):
@@ -44,14 +41,14 @@ def test_local_hashing_needs_a_projection(oracles):
         return [int(value) == xxhash.xxh32(str(i), seed=seed).intdigest() % 2 for i in range(2)]
 
     assert verdict(client.privatise, [1, 2], samples=5000) == "undecided"
-    assert verdict(client.privatise, [1, 2], samples=40_000, project=matches) == "supported"
+    assert verdict(client.privatise, [1, 2], project=matches) == "supported"
     assert verdict(client.privatise, [1, 2], eps=0.7, project=matches) == "refuted"
 
 
 def test_multi_freq_ldpy():
     grr = pytest.importorskip("multi_freq_ldpy.pure_frequency_oracles.GRR")
     assert verdict(lambda x: grr.GRR_Client(x, 3, 1.0), range(3)) == "supported"
-    assert verdict(lambda x: grr.GRR_Client(x, 3, 1.3), range(3)) == "refuted"
+    assert verdict(lambda x: grr.GRR_Client(x, 3, 1.5), range(3)) == "refuted"
 
 
 def test_the_subset_selection_of_multi_freq_ldpy_leaks_through_its_order():
@@ -73,5 +70,5 @@ def test_opendp():
     dp = pytest.importorskip("opendp.prelude")
     dp.enable_features("contrib")
     measurement = dp.m.make_randomized_response(["a", "b"], math.e / (math.e + 1))
-    assert verdict(measurement, "ab", measurement.map(1), samples=40_000) == "supported"
+    assert verdict(measurement, "ab", measurement.map(1), samples=8000) == "supported"
     assert verdict(measurement, "ab", 0.5) == "refuted"

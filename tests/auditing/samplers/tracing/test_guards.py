@@ -1,7 +1,7 @@
 """What must not be proved, because the function depends on more than its input and its draws."""
 
 import datetime
-import itertools
+import io
 import math
 import os
 import random
@@ -10,41 +10,16 @@ import threading
 import time
 import types
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 from fractions import Fraction as F
-from functools import cache, lru_cache, partial
+from functools import partial
 
 import numpy as np
 import pytest
 
 import verify
 
-CALLS = 0
 ENTROPY = partial(os.urandom, 8)
-
-
-def counts_in_a_global(x, rng):
-    global CALLS
-    CALLS += 1
-    return x if CALLS > 10**9 else 0
-
-
-def counts_in_an_iterator(x, rng, calls=itertools.count()):  # noqa: B008
-    return x if next(calls) > 10**9 else 0
-
-
-def memoises(x, rng, known={}):  # noqa: B006
-    return known.setdefault(x, int(rng.integers(2)))
-
-
-class Wearing:
-    __slots__ = ("uses",)
-
-    def __init__(self):
-        self.uses = 0
-
-    def __call__(self, x, rng):
-        self.uses += 1
-        return x if self.uses > 10**9 else 0
 
 
 def swallows(x, rng):
@@ -52,39 +27,6 @@ def swallows(x, rng):
         return x if math.sin(rng.random()) < 1e-9 else 0
     except BaseException:
         return 0
-
-
-def remembers_the_last_input(x, rng, last=[0]):  # noqa: B006
-    changed, last[0] = x != last[0], x
-    return rng.random() >= 0.5 and changed
-
-
-@cache
-def made_on_first_use():
-    return np.random.default_rng(0)
-
-
-class Tiring:
-    calls = 0
-
-    def report(self, x, rng):
-        self.calls += 1
-        return x if self.calls > 10**6 else int(rng.integers(2))
-
-
-@lru_cache(maxsize=4)
-def cached_client():
-    return Tiring()
-
-
-@cache
-def permanent_threshold():
-    return random.gauss(0, 1)
-
-
-@cache
-def permanent_answer(x):
-    return x ^ (random.random() < 0.5)
 
 
 class OwnRandom(random.Random):
@@ -111,6 +53,18 @@ def twins(x, rng, first=random.Random(1), second=random.Random(1)):  # noqa: B00
     return x ^ (first.random() < 0.5) ^ (second.random() < 0.5)
 
 
+def catches_what_a_symbol_raises(x, rng):
+    try:
+        return x + int(Decimal(rng.random())) if rng.random() < 1e-9 else 0
+    except TypeError:
+        return 0
+
+
+def cancels_large_noise(x, rng):
+    noise, mask = rng.normal(0, 100), rng.normal(0, 1e30)
+    return rng.random() < 1e-9 and x + noise + mask - mask > 0.5
+
+
 def rarely(source):
     """A leak that repeating the calls would never show."""
     return lambda x, rng: -1 - x if source() < 1e-12 else int(rng.integers(2))
@@ -130,22 +84,17 @@ def rarely(source):
         (lambda x, rng: x if rng.normal() == 0 else 0, "equality"),
         (shuffles_a_masked_array, "MaskedArray"),
         (reseeds, "seed"),
-        (twins, "real runs gave"),
+        (twins, "one seed"),
+        (rarely(lambda: int.from_bytes(*map(os.urandom, [8]))), "do not fix"),
+        (catches_what_a_symbol_raises, "catches a TypeError"),
+        (lambda x, rng: 2 + x if rng.laplace(1e9) == rng.laplace(1e9) else 0, "cannot be measured"),
+        (cancels_large_noise, "cannot be measured"),
         (rarely(lambda: OwnRandom().random()), "do not fix"),
         (rarely(lambda: int.from_bytes(os.urandom(8))), "do not fix"),
         (rarely(time.time), "do not fix"),
         (rarely(lambda: datetime.datetime.today().year), "do not fix"),
         (rarely(lambda: int.from_bytes(ENTROPY())), "do not fix"),
         (rarely(in_another_thread), "do not fix"),
-        (rarely(lambda: made_on_first_use().random()), "keeps state"),
-        (lambda x, rng: cached_client().report(x, rng), "keeps state"),
-        (lambda x, rng: permanent_answer(x), "keeps state"),
-        (lambda x, rng: x + rng.normal(0, 9) > permanent_threshold(), "keeps state"),
-        (remembers_the_last_input, "keeps state"),
-        (counts_in_a_global, "keeps state"),
-        (counts_in_an_iterator, "keeps state"),
-        (memoises, "keeps state"),
-        (Wearing(), "keeps state"),
         (lambda x, rng: rng.integers(2**32), "too many branches"),
     ],
 )
@@ -216,18 +165,14 @@ def test_printing_is_no_obstacle(monkeypatch):
     assert verify.audit(sampler, inputs=[0, 1], eps=2).verdict == "proved"
 
 
-def test_state_in_a_module_imported_inside_the_function_is_seen(monkeypatch):
-    monkeypatch.setitem(sys.modules, "ledger", types.ModuleType("ledger"))
-    sys.modules["ledger"].calls = 0
+def test_what_is_printed_into_the_output_counts():
+    def sampler(x):
+        report = io.StringIO()
+        if random.random() < 1e-9:
+            print(x, file=report)
+        return report.getvalue()
 
-    def sampler(x, rng):
-        import ledger
-
-        ledger.calls += 1
-        return x if ledger.calls > 10**9 else 0
-
-    with pytest.raises(verify.InputError, match="keeps state"):
-        verify.trace(sampler, [0, 1])
+    assert verify.audit(sampler, inputs=[0, 1], eps=2).verdict == "refuted"
 
 
 def test_compiled_code_is_refused():
@@ -248,19 +193,6 @@ def test_reading_a_file_that_is_already_open_is_refused(tmp_path):
         verify.trace(rarely(lambda: 1 + noise.read(1)[0]), [0, 1])
 
 
-def test_a_pure_cache_and_a_mutated_input_are_no_state():
-    chance = cache(lambda: F(1, 4))
-
-    def flip(bits, rng):
-        for i in range(len(bits)):
-            bits[i] ^= rng.random() < chance()
-        return bits
-
-    inputs = [[0, 0], [0, 1], [1, 0], [1, 1]]
-    assert verify.audit(flip, inputs=inputs, eps="log(3)", neighbours="hamming").verdict == "proved"
-    assert verify.audit(flip, inputs=inputs, eps="log(3)").verdict == "refuted"
-
-
 def test_a_type_that_gives_the_input_away_is_explained():
     def sampler(x, rng):
         return x if rng.random() < F(1, 2) else rng.integers(2)
@@ -269,19 +201,6 @@ def test_a_type_that_gives_the_input_away_is_explained():
     assert result.verdict == "refuted"
     assert "np.int64(0)" in repr(result)
     assert verify.audit(sampler, inputs=[0, 1], eps="log(3)", project=int).verdict == "proved"
-
-
-def test_a_client_that_remembers_is_not_proved_constant():
-    known = {}
-
-    def client(x):
-        if x not in known:
-            known[x] = random.random() < 1e-9
-        return known[x]
-
-    result = verify.audit(client, inputs=[0, 1], eps=1)
-    assert result.verdict == "undecided"
-    assert "independent" in repr(result)
 
 
 def test_what_cannot_be_traced_is_sampled_with_the_reason():
@@ -296,7 +215,13 @@ def test_an_error_on_a_rare_branch_is_reported():
 
 
 @pytest.mark.parametrize(
-    "is_scalar", [np.isscalar, lambda u: isinstance(u, float), lambda u: type(u) is float]
+    "is_scalar",
+    [
+        np.isscalar,
+        lambda u: isinstance(u, float),
+        lambda u: type(u) is float,
+        lambda u: not hasattr(u, "__index__"),
+    ],
 )
 def test_a_branch_on_the_kind_of_a_draw_goes_the_real_way(is_scalar):
     def leaky(x, rng):

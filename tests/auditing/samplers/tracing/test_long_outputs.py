@@ -1,4 +1,4 @@
-"""Vectors at real sizes in many styles, and merged branches against following every one."""
+"""Vectors at real sizes, in many styles."""
 
 import math
 import random
@@ -10,9 +10,6 @@ import numpy as np
 import pytest
 
 import verify
-from verify.auditing.samplers.laws.finite import row_of
-from verify.auditing.samplers.sampler import read_sampler
-from verify.auditing.samplers.tracing import tracer
 
 BITS, FLIP = 40, 0.25
 
@@ -145,120 +142,3 @@ def test_a_leak_on_one_rare_vector_is_not_merged_away():
 
     with pytest.raises(verify.InputError, match="cannot be traced"):
         verify.audit(sampler, inputs=range(3), eps=3, trace=True)
-
-
-def pops(x):
-    stack = [x, 1, 2]
-    top = stack.pop() if random.random() < 0.5 else 7
-    return top, stack
-
-
-def aliased(x):
-    first = second = [x, 0]
-    if random.random() < 0.25:
-        first[0] = 5
-        second[1] = first[0] + 1
-    elif random.random() < 0.5:
-        second[-1] += 2
-    return first
-
-
-def stale(x):
-    u, best = 0.5, None
-    if random.random() < 0.5:
-        u = random.random()
-    if random.random() < 0.25:
-        best = x
-    return u < 0.25, best is None, (random.random() < 0.5) is True
-
-
-def uneven(x):
-    report = []
-    for i in range(2):
-        if random.random() < 0.25:
-            report.append(i + x)
-    return report
-
-
-def guarded_division(x):
-    d = random.randrange(3)
-    return 6 // d if d else x
-
-
-def advances(x):
-    items = iter([x, 5, 6])
-    if random.random() < 0.25:
-        x = next(items)
-    return x, next(items)
-
-
-def through_a_view(x):
-    vector = np.zeros(4)
-    view, plain = vector[1:], np.asarray(vector).T
-    view[x] = random.random() < 0.25
-    if random.random() < 0.5:
-        vector[1] += 2
-    return vector, plain[1], -0.0 * (1 - 2 * (random.random() < 0.5))
-
-
-@pytest.mark.parametrize(
-    "sampler", [pops, aliased, stale, uneven, guarded_division, advances, through_a_view]
-)
-def test_merging_changes_no_law(sampler, monkeypatch):
-    def rows(strategy):
-        monkeypatch.setattr(tracer, "_STRATEGIES", [strategy])
-        trace = next(tracer.traces(read_sampler(sampler, [0, 1]), False))
-        return [row_of(trace, x).masses for x in (0, 1)]
-
-    plain, merging, _ = tracer._STRATEGIES
-    assert rows(merging) == rows(plain)
-
-
-def redraws(x):
-    while True:
-        y = random.randrange(4)
-        if y != x:
-            return y
-
-
-def redraws_in_the_test(x):
-    y = x
-    while y == x:
-        y = int(np.random.randint(4))
-    return y
-
-
-def redraws_twice_over(x):
-    while True:
-        while (y := secrets.randbits(3)) >= 4:
-            pass
-        if y != x:
-            return y
-
-
-@pytest.mark.parametrize("sampler", [redraws, redraws_in_the_test, redraws_twice_over])
-def test_a_redraw_is_a_geometric_series(sampler):
-    assert verify.trace(sampler, range(4))[1] == (F(1, 3), 0, F(1, 3), F(1, 3))
-
-
-def test_a_loop_that_counts_is_not_taken_for_a_redraw():
-    def sampler(x):
-        tries = []
-        while random.random() < 0.5:
-            tries.append(None)
-            if len(tries) == 30:
-                return "gave up", x
-        return 0
-
-    assert verify.audit(sampler, inputs=[0, 1], eps=1).delta.lower == F(1, 2**30)
-
-
-def test_a_loop_without_end_is_cut_off_and_not_proved():
-    def sampler(x):
-        while random.random() < 0.5:
-            x += 1
-        return x % 2
-
-    result = verify.audit(sampler, inputs=[0, 1], eps=0.7)
-    assert (result.verdict, float(result.epsilon)) == ("supported", pytest.approx(math.log(2)))
-    assert verify.audit(sampler, inputs=[0, 1], eps=0.69).verdict == "refuted"

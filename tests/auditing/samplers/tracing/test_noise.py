@@ -192,3 +192,21 @@ def test_rounding_mends_the_low_bits():
         return max(-5, min(5, round(laplace(x))))
 
     assert verify.audit(sampler, inputs=[0.0, 1.0], eps=1.000001).verdict == "proved"
+
+
+def three_ways(x):
+    first, second = random.random(), random.random()
+    return 0 if first < second else 1 if first > second else f"tie on {x}"
+
+
+def index_of_the_largest(x):
+    noisy = [count + np.random.laplace(0, 2) for count in (x, 0, 1)]
+    return noisy.index(max(noisy))
+
+
+def test_a_tie_stands_in_the_way_of_a_proof_only_if_it_has_an_output_of_its_own():
+    audit = partial(verify.audit, inputs=[0, 1], eps=1)
+    assert audit(three_ways).verdict == "supported"
+    assert audit(three_ways, delta=1e-9).verdict == "proved"
+    assert audit(three_ways, ideal=True).verdict == "proved"
+    assert audit(index_of_the_largest).verdict == "proved"

@@ -105,7 +105,7 @@ class NoisyAudit(MatrixAudit):
     @cached_property
     def certificate(self) -> dict[str, Any]:
         if self.error or self.cut or self.mechanism.structure.is_enclosure:
-            raise _no_certificate()
+            raise no_certificate()
         return super().certificate
 
 
@@ -119,7 +119,7 @@ class _Blurred:
         self.masses, self.entry_sizes = law.masses, law.entry_sizes
 
 
-def _no_certificate() -> InputError:
+def no_certificate() -> InputError:
     return InputError(
         "A sampler with continuous noise has no certificate, since its probabilities are no "
         "fractions. Audit it without one."
@@ -135,7 +135,7 @@ class _RealOutputs(Result):
         return self.claim.mechanism.measure(name, peak)
 
     def save(self, path: Any) -> None:
-        raise _no_certificate()
+        raise no_certificate()
 
     def to_dict(self) -> dict[str, Any]:
         audit: Any = self

@@ -33,6 +33,10 @@ class Noise:
     largest: float = 0.0  # of the constants that were added, relative to the noise
     code: int = 0
 
+    @property
+    def size(self) -> fmpq:
+        return max(map(abs, self.terms.values()))
+
     def scaled(self, factor: fmpq, shift: Any = 0) -> "Noise":
         terms = {variable: factor * c for variable, c in self.terms.items() if factor}
         offset = factor * self.offset + shift
@@ -47,8 +51,8 @@ class Noise:
         left = {variable: c for variable, c in terms.items() if c}
         largest = self.largest + other.largest
         if left and len(terms) < len(self.terms) + len(other.terms):  # large terms may cancel
-            before = max(map(abs, (*self.terms.values(), *other.terms.values())))
-            largest = (1 + largest) * max(float(before / max(map(abs, left.values()))), 1)
+            own, others, kept = (x.size for x in (self, other, Noise(left)))
+            largest = (1 + largest) * max(float(max(own, others) / kept), 1)
         return Noise(left, self.offset + other.offset, _ANY_FLOAT, kind, largest)
 
     def then(self, step: Step) -> "Noise | None":

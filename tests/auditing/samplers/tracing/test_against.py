@@ -1,0 +1,56 @@
+"""Traced samplers against the classes of the language, with closed forms."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import verify
+
+
+def unary(x):
+    return np.random.rand(200) < np.where(np.arange(200) == x, 0.75, 0.25)
+
+
+@pytest.mark.parametrize(
+    ("against", "least"),
+    [("rdp(2, {})", 2 * math.log(7 / 3)), ("bounded_range({})", 2 * math.log(9))],
+)
+def test_a_long_vector(against, least):
+    def audit(level):
+        return verify.audit(unary, inputs=range(3), against=against.format(level))
+
+    assert float(audit("level").least) == pytest.approx(least)
+    assert (audit(least * 1.001).verdict, audit(least / 1.001).verdict) == ("proved", "refuted")
+
+
+def test_a_rare_leak_without_rng():
+    def sampler(x, rng=None):
+        return 2 + x if rng is None and random.random() < 1e-9 else 0
+
+    assert verify.audit(sampler, inputs=[0, 1], against="rdp(2, 5)").verdict == "refuted"
+
+
+def test_noise_is_known_only_nearly():
+    def audit(against):
+        return verify.audit(lambda x: x + random.gauss(0, 1) > 0.5, inputs=[0, 1], against=against)
+
+    p = stats.norm.cdf(0.5)
+    least = math.log(p**2 / (1 - p) + (1 - p) ** 2 / p)
+    measured = audit("rdp(2, rho)")
+    assert float(measured.least) == pytest.approx(least)
+    assert (measured.verdict, audit(f"rdp(2, {least / 1.001})").verdict) == ("supported", "refuted")
+    with pytest.raises(verify.InputError, match="no certificate"):
+        measured.save("never written")
+
+
+def test_paths_that_were_cut_off_refute_nothing():
+    def sampler(x):
+        while random.random() < 0.5:
+            x += 1
+        return x % 2
+
+    result = verify.audit(sampler, inputs=[0, 1], against="rdp(2, 1)")
+    assert (result.verdict, float(result.least)) == ("supported", pytest.approx(math.log(1.5)))

@@ -1,0 +1,78 @@
+"""Audit a traced function against any class of the language."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from verify.arithmetic import above
+from verify.auditing.classes import ClassAudit, audit_class, worst_of
+from verify.auditing.samplers.laws.checked import finite_law
+from verify.auditing.samplers.laws.finite import CUT_OFF
+from verify.auditing.samplers.laws.results import no_certificate
+from verify.auditing.samplers.sampler import Sampler, with_either_rng
+from verify.auditing.samplers.traced import IDEAL, TRACED, WITHOUT_RNG
+from verify.channel.mechanism import Mechanism
+from verify.checker.evidence import Verdict
+
+_RARE = 1e-11  # an output that no input makes likelier belongs to the tails
+_MARGIN = 1e-6  # of a level, by which it must be exceeded
+_NEARLY = (
+    "Its probabilities are known only to within rounding, and outputs rarer than 1e-11 were left "
+    "out, so the claim is supported and not proved."
+)
+
+
+class _NearlyKnown(ClassAudit):
+    """Of a matrix that is close to the function's law, and may not be that law."""
+
+    def __init__(self, exact: ClassAudit) -> None:
+        vars(self).update(vars(exact))
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.evidence.verdict == "refuted":
+            least, level = (float(above(side)) for side in self._sides()[1:])
+            return "refuted" if least > level * (1 + _MARGIN) + _RARE else "supported"
+        return "supported" if self.evidence.verdict == "proved" else self.evidence.verdict
+
+    @cached_property
+    def certificate(self) -> dict[str, Any]:
+        raise no_certificate()
+
+
+def audit_sampler_class(
+    sampler: Sampler, against: str, values: Mapping[str, Any], ideal: bool
+) -> ClassAudit:
+    """With an optional `rng`, the function must be in the class both with it and without it."""
+
+    def audit(subject: Sampler, *notes: str) -> ClassAudit:
+        law = finite_law(subject, ideal)
+        kept = law.mechanism if law.blur is None else _without_tails(law.mechanism)
+        result = audit_class(kept, against, values)
+        result.notes += (TRACED, *law.notes, *[IDEAL] * ideal, *notes)
+        if kept is not law.mechanism or any(law.blur or ()) or kept.structure.is_enclosure:
+            result = _NearlyKnown(result)
+            result.notes += (_NEARLY,) * (result.verdict == "supported")
+        return result
+
+    def both_ways(subject: Sampler) -> ClassAudit:
+        results = [audit(subject)]
+        if subject.takes_rng and not subject.needs_rng:
+            results.append(audit(replace(subject, takes_rng=False), WITHOUT_RNG))
+        return worst_of(results)
+
+    return with_either_rng(sampler, both_ways)
+
+
+def _without_tails(mechanism: Mechanism) -> Mechanism:
+    """The rare outputs join a common one. That is post-processing, so a refutation carries back."""
+    rows, peaks = list(mechanism), mechanism.table.floats.max(axis=0)
+    labels = map(str, mechanism.outputs)
+    kept = [y for y, label in enumerate(labels) if peaks[y] > _RARE and CUT_OFF not in label]
+    if len(kept) == len(peaks):
+        return mechanism
+    kept.sort(key=lambda y: min(row[y] for row in rows))
+    others = ([row[y] for y in kept[:-1]] for row in rows)
+    outputs = [mechanism.outputs[y] for y in kept]
+    return Mechanism([[*row, 1 - sum(row)] for row in others], mechanism.inputs, outputs)

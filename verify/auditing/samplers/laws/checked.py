@@ -1,0 +1,89 @@
+"""The law of a trace, listed or factored, once real runs have agreed with it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from verify.auditing.samplers.laws import agreement, finite
+from verify.auditing.samplers.laws.factored import factored_mechanism, factors_of
+from verify.auditing.samplers.outputs import lookalike_note
+from verify.auditing.samplers.sampler import Sampler, require_outputs
+from verify.auditing.samplers.tracing.marginals import Continuous
+from verify.auditing.samplers.tracing.refusal import Untraceable
+from verify.auditing.samplers.tracing.tracer import Trace, traces
+from verify.channel.grid import check_size
+from verify.channel.mechanism import Mechanism
+from verify.errors import InputError
+
+_FEW, _MOST = 1 << 14, 1 << 21  # entries; between these, a product stays factored if it can
+_APPROXIMATION = 1e-14  # of a law with draws that are not followed to the last bit
+
+
+@dataclass(frozen=True)
+class Law:
+    mechanism: Mechanism
+    notes: list[str]
+    check: Callable[[Sampler], None]  # against real runs
+    blur: tuple[float, float] | None = None  # the error and the mass cut off, if there is noise
+
+
+def finite_law(sampler: Sampler, ideal: bool) -> Law:
+    if isinstance(law := first_law(sampler, ideal), Trace):
+        raise Untraceable("it releases real numbers, which no matrix holds")
+    return law
+
+
+def first_law(sampler: Sampler, ideal: bool) -> Law | Trace:
+    """The trace itself, if it has real outputs."""
+    refusal = None
+    try:
+        for found in traces(sampler, ideal):
+            if any(isinstance(law, Continuous) for law in found.marginals.laws):
+                return found
+            try:
+                law = _law_of(found, sampler)
+            except Untraceable as error:
+                refusal = refusal or error
+                continue
+            law.check(sampler)
+            return law
+    except Untraceable as error:
+        raise refusal or error from None
+    raise AssertionError("traces ends by raising")
+
+
+def _law_of(found: Trace, sampler: Sampler) -> Law:
+    paths = [path for row in found.rows for path in row]
+    entries = sum(finite.outputs_of(path, found.marginals) for path in paths)
+    if entries > _FEW and any(path.layout is not None for path in paths):
+        try:
+            factors = factors_of(found)
+        except Untraceable:
+            if entries > _MOST // 8:
+                raise
+        else:
+            mechanism = factored_mechanism(factors, found, sampler.labels)
+            return Law(
+                mechanism, [], lambda s: agreement.require_factors(s, factors, found.marginals)
+            )
+    if entries > _MOST:
+        raise Untraceable("it has too many outputs to list")
+    return _listed_law(found, sampler)
+
+
+def _listed_law(found: Trace, sampler: Sampler) -> Law:
+    rows = [finite.row_of(found, index) for index in range(len(found.rows))]
+    require_outputs(keys := {key for row in rows for key in row.masses})
+    try:
+        check_size(len(rows), len(keys), "the traced matrix")
+    except InputError:
+        raise Untraceable("it has too many outputs to list") from None
+    error = max(row.error for row in rows) + _APPROXIMATION * found.is_approximate
+    if (cut := max(row.cut for row in rows)) + error > 1e-9:
+        raise Untraceable("too much of its probability lies on branches that cannot be measured")
+    mechanism, ordered = finite.as_mechanism(rows, sampler.labels)
+    notes = [
+        f"It raises {name} on a rare draw, which counts as an output." for name in found.raised
+    ]
+    notes += filter(None, [lookalike_note(ordered)])
+    blur = (error, cut) if error or found.has_tails or mechanism.table.is_enclosure else None
+    return Law(mechanism, notes, lambda s: agreement.require_rows(s, rows), blur)
