@@ -35,6 +35,7 @@ def shrunk(space: Space, instance: Instance, accepts: Callable[[Instance], bool]
     while before != (before := complexity(shrinker.best)):
         while shrinker.take_first(simpler.with_fewer_letters(alphabets, shrinker.best), refit=True):
             pass
+        shrinker.lower_the_copies()
         start = shrinker.best
         if simpler.longest(start) > _SHORT:
             shrinker.best = shrinker.rebuilt()
@@ -91,6 +92,17 @@ class _Shrinker:
                     self.best = version
                     return True
         return False
+
+    def lower_the_copies(self) -> None:
+        """By bisection, as a claim that fails for some copies tends to fail for more."""
+        for name in (n.text for n in self.space.statement.copies if n.op == "name"):
+            too_few = 0
+            while (n := (too_few + int(self.best.parameters[name])) // 2) > too_few:
+                fewer = self.best.with_parameters({**self.best.parameters, name: rational(n)})
+                if self._passes(fewer):
+                    self.best = fewer
+                else:
+                    too_few = n
 
     def round_entries(self) -> None:
         if simpler.longest(self.best) < _SHORT:

@@ -47,7 +47,11 @@ class Starts:
         sizes = {"inputs": len(counts)} | ({"outputs": outputs} if outputs else {})
         weights: dict[Key, Weights] = {}
         with suppress(TooLarge):
+            are_alike = bool(free.mechanisms[1:]) and self.random.random() < 0.3
+            state = self.random.getstate() if are_alike else None
             for name in free.mechanisms:
+                if state:  # a worst case often uses one mechanism twice
+                    self.random.setstate(state)
                 weights |= self._mechanism(name, sizes, parameters)
             for group in free.groups:
                 weights |= self._group(group, self._letters(group[0], 0, sizes, parameters))
@@ -194,6 +198,8 @@ class Starts:
             return [
                 tuple(decay ** abs(x - y * stride) for y in range(width)) for x in range(height)
             ]
+        if kind < 0.6 and not self.space.statement.alphabets.is_standard:
+            return [tuple(float(y != x % width) for y in range(width)) for x in range(height)]
         if kind < 0.67:
             first = self._distribution(width)
             return [first[row % width :] + first[: row % width] for row in range(height)]
