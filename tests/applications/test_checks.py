@@ -4,7 +4,7 @@ import pytest
 from flint import arb
 
 import verify
-from verify.applications.checks import CHECKS, run_check
+from verify.applications.checks import CHECKS, run_check, stated
 from verify.applications.descent import guarantees
 
 # How much stronger each bound must be made before a check sees it.
@@ -33,7 +33,8 @@ FALSE_RATES = ["mean-bounded-rate", "mean-variance-rate"]
 
 
 def test_every_check_is_in_the_catalogue_and_is_tried_here():
-    assert {t.check for t in verify.THEOREMS if t.check} == set(CHECKS)
+    assert {t.check for t in verify.THEOREMS if t.check} == CHECKS.keys() - stated.CHECKS.keys()
+    assert stated.CHECKS.keys() <= {t.id for t in verify.THEOREMS if t.expected.verdict == "proved"}
     assert {*TOO_STRONG, *FALSE_RATES} == set(CHECKS)
 
 
@@ -42,6 +43,11 @@ def test_a_bound_that_is_too_strong_is_refuted(name, factor):
     found = run_check(name, lambda *args, **named: CHECKS[name].bound(*args, **named) * factor)
     assert found.verdict == "refuted"
     assert found.to_dict()["witness"]["parameters"]
+
+
+@pytest.mark.parametrize("name", stated.CHECKS)
+def test_the_formulas_agree_with_the_verifier(name):
+    assert run_check(name).verdict == "supported"
 
 
 @pytest.mark.parametrize("name", FALSE_RATES)

@@ -1,6 +1,6 @@
 """Evaluate a quantity of a product or of a joint release from its factors."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations_with_replacement, groupby, islice, permutations, product
 from typing import Any
 
@@ -79,8 +79,8 @@ def from_factors(quantity: Node, scope: Scope) -> Number | None:
         return of_pair(quantity, factors, scope) if is_aligned else None
     if (measure := measure_between_rows(quantity)) and _is_combined(quantity.args[-1]):
         pairs = list(islice(_pairs_of_rows(quantity.args[-1], scope), _MAX_PAIRS + 1))
-        is_few = len(pairs) <= _MAX_PAIRS
-        return maximum(*(_measured(measure, pair, scope) for pair in pairs)) if is_few else None
+        if len(pairs) <= _MAX_PAIRS:
+            return maximum(*(_measured(measure, pair, scope) for pair in _distinct(pairs)))
     if quantity.op in _OF_COLUMNS:
         joints = (arg for arg in quantity.args if arg.op.startswith("joint"))
         known: dict[str, Any] = {
@@ -147,7 +147,7 @@ def _pairs_of_rows(mechanism: Node, scope: Scope) -> Iterator[Factors]:
         yield [factor for pair, count in runs for factor in _times(pair, count)]
 
 
-def _distinct(pairs: Iterator[Factors]) -> Sequence[Factors]:
+def _distinct(pairs: Iterable[Factors]) -> Sequence[Factors]:
     """Without those that plainly differ from another only in the order of their letters."""
 
     def key(mass: Number) -> tuple[bool, Number]:

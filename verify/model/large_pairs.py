@@ -1,16 +1,19 @@
 """E_gamma and the smooth max divergence of a product of pairs that is too large to write out.
 
 The best event holds the letters with p > gamma q. Split the factors into two halves, and sort the
-second half's letters by their likelihood ratio. Each letter of the first half then meets an initial
-run of them, so the work is the square root of the product's size.
+second half's letters by q/p. Each letter of the first half then meets an initial run of them, so
+the work is the square root of the product's size.
 
-Both divergences rise with each p and fall with each q. So where exact masses would be long, masses
-that are rounded one way and then the other enclose them.
+Where exact numbers would be long, each p and each q/p is known only to within a factor s. The sum
+of p (1 - gamma q/p)_+ is then at most s times the computed one at gamma/s, and at least 1/s times
+that at gamma s.
 """
 
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
+from math import lcm
+from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
@@ -18,7 +21,6 @@ from verify.arithmetic import INF, Interval, Number, Real, above, below, log
 from verify.arithmetic.precision import working_precision
 from verify.deadline import checkpoint
 from verify.errors import TooLarge
-from verify.model.divergences import Vector
 from verify.model.factors import (
     MAX_LETTERS,
     Powers,
@@ -30,43 +32,58 @@ from verify.model.factors import (
 )
 
 _NO_FACTOR: Powers = [([(fmpq(1), fmpq(1))], 1)]
-_PRECISION = 192
+_PRECISION, _ACCURACY = 192, 160  # bits: of the balls, and those that must be right
+_SLACK = 1 + fmpq(1, 2 ** (_ACCURACY - 4))  # for a product of two such numbers
 _EXACT_BITS = 1_000  # of one mass
-_MAX_BITS = 1 << 29  # of the rounded masses of one half
+_MAX_BITS = 1 << 28  # of the numbers of one half, over one denominator
 
 
-class _Halves:
-    """With rational masses, which need not sum to 1."""
+class _Scaled(NamedTuple):
+    numerators: Sequence[int]
+    denominator: int
 
-    def __init__(self, first: Sequence[Vector], second: Sequence[Vector]) -> None:
-        self.first, second = ([(q / p, p, q) for p, q in half if p] for half in (first, second))
-        second.sort(key=lambda letter: letter[0])
-        self.keys = [letter[0] for letter in second]
-        self.sums = [[fmpq(0), *accumulate(letter[k] for letter in second)] for k in (1, 2)]
+
+class _Half(NamedTuple):
+    masses: _Scaled  # p
+    ratios: _Scaled  # q/p
+
+    def letters(self) -> list[tuple[int, int, int]]:
+        """The numerators of q/p, p and q, by rising q/p."""
+        pairs = zip(self.ratios.numerators, self.masses.numerators, strict=True)
+        return sorted((ratio, p, p * ratio) for ratio, p in pairs)
+
+
+class _Product:
+    def __init__(self, first: _Half, second: _Half, slack: fmpq) -> None:
+        self.first, self.slack = first.letters(), slack
+        self.ratios, ps, qs = zip(*second.letters(), strict=True)
+        self.sums = list(zip(accumulate(ps, initial=0), accumulate(qs, initial=0), strict=True))
+        self.mass_scale = first.masses.denominator * second.masses.denominator
+        self.ratio_scale = first.ratios.denominator * second.ratios.denominator
 
     def masses(self, gamma: fmpq) -> tuple[fmpq, fmpq]:
         """P and Q of the letters with p > gamma q."""
         checkpoint()
-        inside_p = inside_q = fmpq(0)
-        for key, p, q in self.first:
-            run = bisect_left(self.keys, 1 / (gamma * key)) if gamma and key else len(self.keys)
-            inside_p += p * self.sums[0][run]
-            inside_q += q * self.sums[1][run]
-        return inside_p, inside_q
+        limit = int((self.ratio_scale / gamma).ceil()) if gamma else None
+        inside_p = inside_q = 0
+        for ratio, p, q in self.first:
+            run = -1 if limit is None else bisect_left(self.ratios, -(-limit // ratio))
+            inside_p, inside_q = inside_p + p * self.sums[run][0], inside_q + q * self.sums[run][1]
+        return fmpq(inside_p, self.mass_scale), fmpq(inside_q, self.mass_scale * self.ratio_scale)
 
     def excess(self, gamma: fmpq) -> fmpq:
         p, q = self.masses(gamma)
         return p - gamma * q
 
-    def least_slope(self, delta: fmpq) -> Number:
-        """With an excess of at most delta. Newton's method ends, on a convex broken line."""
-        slope = fmpq(0)
+    def least_slope(self, delta: fmpq, slope: fmpq) -> fmpq:
+        """From this one on, with an excess of at most delta >= 0.
+
+        Newton's method, on a convex broken line, never passes it and reaches it.
+        """
         while True:
             p, q = self.masses(slope)
             if p - slope * q <= delta:
                 return slope
-            if q == 0:
-                return INF
             slope = (p - delta) / q
 
 
@@ -81,27 +98,37 @@ def _split(powers: Powers) -> list[Powers]:
     return [half[1:] or _NO_FACTOR for half in halves]
 
 
-def _in_balls(powers: Powers) -> list[Sequence[arb]]:
-    def ball(mass: Number) -> arb:
+def _exactly(numbers: Sequence[fmpq]) -> _Scaled:
+    denominator = lcm(*(int(x.q) for x in numbers))
+    return _Scaled([int(x * denominator) for x in numbers], denominator)
+
+
+def _midpoints(numbers: Sequence[arb]) -> _Scaled:
+    if not all(x.rel_accuracy_bits() >= _ACCURACY and not x.is_zero() for x in numbers):
+        raise TooLarge("a mass of a product is too small to enclose")
+    parts = [tuple(map(int, x.mid().man_exp())) for x in numbers]
+    least, most = (extreme(0, *(exponent for _, exponent in parts)) for extreme in (min, max))
+    if len(parts) * (most - least) > _MAX_BITS:
+        raise TooLarge("the masses of a product are too far apart")
+    return _Scaled([mantissa << (exponent - least) for mantissa, exponent in parts], 1 << -least)
+
+
+def _half(powers: Powers, is_exact: bool) -> _Half:
+    def ball(mass: Any) -> arb:
         return mass.enclosure(_PRECISION) if isinstance(mass, Real) else arb(mass)
 
-    found = multiplied([([tuple(map(ball, x)) for x in letters], n) for letters, n in powers])
-    least = min((mass.mid() for letter in found for mass in letter), default=arb(1))
-    if not all(x > 0 for y in found for x in y) or not -len(found) * least.log() < _MAX_BITS:
-        raise TooLarge("the masses of a product are too small")
-    return found
+    if not is_exact:
+        powers = [([tuple(map(ball, letter)) for letter in letters], n) for letters, n in powers]
+    letters, scaled = multiplied(powers), _exactly if is_exact else _midpoints
+    return _Half(scaled([p for p, _ in letters]), scaled([q / p for p, q in letters]))
 
 
-def _from_both_sides(powers: Powers) -> tuple[_Halves, _Halves]:
-    halves = _split(powers)
+def _product(powers: Powers) -> _Product:
     is_rational = all(type(x) is fmpq for letters, _ in powers for y in letters for x in y)
-    if is_rational and count_bits(powers) <= _EXACT_BITS:
-        return (exact := _Halves(*map(multiplied, halves))), exact
+    is_exact = is_rational and count_bits(powers) <= _EXACT_BITS
     with working_precision(_PRECISION):
-        balls = list(map(_in_balls, halves))
-        low = ([(p.lower().fmpq(), q.upper().fmpq()) for p, q in half] for half in balls)
-        high = ([(p.upper().fmpq(), q.lower().fmpq()) for p, q in half] for half in balls)
-        return _Halves(*low), _Halves(*high)
+        first, second = (_half(half, is_exact) for half in _split(powers))
+    return _Product(first, second, fmpq(1) if is_exact else _SLACK)
 
 
 def _between(low: Number, high: Number) -> Number:
@@ -109,13 +136,15 @@ def _between(low: Number, high: Number) -> Number:
 
 
 def hockey_stick(gamma: Number, pair: Separated) -> Number:
-    low, high = _from_both_sides(pair.shared)
-    return _between(low.excess(above(gamma)), high.excess(below(gamma))) + pair.alone[0]
+    slack = (product := _product(pair.shared)).slack
+    low, high = product.excess(above(gamma) * slack), product.excess(below(gamma) / slack)
+    return _between(low / slack, high * slack) + pair.alone[0]
 
 
 def max_divergence(pair: Separated, delta: Number) -> Number:
     if (spare := delta - pair.alone[0]) < 0:
         return INF
-    low, high = _from_both_sides(pair.shared)
-    least, most = low.least_slope(above(spare)), high.least_slope(max(below(spare), fmpq(0)))
-    return log(_between(least, most))
+    slack = (product := _product(pair.shared)).slack
+    low = product.least_slope(above(spare) * slack, fmpq(0))
+    high = product.least_slope(max(below(spare), fmpq(0)) / slack, low)
+    return log(_between(low / slack, high * slack))

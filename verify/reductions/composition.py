@@ -19,6 +19,7 @@ letters, so it serves for any number of copies, and from gamma = R on it is exac
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice, product
 from math import prod
 from typing import NamedTuple
@@ -52,14 +53,16 @@ class Part(NamedTuple):
     guarantee: Dominated
     times: Node = ONE
 
+    def repeated(self, n: Node) -> "Part":
+        return self._replace(times=n if self.times == ONE else apply("*", self.times, n))
+
 
 Choice = tuple[Part, ...]  # the product of their pairs dominates
 
 
 def _combined(node: Node, choices: list[list[Choice]]) -> Iterator[Choice]:
     if node.op.endswith("copies"):
-        for choice in choices[0]:
-            yield tuple(p._replace(times=apply("*", p.times, node.args[1])) for p in choice)
+        yield from (tuple(part.repeated(node.args[1]) for part in found) for found in choices[0])
     else:
         yield from (first + second for first, second in product(*choices))
 
@@ -85,6 +88,7 @@ def _of_distributions(first: Node, second: Node, facts: Facts) -> list[Choice]:
     return list(islice(found, _MAX_CHOICES))
 
 
+@lru_cache(maxsize=64)
 def choices(target: Node, facts: Facts) -> list[Choice]:
     if pair := pair_of(target):
         return _of_distributions(pair[0], pair[1], facts)
@@ -147,4 +151,4 @@ def _is_exact(target: Node, facts: Facts) -> bool:
     )
 
 
-COMPOSITION = Reduction("composition", LEMMAS, _applies, _bound, _is_exact)
+COMPOSITION = Reduction("composition", LEMMAS, _applies, _bound, _is_exact, has_programs=False)

@@ -46,4 +46,5 @@ class Reduction:
     bound: Callable[[Node, Facts, Value, Maximise], Number]
     is_exact: Callable[[Node, Facts], bool] = _never
     further_lemmas: Callable[[Node, Facts], Mapping[str, str]] = _no_lemmas  # for some facts only
+    has_programs: bool = True  # if not, a solver has nothing to do for it
     caps_outputs: bool = False  # its bound for m outputs covers every smaller number

@@ -68,5 +68,5 @@ class _Run:
         return self.solutions[-1].optimum
 
     def solve(self) -> None:
-        if self.target.reduction:
+        if self.target.reduction and self.target.reduction.has_programs:
             self.target.bound(self.value, self.maximise)

@@ -3,11 +3,11 @@
 from typing import Any
 
 from verify.applications.balls import precise
-from verify.applications.checks import descent, estimation, kernels
+from verify.applications.checks import descent, estimation, kernels, stated
 from verify.applications.checks.trials import CheckResult, judged
 from verify.errors import InputError
 
-CHECKS = kernels.CHECKS | estimation.CHECKS | descent.CHECKS
+CHECKS = kernels.CHECKS | estimation.CHECKS | descent.CHECKS | stated.CHECKS
 
 
 @precise

@@ -1,51 +1,20 @@
 """Checks of the lower bounds on risk: none may exceed the risk of a private procedure."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 from flint import arb, fmpq
 
-from verify.applications import products
-from verify.applications.checks.trials import Bound, Check, Trial
+from verify.applications.checks.trials import Bound, Check, Trial, entry
 from verify.applications.estimation import bernoulli
 from verify.applications.estimation.bayes import bayes_risk
 from verify.applications.estimation.mean import mean_risk
-from verify.applications.estimation.two_point import two_point_risk
 from verify.arithmetic import Number, log
-from verify.model.channels import dot, push, quaternary
+from verify.model.channels import dot, quaternary
 from verify.model.divergences import Matrix
 
 _HALF = fmpq(1, 2)
 _SUMMARY_CONSTANT = fmpq(1, 10**4)
-
-
-def _two_point_trial(bound: Bound, rows: Matrix, gap: fmpq, users: int, **level: Number) -> Trial:
-    """The second half of the letters gains what the first loses. The parameters are 1 apart."""
-    half = len(rows) // 2
-    p = [(1 + gap) / len(rows)] * half + [(1 - gap) / len(rows)] * half
-    reports = [(arb(x), arb(y)) for x, y in zip(push(p, rows), push(p[::-1], rows), strict=True)]
-    overlap = sum(x.min(y) for x, y in products.product(reports, users))
-    at = {**level, "n": users, "P": p, "Q": p[::-1], "K": rows}
-    return Trial(at, overlap / 2, bound(p, p[::-1], users=users, **level))
-
-
-def _le_cam_ldp(bound: Bound) -> Iterator[Trial]:
-    for a, delta, gap, users in [
-        (3, fmpq(0), fmpq(1, 100), 1),
-        (3, fmpq(0), fmpq(1, 50), 1000),
-        (20, fmpq(0), fmpq(1, 10), 25),
-        (2, fmpq(1, 10), fmpq(1, 10), 12),
-    ]:
-        yield _two_point_trial(bound, quaternary(a, delta), gap, users, eps=log(a), delta=delta)
-
-
-def _le_cam_pml(bound: Bound) -> Iterator[Trial]:
-    """A mechanism with eta_TV = Xi, and one with zeros that has no finite LDP level."""
-    leaning = [[fmpq(15, 16), fmpq(1, 16)]] * 5 + [[fmpq(1, 16), fmpq(15, 16)]] * 5
-    with_zeros = [[_HALF, _HALF]] * 2 + [[fmpq(0), fmpq(1)]] * 2
-    for rows, a, c in [(leaning, fmpq(10, 3), fmpq(1, 20)), (with_zeros, fmpq(5, 2), fmpq(1, 5))]:
-        for gap, users in [(fmpq(1, 100), 1), (fmpq(1, 50), 400)]:
-            yield _two_point_trial(bound, rows, gap, users, eps=log(a), c=c)
 
 
 def _bayes(bound: Bound) -> Iterator[Trial]:
@@ -92,23 +61,15 @@ def _summary_rate(power: fmpq, eps: Number, delta: fmpq, users: int) -> arb:
     return _SUMMARY_CONSTANT * (users * phi * phi).max(1) ** arb(-power)
 
 
-def _entry(function: Bound, row: str, column: str) -> Callable[..., float]:
-    return lambda *args, **keywords: getattr(function(*args, **keywords)[row], column)
-
-
-_TEST = "the exact risk of the best test on a private mechanism's reports"
 _BSC = "the exact risk of the private BSC with the posterior median"
 _ERASURE = "the exact risk of the erasure mechanism"
 _lower = partial(Check, is_lower=True)
 CHECKS = {
-    "le-cam": _lower(_le_cam_ldp, _entry(two_point_risk, "risk", "paper"), _TEST),
-    "le-cam-sharp": _lower(_le_cam_ldp, _entry(two_point_risk, "risk", "sharp"), _TEST),
-    "le-cam-pml": _lower(_le_cam_pml, _entry(two_point_risk, "risk", "paper"), _TEST),
-    "bayes-information": _lower(_bayes, _entry(bayes_risk, "mutual_information", "paper"), _BSC),
-    "bayes-hockey-stick": _lower(_bayes, _entry(bayes_risk, "hockey_stick", "paper"), _BSC),
+    "bayes-information": _lower(_bayes, entry(bayes_risk, "mutual_information", "paper"), _BSC),
+    "bayes-hockey-stick": _lower(_bayes, entry(bayes_risk, "hockey_stick", "paper"), _BSC),
     "bayes-sharp": _lower(_bayes, lambda **at: bayes_risk(**at).lower, _BSC),
     "mean-le-cam": _lower(
-        _mean, _entry(mean_risk, "risk", "sharp"), "the exact risk of quaternary mechanisms"
+        _mean, entry(mean_risk, "risk", "sharp"), "the exact risk of quaternary mechanisms"
     ),
     "mean-bounded-rate": _lower(_erasure, partial(_summary_rate, fmpq(1)), _ERASURE),
     "mean-variance-rate": _lower(_erasure, partial(_summary_rate, _HALF), _ERASURE),

@@ -1,4 +1,4 @@
-"""Checks of the results on one kernel, and on products of kernels."""
+"""Checks of the results on one kernel."""
 
 from collections.abc import Iterator
 from itertools import permutations, product
@@ -8,9 +8,6 @@ from flint import arb, fmpq
 from verify.applications import products
 from verify.applications.balls import ball
 from verify.applications.checks.trials import Bound, Check, Trial
-from verify.applications.composition import compose
-from verify.applications.estimation.privacy import Privacy
-from verify.applications.estimation.users import phi_n
 from verify.applications.gaussian import cell_masses, gaussian_delta, normal_tail
 from verify.applications.integral import integral_bound
 from verify.arithmetic import maximum
@@ -70,31 +67,6 @@ def _integral(bound: Bound) -> Iterator[Trial]:
             yield Trial(at, truth, bound(name, rows, p, q))
 
 
-def _extremal_product(eps: fmpq, delta: fmpq, users: int) -> products.Pair:
-    return products.product(products.quaternary_pair(arb(eps), arb(delta)), users)
-
-
-def _many_users(bound: Bound) -> Iterator[Trial]:
-    """eta_TV is the largest of all the contraction coefficients."""
-    levels = [(fmpq(0), fmpq(1, 1000)), (fmpq(1, 100), fmpq(0)), (fmpq(1), fmpq(1, 10))]
-    for (eps, delta), users in product(levels, [1, 5, 1000]):
-        truth = products.hockey_stick(arb(1), _extremal_product(eps, delta, users))
-        yield Trial({"eps": eps, "delta": delta, "n": users}, truth, bound(eps, delta, users))
-
-
-def _composition(bound: Bound) -> Iterator[Trial]:
-    for eps, delta, uses, total in [
-        (fmpq(1), fmpq(1, 1000), 30, 22),
-        (fmpq(1, 2), fmpq(1, 10), 3, 0),
-        (fmpq(1, 3), fmpq(0), 200, fmpq(81, 2)),
-        (fmpq(1, 10), fmpq(1, 10**9), 3000, 40),
-    ]:
-        truth = products.hockey_stick(arb(total).exp(), _extremal_product(eps, delta, uses))
-        at = {"eps": eps, "delta": delta, "n": uses, "total_eps": total}
-        yield Trial(at, truth, bound(eps, delta, uses, total))
-
-
-_EXTREMAL = "the product of quaternary mechanisms, counted by types"
 CHECKS = {
     "gaussian-kernel": Check(
         _quantised_gaussian, gaussian_delta, "Gaussian channels quantised to cells of sigma/128"
@@ -110,11 +82,4 @@ CHECKS = {
         "the output's KL, chi2 and H2 for three small channels",
         is_worst_case=True,
     ),
-    "many-users": Check(
-        _many_users,
-        lambda eps, delta, users: phi_n(Privacy(eps, delta), users),
-        f"eta_TV of {_EXTREMAL}",
-        is_worst_case=True,
-    ),
-    "optimal-composition": Check(_composition, compose, _EXTREMAL, is_worst_case=True),
 }

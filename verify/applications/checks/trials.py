@@ -17,6 +17,11 @@ _SAME = 1e-12  # relative
 Bound: TypeAlias = Callable[..., Any]  # gives a float, a rational or a ball
 
 
+def entry(function: Bound, row: str, column: str) -> Bound:
+    """One cell of the table that a function returns."""
+    return lambda *args, **keywords: getattr(function(*args, **keywords)[row], column)
+
+
 class Trial:
     """One instance, whose parameters are exact values in the claim language."""
 
