@@ -6,9 +6,10 @@ import random
 
 import numpy as np
 import pytest
-from proving import by_regions
+from proving import by_regions, evidence_for
 
 import verify
+from verify.engine.attempts import try_point
 
 ADAPTIVE = "chosen after the outputs"
 
@@ -79,8 +80,9 @@ def test_a_claim_just_past_the_optimum_is_refuted_and_a_true_ones_evidence_does_
     total = round(rng.random() * sum(eps for eps, _ in guarantees), 2)
     (whole, given), delta = stated(guarantees), by_subsets(guarantees, total)
     true, false = (f"eta(exp({total}), {whole}) <= {delta * x}" for x in (1 + 1e-9, 1 - 1e-9))
-    proved = verify.check(true, given)
-    assert (proved.verdict, verify.check(false, given).verdict) == ("proved", "refuted")
+    proved, refuted = verify.check(true, given), evidence_for(false, *given)
+    assert not try_point(refuted, 0, {}).holds
+    assert (proved.verdict, refuted.verdict) == ("proved", "refuted")
     weaker = [given[0].replace("ldp(", "ldp(3 + "), *given[1:]]
     for change in ({"statement": false}, {"given": given[1:]}, {"given": weaker}):
         assert not verify.recheck(proved.certificate | change).valid

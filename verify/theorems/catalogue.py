@@ -156,7 +156,8 @@ def _settings(table: Mapping[str, Any], where: str, folder: Path) -> dict[str, A
 
 def _built_in() -> tuple[Theorem, ...]:
     """Each paper's entries together, whichever files they are in."""
-    entries = [t for path in sorted(Path(__file__).parent.glob("*.toml")) for t in load(path)]
+    paths = sorted(Path(__file__).parent.glob("*.toml"), key=lambda p: int(p.stem.split("_")[0]))
+    entries = [theorem for path in paths for theorem in load(path)]
     papers = list(dict.fromkeys(theorem.source.paper for theorem in entries))
     return tuple(sorted(entries, key=lambda theorem: papers.index(theorem.source.paper)))
 
