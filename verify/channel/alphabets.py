@@ -105,7 +105,7 @@ def _add(tables: Tables, name: str, value: Any, kind: Kind) -> None:
         moved = ([row[j] for j in columns] for row in map(found.__getitem__, rows))
         tables.values[name] = found if is_in_order else list(moved)
     elif kind == "queries":
-        found = as_matrix(value, name)
+        found = as_matrix(value, name, are_queries=True)
         columns = tables.inputs.order(found.column_labels, f"columns of {name}")
         tables.values[name] = found.rearranged(list(range(len(found))), columns)
     else:

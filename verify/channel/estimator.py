@@ -96,7 +96,7 @@ def _prior(value: Any, inputs: Labels) -> Floats:
 
 
 def _answers(value: Any, inputs: Labels) -> Floats:
-    queries = as_matrix(value, "queries")
+    queries = as_matrix(value, "queries", are_queries=True)
     order = matching(queries.column_labels, inputs, "columns of the queries", "inputs")
     return floats(queries.rows).T[order]
 

@@ -60,10 +60,18 @@ def as_distribution(value: Any, name: str, inputs: Labels | None = None) -> Dist
 
 
 def as_matrix(
-    value: Any, name: str, inputs: Labels | None = None, kind: Kind = "matrix"
+    value: Any,
+    name: str,
+    inputs: Labels | None = None,
+    kind: Kind = "matrix",
+    *,
+    are_queries: bool = False,
 ) -> PlainMatrix:
-    """Nested sequences, an array, a DataFrame, a dict of rows or a file."""
-    if isinstance(value, str | os.PathLike):
+    """Nested sequences, an array, a DataFrame, a dict of rows or a file.
+
+    A total of queries is a query too, so its row is kept.
+    """
+    if is_file := isinstance(value, str | os.PathLike):
         grid = read_grid(value, kind, Layout(inputs=inputs, name=name))
     else:
         grid = grid_of(value, name)
@@ -73,13 +81,13 @@ def as_matrix(
         checked_labels(grid.row_labels, grid.shape[0], f"rows of {grid.source}"),
         checked_labels(grid.column_labels, grid.shape[1], f"columns of {grid.source}"),
     )
-    return _without_totals(matrix) if isinstance(value, str | os.PathLike) else matrix
+    return _without_totals(matrix, not are_queries) if is_file else matrix
 
 
-def _without_totals(matrix: PlainMatrix) -> PlainMatrix:
+def _without_totals(matrix: PlainMatrix, of_rows_too: bool) -> PlainMatrix:
     """A last column called All may be an action, unless there is such a row too."""
     rows, down, across = matrix.rows, matrix.row_labels, matrix.column_labels
-    if all(_ends_in_total(down, column) for column in zip(*rows, strict=True)):
+    if of_rows_too and all(_ends_in_total(down, column) for column in zip(*rows, strict=True)):
         rows, down = rows[:-1], down[:-1]
     may_be_total = str(across[-1]).lower() != "all" or len(down) < len(matrix)
     if may_be_total and all(_ends_in_total(across, row) for row in rows):

@@ -121,6 +121,11 @@ def _text_ratio(text: str) -> Ratio:
             raise BadEntry(not_finite(math.inf))
         shown = f"'{text}'" if text else "empty"
         raise BadEntry(f"is {shown}: a missing value or NaN. Fill it in, with 0 if that is meant.")
+    if text.startswith("(") and text.endswith(")") and is_number(text[1:-1].strip(" ")):
+        raise BadEntry(
+            f"is '{text[:40]}', which is negative in a spreadsheet and positive in a formula. "
+            "Write it without brackets, and with a minus sign if it has one."
+        )
     try:
         value = exact_value(text, "entry")
     except InputError as error:

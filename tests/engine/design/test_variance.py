@@ -186,3 +186,19 @@ def test_a_mechanism_of_low_rank_has_no_estimate():
 def test_claims():
     for bound, verdict in (("7.544", "proved"), ("7.545", "refuted")):
         assert verify.check(f"{PLAIN} >= {bound}", ["ldp(1, 0)"], P=SKEWED).verdict == verdict
+
+
+def test_a_singular_optimum_survives_being_made_exact():
+    queries = [[0, 1, 2, 3], [1, 1, 0, 0]]
+    best = verify.design("variance(P, K, W)", ["ldp(1, 0)"], P=[10, 6, 3, 1], W=queries)
+    assert best.gap < 1e-4
+    assert best.estimator.variances.sum() == pytest.approx(float(best.value))
+
+
+def test_a_file_of_queries_keeps_its_total_and_refuses_a_number_in_brackets(tmp_path):
+    (path := tmp_path / "W.csv").write_text(",a,b,c\nlow,1,0,0\nmid,0,1,0\nTotal,1,1,0\n")
+    K = verify.Mechanism(np.eye(3), "abc")
+    assert K.estimate(range(3), queries=path) == pytest.approx([1 / 3, 1 / 3, 2 / 3])
+    path.write_text(",a,b,c\nprofit,1,0,(30)\n")
+    with pytest.raises(verify.InputError, match="without brackets"):
+        K.estimator(queries=path)

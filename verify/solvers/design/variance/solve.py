@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from verify.arithmetic import is_infinite
 from verify.model.matrices.entries import Floats
 from verify.model.variance import least_variance
 from verify.privacy.cones.pairwise import PairwiseDp
@@ -14,12 +13,15 @@ from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.repair import on_grid, repaired
 from verify.solvers.design.staircases import as_multipliers, float_rays
 from verify.solvers.design.tangents import as_prices
+from verify.solvers.design.variance.polishing import polished
 from verify.solvers.design.variance.pool import Pool, Problem, among_listed
 from verify.solvers.design.variance.relaxation import relaxed
 from verify.solvers.design.variance.search import searched
 from verify.solvers.floats import exactly, floats
 
-_TRACE = 1e-12  # of randomized response, where rounding would leave no estimate unbiased
+_SINGULAR = 1e-6
+# Of randomized response, where rounding a singular matrix would spoil its estimates.
+_TRACES = (0, 1e-12, 1e-9, 1e-6, 1e-3)
 
 
 def least_variance_design(variance: Variance, task: Task, budget: Budget) -> Found:
@@ -45,7 +47,7 @@ def least_variance_design(variance: Variance, task: Task, budget: Budget) -> Fou
         u, multipliers = relaxed(variance.p, queries, cone, ceiling, budget.part(0.6))
         pool = searched(problem, budget)
     named = {unbiased_name(*at): exactly(y) for at, y in np.ndenumerate(u @ mix.T) if y}
-    return Found({**multipliers, **named}, [_mechanism(pool, variance, task)])
+    return Found({**multipliers, **named}, [_mechanism(pool, queries, variance, task)])
 
 
 def _independent(queries: Floats) -> tuple[Floats, Floats]:
@@ -55,17 +57,25 @@ def _independent(queries: Floats) -> tuple[Floats, Floats]:
     return mix[:, kept], sizes[kept, None] * rows[kept]
 
 
-def _mechanism(pool: Pool, variance: Variance, task: Task) -> Floats:
+def _mechanism(pool: Pool, queries: Floats, variance: Variance, task: Task) -> Floats:
     k, solved = task.inputs, pool.solved
-    columns = pool.rays[:k] * solved.weights
-    used = solved.is_used & columns.any(axis=0)
-    matrix = pool.rays[:k, used] * _fewest(pool.rays[:, used], solved.weights[used], k)
-    matrix = matrix[:, matrix.any(axis=0)]
-    if np.linalg.matrix_rank(matrix, 1e-14) < k:
-        rows = repaired(on_grid(matrix), task.classes)
-        if is_infinite(least_variance(variance.p, rows, list(zip(*variance.answers, strict=True)))):
-            return np.hstack([matrix, _TRACE * pool.rays[:k, :k] / pool.rays[:k, :k].max(axis=0)])
-    return matrix
+    used = solved.is_used & (pool.rays[:k] * solved.weights).any(axis=0)
+    weights = _fewest(pool.rays[:, used], solved.weights[used], k)
+    rays = pool.rays[:, used][:, weights > 0]
+    columns = rays * weights[weights > 0]
+    if np.linalg.matrix_rank(columns[:k], _SINGULAR) == k:
+        return columns[:k]
+    matrix = columns[:k] * polished(columns, rays[:k].T @ solved.u, queries)
+    response = pool.rays[:k, :k] / pool.rays[:k, :k].max(axis=0)
+    offset, tried = floats(variance.p) @ (queries**2).sum(axis=0), []
+    for trace in _TRACES:
+        mixed = np.hstack([matrix, trace * response]) if trace else matrix
+        rows = repaired(on_grid(mixed), task.classes)
+        reached = least_variance(variance.p, rows, list(zip(*variance.answers, strict=True)))
+        if float(reached) + offset <= solved.moment * (1 + 100 * max(trace, _TRACES[1])):
+            return mixed
+        tried.append((float(reached), mixed))
+    return min(tried, key=lambda both: both[0])[1]
 
 
 def _fewest(rays: Floats, weights: Floats, inputs: int) -> Floats:
