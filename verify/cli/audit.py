@@ -55,7 +55,9 @@ def _add_matrix_arguments(group: Any) -> None:
     group.add_argument("--tradeoff", action="store_true", help="show the trade-off curve")
     group.add_argument("--bounds", action="store_true", help="show every bound that applies")
     outputs.add(group, "--certificate", "save the evidence as JSON")
-    figures.add_file(group, "--plot", "the privacy profile, or with --tradeoff that curve")
+    figures.add_file(
+        group, "--plot", "the privacy profile, the --tradeoff curve, or a black box's bound"
+    )
     figures.add_file(group, "--heatmap", "the matrix")
     for name, part in (("--header", "row"), ("--index", "column")):
         summary = f"whether the file's first {part} is labels (default: as it looks)"
@@ -204,6 +206,8 @@ def _extras(result: Any, arguments: argparse.Namespace) -> dict[str, Any]:
     if arguments.against:
         raise InputError(f"--{asked[0]} does not go with --against. Drop one of the two.")
     if not isinstance(result, MatrixAudit):
+        if not (asked := [name for name in asked if name != "plot"]):
+            return {}
         raise InputError(f"--{asked[0]} needs a matrix, and this is a sampler. Drop it.")
     if arguments.t and not arguments.gamma:
         raise InputError(f"--t {arguments.t} is for F_gamma(t). Give --gamma too.")

@@ -10,6 +10,7 @@ from verify.results.layout import verdict_text
 from verify.results.names import without_numbers
 from verify.theorems.catalogue import THEOREMS, Theorem, load
 from verify.theorems.run import Outcome, run_theorems
+from verify.theorems.summary import summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,13 +49,7 @@ def _table(outcomes: Sequence[Outcome]) -> str:
         tightness = {True: "tight", False: "slack", None: ""}[result.tight]
         line = f"  {outcome.theorem.id:<{width}}  {result.verdict:<9}  {tightness:<5}  "
         lines.append(line + f"{source.result} [{source.provenance}]{_remarks(outcome)}")
-    surprises = sum(not outcome.as_expected for outcome in outcomes)
-    summary = (
-        f"{len(outcomes) - surprises} of {len(outcomes)} entries are as expected. A proof covers "
-        "every mechanism, alphabet and parameter that its hypotheses allow.\n"
-        "`verify theorems ID` shows an entry's statement, scope and witness."
-    )
-    return "\n".join([*lines, "", summary]).lstrip("\n")
+    return "\n".join([*lines, "", summary(outcomes)]).lstrip("\n")
 
 
 def _gist(scope: str) -> str:

@@ -160,7 +160,7 @@ QUANTITIES = {
     "zCDP": Quantity(_PAIR, late("verify.model.least_parameters", "concentration")),
     "GDP": Quantity(_PAIR, late("verify.model.least_parameters", "gaussian_shift")),
     "minp": Quantity(
-        ("letters",), lambda masses: minimum(*masses), high=fmpq(1, 2), latex=[r"\min #1"]
+        ("letters",), lambda masses: minimum(*masses), high=fmpq(1, 2), latex=[r"\min(#1)"]
     ),
     "entropy": Quantity(
         ("counted distribution",), lambda both: divergences.entropy(*both), latex=["H(#1)"]

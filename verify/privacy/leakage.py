@@ -13,7 +13,7 @@ class WithinLeakage(LinearOnEvents):
     label, preposition = "leakage", "on"
     lemmas: ClassVar = {
         "merged-outputs": "Merging outputs raises no leakage, and the mechanism that reports only "
-        "whether B happened has e^leakage = M + (1 - m)."
+        "whether B happened has exp(leakage(K)) = M + (1 - m)."
     }
 
     a: Level

@@ -28,7 +28,7 @@ from verify.reductions.reduction import Maximise, Reduction, Value
 
 LEMMAS = {
     "column-totals": "Each class bounds linearly the sums over the columns of the largest entry "
-    "(top, which is e^leakage) and of the least entry (bottom, which is Doeblin's coefficient). "
+    "(top, whose log is leakage) and of the least entry (bottom, which is Doeblin's coefficient). "
     "No entry is above 1, so top is at most the number of outputs."
 }
 LEAKAGE, _LESS_DOEBLIN = apply("leakage", K), apply("neg", apply("doeblin", K))

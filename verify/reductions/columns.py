@@ -18,7 +18,7 @@ from verify.reductions.terms import letter_term
 LEMMAS = {
     "column-shapes": "Splitting a column of K never lowers an f-divergence, and every column of a "
     "private mechanism splits into finitely many shapes with no loss of privacy. w(...) is the "
-    "weight of a shape, and a is e^eps."
+    "weight of a shape, and a = e^eps."
 }
 # One column's term of the objective.
 Gain = Callable[[Pair, Vector], Number]

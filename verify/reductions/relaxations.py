@@ -83,7 +83,7 @@ CHORD = Reduction(
     "chord",
     {
         "chord": "By joint convexity, an f-divergence of the outputs lies below the chord from "
-        "equal inputs to disjoint ones, at TV(P, Q). Under LDP the rows (delta, a s, s, 0) and "
+        "equal inputs to disjoint ones, at TV(P, Q). Under LDP the rows (delta, a*s, s, 0) and "
         "their reverse, with s = (1 - delta)/(1 + a) and a = e^eps, are the furthest apart."
     },
     _under_ldp,

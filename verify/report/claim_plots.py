@@ -16,7 +16,7 @@ from verify.progress import progress
 from verify.report import canvas
 from verify.report.sections import STATES, Section, section
 from verify.results.latex import to_latex
-from verify.results.numbers import brief
+from verify.results.notation.values import at_a_glance
 
 CURVE_POINTS, MAP_POINTS = 121, 41
 MAX_SAMPLES = 20_000
@@ -26,7 +26,14 @@ _MAP_COLOURS = {"tight": "#16314f", "slack": "#cfe0ee", "false": canvas.RED, "un
 Along = Mapping[str, Sequence[Any] | None]
 
 
-def plot_claim(evidence: Evidence, ax: Axes, along: Along, at: Mapping[str, Any]) -> None:
+def plot_claim(
+    evidence: Evidence,
+    ax: Axes,
+    along: Along,
+    at: Mapping[str, Any],
+    formula: str = "claimed bound",
+) -> None:
+    """`formula` is what the legend calls the side that is one."""
     if len(along) > 2:
         raise InputError(f"A figure has one or two axes, not {', '.join(along)}. Drop some.")
     cut = section(evidence, list(along), at)
@@ -40,20 +47,16 @@ def plot_claim(evidence: Evidence, ax: Axes, along: Along, at: Mapping[str, Any]
     axes = {
         name: cut.values(name, span and span[:2], counts[name]) for name, span in ranges.items()
     }
-    (_curve if len(axes) == 1 else _map)(cut, ax, axes)
-    held = [f"{_symbol(n)} = {_short(v)}" for n, v in cut.base.items() if n not in axes]
+    if len(axes) == 1:
+        _curve(cut, ax, axes, formula)
+    else:
+        _map(cut, ax, axes)
+    held = [f"{_symbol(n)} = {at_a_glance(v, 4)}" for n, v in cut.base.items() if n not in axes]
     ax.set_title("$" + r",\ ".join(held) + "$" if held else "", fontsize=10)
 
 
 def _symbol(coordinate: str) -> str:
     return to_latex(parse_expression(coordinate))
-
-
-def _short(value: Number) -> str:
-    text = brief(value)
-    if len(text) > 10 or text.startswith("~"):
-        return to_latex(float(f"{float(value):.4g}"))
-    return text.replace("log(", r"\log(").replace("*", r"\cdot ")
 
 
 def _default(cut: Section) -> str:
@@ -64,7 +67,7 @@ def _default(cut: Section) -> str:
     return (levels or preferred or continuous[::-1] or list(cut.base))[0]
 
 
-def _curve(cut: Section, ax: Axes, axes: Mapping[str, list[Number]]) -> None:
+def _curve(cut: Section, ax: Axes, axes: Mapping[str, list[Number]], formula: str) -> None:
     ((name, values),), question = axes.items(), cut.question
     if values[0] <= cut.base[name] <= values[-1]:  # a counterexample's window may be narrow
         values = sorted([*values, cut.base[name]])
@@ -81,7 +84,7 @@ def _curve(cut: Section, ax: Axes, axes: Mapping[str, list[Number]]) -> None:
     if question.larger.objects and not quantity.objects:  # the formula is on the smaller side
         quantity, reached, upper, bound = question.larger, bound, bound, upper
     truth = "worst case" if question.targets else "true value"
-    ax.plot(x, bound, label="claimed bound", **canvas.BOUND)
+    ax.plot(x, bound, label=formula, **canvas.BOUND)
     if np.isfinite(upper).any() and not np.allclose(reached, upper, equal_nan=True):
         ax.plot(x, upper, label="certified upper bound", **canvas.OTHER)
         truth = "best witness"

@@ -7,9 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
 
+from verify.auditing.claim import PrivacyClaim
 from verify.channel.measures.curves import Profile, Tradeoff
 from verify.channel.mechanism import Mechanism
 from verify.errors import InputError
+from verify.model.matrices.entries import Floats
 from verify.report import canvas
 from verify.results.numbers import brief
 from verify.results.witness import Witness
@@ -52,11 +54,17 @@ def plot_witness(witness: Witness | None, ax: Axes) -> None:
     ax.set_title(canvas.plain(witness.name or "", 60), fontsize=10)
 
 
-def plot_profile(profile: Profile, ax: Axes, claim: tuple[float, float] | None = None) -> None:
-    ax.fill_between(profile.eps, profile.delta, label="not private", **canvas.FALSE_REGION)
+def plot_profile(profile: Profile, ax: Axes, claim: PrivacyClaim | None = None) -> None:
     ax.plot(profile.eps, profile.delta, label=r"least $\delta$", **canvas.TRUTH)
-    if claim:
-        ax.plot(*claim, "o", color=canvas.BLUE, label="claim", clip_on=False, zorder=4)
+    finish_profile(ax, profile.eps, profile.delta, claim)
+
+
+def finish_profile(ax: Axes, eps: Floats, delta: Floats, claim: PrivacyClaim | None) -> None:
+    """Shade what is under a profile, and mark the claim."""
+    ax.fill_between(eps, delta, label="not private", **canvas.FALSE_REGION)
+    if claim and claim.eps is not None and not claim.is_pml:
+        point = float(claim.eps), float(claim.delta)
+        ax.plot(*point, "o", color=canvas.BLUE, label="claim", clip_on=False, zorder=4)
     ax.set(xlabel=r"$\varepsilon$", ylabel=r"$\delta$", xlim=(0, None), ylim=(0, None))
     ax.legend()
 

@@ -1,25 +1,31 @@
 """Results and mechanisms as typeset mathematics, for Jupyter."""
 
+import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-from verify.arithmetic import Number, below, to_text
+import numpy as np
+
+from verify.arithmetic import Number, below
 from verify.auditing.matrix import MatrixAudit
 from verify.channel.measures.measure import Measure
 from verify.channel.mechanism import Mechanism
 from verify.engine.derive.result import Derivation
 from verify.engine.design.result import Design
-from verify.language.syntax import SIZES, name
 from verify.results.claim import ClaimResult
-from verify.results.latex import escape_text, to_latex
+from verify.results.latex import to_latex
 from verify.results.layout import verdict_text
-from verify.results.numbers import brief
+from verify.results.notation.prose import with_formulas
+from verify.results.notation.symbols import math_text
+from verify.results.notation.values import SHOWN, at_a_glance
+from verify.results.proof_text import hypotheses_of
 from verify.results.witness import Witness
 from verify.results.worst import WorstCase
+from verify.terminal import visible
 from verify.theorems.run import Outcome
 
-_SHOWN = 10  # rows and columns
+_LINE, _LONGEST_LABEL = 90, 30  # characters
 _SYMBOLS = {
     "epsilon": r"\varepsilon",
     "delta": r"\delta",
@@ -37,9 +43,11 @@ def typeset(result: Any) -> str | None:
         case Mechanism(is_listed=True):
             body = _mechanism(result)
         case Witness():
-            body = r",\quad ".join(witness_parts(result))
+            body = r",\quad ".join(result.equations(exactly=False))
         case Measure():
             body = _measure(result)
+        case Derivation(formula=None):
+            return None
         case ClaimResult():
             body = _array(_claim_rows(result))
         case WorstCase():
@@ -51,46 +59,40 @@ def typeset(result: Any) -> str | None:
     return rf"$\displaystyle {body}$"
 
 
-def _number(value: Number) -> str:
-    """Exact if that is short, and otherwise six digits and a sign that more follow."""
-    if not brief(value).startswith("~"):
-        return to_latex(to_text(value))
-    digits, *scale = to_latex(float(f"{float(value):.6g}")).split(" ", 1)
-    return " ".join([digits + r"\ldots", *scale])
-
-
-def _cells(entries: Sequence[Number]) -> list[str]:
-    return [*map(_number, entries[:_SHOWN]), *[r"\cdots"] * (len(entries) > _SHOWN)]
-
-
-def _matrix(rows: Sequence[Sequence[Number]]) -> str:
-    lines = [" & ".join(_cells(row)) for row in rows[:_SHOWN]] + [r"\vdots"] * (len(rows) > _SHOWN)
-    return r"\begin{pmatrix}" + r" \\ ".join(lines) + r"\end{pmatrix}"
-
-
-def _mechanism(mechanism: Mechanism) -> str:
-    return _matrix([mechanism.table.row(i) for i in range(min(len(mechanism), _SHOWN + 1))])
-
-
-def witness_parts(witness: Witness) -> list[str]:
-    """One equation for each parameter and each object."""
-    instance = witness.instance
-    values = {key: value for key, value in instance.parameters.items() if key not in SIZES}
-    parts = [f"{to_latex(name(key))} = {_number(value)}" for key, value in values.items()]
-    parts += [f"{to_latex(name(key))} = {_matrix(x)}" for key, x in instance.mechanisms.items()]
-    repeats = instance.counts if max(instance.counts or [1]) > 1 else None
-    vectors = {to_latex(name(key)): masses for key, masses in instance.distributions.items()}
-    vectors[r"\text{repeats}"] = repeats or ()
-    return parts + [
-        rf"{label} = \left({', '.join(_cells(vector))}\right)"
-        for label, vector in vectors.items()
-        if vector
+def _mechanism(mechanism: Mechanism, used_only: bool = False) -> str:
+    """A table with the inputs down its side and the outputs across its top."""
+    table, inputs = mechanism.table, mechanism.inputs
+    columns = np.flatnonzero(table.column_max) if used_only else range(table.shape[1])
+    shown, more = [int(y) for y in columns[:SHOWN]], [r"\cdots"] * (len(columns) > SHOWN)
+    header = [r"K(y \mid x)", *(_label(mechanism.labels[y]) for y in shown), *more]
+    rows = [
+        [_label(label), *(at_a_glance(table.entry(x, y)) for y in shown), *more]
+        for x, label in enumerate(inputs[:SHOWN])
     ]
+    body = r" \\[4pt] ".join([*map(" & ".join, rows), *[r"\vdots"] * (len(inputs) > SHOWN)])
+    opening = rf"\begin{{array}}{{r|{'c' * (len(header) - 1)}}}"
+    return rf"{opening} {' & '.join(header)} \\ \hline {body} \end{{array}}"
+
+
+def _label(label: object) -> str:
+    text = " ".join(visible(str(label)).split())
+    return math_text(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 3] + "...")
 
 
 def _text(words: object) -> str:
-    lines = textwrap.wrap(str(words), 90)
-    return r" \\ & ".join(rf"\text{{{escape_text(line)}}}" for line in lines)
+    lines = textwrap.wrap(visible(str(words)), _LINE)
+    return r" \\ & ".join(map(math_text, lines))
+
+
+def _prose(words: str) -> str:
+    """The package's own sentences, with their formulas typeset."""
+    lines, used = [""], 0
+    for part in with_formulas(words):
+        for piece in re.findall(r"\S+\s*|\s+", part) if isinstance(part, str) else [part]:
+            if (used := used + len(str(piece))) > _LINE and str(piece)[0] not in ",.;:) ":
+                lines, used = [*lines, ""], len(str(piece))
+            lines[-1] += math_text(piece) if isinstance(piece, str) else f"{{{to_latex(piece)}}}"
+    return r" \\ & ".join(lines)
 
 
 def _array(rows: Rows) -> str:
@@ -99,20 +101,17 @@ def _array(rows: Rows) -> str:
 
 
 def _context(result: ClaimResult | WorstCase) -> Rows:
-    statement = result.evidence.statement
-    fixed = statement.settings.keys() & statement.definitions.keys()
-    given = [*map(to_latex, statement.given)]
-    given += [
-        f"{to_latex(name(key))} = {to_latex(statement.definitions[key])}" for key in sorted(fixed)
-    ]
-    yield "given", r",\quad ".join(given)
+    given = hypotheses_of(result.evidence.statement)
+    yield "given", r",\quad ".join(_prose(x) if isinstance(x, str) else to_latex(x) for x in given)
     if isinstance(result, Design):
-        yield "mechanism", _mechanism(result.mechanism)
+        yield "mechanism", _mechanism(result.mechanism, used_only=True)
+        compared = (f"{name} {value:.6g}" for name, value in result.comparisons.items())
+        yield "compare", _text("; ".join(compared))
     elif result.witness is not None and not isinstance(result, Derivation):
         yield "witness", result.witness.name and _text(result.witness.name)
         yield (
             "" if result.witness.name else "witness",
-            r",\quad ".join(witness_parts(result.witness)),
+            r",\quad ".join(result.witness.equations(exactly=False)),
         )
     yield from (("note", _text(note)) for note in result.notes)
 
@@ -120,13 +119,13 @@ def _context(result: ClaimResult | WorstCase) -> Rows:
 def _claim_rows(result: ClaimResult) -> Rows:
     yield verdict_text(result.verdict, result.tight), to_latex(result.evidence.statement.text)
     yield from _context(result)
-    yield "scope", _text(result.scope)
+    yield "scope", _prose(result.scope)
 
 
 def _between(symbol: str, lower: Number | None, upper: Number | None, closed: bool) -> str:
     if closed and lower is not None:
-        return f"{symbol} = {_number(lower)}"
-    ends = ["?" if end is None else _number(end) for end in (lower, upper)]
+        return f"{symbol} = {at_a_glance(lower)}"
+    ends = ["?" if end is None else at_a_glance(end) for end in (lower, upper)]
     return rf"{ends[0]} \leq {symbol} \leq {ends[1]}"
 
 
@@ -147,6 +146,6 @@ def _measure(measure: Measure) -> str:
 
 def _audit_rows(audit: MatrixAudit) -> Rows:
     if audit.verdict:
-        yield audit.verdict, _text(audit.claim.text)
+        yield audit.verdict, _prose(audit.claim.text)
     yield from (("", _measure(measure)) for measure in audit.measures.values())
     yield from (("note", _text(note)) for note in audit.notes)

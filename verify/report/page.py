@@ -22,10 +22,10 @@ from verify.errors import InputError
 from verify.progress import progress
 from verify.report import canvas
 from verify.report.claim_plots import plot_claim
-from verify.report.notebook import witness_parts
 from verify.report.paper_figures import FIGURES
 from verify.results.latex import to_latex
 from verify.results.layout import verdict_text
+from verify.results.notation.prose import with_formulas
 from verify.storage import check_writable, read_bytes, write_json, write_text
 from verify.terminal import visible
 from verify.theorems.catalogue import PROVENANCES, THEOREMS, Theorem
@@ -115,6 +115,12 @@ def _mathml(latex: str) -> Markup:
     return Markup(convert(r"\displaystyle " + latex))
 
 
+def _prose(words: str) -> Markup:
+    """Markup.join escapes the words."""
+    parts = with_formulas(words)
+    return Markup().join(x if isinstance(x, str) else Markup(convert(to_latex(x))) for x in parts)
+
+
 def _image(draw: Callable[[Axes], object]) -> str:
     axes = canvas.new_axes()
     with canvas.paper_style():
@@ -153,7 +159,7 @@ def _render(entries: Sequence[Entry], is_built_in: bool) -> str:
     templates = Environment(
         loader=PackageLoader("verify.report", "."), autoescape=True, undefined=StrictUndefined
     )
-    templates.filters |= {"mathml": _mathml, "latex": to_latex, "parts": witness_parts}
+    templates.filters |= {"mathml": _mathml, "latex": to_latex, "prose": _prose}
     templates.globals["verdict_text"] = verdict_text
     papers = groupby(entries, key=lambda entry: entry.outcome.theorem.source.paper)
     return templates.get_template("page.html").render(

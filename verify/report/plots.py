@@ -6,12 +6,16 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from verify.auditing.matrix import MatrixAudit
+from verify.auditing.samplers.blackbox.result import SamplerAudit
+from verify.auditing.samplers.laws.results import IdealAudit, LowBitsAudit
 from verify.channel.measures.curves import Profile, Tradeoff
 from verify.channel.mechanism import Mechanism
+from verify.engine.derive.result import Derivation
 from verify.engine.design.result import Design
 from verify.errors import InputError
 from verify.report import canvas, mechanism_plots
 from verify.report.claim_plots import Along, plot_claim
+from verify.report.sampler_plots import plot_black_box, plot_real_outputs
 from verify.report.sweep_plots import plot_sweep
 from verify.results.claim import ClaimResult
 from verify.results.sweep import Sweep
@@ -37,9 +41,12 @@ def plot(
 
 
 def _draw(result: Any, ax: Axes, along: Along, at: Mapping[str, Any]) -> None:
+    if isinstance(result, Derivation) and result.formula is None:
+        raise InputError("No formula was derived, so there is none to draw. Draw a sweep instead.")
     if isinstance(result, ClaimResult):
         if along or at or any(question.coordinates for question in result.evidence.questions):
-            return plot_claim(result.evidence, ax, along, at)
+            formula = "derived formula" if isinstance(result, Derivation) else "claimed bound"
+            return plot_claim(result.evidence, ax, along, at, formula)
         return mechanism_plots.plot_witness(result.witness, ax)
     if along or at:
         raise InputError("Only a claim is drawn along a name. For a worst case, use a sweep.")
@@ -51,9 +58,11 @@ def _draw(result: Any, ax: Axes, along: Along, at: Mapping[str, Any]) -> None:
         case WorstCase(witness=witness) | (Witness() as witness):
             mechanism_plots.plot_witness(witness, ax)
         case MatrixAudit(claim=claim):
-            eps = None if claim.is_pml else claim.eps
-            point = None if eps is None else (float(eps), float(claim.delta))
-            mechanism_plots.plot_profile(result.profile(), ax, point)
+            mechanism_plots.plot_profile(result.profile(), ax, claim)
+        case IdealAudit() | LowBitsAudit():
+            plot_real_outputs(result, ax)
+        case SamplerAudit():
+            plot_black_box(result, ax)
         case Profile():
             mechanism_plots.plot_profile(result, ax)
         case Tradeoff():
@@ -61,6 +70,6 @@ def _draw(result: Any, ax: Axes, along: Along, at: Mapping[str, Any]) -> None:
         case _:
             raise InputError(
                 f"There is no figure for a {type(result).__name__}. Draw a claim, a worst case, "
-                "a sweep, a mechanism, or the audit of a matrix."
+                "a sweep, a mechanism, or an audit."
             )
     return None

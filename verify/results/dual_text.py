@@ -10,7 +10,7 @@ from verify.checker.points import Dual, Finding
 from verify.language.parser import parse
 from verify.language.syntax import ONE, ZERO, Node, apply, name
 from verify.reductions.program import Linear
-from verify.results.document import Block, Line, joined, listed, paragraph
+from verify.results.document import TIMES, Block, Line, joined, listed, paragraph
 from verify.results.numbers import brief, decimal
 
 _MOST_TERMS = 8
@@ -56,7 +56,7 @@ class Notation(NamedTuple):
     def sum_of_constraints(self, dual: Dual) -> Iterator[Block]:
         weights = {label: self.write(weight) for label, weight in dual.multipliers.items()}
         rows: list[Line] = [
-            [f"[{label}]  ", self._relation(excess, equality), "   times ", weights[label]]
+            [f"[{label}]  ", self._relation(excess, equality), TIMES, weights[label]]
             for label, excess, equality in dual.program.constraints
             if weights.get(label, ZERO) != ZERO
         ]

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from flint import fmpq
@@ -10,67 +12,49 @@ from verify.arithmetic import Interval, Real, is_infinite, rational, to_text
 from verify.language.parser import parse
 from verify.language.syntax import INFINITY, ONE, STANDARD_OBJECTS, Node, apply, number
 from verify.language.vocabulary import CLASSES, QUANTITIES
+from verify.results.notation.symbols import as_decimal, decimal_latex, symbol, upright
+from verify.results.notation.tidy import tidy
+from verify.results.notation.widths import LINE, width
 from verify.results.numbers import decimal
 
-_GREEK = (
-    "alpha beta gamma delta zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
-    "phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
-)
-_LETTERS = {
-    **{letter: "\\" + letter for letter in _GREEK.split()},
-    "eps": r"\varepsilon",
-    "lam": r"\lambda",
-    "inputs": r"|\mathcal{X}|",
-    "outputs": r"|\mathcal{Y}|",
-}
-_NAME = re.compile(r"([A-Za-z]+)(?:_?([0-9]+)|_([A-Za-z0-9]+))?('*)")
 _RELATIONS = {"<=": r"\leq", ">=": r"\geq", "==": "=", "<": "<", ">": ">"}
 _SUM, _SIGN, _PRODUCT, _FRACTION, _POWER, _ATOM = range(6)
 _STRENGTH = {"+": _SUM, "-": _SUM, "neg": _SIGN, "*": _PRODUCT, "/": _FRACTION}
 _STRENGTH |= {"mixture": _SUM, "@": _PRODUCT, "product": _PRODUCT, "^": _POWER, "exp": _POWER}
 # Keyed by a word and its number of arguments. Any other word is set upright before its arguments.
 _TEMPLATES = {
-    ("/", 2): r"\frac{#1}{#2}",
     ("exp", 1): r"e^{#1}",
-    ("Phi", 1): r"\Phi\left(#1\right)",
-    ("phi", 1): r"\varphi\left(#1\right)",
-    ("probit", 1): r"\Phi^{-1}\left(#1\right)",
     ("sqrt", 1): r"\sqrt{#1}",
     ("abs", 1): r"\left|#1\right|",
     ("ceil", 1): r"\left\lceil #1\right\rceil ",
     ("floor", 1): r"\left\lfloor #1\right\rfloor ",
-    ("product of copies", 2): r"{#1}^{\otimes #2}",
+    ("product of copies", 2): r"#1^{\otimes #2}",
     ("joint of copies", 2): r"\mathrm{joint}_{#2}(#1)",
+    ("Phi", 1): r"\Phi(#1)",
+    ("phi", 1): r"\varphi(#1)",
+    ("probit", 1): r"\Phi^{-1}(#1)",
 }
 _BUILT_IN = ("log", "tanh", "cosh", "sinh", "min", "max")
-_TEXT_ESCAPES = str.maketrans(
-    {special: "\\" + special for special in "#$%&_{}"}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
 
 
-def escape_text(text: str) -> str:
-    """Any text, for LaTeX's text mode."""
-    return text.translate(_TEXT_ESCAPES)
+def to_latex(x: Any, breakable: bool = False) -> str:
+    """Math-mode LaTeX for a formula, its text, a number, or nested sequences of those.
 
-
-def to_latex(x: Any) -> str:
-    """Math-mode LaTeX for a formula, its text, a number, or nested sequences of those."""
+    With `breakable`, what is wider than a line is written so that LaTeX can break it.
+    """
+    printer = _Printer(breakable)
     if isinstance(x, str):
-        first, *links = parse(x)
-        rest = (f" {_RELATIONS[link.op]} {_latex(link.args[1])}" for link in links)
-        return _latex(first) + "".join(rest)
+        return printer(tidy(chained(parse(x))))
     if isinstance(x, Sequence):
         return _table(x)
     if isinstance(x, Interval) or (isinstance(x, float) and not is_infinite(x)):
-        return _decimal(decimal(x) if isinstance(x, Interval) else f"{x:.10g}")
-    return _latex(_node(x))
+        return decimal_latex(decimal(x) if isinstance(x, Interval) else f"{x:.10g}")
+    return printer(tidy(_node(x)))
 
 
-def _decimal(text: str) -> str:
-    digits, _, exponent = text.replace("~", r"{\sim}").partition("e")
-    return digits + (rf" \cdot 10^{{{int(exponent)}}}" if exponent else "")
+def chained(links: Sequence[Node]) -> Node:
+    """a <= b < c as one formula, which is only for showing."""
+    return reduce(lambda chain, link: apply(link.op, chain, link.args[1]), links)
 
 
 def _node(x: Any) -> Node:
@@ -87,110 +71,147 @@ def _table(items: Sequence[Any]) -> str:
     rows = [item.args if getattr(item, "op", "") == "list" else item for item in items]
     if not all(isinstance(row, Sequence) and not isinstance(row, str) for row in rows):
         return _bracketed(", ".join(map(to_latex, items)))
-    lines = (" & ".join(map(to_latex, row)) for row in rows)
-    return r"\begin{pmatrix} " + r" \\ ".join(lines) + r" \end{pmatrix}"
+    lines = [" & ".join(map(to_latex, row)) for row in rows]
+    body = (r" \\[3pt] " if any(r"\frac" in line for line in lines) else r" \\ ").join(lines)
+    if (columns := max(map(len, rows), default=0)) > 10:  # more than pmatrix takes
+        return rf"\left(\begin{{array}}{{{'c' * columns}}} {body} \end{{array}}\right)"
+    return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
 
 
-def _latex(node: Node) -> str:
-    op, args = node.op, node.args
-    if not args:
-        return _leaf(node)
-    if op in _RELATIONS:
-        return f"{_latex(args[0])} {_RELATIONS[op]} {_latex(args[1])}"
-    if op in CLASSES:
-        return _membership(node)
-    if node.text in STANDARD_OBJECTS:
-        return node.text
-    if op in ("@", "product"):
-        return (r"\, " if op == "@" else r" \otimes ").join(_operand(x, _POWER) for x in args)
-    if op == "mixture":
-        terms = (apply("*", *term) for term in zip(args[::2], args[1::2], strict=True))
-        return " + ".join(map(_latex, terms))
-    if op in ("+", "-"):
-        return f"{_latex(args[0])} {op} {_operand(args[1], _PRODUCT)}"
-    if op == "neg":
-        return "-" + _operand(args[0], _PRODUCT)
-    if op == "*":
-        left, right = _operand(args[0], _SIGN), _operand(args[1], _PRODUCT)
-        needs_dot = right[0].isdigit() or right.startswith(r"\frac")
-        return left + (r" \cdot " if needs_dot else r"\, ") + right
-    if op == "^":
-        return f"{{{_operand(args[0], _ATOM)}}}^{{{_latex(args[1])}}}"
-    return _table(args) if op == "list" else _call(op, args)
+@dataclass(frozen=True)
+class _Printer:
+    breakable: bool = False
+    in_script: bool = False  # where a fraction is written with a slash
+
+    def __call__(self, node: Node) -> str:
+        op, args = node.op, node.args
+        if not args:
+            return self.leaf(node)
+        if op in _RELATIONS:
+            return self.relation(node)
+        if op in CLASSES:
+            own = tuple(arg for arg in args if arg.op != "of")
+            mechanism = self(args[-1].args[0]) if len(own) < len(args) else "K"
+            return rf"{mechanism} \in {self.call(op, own)}"
+        if node.text in STANDARD_OBJECTS:
+            return node.text
+        if op in ("@", "product"):
+            sign = " " if op == "@" else r" \otimes "
+            return sign.join(self.operand(x, _POWER) for x in args)
+        if op == "mixture":
+            terms = (apply("*", *term) for term in zip(args[::2], args[1::2], strict=True))
+            return " + ".join(map(self, terms))
+        if op in ("+", "-"):
+            return f"{self(args[0])} {op} {self.term(args[1], op)}"
+        if op == "neg":
+            return "-" + self.operand(args[0], _PRODUCT)
+        if op in ("*", "/"):
+            return self.product(*args) if op == "*" else self.quotient(node)
+        if op == "^":
+            base = self.operand(args[0], _ATOM)
+            base = f"{{{base}}}" if re.search(r"(\^\{[^{]*\}|')$", base) else base
+            return f"{base}^{{{_Printer(in_script=True)(args[1])}}}"
+        return _table(args) if op == "list" else self.call(op, args, self.must_break(node))
+
+    def term(self, node: Node, sign: str) -> str:
+        is_bracketed = (text := self(node)).startswith("-") or (
+            sign == "-" and _STRENGTH.get(node.op) == _SUM
+        )
+        return _bracketed(text, self.must_break(node)) if is_bracketed else text
+
+    def must_break(self, node: Node) -> bool:
+        return self.breakable and width(node) > 0.9 * LINE
+
+    def relation(self, node: Node) -> str:
+        left, right = map(self, node.args)
+        if node.op == "==" and node.args[1].text.startswith("~"):
+            return rf"{left} \approx {decimal_latex(node.args[1].text[1:])}"
+        return f"{left} {_RELATIONS[node.op]} {right}"
+
+    def product(self, first: Node, second: Node) -> str:
+        left, right = self.operand(first, _SIGN), self.operand(second, _PRODUCT)
+        if right[0].isdigit() or right.startswith(r"\frac"):
+            return rf"{left} \cdot {right}"
+        has_word = left.endswith("}") and re.search(r"\\(mathrm|text)\{[^{]*$", left)
+        return left + (r"\, " if has_word or right.startswith(r"\mathrm") else " ") + right
+
+    def quotient(self, node: Node) -> str:
+        above, below = node.args
+        if self.in_script or self.must_break(node):
+            return f"{self.operand(above, _SIGN)}/{self.operand(below, _POWER)}"
+        if above.op == "neg":
+            return "-" + self(apply("/", above.args[0], below))
+        return rf"\frac{{{self(above)}}}{{{self(below)}}}"
+
+    def call(self, word: str, args: tuple[Node, ...], breaks: bool = False) -> str:
+        if word == "exp" and args[0] == ONE:
+            return "e"
+        if word == "sqrt" and breaks:
+            return self.operand(args[0], _ATOM) + "^{1/2}"
+        is_tall = word == "exp" and (breaks or width(args[0]) > LINE / 4)
+        if not is_tall and (template := _template(word, len(args))):
+            return self.filled(template, word, args, breaks)
+        head = "\\" + word if word in (*_BUILT_IN, "exp") else upright(word)
+        if word in ("min", "max"):
+            return head + _bracketed(r",\; ".join(map(self, args)), breaks, (r"\{", r"\}"))
+        return head + _bracketed(", ".join(map(self, args)), breaks)
+
+    def filled(self, template: str, word: str, args: tuple[Node, ...], breaks: bool) -> str:
+        scripts = "".join(re.findall(r"[_^]\{[^{}]*", template))
+        parts = [
+            (_Printer(in_script=True) if f"#{n}" in scripts else self)(arg)
+            for n, arg in enumerate(args, 1)
+        ]
+        if word == "product of copies":
+            parts[0] = self.operand(args[0], _ATOM)
+
+        def fill(text: str) -> str:
+            return re.sub(r"#([1-9])", lambda match: parts[int(match[1]) - 1], text)
+
+        if ending := re.fullmatch(r"(.*)\(([^()]*)\)", template):
+            return fill(ending[1]) + _bracketed(fill(ending[2]), breaks)
+        return fill(
+            template.replace(r"\left", r"\Bigl").replace(r"\right", r"\Bigr")
+            if breaks
+            else template
+        )
+
+    def leaf(self, node: Node) -> str:
+        if node.op in ("name", "object", "row"):
+            text = node.text.removeprefix("row ")
+            return symbol(text) or (f"[{upright(text)}]" if " " in text else upright(text))
+        if node.op == "decimal":
+            return decimal_latex(node.text)
+        if node.op == "inf":
+            return r"\infty"
+        value, sign = node.value, "-" * (node.value < 0)
+        if digits := as_decimal(value):
+            return sign + decimal_latex(digits)
+        if value.q == 1 or self.in_script:
+            return node.text
+        return sign + rf"\frac{{{abs(value.p)}}}{{{value.q}}}"
+
+    def operand(self, node: Node, least_strength: int) -> str:
+        strength, text = _STRENGTH.get(node.op, _ATOM), self(node)
+        if node.op in ("number", "decimal") and not re.fullmatch(r"[0-9.]+", text):
+            strength = _FRACTION if text.startswith(r"\frac") else _PRODUCT
+        if "/" in text and node.op in ("/", "number") and not text.startswith(r"\frac"):
+            strength = _SUM  # a/b c would read as a/(b c)
+        if text.startswith("-"):
+            strength = min(strength, _SIGN)
+        return text if strength >= least_strength else _bracketed(text, self.must_break(node))
 
 
-def _membership(call: Node) -> str:
-    args = tuple(arg for arg in call.args if arg.op != "of")
-    mechanism = _latex(call.args[-1].args[0]) if len(args) < len(call.args) else "K"
-    return rf"{mechanism} \in {_call(call.op, args)}"
-
-
-def _own_template(word: str, count: int) -> str | None:
-    """That of a quantity or a class, whose last template is for all of its arguments."""
+def _template(word: str, count: int) -> str | None:
+    """The last template of a quantity or a class is for all of its arguments."""
     definition = QUANTITIES.get(word) or CLASSES.get(word)
     if definition is None or (missing := len(definition.kinds) - count) >= len(definition.latex):
-        return None
+        return _TEMPLATES.get((word, count))
     return definition.latex[-1 - missing]
 
 
-def _call(word: str, args: tuple[Node, ...]) -> str:
-    if word == "exp" and args[0] == ONE:
-        return "e"
-    parts = [_latex(arg) for arg in args]
-    if word.endswith("of copies"):
-        parts[0] = _operand(args[0], _ATOM if word.startswith("product") else _SUM)
-    if template := _TEMPLATES.get((word, len(args))) or _own_template(word, len(args)):
-        return re.sub(r"#([1-9])", lambda match: parts[int(match[1]) - 1], template)
-    head = "\\" + word if word in _BUILT_IN else _upright(word)
-    if word in ("min", "max"):
-        return head + r"\left\{" + r",\; ".join(parts) + r"\right\}"
-    return head + _bracketed(", ".join(parts))
-
-
-def _leaf(node: Node) -> str:
-    if node.op in ("name", "object", "row"):
-        return _name(node.text.removeprefix("row "))
-    if node.op == "decimal":
-        return _decimal(node.text)
-    if node.op == "inf":
-        return r"\infty"
-    value = node.value
-    return (
-        node.text if value.q == 1 else "-" * (value < 0) + rf"\frac{{{abs(value.p)}}}{{{value.q}}}"
-    )
-
-
-def _name(text: str) -> str:
-    """gamma1 is a Greek letter with a subscript. A name that is no letter stays upright text."""
-    match = _NAME.fullmatch(text)
-    letter = match and _letter(match[1])
-    if not match or not letter:
-        return _upright(text)
-    index = match[2] or (match[3] and (_letter(match[3]) or _upright(match[3])))
-    return letter + (f"_{{{index}}}" if index else "") + match[4]
-
-
-def _letter(word: str) -> str | None:
-    return word if len(word) == 1 else _LETTERS.get(word)
-
-
-def _upright(text: str) -> str:
-    return (
-        (r"\mathrm{" if text.isascii() and text.isidentifier() else r"\text{")
-        + escape_text(text)
-        + "}"
-    )
-
-
-def _operand(node: Node, least_strength: int) -> str:
-    strength = _STRENGTH.get(node.op, _ATOM)
-    if node.op == "number" and node.value.q != 1:
-        strength = _FRACTION
-    text = _latex(node)
-    if text.startswith("-"):
-        strength = min(strength, _SIGN)
-    return text if strength >= least_strength else _bracketed(text)
-
-
-def _bracketed(text: str) -> str:
-    return rf"\left({text}\right)" if r"\frac" in text else f"({text})"
+def _bracketed(text: str, breaks: bool = False, marks: tuple[str, str] = ("(", ")")) -> str:
+    r"""A line cannot break between \left and \right."""
+    is_tall = r"\frac" in text or r"\begin" in text
+    left, right = (r"\Bigl", r"\Bigr") if breaks else (r"\left", r"\right") if is_tall else ("", "")
+    return f"{left}{marks[0]}{text}{right}{marks[1]}"

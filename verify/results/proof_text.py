@@ -10,10 +10,12 @@ from verify.checker.proofs import SECONDS
 from verify.deadline import Deadline
 from verify.errors import Undecidable
 from verify.language.parser import parse
+from verify.language.statement import Statement
 from verify.language.syntax import Node, apply, name
 from verify.lazy import late
-from verify.results.document import Block, Line, heading, joined, listed, paragraph, typeset
+from verify.results.document import Block, heading, joined, listed, paragraph, stated, typeset
 from verify.results.dual_text import lemma_blocks, point_blocks, short
+from verify.results.latex import chained
 from verify.results.scope import claim_scope
 from verify.results.typical import typical
 
@@ -32,16 +34,20 @@ def proof_text(evidence: Evidence, trusts: list[str], format: str = "text") -> s
     return typeset([*_statement(evidence), *_evidence(evidence), closing], format)
 
 
-def _statement(evidence: Evidence) -> Iterator[Block]:
-    statement = evidence.statement
-    given: list[Line] = [[relation] for text in statement.given for relation in parse(text)]
-    given += [
-        [apply("==", name(key), parse(value)[0]) if isinstance(value, str) else f"{key} as set"]
+def hypotheses_of(statement: Statement) -> list[str | Node]:
+    """As they were given, and then the names that were set."""
+    fixed = [
+        apply("==", name(key), parse(value)[0]) if isinstance(value, str) else f"{key} as set"
         for key, value in statement.settings.items()
     ]
-    claimed = joined(([part] for part in parse(statement.text)), " and ")
+    return [*(chained(parse(text)) for text in statement.given), *fixed]
+
+
+def _statement(evidence: Evidence) -> Iterator[Block]:
+    statement = evidence.statement
+    given = joined(([part] for part in hypotheses_of(statement)), "; ")
     yield heading("Claim" if statement.is_claim else "Objective")
-    yield paragraph(*claimed, *([", given ", *joined(given, "; ")] if given else []), ".")
+    yield stated(chained(parse(statement.text)), *([", given ", *given] if given else []), ".")
     if statement.is_claim:
         yield paragraph(f"Verdict: {evidence.verdict}. Scope: {claim_scope(evidence)}.")
 
@@ -125,10 +131,12 @@ def _counterexample(evidence: Evidence) -> Iterator[Block]:
     values["counts"] = instance.counts
     yield heading("Counterexample")
     yield listed([apply("==", name(k), _shown(v))] for k, v in values.items() if v is not None)
-    sides = ([apply("==", side, short(scope(side)))] for side in goal.args if side.op != "number")
+    left, right = (short(scope(side)) for side in goal.args)
+    is_as_typed = [part.op for part in parse(evidence.statement.text)] == [goal.op]
     yield paragraph(
-        "It meets every hypothesis and breaks ", goal, ": ", *joined(sides, " and "), "."
-    )
+        "It meets every hypothesis and breaks ", "the claim" if is_as_typed else goal,
+        ": the left side is ", left, " and the right side is ", right, ".",
+    )  # fmt: skip
 
 
 def _shown(value: Any) -> Node:

@@ -78,20 +78,26 @@ class Witness(Mapping[str, Any], Displayed):
 
     def latex(self) -> str:
         """The parameters and the objects, exactly, for LaTeX's math mode with amsmath."""
+        return ",\\quad\n".join(self.equations())
+
+    def equations(self, exactly: bool = True) -> list[str]:
+        """One in LaTeX for each parameter and object. If not exactly, long values are cut."""
         from verify.results.latex import to_latex
+        from verify.results.notation.values import at_a_glance
 
         instance = self._compact
         named: dict[str, Any] = {
             to_latex(name(n)): x for n, x in instance.parameters.items() if n not in SIZES
         }
         for key, found in instance.objects.items():
-            label, stages = to_latex(name(key)), getattr(found, "stages", ())
+            label, stages = to_latex(name(key)), getattr(found, "stages", ()) if exactly else ()
             for i, stage in enumerate(stages, start=1):
                 last = f"{label}_{{{i + times_of(stage) - 1}}}"
                 named[rf"{label}_{{{i}}} = \dots = {last}" if times_of(stage) > 1 else last] = stage
             named[label] = found
         named |= {r"\text{repeats}": instance.counts} if instance.counts else {}
-        return ",\\quad\n".join(f"{label} = {to_latex(value)}" for label, value in named.items())
+        write = to_latex if exactly else at_a_glance
+        return [f"{label} = {write(value)}" for label, value in named.items()]
 
     def numpy(self) -> str:
         """A script that checks the hypotheses and evaluates the claim, with NumPy alone."""

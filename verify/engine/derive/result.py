@@ -55,5 +55,10 @@ class Derivation(ClaimResult):
             return labelled("undecided: no formula", [*rows, *notes])
         rows += [("worst case" if self.tight else "at most", self.formula)]
         rows += [(f"piece {n}", piece) for n, piece in enumerate(self.pieces, start=1)]
-        rows += [("scope", self.scope), *notes, ("rests on", self._trust_text())]
+        rows += [
+            ("latex", self.latex),
+            ("scope", self.scope),
+            *notes,
+            ("rests on", self._trust_text()),
+        ]
         return labelled(self._heading(), rows)

@@ -36,6 +36,7 @@ class Round(NamedTuple):
     drawn: int  # by its end
     bet: Bet
     payoffs: Floats  # their logs, on each rung of eps
+    rejected: int  # rungs of eps, by its end
 
 
 class Game:
@@ -103,7 +104,7 @@ class Game:
         self.record(source, _allot(size, len(self.tally.draws), bet, focus))
         if bet and classes:
             payoffs = self.eps.play(classes.forecast, classes.fresh())
-            self.history.append(Round(self.drawn, bet, payoffs))
+            self.history.append(Round(self.drawn, bet, payoffs, self.eps.rejected))
         if delta_classes:
             for ladder in (self.delta, self.tv):
                 ladder.play(delta_classes.forecast, delta_classes.fresh())

@@ -80,6 +80,16 @@ class SamplerAudit(Result):
         return LowerBound(levels[rejected - 1] if rejected and not self.is_dependent else 0)
 
     @property
+    def history(self) -> list[tuple[int, LowerBound]]:
+        """The number of draws and the lower bound on eps, after each round."""
+        game = self._game
+        return [(end.drawn, self._bound(game.levels, end.rejected)) for end in game.history]
+
+    @property
+    def claimed(self) -> tuple[float | None, float]:
+        return self._game.claim.eps, self._game.claim.delta
+
+    @property
     def verdict(self) -> Verdict | None:
         """None when no eps was claimed."""
         if self._game.claim.eps is None:
