@@ -7,10 +7,10 @@ from exact_values import value
 from flint import fmpq
 
 import verify
-from verify.checker import certificate
 from verify.checker.evidence import Evidence
 from verify.engine.attempts import try_point
 from verify.language.reader import read_claim
+from verify.results.certificate import certificate_of
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +61,7 @@ def vouched_at_one_point(claim):
     evidence = Evidence(read_claim(claim, ["ldp(eps)"], {}))
     try_point(evidence, 0, {"eps": fmpq(0)})
     assert evidence.verdict == "supported"
-    return verify.recheck(certificate.write(evidence))
+    return verify.recheck(certificate_of(evidence))
 
 
 def test_a_certificate_cannot_choose_its_own_points():

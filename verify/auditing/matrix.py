@@ -11,7 +11,7 @@ from verify.auditing.findings import Findings
 from verify.auditing.text import report
 from verify.channel.mechanism import Mechanism
 from verify.results.numbers import json_upper
-from verify.storage import write_json
+from verify.saving import write_json
 
 
 def audit_matrix(

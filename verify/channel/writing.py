@@ -16,7 +16,8 @@ from verify.channel.labels import Labels
 from verify.channel.layout import FORMULA_STARTS
 from verify.channel.table import Table
 from verify.errors import InputError
-from verify.storage import FilePath, check_writable, write_bytes
+from verify.saving import check_writable, write_bytes
+from verify.storage import FilePath
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json", "")
 

@@ -14,13 +14,12 @@ from verify.language.reader import read_constant
 from verify.language.statement import Statement
 from verify.language.syntax import K
 from verify.model.instance import Cascade, Instance
-from verify.model.repeated import Repeated, times_of
+from verify.model.repeated import Repeated
 from verify.storage import decoded, read_bytes
 
 MAX_BYTES = 64 << 20
 MAX_DIGITS = 100_000
 MAX_TOTAL_BITS = 100_000_000
-MAX_EXPANDED_INPUTS = 1024
 _RATIONAL = re.compile(r"(-?[0-9]+)(?:/([0-9]*[1-9][0-9]*))?", re.ASCII)
 
 T = TypeVar("T")
@@ -31,23 +30,6 @@ def encode(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: encode(item) for key, item in value.items()}
     return list(map(encode, value)) if isinstance(value, list | tuple) else to_text(value)
-
-
-def written_out(instance: Instance) -> Instance:
-    """With every input listed, unless there are very many."""
-    small = instance.counts and sum(instance.counts) <= MAX_EXPANDED_INPUTS
-    return instance.expanded() if small else instance
-
-
-def encode_instance(instance: Instance) -> dict[str, Any]:
-    instance = written_out(instance)
-    found = encode(instance.objects)
-    for matrix in instance.objects.values():
-        if isinstance(matrix, Cascade):
-            found["stages"] = encode(matrix.stages)
-            found |= {"repeats": n} if (n := times_of(matrix.stages[-1])) > 1 else {}
-    counts = {"counts": list(instance.counts)} if instance.counts else {}
-    return {"parameters": encode(instance.parameters), **found, **counts}
 
 
 def expect(value: Any, kind: type[T], what: str) -> T:

@@ -8,7 +8,7 @@ import verify
 from verify.cli import outputs
 from verify.cli.grids import read_range
 from verify.errors import InputError
-from verify.storage import write_bytes
+from verify.saving import write_bytes
 
 
 def add_file(parser: argparse.ArgumentParser, option: str, what: str) -> None:

@@ -8,7 +8,7 @@ from verify.cli import figures, outputs
 from verify.engine.effort import Effort
 from verify.errors import InputError
 from verify.results.document import SUFFIXES, format_of
-from verify.storage import write_text
+from verify.saving import write_text
 from verify.terminal import visible
 
 _RESERVED = ("given", "seconds", "seed")

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from verify.storage import reserving
+from verify.saving import reserving
 
 
 class _Output(str):

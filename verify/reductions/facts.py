@@ -84,20 +84,23 @@ def as_limit(fact: Fact) -> Limit | None:
     return parts and Limit(parts[0], bound, *parts[1:])
 
 
-@cache
-def _kinds() -> list[type[Guarantee]]:
-    """In an order that does not depend on which class was loaded first."""
-    CLASSES.load_all()
-    wordless = (WithinCurve, WithinLeakage)
-    return sorted(GUARANTEES, key=lambda kind: (kind in wordless, kind.__module__))
+def _rank(guarantee: Guarantee) -> tuple[bool, str, int]:
+    """An order that does not depend on which class was loaded first."""
+    kind = type(guarantee)
+    return kind in (WithinCurve, WithinLeakage), kind.__module__, GUARANTEES.index(kind)
 
 
 @cache
 def _forms(word: str) -> list[tuple[type[Guarantee], Node, list[Node]]]:
-    """The hypotheses on one quantity that give a guarantee, with the formulas of its fields."""
+    """The hypotheses on one quantity that give a guarantee, with the formulas of its fields.
+
+    One class has all the forms on a quantity, so the others are loaded only if it is not yet.
+    """
+    if not any(form.startswith(f"{word}(") for kind in GUARANTEES for form in kind.forms):
+        CLASSES.load_all()
     return [
         (kind, template(form), list(map(template, fields)))
-        for kind in _kinds()
+        for kind in GUARANTEES
         for form, fields in kind.forms.items()
         if form.startswith(f"{word}(")
     ]
@@ -106,7 +109,7 @@ def _forms(word: str) -> list[tuple[type[Guarantee], Node, list[Node]]]:
 def as_guarantee(fact: Fact, relation: str = "<=", mechanism: Node = K) -> Guarantee | None:
     """What a bound from above, or with ">=" from below, guarantees of the mechanism."""
     quantity, bound = fact
-    for kind, form, fields in _forms(quantity.op):
+    for kind, form, fields in _forms(quantity.op) if mechanism in quantity.args else ():
         pattern, level = form.args
         if form.op == relation and len(pattern.args) == len(quantity.args):
             values = {x.text: arg for x, arg in zip(pattern.args, quantity.args, strict=True)}
@@ -129,7 +132,7 @@ class Facts:
     def guarantees_of(self, mechanism: Node) -> list[Guarantee]:
         found = [as_guarantee(fact, "<=", mechanism) for fact in self.upper]
         found += [as_guarantee(fact, ">=", mechanism) for fact in self.lower]
-        return sorted(filter(None, found), key=lambda found: _kinds().index(type(found)))
+        return sorted(filter(None, found), key=_rank)
 
     @cached_property
     def guarantees(self) -> list[Guarantee]:

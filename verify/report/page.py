@@ -26,7 +26,8 @@ from verify.report.paper_figures import FIGURES
 from verify.results.latex import to_latex
 from verify.results.layout import verdict_text
 from verify.results.notation.prose import with_formulas
-from verify.storage import check_writable, read_bytes, write_json, write_text
+from verify.saving import check_writable, write_json, write_text
+from verify.storage import read_bytes
 from verify.terminal import visible
 from verify.theorems.catalogue import PROVENANCES, THEOREMS, Theorem
 from verify.theorems.run import Outcome, run_theorems

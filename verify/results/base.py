@@ -12,9 +12,10 @@ from verify.checker.exact_text import Decoder
 from verify.language.evaluate import Scope
 from verify.language.syntax import Node
 from verify.language.vocabulary import QUANTITIES
+from verify.results.certificate import certificate_of, described
 from verify.results.displayed import Result
 from verify.results.witness import Witness
-from verify.storage import write_json
+from verify.saving import write_json
 
 
 def _has_own_function(formula: Node) -> bool:
@@ -32,7 +33,7 @@ class CheckedResult(Result):
         """Evidence holds functions and FLINT's objects, so a pickle holds a certificate."""
         cached = dict(getmembers(type(self), lambda member: isinstance(member, cached_property)))
         kept = {name: value for name, value in vars(self).items() if name not in cached}
-        return kept | {"evidence": certificate.write(self.evidence, every_point=True)}
+        return kept | {"evidence": certificate_of(self.evidence, every_point=True)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         evidence = certificate.read_statement(state["evidence"])
@@ -42,7 +43,7 @@ class CheckedResult(Result):
     @cached_property
     def certificate(self) -> dict[str, Any]:
         """The statement and its evidence, as a JSON document for `recheck`."""
-        return certificate.write(self.evidence)
+        return certificate_of(self.evidence)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the certificate."""
@@ -72,7 +73,7 @@ class CheckedResult(Result):
     def _witness_of(self, scope: Scope | None) -> Witness | None:
         if scope is None:
             return None
-        return Witness(certificate.described(self.evidence, scope), self.evidence.statement)
+        return Witness(described(self.evidence, scope), self.evidence.statement)
 
     def _statement_dict(self) -> dict[str, Any]:
         statement = self.evidence.statement

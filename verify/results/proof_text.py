@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from verify.arithmetic import above
-from verify.checker.certificate import described
 from verify.checker.evidence import Evidence
 from verify.checker.proofs import SECONDS
 from verify.deadline import Deadline
@@ -13,6 +12,7 @@ from verify.language.parser import parse
 from verify.language.statement import Statement
 from verify.language.syntax import Node, apply, name
 from verify.lazy import late
+from verify.results.certificate import described
 from verify.results.document import Block, heading, joined, listed, paragraph, stated, typeset
 from verify.results.dual_text import lemma_blocks, point_blocks, short
 from verify.results.latex import chained

@@ -15,7 +15,7 @@ from verify.language.reader import read_constant
 from verify.results.displayed import Result
 from verify.results.layout import aligned
 from verify.results.worst import WorstCase
-from verify.storage import write_text
+from verify.saving import write_text
 
 _SHOWN = 1_000  # rows of the table
 

@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from verify.arithmetic import Number
-from verify.checker.exact_text import encode_instance, written_out
 from verify.errors import InputError
 from verify.language.statement import Statement
 from verify.language.syntax import SIZES, name
 from verify.model.instance import Instance
 from verify.model.repeated import times_of
+from verify.results.certificate import encode_instance, written_out
 from verify.results.displayed import Displayed
 from verify.results.names import mechanism_name
 from verify.results.numbers import brief, to_python

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from verify import arithmetic
 from verify.arithmetic.rational_function import RationalFunction
-from verify.checker.symbolic import logic, powers, signs
+from verify.checker.symbolic import logic, signs
 from verify.checker.symbolic.generators import (
     GENERATORS,
     MAX_GENERATORS,
@@ -26,6 +26,7 @@ from verify.checker.symbolic.generators import (
 from verify.checker.symbolic.logic import Logic, all_of, any_of, implies, negation
 from verify.checker.symbolic.symbols import Symbols
 from verify.errors import Undecidable
+from verify.lazy import late
 
 __all__ = [
     "MAX_GENERATORS",
@@ -37,6 +38,10 @@ __all__ = [
     "value_at",
 ]
 
+_exp_of_product, _large_power, _ceiling_of_logs = (
+    late("verify.checker.symbolic.powers", name)
+    for name in ("exp_of_product", "large_power", "ceiling_of_logs")
+)
 MAX_DEGREE = 64  # of a root, and of a power that is multiplied out
 _MAX_EXPONENT = 10_000
 _MAX_EXPANDED_TERMS = 250
@@ -47,7 +52,7 @@ _MAX_ENCLOSED_EXPONENT = 2_000  # z3 overruns its limits on numerals of thousand
 class Field(Symbols):
     def exp(self, x: RationalFunction) -> RationalFunction:
         if (form := linear_form(x)) is None:
-            power = powers.exp_of_product(self, x)
+            power = _exp_of_product(self, x)
             return self._exp_generator(x) if power is None else power
         for i in sorted(form[0].keys() - self.images.keys()):
             self._link(i, self._exp_generator(GENERATORS[i]))
@@ -82,7 +87,7 @@ class Field(Symbols):
         base, count = self._root(x, int(exponent.q)), abs(int(exponent.p))
         used = signs.generators_of(base.numerator * base.denominator)
         is_small = count <= 8 or (count <= MAX_DEGREE and count ** len(used) <= _MAX_EXPANDED_TERMS)
-        result = base**count if is_small or not used else powers.large_power(self, base, count)
+        result = base**count if is_small or not used else _large_power(self, base, count)
         return result if exponent > 0 else result**-1
 
     def _root(self, x: RationalFunction, order: int) -> RationalFunction:
@@ -102,7 +107,7 @@ class Field(Symbols):
         """The generator for ceil(x). That it is whole is left to the caller to say."""
 
         def introduce(i: int) -> None:
-            if not powers.ceiling_of_logs(self, i, x):
+            if not _ceiling_of_logs(self, i, x):
                 excess = GENERATORS[i] - x
                 between = [self.plain_sign(excess, False), self.plain_sign(1 - excess, True)]
                 self.axioms.append(any_of([negation(self.is_defined(x)), all_of(between)]))

@@ -10,7 +10,6 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from verify.checker import certificate
 from verify.checker.chaining import require_follows
 from verify.checker.chaining.steps import Step, further_claim
 from verify.checker.evidence import Evidence
@@ -25,6 +24,7 @@ from verify.language.statement import Statement
 from verify.language.syntax import Node, apply, as_typed
 from verify.language.vocabulary import quantities
 from verify.reductions.question import Question, signs
+from verify.results.certificate import certificate_of
 from verify.solvers.points import designed_points
 
 _MAX_REWRITES, _MAX_CLAIMS = 5, 400
@@ -92,7 +92,7 @@ def _steps(question: Question, claim: _Claim, deadline: Deadline) -> list[Any] |
         require_follows(question, [*known, Step(last.statement.goals, ())], _GLUE_SECONDS)
         if not _is_proved(last, deadline):
             return None
-        written = certificate.write(last)
+        written = certificate_of(last)
         ending = [{"claim": as_typed(claim.relation), **{k: written[k] for k in _EVIDENCE}}]
     steps: list[Any] = []
     for rule, values, _ in claim.applications:

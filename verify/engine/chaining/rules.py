@@ -14,6 +14,7 @@ from verify.language.reader import read_claim
 from verify.language.statement import Statement
 from verify.language.syntax import Node
 from verify.reductions.structure import STRUCTURAL_LEMMAS
+from verify.results.certificate import certificate_of
 
 _CATALOGUE = Path(__file__).parents[2] / "theorems"
 # Finds the evidence that establishes a claim, with no chaining, or gives None.
@@ -62,7 +63,7 @@ def _catalogue_rule(claim: str, given: Sequence[str]) -> Rule:
 
     def source(prove: Prove) -> Mapping[str, Any] | None:
         if statement not in _certificates and (evidence := prove(statement)):
-            _certificates[statement] = certificate.write(evidence)
+            _certificates[statement] = certificate_of(evidence)
         return {"theorem": _certificates[statement]} if statement in _certificates else None
 
     assert is_usable(statement), claim

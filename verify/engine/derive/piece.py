@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from verify.arithmetic import Interval, Number, below, is_infinite
-from verify.checker.certificate import described
 from verify.checker.evidence import Evidence
 from verify.checker.points import TOLERANCE, Finding
 from verify.engine.attempts import try_point
@@ -14,6 +13,7 @@ from verify.engine.effort import Effort
 from verify.language.statement import Point
 from verify.language.syntax import Node, apply, number
 from verify.reductions.question import Question, questions
+from verify.results.certificate import described
 from verify.results.latex import to_latex
 from verify.results.witness import Witness, assignments
 from verify.solvers.points import designed_points
