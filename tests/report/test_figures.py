@@ -92,7 +92,7 @@ def test_bad_requests(cli, tmp_path, monkeypatch, words, cause):
         (lambda: verify.Mechanism([[1, 0]], ["yes"], ["u", "v"]), r"\text{yes} & 1 & 0"),
         (lambda: mechanisms.randomized_response(50, 1), r"\vdots"),
         (lambda: verify.check(*TOO_STRONG), r"\text{refuted}"),
-        (lambda: verify.worst_case("eta_TV(K)", "ldp(eps, 0)", eps=1), r"= 0.462117\ldots"),
+        (lambda: verify.worst_case("eta_TV(K)", "ldp(eps, 0)", eps=1), r"\approx 0.462117"),
         (lambda: verify.derive("eta_TV(K)", "ldp(log(3), delta)"), r"\delta"),
         (lambda: verify.design("TV(KP, KQ)", "ldp(log(3), 0)", P=[1, 0], Q=[0, 1]), r"\frac{1}{2}"),
         (

@@ -27,7 +27,7 @@ def test_the_profile_of_real_outputs_is_that_of_laplace_noise():
 def test_floats_that_leak_are_drawn_beside_the_real_numbers():
     result = verify.audit(laplace, inputs=[0.0, 1.0], eps=1)
     lines = lines_of(result)
-    assert lines["floats: at least"][1][-1] == pytest.approx(float(result.delta.lower))
+    assert lines[r"floats: $\delta$ is at least"][1][-1] == pytest.approx(float(result.delta.lower))
     assert lines[r"real numbers: least $\delta$"][1][-1] == 0
 
 

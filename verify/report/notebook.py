@@ -66,7 +66,7 @@ def _mechanism(mechanism: Mechanism, used_only: bool = False) -> str:
     shown, more = [int(y) for y in columns[:SHOWN]], [r"\cdots"] * (len(columns) > SHOWN)
     header = [r"K(y \mid x)", *(_label(mechanism.labels[y]) for y in shown), *more]
     rows = [
-        [_label(label), *(at_a_glance(table.entry(x, y)) for y in shown), *more]
+        [_label(label), *(at_a_glance(table.entry(x, y), 4).replace(r"\ldots", "") for y in shown), *more]
         for x, label in enumerate(inputs[:SHOWN])
     ]
     body = r" \\[4pt] ".join([*map(" & ".join, rows), *[r"\vdots"] * (len(inputs) > SHOWN)])
@@ -89,7 +89,8 @@ def _prose(words: str) -> str:
     lines, used = [""], 0
     for part in with_formulas(words):
         for piece in re.findall(r"\S+\s*|\s+", part) if isinstance(part, str) else [part]:
-            if (used := used + len(str(piece))) > _LINE and str(piece)[0] not in ",.;:) ":
+            can_break = str(piece)[0] not in ",.;:) " and not lines[-1].endswith("(}")
+            if (used := used + len(str(piece))) > _LINE and can_break:
                 lines, used = [*lines, ""], len(str(piece))
             lines[-1] += math_text(piece) if isinstance(piece, str) else f"{{{to_latex(piece)}}}"
     return r" \\ & ".join(lines)
@@ -124,7 +125,8 @@ def _claim_rows(result: ClaimResult) -> Rows:
 
 def _between(symbol: str, lower: Number | None, upper: Number | None, closed: bool) -> str:
     if closed and lower is not None:
-        return f"{symbol} = {at_a_glance(lower)}"
+        head, is_rounded, scale = at_a_glance(lower).partition(r"\ldots")
+        return rf"{symbol} \approx {head}{scale}" if is_rounded else f"{symbol} = {head}"
     ends = ["?" if end is None else at_a_glance(end) for end in (lower, upper)]
     return rf"{ends[0]} \leq {symbol} \leq {ends[1]}"
 

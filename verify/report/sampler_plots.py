@@ -25,7 +25,7 @@ def plot_real_outputs(audit: IdealAudit | LowBitsAudit, ax: Axes) -> None:
     eps = np.linspace(0, 1.2 * max(ends, default=0) or 1, _POINTS)
     low = np.full(_POINTS, 0 if ideal is audit else float(audit.delta.peak.low))
     if ideal is not audit:
-        ax.plot(eps, low, label="floats: at least", color=canvas.RED, clip_on=False)
+        ax.plot(eps, low, label=r"floats: $\delta$ is at least", color=canvas.RED, clip_on=False)
     if ideal is not None:
         peaks = [ideal.law.excess(fmpq(*math.exp(x).as_integer_ratio())) for x in eps]
         lower, upper = np.array([(float(peak.low), float(peak.high)) for peak in peaks]).T
@@ -46,7 +46,7 @@ def plot_black_box(audit: SamplerAudit, ax: Axes) -> None:
     draws, bounds = np.array([*audit.history, (audit.samples, audit.epsilon)]).T
     draws, bounds = np.append(draws[0] / 2, draws), np.append(0, bounds)
     ax.fill_between(draws, bounds, step="post", label="ruled out", **canvas.FALSE_REGION)
-    label = f"lower bound, wrong with probability at most {canvas.math(audit.alpha)}"
+    label = rf"lower bound, $\alpha =$ {canvas.math(audit.alpha)}"
     ax.step(draws, bounds, where="post", label=label, **canvas.TRUTH)
     ax.plot(draws[-1], bounds[-1], "o", color=canvas.INK, markersize=4)
     eps, delta = audit.claimed
@@ -54,7 +54,7 @@ def plot_black_box(audit: SamplerAudit, ax: Axes) -> None:
         ax.axhline(eps, label="claim", **canvas.BOUND)
     if audit.assurance:
         shown, rare, _ = audit.assurance
-        label = rf"shown private, with $\delta =$ {canvas.math(float(f'{rare:.2g}'))}"
+        label = rf"shown at $\delta =$ {canvas.math(float(f'{rare:.2g}'))}"
         ax.plot(draws[-1], shown, "v", color=canvas.BLUE, label=label)
     at = rf" at $\delta =$ {canvas.math(delta)}" if delta else ""
     ax.set(xscale="log", xlabel="draws", ylabel=rf"$\varepsilon${at}", ylim=(0, None))
