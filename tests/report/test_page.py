@@ -52,3 +52,10 @@ def test_figure_1_has_the_truth_on_theorem_1_and_below_the_others():
     assert curves["true worst case"] == pytest.approx(curves["Theorem 1"])
     assert curves["true worst case"][60] == pytest.approx(1527 / 7000)
     assert curves["Theorem 1"][60] < curves["Proposition 2"][60] < curves["data processing"][60]
+
+
+def test_a_bound_with_no_input_divergence_is_drawn():
+    ax = canvas.new_axes()
+    next(figure for figure in FIGURES if figure.title == "Ξ against c").draw(ax)
+    assert all(0 <= y <= 1 for line in ax.lines for y in line.get_ydata())
+    assert len(ax.lines) >= 3

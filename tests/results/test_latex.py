@@ -29,6 +29,7 @@ from verify.results.notation.widths import LINE, abbreviated, width
         ("2^(a/b*c) + 2^(a/(b*c))", r"2^{(a/b) c} + 2^{a/(b c)}"),
         ("(x^2)^(1/2)", r"(x^{2})^{1/2}"),
         ("0.707971 + 0.00001^n + 1/128", r"0.707971 + (10^{-5})^{n} + \frac{1}{128}"),
+        ("tanh(x)^2*log(x)^a", r"\tanh^{2}(x) (\log(x))^{a}"),
         ("minp(Q)*x", r"\min(Q) x"),
         ("0 <= gamma_1 < my_rate", r"0 \leq \gamma_{1} < \mathrm{my\_rate}"),
         ("[[1, 0], [p, 1 - p]]", r"\begin{pmatrix} 1 & 0 \\ p & 1 - p \end{pmatrix}"),

@@ -122,3 +122,11 @@ def test_a_users_own_divergence_between_rows_rests_on_sympy():
     )
     assert "sympy" in own[-1]
     assert "sympy" not in known[-1]
+
+
+def test_scope_leaves_out_a_sum_that_is_always_1():
+    always, sometimes = (
+        verify.check("minp(P) <= 1/2", [f"P == [p, {rest}]"]).scope for rest in ("1 - p", "q")
+    )
+    assert "==" not in always
+    assert "p + q == 1" in sometimes

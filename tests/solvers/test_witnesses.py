@@ -122,7 +122,7 @@ def test_latex():
     )
     assert Witness(instance).latex().split(",\\quad\n") == [
         r"\delta = \frac{1}{2}",
-        r"K = \begin{pmatrix} 1 & 0 \\[3pt] \frac{1}{2} & \frac{1}{2} \end{pmatrix}",
+        r"K = \begin{pmatrix} 1 & 0 \\ \frac{1}{2} & \frac{1}{2} \end{pmatrix}",
         "P = (1, 0)",
     ]
 

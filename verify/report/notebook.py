@@ -66,7 +66,11 @@ def _mechanism(mechanism: Mechanism, used_only: bool = False) -> str:
     shown, more = [int(y) for y in columns[:SHOWN]], [r"\cdots"] * (len(columns) > SHOWN)
     header = [r"K(y \mid x)", *(_label(mechanism.labels[y]) for y in shown), *more]
     rows = [
-        [_label(label), *(at_a_glance(table.entry(x, y), 4).replace(r"\ldots", "") for y in shown), *more]
+        [
+            _label(label),
+            *(at_a_glance(table.entry(x, y), 4).replace(r"\ldots", "") for y in shown),
+            *more,
+        ]
         for x, label in enumerate(inputs[:SHOWN])
     ]
     body = r" \\[4pt] ".join([*map(" & ".join, rows), *[r"\vdots"] * (len(inputs) > SHOWN)])

@@ -41,7 +41,9 @@ def _stated(entry: str, points: Points, level: str = "") -> list[float]:
     """The right side of a catalogue entry. `level` is the quantity that t or tau stands for."""
     statement = read_claim(_BY_ID[entry].claim, _BY_ID[entry].given, {})
     exact = [{name: exact_value(x, name) for name, x in point.items()} for point in points]
-    scopes = (statement.scope({**p, level: p["t" if "t" in p else "tau"]}) for p in exact)
+    if level:
+        exact = [p | {level: p["t" if "t" in p else "tau"]} for p in exact]
+    scopes = map(statement.scope, exact)
     return [float(scope(statement.goals[0].args[1])) for scope in scopes]
 
 

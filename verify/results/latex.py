@@ -34,7 +34,7 @@ _TEMPLATES = {
     ("phi", 1): r"\varphi(#1)",
     ("probit", 1): r"\Phi^{-1}(#1)",
 }
-_BUILT_IN = ("log", "tanh", "cosh", "sinh", "min", "max")
+_FUNCTIONS = ("log", "tanh", "cosh", "sinh")
 
 
 def to_latex(x: Any, breakable: bool = False) -> str:
@@ -71,8 +71,7 @@ def _table(items: Sequence[Any]) -> str:
     rows = [item.args if getattr(item, "op", "") == "list" else item for item in items]
     if not all(isinstance(row, Sequence) and not isinstance(row, str) for row in rows):
         return _bracketed(", ".join(map(to_latex, items)))
-    lines = [" & ".join(map(to_latex, row)) for row in rows]
-    body = (r" \\[3pt] " if any(r"\frac" in line for line in lines) else r" \\ ").join(lines)
+    body = r" \\ ".join(" & ".join(map(to_latex, row)) for row in rows)
     if (columns := max(map(len, rows), default=0)) > 10:  # more than pmatrix takes
         return rf"\left(\begin{{array}}{{{'c' * columns}}} {body} \end{{array}}\right)"
     return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
@@ -108,9 +107,7 @@ class _Printer:
         if op in ("*", "/"):
             return self.product(*args) if op == "*" else self.quotient(node)
         if op == "^":
-            base = self.operand(args[0], _ATOM)
-            base = f"{{{base}}}" if re.search(r"(\^\{[^{]*\}|')$", base) else base
-            return f"{base}^{{{_Printer(in_script=True)(args[1])}}}"
+            return self.power(*args)
         return _table(args) if op == "list" else self.call(op, args, self.must_break(node))
 
     def term(self, node: Node, sign: str) -> str:
@@ -135,6 +132,13 @@ class _Printer:
         has_word = left.endswith("}") and re.search(r"\\(mathrm|text)\{[^{]*$", left)
         return left + (r"\, " if has_word or right.startswith(r"\mathrm") else " ") + right
 
+    def power(self, base: Node, exponent: Node) -> str:
+        text, raised = self.operand(base, _ATOM), f"^{{{_Printer(in_script=True)(exponent)}}}"
+        if base.op in _FUNCTIONS and exponent.text.isdigit():
+            return text.replace(base.op, base.op + raised, 1)
+        has_script = base.op in _FUNCTIONS or re.search(r"(\^\{[^{]*\}|')$", text)
+        return (_bracketed(text) if has_script else text) + raised
+
     def quotient(self, node: Node) -> str:
         above, below = node.args
         if self.in_script or self.must_break(node):
@@ -151,7 +155,7 @@ class _Printer:
         is_tall = word == "exp" and (breaks or width(args[0]) > LINE / 4)
         if not is_tall and (template := _template(word, len(args))):
             return self.filled(template, word, args, breaks)
-        head = "\\" + word if word in (*_BUILT_IN, "exp") else upright(word)
+        head = "\\" + word if word in (*_FUNCTIONS, "exp", "min", "max") else upright(word)
         if word in ("min", "max"):
             return head + _bracketed(r",\; ".join(map(self, args)), breaks, (r"\{", r"\}"))
         return head + _bracketed(", ".join(map(self, args)), breaks)

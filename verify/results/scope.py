@@ -1,6 +1,8 @@
 """Say in words what a verdict covers."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from verify.checker.evidence import Evidence
 from verify.language.ranges import Ranges
@@ -61,7 +63,7 @@ def conditions_covered(statement: Statement) -> list[str]:
     bounds = [relation for relation in relations if _bounded_name(relation)]
     ranges = Ranges(bounds)
     implied = [_plainly(d) for d in statement.domains if ranges.show(d)]
-    others = [r for r in relations if r not in bounds and r not in implied]
+    others = [r for r in relations if r not in (*bounds, *implied) and not _is_identity(r)]
     shown = [relation.text for relation in others if len(relation.text) <= _LONGEST][:_MOST]
     is_all = len(shown) == len(others) and len(relations) == len(statement.hypotheses)
     shown = [text for n in statement.parameters for text in _range(n, bounds)] + shown
@@ -69,6 +71,22 @@ def conditions_covered(statement: Statement) -> list[str]:
     if shown:
         text = f"{text} ({', '.join(shown)})" if names else ", ".join(shown)
     return [*filter(None, [text]), *["under the hypotheses"] * (not is_all)]
+
+
+def _is_identity(relation: Node) -> bool:
+    """Such as p + (1 - p) == 1, which a row's sum gives. Only sums are looked into."""
+
+    def terms(node: Node, sign: int) -> Iterator[tuple[str, Any]]:
+        if node.op in ("+", "-", "=="):
+            yield from terms(node.args[0], sign)
+            yield from terms(node.args[1], sign if node.op == "+" else -sign)
+        else:
+            yield ("1", sign * node.value) if node.op == "number" else (node.text, sign)
+
+    totals: dict[str, Any] = defaultdict(int)
+    for text, coefficient in terms(relation, 1):
+        totals[text] += coefficient
+    return relation.op == "==" and not any(totals.values())
 
 
 def _plainly(relation: Node) -> Node:

@@ -17,6 +17,7 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\parskip}{1ex}
 \setlength{\lineskiplimit}{2pt}
 \setlength{\lineskip}{3pt}
+\renewcommand{\arraystretch}{1.3}
 \raggedright
 \begin{document}"""
 _INLINE = 60  # characters; a wider formula is displayed
@@ -55,7 +56,7 @@ def _markdown(block: Block) -> str:
         return re.sub(r"[\\`*_\[$#&~|]|<(?![= ])", r"\\\g<0>", text)
 
     def formula(node: Node) -> str:
-        latex = to_latex(node).replace("[3pt]", "")
+        latex = to_latex(node)
         return "$" + re.sub(r"\\\W", lambda m: _SPELLED.get(m[0], m[0]), latex).strip() + "$"
 
     mark = {"heading": "## ", "list": "- "}.get(block.kind, "")
