@@ -128,6 +128,7 @@ class Facts:
     compound: tuple[Fact, ...] = ()  # upper bounds on formulas in quantities, such as sums
     strict: tuple[Fact, ...] = ()  # those of `lower` that cannot be equalities
     stages: tuple["Facts", ...] = ()  # of the two mechanisms, each as K, if K is their cascade
+    has_inherited: bool = False  # whether some of `upper` follow from others, by additivity
 
     def guarantees_of(self, mechanism: Node) -> list[Guarantee]:
         found = [as_guarantee(fact, "<=", mechanism) for fact in self.upper]

@@ -28,11 +28,17 @@ from verify.language.syntax import (
     number,
 )
 from verify.language.vocabulary import QUANTITIES, natural_range
+from verify.lazy import late
 from verify.reductions.facts import Fact, Facts, as_hockey_stick
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.registry import applicable, of_composition, of_mixtures, of_several, special
 from verify.reductions.views import View, view_of
 
+_inherited = late("verify.reductions.additivity", "inherited")
+_ADDITIVITY = {
+    "additivity": "Between the rows of a composition, bounds on KL, on a Renyi or max divergence, "
+    "on zCDP and on the range add, and bounds on GDP add in squares. A cascade keeps them."
+}
 _BY_OWN_NAMES = (of_several, of_mixtures, of_composition)
 
 
@@ -80,7 +86,7 @@ class Question:
 
     @cached_property
     def lemmas(self) -> dict[str, str]:
-        found: dict[str, str] = {}
+        found = dict(_ADDITIVITY) if self.facts.has_inherited else {}
         for target in self.targets:
             if reduction := target.reduction:
                 found |= {
@@ -246,10 +252,13 @@ def _facts(statement: Statement, levels: tuple[Node, ...]) -> Facts:
                 upper.append(Fact(quantity, bound))
             if not at_most:
                 lower.append(Fact(quantity, bound))
+    inherited = [] if statement.alphabets.is_standard else list(_inherited(statement, upper))
+    upper += inherited
     sizes = {which: statement.size(which) for which in SIZES}
     known = (tuple(upper), tuple(lower), statement.objects, sizes, statement.parameters)
     strict = (in_order(h)[0][::-1] for h in statement.hypotheses if h.op in ("<", ">"))
-    return Facts(*known, tuple(_compound(statement)), tuple(Fact(*pair) for pair in strict))
+    rest = tuple(_compound(statement)), tuple(Fact(*pair) for pair in strict)
+    return Facts(*known, *rest, has_inherited=bool(inherited))
 
 
 def _compound(statement: Statement) -> Iterator[Fact]:

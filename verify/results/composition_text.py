@@ -1,11 +1,11 @@
-"""The dominating pairs of a composition, and whether its bound covers adaptive choices."""
+"""What a composition has from its parts, and whether its bound covers adaptive choices."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from verify.checker.evidence import Evidence
 from verify.language.products import measure_between_rows, pair_of
-from verify.language.syntax import ONE, Node, in_order
+from verify.language.syntax import ONE, Node, apply, in_order
 from verify.language.vocabulary import quantities
 from verify.reductions.composition import COMPOSITION, Part, choices
 from verify.reductions.question import Question
@@ -23,6 +23,10 @@ _SUM = (
 
 
 def composition_blocks(question: Question) -> Iterator[Block]:
+    stated = {side for hypothesis in question.statement.hypotheses for side in hypothesis.args}
+    for quantity, bound in question.facts.upper if question.facts.has_inherited else ():
+        if quantity not in stated and quantity != bound:
+            yield paragraph("By additivity, ", apply("<=", quantity, bound), ".")
     for target in (t for t in question.targets if t.reduction is COMPOSITION):
         yield heading("Dominating pairs")
         for number, choice in enumerate(choices(target.formula, target.facts)):
@@ -77,8 +81,11 @@ def _is_adaptive(evidence: Evidence, goal: int) -> bool:
     proof, question = evidence.proofs.get(goal), evidence.questions[goal]
     if proof and proof.document["method"] == "chaining":
         return _takes_apart_adaptively(proof.details)
-    is_reduced = proof is None or "dominating-pairs" in proof.lemmas
-    return is_reduced and [t.reduction for t in question.targets] == [COMPOSITION]
+    lemmas = (proof or question).lemmas
+    measures = (measure_between_rows(quantity) for quantity, _ in question.facts.upper)
+    if "additivity" in lemmas and not all(measure and pair_of(measure) for measure in measures):
+        return False
+    return bool({"additivity", "dominating-pairs"} & lemmas.keys())
 
 
 def _takes_apart_adaptively(steps: Sequence["Step"]) -> bool:

@@ -68,7 +68,7 @@ def _of_each_inequality(evidence: Evidence) -> Iterator[Block]:
             yield paragraph(
                 apply("<" if question.strict else "<=", question.smaller, question.larger)
             )
-        if _is_by_dominating_pairs(evidence, goal):
+        if _is_by_composition(evidence, goal):
             yield from _composition_blocks(question)
         yield from (
             _for_all_parameters(evidence, goal)
@@ -77,10 +77,11 @@ def _of_each_inequality(evidence: Evidence) -> Iterator[Block]:
         )
 
 
-def _is_by_dominating_pairs(evidence: Evidence, goal: int) -> bool:
+def _is_by_composition(evidence: Evidence, goal: int) -> bool:
     proof = evidence.proofs.get(goal)
     is_chained = proof and proof.document["method"] == "chaining"
-    return "dominating-pairs" in (proof or evidence.questions[goal]).lemmas and not is_chained
+    lemmas = (proof or evidence.questions[goal]).lemmas
+    return bool({"additivity", "dominating-pairs"} & lemmas.keys()) and not is_chained
 
 
 def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:

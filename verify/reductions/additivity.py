@@ -1,0 +1,52 @@
+"""The guarantees that a composition has from those of its parts, as facts for every reduction.
+
+The rows of a composition are products of rows of its parts, and those of a cascade are images of
+rows of either stage. `structure` proves how each measure here behaves under both.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from verify.language.products import measure_between_rows, pair_of
+from verify.language.statement import Statement
+from verify.language.syntax import MECHANISM, Node, apply
+from verify.reductions.facts import Fact
+
+
+def _adds(measure: Node) -> bool:
+    if measure.op == "+":
+        return all(map(_adds, measure.args))
+    return measure.op in ("KL", "Renyi", "zCDP") or (measure.op == "Dmax" and not measure.args[2:])
+
+
+def _combined(measure: Node, mechanism: Node, bounds: Sequence[Node]) -> Node:
+    if mechanism.op.endswith("copies"):
+        times = mechanism.args[1]
+        return apply("*", times if _adds(measure) else apply("sqrt", times), bounds[0])
+    if _adds(measure):
+        return apply("+", *bounds)
+    return apply("sqrt", apply("+", *(apply("*", bound, bound) for bound in bounds)))
+
+
+def _bound(measure: Node, mechanism: Node, known: Mapping[Node, Node]) -> Node | None:
+    if stated := known.get(apply("between_rows", measure, mechanism)):
+        return stated
+    if not mechanism.op.startswith(("joint", "product", "@")):
+        return None
+    found = [_bound(measure, part, known) for part in mechanism.args if part.kind]
+    bounds = [bound for bound in found if bound]
+    if mechanism.op == "@":
+        return next(iter(bounds), None)
+    return _combined(measure, mechanism, bounds) if bounds == found else None
+
+
+def inherited(statement: Statement, upper: Sequence[Fact]) -> Iterator[Fact]:
+    """For each mechanism that a goal measures, or whose outputs it does."""
+    known = {q: bound for q, bound in upper if measure_between_rows(q) and not bound.objects}
+    measures = dict.fromkeys(q.args[0] for q in known if q.op == "between_rows")
+    nodes = (node for goal in statement.goals for node in goal.walk())
+    outermost = (x for node in nodes if node.kind != MECHANISM for x in node.args)
+    for mechanism in dict.fromkeys(x for x in outermost if x.kind == MECHANISM):
+        for measure in (m for m in measures if _adds(m) or (pair_of(m) and m.op == "GDP")):
+            quantity = apply("between_rows", measure, mechanism)
+            if quantity not in known and (bound := _bound(measure, mechanism, known)):
+                yield Fact(quantity, bound)
