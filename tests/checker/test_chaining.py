@@ -38,7 +38,8 @@ def test_the_samples_notice_a_false_lemma():
     [
         ("KL(product(KP, times=n), product(KQ, times=n)) <= n*eps^2*TV(P, Q)/2", ["ldp(eps)"]),
         ("eta_TV(K @ L) <= tanh(a/2)*tanh(b/2)", ["ldp(a)", "ldp(b, of=L)"]),
-        ("rdp(alpha, r + s, of=joint(K, L))", ["rdp(alpha, r)", "rdp(alpha, s, of=L)"]),
+        ("rdp(alpha, r, of=K/2 + L/2)", ["rdp(alpha, r)", "rdp(alpha, r, of=L)"]),
+        ("TV(product(P, times=n), product(Q, times=n)) <= n*TV(P, Q)", []),
         ("KL(P @ K @ L, Q @ (K @ L)) <= eta_KL(K)*eta_KL(L)*KL(P, Q)", []),
         ("ldp(eps, delta, of=K @ L)", ["ldp(eps, delta)"]),
         ("leakage(joint(K, L, N)) <= leakage(K) + leakage(L) + leakage(N)", []),

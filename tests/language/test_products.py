@@ -26,7 +26,13 @@ PAIRS = [
 ]
 MECHANISMS = ["joint(K, L, M, K)", "joint(K, times=3)", "product(K, L)", "product(K, times=2)"]
 OF_PAIRS = ["TV({})", "E(3/2, {})", "KL({})", "Renyi(3, {})", "H2({})", "Dmax({})", "Dmax({}, 1/5)"]
-OF_MECHANISMS = ["eta(2, {})", "leakage({})", "doeblin({})", "F(2, 1/2, {})"]
+OF_MECHANISMS = [
+    "eta(2, {})",
+    "leakage({})",
+    "doeblin({})",
+    "F(2, 1/2, {})",
+    "eta_neighbours(2, {})",
+]
 OF_MECHANISMS += ["between_rows(Dmax(A, B, 1/3) + chi2(B, A), {})", "between_rows(minp(A), {})"]
 
 

@@ -102,6 +102,10 @@ def test_a_claim_just_past_the_optimum_is_refuted_and_a_true_ones_evidence_does_
         ("Dmax(product(KP, R), product(KQ, S)) <= eps", ["ldp(eps)"]),
         ("Dmax(product(KP, KP), product(KQ, Q @ L)) <= 2*eps", ["ldp(eps)", "ldp(eps, of=L)"]),
         ("Dmax(product(KP, times=n), product(KQ, times=n)) <= eps", ["ldp(eps)"]),
+        ("ldp(2*eps, 0, of=joint(K, K))", ["dp(eps)"]),
+        ("dp(2*eps, 0, of=product(K, K))", ["dp(eps)"]),
+        ("dp(2*eps, 0, of=joint(L @ K, L @ K))", ["dp(eps)"]),
+        ("dp(2*eps, 0, [[0, 0, 1], [0, 0, 0], [0, 0, 0]], of=joint(K, K))", ["dp(eps)"]),
         ("between_rows(-TV(A, B), joint(K, K)) <= -tanh(eps/2)", ["ldp(eps)"]),
     ],
 )
@@ -121,6 +125,7 @@ def test_a_bound_is_not_called_tight_where_the_pair_is_not_allowed():
     [
         ("ldp(n*eps, 0, of=joint(K, times=n))", ["ldp(eps)"], True),
         ("zcdp(r + s, of=joint(K, L))", ["zcdp(r)", "zcdp(s, of=L)"], True),
+        ("dp(a + b, 0, of=joint(K, L))", ["dp(a)", "dp(b, of=L)"], True),
         ("gdp(5, of=product(K, L))", ["gdp(3)", "gdp(4, of=L)"], False),
         ("bounded_range(n*r, of=joint(K, times=n))", ["bounded_range(r)"], False),
         ("gdp(mu, of=K/3 + 2*L/3)", ["gdp(mu)", "gdp(mu, of=L)"], False),

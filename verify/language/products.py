@@ -14,6 +14,7 @@ from verify.language.vocabulary import QUANTITIES
 from verify.model import large_pairs
 from verify.model.channels import columns, push
 from verify.model.factors import Factors, count_letters, merged, separated
+from verify.model.known_inputs import edges
 from verify.model.operations import copies
 
 _FEW_LETTERS = 64  # up to which a divergence is taken from its definition
@@ -22,7 +23,7 @@ _ADDITIVE = ("KL", "Renyi", "Dmax")
 _JOINS = {"+": total, "max": lambda values: maximum(*values)}
 # These do not change when proportional columns are merged.
 _OF_COLUMNS = (
-    "MI", "leakage", "doeblin", "PML", "prior_PML", "F", "eta_neighbours",
+    "MI", "leakage", "doeblin", "PML", "prior_PML", "against_prior", "F",
     "eta_KL", "eta_chi2", "eta_H2", "eta_f",
 )  # fmt: skip
 
@@ -81,6 +82,12 @@ def from_factors(quantity: Node, scope: Scope) -> Number | None:
         pairs = list(islice(_pairs_of_rows(quantity.args[-1], scope), _MAX_PAIRS + 1))
         if len(pairs) <= _MAX_PAIRS:
             return maximum(*(_measured(measure, pair, scope) for pair in _distinct(pairs)))
+    if quantity.op == "eta_neighbours" and quantity.args[1].op.startswith("joint"):
+        gamma, mechanism, *graph = quantity.args
+        factors, measure = _of_joint(mechanism, scope), apply("E", gamma, *ROWS)
+        linked = edges(len(factors[0][0]), *map(scope.array, graph))
+        pairs = [_of_rows(factors, *ends) for edge in linked for ends in (edge, edge[::-1])]
+        return maximum(0, *(_measured(measure, pair, scope) for pair in _distinct(pairs)))
     if quantity.op in _OF_COLUMNS:
         joints = (arg for arg in quantity.args if arg.op.startswith("joint"))
         known: dict[str, Any] = {
@@ -99,6 +106,10 @@ def _is_combined(mechanism: Node) -> bool:
 def _measured(measure: Node, factors: Factors, scope: Scope) -> Number:
     swapped = [(rows[::-1], n) for rows, n in factors]
     return joined(measure, lambda d: of_pair(d, factors if pair_of(d) == ROWS else swapped, scope))
+
+
+def _of_rows(factors: Factors, x: int, y: int) -> Factors:
+    return [((rows[x], rows[y]), n) for rows, n in factors]
 
 
 def _times(factors: Factors, n: int) -> Factors:
@@ -134,8 +145,7 @@ def _pairs_of_rows(mechanism: Node, scope: Scope) -> Iterator[Factors]:
     """Two inputs of a product are taken to differ everywhere, as any more data can only help."""
     if not mechanism.op.startswith("product"):
         factors = _of_joint(mechanism, scope)
-        for x, y in permutations(range(len(factors[0][0])), 2):
-            yield [((rows[x], rows[y]), n) for rows, n in factors]
+        yield from (_of_rows(factors, *ends) for ends in permutations(range(len(factors[0][0])), 2))
         return
     parts = [_distinct(_pairs_of_rows(part, scope)) for part in mechanism.args if part.kind]
     if mechanism.op == "product":

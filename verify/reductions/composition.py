@@ -29,8 +29,10 @@ from flint import fmpq
 from verify.arithmetic import INF, Number, Symbolic, log, minimum, power
 from verify.errors import TooLarge
 from verify.language.products import joined, measure_between_rows, of_pair, pair_of
-from verify.language.syntax import ONE, ZERO, Node, apply
+from verify.language.syntax import ONE, ROWS, ZERO, Node, apply
 from verify.model.operations import copies
+from verify.privacy.classes.dp import Dp
+from verify.privacy.classes.ldp import Ldp
 from verify.privacy.guarantee import Dominated
 from verify.reductions.facts import Facts
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
@@ -76,6 +78,18 @@ def _of_mechanism(mechanism: Node, facts: Facts) -> list[Choice]:
     return found[:_MAX_CHOICES]
 
 
+def _of_neighbours(mechanism: Node, graph: Node | None, facts: Facts) -> list[Choice]:
+    """Two neighbours are all the inputs of a mechanism that is LDP."""
+    own = (g for g in facts.guarantees_of(mechanism) if isinstance(g, Dp) and g.graph == graph)
+    found: list[Choice] = [(Part(mechanism, Ldp(g.a, g.delta, ONE)),) for g in own]
+    if mechanism.op.startswith("joint"):
+        inner = [_of_neighbours(part, graph, facts) for part in mechanism.args if part.kind]
+        found += _combined(mechanism, inner)
+    elif mechanism.op == "@":
+        found += _of_neighbours(mechanism.args[0], graph, facts)
+    return list(dict.fromkeys(found + _of_mechanism(mechanism, facts)))[:_MAX_CHOICES]
+
+
 def _of_distributions(first: Node, second: Node, facts: Facts) -> list[Choice]:
     op = first.op if first.op == second.op else None
     if op not in ("@", "product", "product of copies"):
@@ -92,7 +106,15 @@ def _of_distributions(first: Node, second: Node, facts: Facts) -> list[Choice]:
 def choices(target: Node, facts: Facts) -> list[Choice]:
     if pair := pair_of(target):
         return _of_distributions(pair[0], pair[1], facts)
+    if target.op == "eta_neighbours":
+        return _of_neighbours(target.args[1], (*target.args, None)[2], facts)
     return _of_mechanism(target.args[-1], facts) if measure_between_rows(target) else []
+
+
+def _measure(target: Node) -> Node:
+    if target.op == "eta_neighbours":
+        return apply("E", target.args[0], *ROWS)
+    return measure_between_rows(target) or target
 
 
 def _by_largest_ratio(divergence: Node, choice: Choice, value: Value) -> tuple[Number, bool]:
@@ -127,8 +149,7 @@ def _on_product(divergence: Node, choice: Choice, facts: Facts, value: Value) ->
 
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
     def by(choice: Choice) -> Number:
-        measure = measure_between_rows(target) or target
-        return joined(measure, lambda divergence: _on_product(divergence, choice, facts, value))
+        return joined(_measure(target), lambda found: _on_product(found, choice, facts, value))
 
     return minimum(*map(by, choices(target, facts)))
 
@@ -147,7 +168,8 @@ def _is_exact(target: Node, facts: Facts) -> bool:
         is_plain
         and prod(part.times.value + 1 for part in choice) <= _MAX_SYMBOLIC_LETTERS
         and len(facts.upper) == len({part.mechanism for part in choice})
-        and not (pair_of(target) or "@" in target.text)
+        and measure_between_rows(target) is not None
+        and "@" not in target.text
     )
 
 

@@ -7,8 +7,8 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
   terms, or a limit of such, and a mechanism only splits letters in proportion and merges them. The
   rows of M @ N are outputs of N, on the rows of M. A column of M @ N is a nonnegative combination
   of columns of M, and averages a column of N, which gives leakage and Doeblin's coefficient.
-  PML is a linear condition on each column, and the range is the largest log of a cross ratio
-  K(y|x) K(z|w)/(K(z|x) K(y|w)), which no combination of rows or of columns raises.
+  PML and LIP are linear conditions on each column, and the range is the largest log of a cross
+  ratio K(y|x) K(z|w)/(K(z|x) K(y|w)), which no combination of rows or of columns raises.
 * Joint convexity. The terms are convex, so the sums are. An output is a mixture of rows, so a
   divergence of outputs is at most the largest between two rows. A bound on any other
   divergence here is a set of bounds on such sums, so mixing keeps it. Not so a bound on the range.
@@ -19,7 +19,8 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
   factor as closely as can be: the products agree whenever all the factors do. Two rows of
   joint(M, N), or of product(M, N), are products of two rows of M and of two rows of N. zCDP is a
   supremum of divergences that add. A pair is a post-processing of the Gaussian pair at its GDP, and
-  two such pairs side by side are one, whose means are the hypotenuse apart.
+  two such pairs side by side are one, whose means are the hypotenuse apart. The largest and the
+  least entry of a column of product(M, N) are products, and joint(M, N) keeps some of its rows.
 * Orders. A hockey stick falls as its slope rises, and so does a smooth max divergence with delta.
 * Information. MI is the least, over distributions R of the output, of the mean of KL(row, R). With
   R the mean row of N, which is 1/N of a row and the rest a mixture of others, convexity gives the
@@ -53,7 +54,8 @@ _QUASI_CONVEX = (
 )
 _DIVERGENCES = (*_F_DIVERGENCES, *_QUASI_CONVEX)
 _RANGE = "between_rows(Dmax(A, B) + Dmax(B, A), {})"
-_OF_COLUMNS = ("leakage({})", "PML(t, {})", "prior_PML(X, {})")
+_LIP = "against_prior(max(Dmax(A, B), Dmax(B, A)), X, {})"
+_OF_COLUMNS = ("leakage({})", "PML(t, {})", "prior_PML(X, {})", _LIP, "eta_neighbours(g, {})")
 _COEFFICIENTS = ("eta_TV({})", "eta(g, {})", "eta_KL({})", "eta_chi2({})", "eta_H2({})")
 
 
@@ -127,19 +129,26 @@ def _products() -> Iterator[str]:
         yield f"{d.format('product(X, U)', 'product(Y, V)')} {law.relation} {two}"
         yield f"{d.format('product(X, times=n)', 'product(Y, times=n)')} {law.relation} {copies}"
         yield from _of_combined_mechanisms(_rows(d), law)
-    for measure in ("leakage({})", _RANGE):
-        yield from _of_combined_mechanisms(measure, _ADDS)
+    yield from _of_combined_mechanisms(_RANGE, _ADDS)
+    yield from _of_combined_mechanisms("leakage({})", _ADDS, "<=", "==")
+    yield from _of_combined_mechanisms("doeblin({})", _Law("==", "{}*{}", "{}^n"), ">=", "==")
     yield from (
+        "MI(product(X, U), product(M, N)) == MI(X, M) + MI(U, N)",
+        "MI(product(X, times=n), product(M, times=n)) == n*MI(X, M)",
+        "entropy(product(X, U)) == entropy(X) + entropy(U)",
+        "entropy(product(X, times=n)) == n*entropy(X)",
         "MI(X, joint(M, N)) <= MI(X, M) + MI(X, N)",
         "MI(X, joint(M, times=n)) <= n*MI(X, M)",
     )
 
 
-def _of_combined_mechanisms(measure: str, law: _Law) -> Iterator[str]:
+def _of_combined_mechanisms(
+    measure: str, law: _Law, on_joint: str = "<=", on_product: str = "<="
+) -> Iterator[str]:
     first, second = measure.format("M"), measure.format("N")
-    for word in ("joint", "product"):
-        yield f"{measure.format(f'{word}(M, N)')} <= {law.of_two.format(first, second)}"
-        yield f"{measure.format(f'{word}(M, times=n)')} <= {law.of_copies.format(first)}"
+    for word, relation in (("joint", on_joint), ("product", on_product)):
+        yield f"{measure.format(f'{word}(M, N)')} {relation} {law.of_two.format(first, second)}"
+        yield f"{measure.format(f'{word}(M, times=n)')} {relation} {law.of_copies.format(first)}"
 
 
 STRUCTURAL_LEMMAS = {

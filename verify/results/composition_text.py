@@ -53,13 +53,18 @@ def covers_adaptive_choices(evidence: Evidence) -> bool:
     statement = evidence.statement
     measured = {q for goal in statement.goals for q in quantities(goal)}
     limited = [h for h in statement.hypotheses if h.objects]
-    if len({q.args[-1] for q in measured}) != 1 or statement.size("outputs"):
-        return False
+    release, *others = {_measured_between_rows(quantity) for quantity in measured} or {None}
     return (
-        all(measure_between_rows(q) and _is_release(q.args[-1]) for q in measured)
+        bool(release and _is_release(release) and not others and not statement.size("outputs"))
         and all(map(_is_class, limited))
         and all(_is_adaptive(evidence, goal) for goal in range(len(evidence.questions)))
     )
+
+
+def _measured_between_rows(quantity: Node) -> Node | None:
+    if quantity.op == "eta_neighbours":
+        return quantity.args[1]
+    return quantity.args[-1] if measure_between_rows(quantity) else None
 
 
 def _is_release(mechanism: Node) -> bool:
@@ -72,7 +77,7 @@ def _is_release(mechanism: Node) -> bool:
 def _is_class(hypothesis: Node) -> bool:
     pairs = in_order(hypothesis)
     return bool(pairs) and all(
-        measure_between_rows(low) and low.args[-1].op == "object" and not high.objects
+        (mechanism := _measured_between_rows(low)) and mechanism.op == "object" and not high.objects
         for low, high in pairs
     )
 

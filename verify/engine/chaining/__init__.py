@@ -21,7 +21,7 @@ from verify.engine.chaining.samples import Samples
 from verify.engine.provers import try_proofs
 from verify.errors import InputError, Rejected, Undecidable
 from verify.language.statement import Statement
-from verify.language.syntax import Node, apply, as_typed
+from verify.language.syntax import ZERO, Node, apply, as_typed
 from verify.language.vocabulary import quantities
 from verify.reductions.question import Question, signs
 from verify.results.certificate import certificate_of
@@ -114,8 +114,15 @@ def _is_enough(question: Question, claim: _Claim, steps: Sequence[Step]) -> bool
 
 
 def _seems_provable(evidence: Evidence) -> bool:
-    """Whether a bound over all objects agrees with it at a few points."""
+    """Whether a bound over all objects agrees with it at a few points.
+
+    A point encloses each side by itself, which says nothing if both have the one quantity.
+    """
     for goal, question in enumerate(evidence.questions):
+        if len(found := quantities(question.smaller)) == 1 and found == quantities(
+            question.larger or ZERO
+        ):
+            return True
         for point in islice(designed_points(question, 4 * _POINTS), _POINTS):
             finding = try_point(evidence, goal, point)
             if evidence.counterexample or (finding and not finding.agrees):
