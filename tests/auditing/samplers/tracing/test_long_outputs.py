@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import verify
+from benchmarks.traced_samplers import sketch_row
 
 BITS, FLIP = 40, 0.25
 
@@ -125,6 +126,12 @@ def test_rappor_with_both_stages():
     for sampler in (looped, with_arrays):
         result = verify.audit(sampler, inputs=range(4), eps=truth / 1.001)
         assert (result.verdict, float(result.epsilon)) == ("refuted", pytest.approx(truth))
+
+
+def test_a_sketch_row_whose_hashes_all_agree_on_one_input():
+    result = verify.audit(sketch_row, inputs=range(3), eps="log(9)")
+    assert (result.verdict, result.delta.upper) == ("proved", 0)
+    assert result.mechanism.delta("log(3)").lower == F(3, 8)
 
 
 def test_a_draw_shared_by_all_bits_is_not_taken_as_many():

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import verify
-from verify.auditing.samplers.tracing import tracer
 
 
 def redraws(x):
@@ -63,11 +62,11 @@ def test_a_loop_without_end_is_cut_off_and_not_proved():
 
 
 def attempts():
-    for is_last in [False] * 20 + [True]:  # noqa: UP028
+    for is_last in [False] * 45 + [True]:  # noqa: UP028
         yield is_last
 
 
-def test_a_generator_that_moves_on_is_no_redraw(monkeypatch):
+def test_a_generator_that_moves_on_is_no_redraw():
     def sampler(x):
         source = attempts()
         while True:
@@ -76,5 +75,4 @@ def test_a_generator_that_moves_on_is_no_redraw(monkeypatch):
             if random.random() < 0.5:
                 return 0
 
-    monkeypatch.setattr(tracer, "_STRATEGIES", tracer._STRATEGIES[2:])
     assert verify.audit(sampler, inputs=[0, 1], eps=1).verdict == "refuted"

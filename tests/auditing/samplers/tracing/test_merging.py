@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 
 import verify
+from benchmarks import random_programs
 from verify.auditing.samplers.laws.finite import row_of
 from verify.auditing.samplers.sampler import read_sampler
 from verify.auditing.samplers.tracing import tracer
 
-PLAIN, MERGING, _ = tracer._STRATEGIES
+PLAIN, MERGING, _ = tracer.STRATEGIES
 
 
 def pops(x):
@@ -94,13 +95,19 @@ def rounds_in_place(x):
     return np.round(vector, 0, vector)[0] if random.random() < 0.25 else vector[1], vector[x]
 
 
+def adds_a_conditional(x):
+    counts = [0, 0]
+    if random.random() < 0.25:
+        counts[x] += 1 if x else 2
+    return counts
+
+
 def compares_classes(x, kind=int):
     return kind is int, random.randrange(2).__class__ is int
 
 
-def rows(sampler, strategy, monkeypatch):
-    monkeypatch.setattr(tracer, "_STRATEGIES", [strategy])
-    trace = next(tracer.traces(read_sampler(sampler, [0, 1]), False))
+def rows(sampler, strategy):
+    trace = next(tracer.traces(read_sampler(sampler, [0, 1]), False, [strategy]))
     return [row_of(trace, x).masses for x in (0, 1)]
 
 
@@ -109,10 +116,17 @@ def rows(sampler, strategy, monkeypatch):
     [
         *(pops, aliased, stale, uneven, guarded_division, advances, through_a_view),
         *(reads_a_defaultdict, reads_a_property, rounds_in_place, compares_classes),
+        adds_a_conditional,
     ],
 )
-def test_merging_changes_no_law(sampler, monkeypatch):
-    assert rows(sampler, MERGING, monkeypatch) == rows(sampler, PLAIN, monkeypatch)
+def test_merging_changes_no_law(sampler):
+    assert rows(sampler, MERGING) == rows(sampler, PLAIN)
+
+
+def test_random_programs():
+    outcomes = list(map(random_programs.outcome, range(12)))
+    assert "wrong" not in outcomes
+    assert outcomes.count("equal") > 6
 
 
 def serialises(x):
@@ -129,6 +143,6 @@ def serialises(x):
         (serialises, "catches"),
     ],
 )
-def test_what_a_deferred_value_would_get_wrong_is_refused(sampler, reason, monkeypatch):
+def test_what_a_deferred_value_would_get_wrong_is_refused(sampler, reason):
     with pytest.raises(verify.InputError, match=reason):
-        rows(sampler, MERGING, monkeypatch)
+        rows(sampler, MERGING)

@@ -5,6 +5,8 @@ apart must differ in one scalar at most, since only then is their mixture still 
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
@@ -22,6 +24,7 @@ from verify.channel.mechanism import Mechanism
 Numbers: TypeAlias = NDArray[np.intp]
 Choice: TypeAlias = tuple[Layout, bytes]
 _NO_PRODUCT = "it has too many outputs to list, and their parts are not independent"
+_MOST_CHOICES, _MOST_OPTIONS = 2, 256
 _APPROXIMATION = 1e-15  # of the mass of a draw that is not followed to the last bit
 
 
@@ -45,6 +48,39 @@ def factors_of(trace: Trace) -> Factors:
             raise Untraceable(_NO_PRODUCT)
         if path.marginals is None:
             path.layout, path.marginals = described(path.output, trace.marginals)
+    try:
+        return _factors(trace)
+    except Untraceable:
+        return _factors(replace(trace, rows=_with_choices_made(trace)))
+
+
+def _with_choices_made(trace: Trace) -> list[list[Path]]:
+    """An input may leave a public choice open, as where all hashes agree on it. Split its paths.
+
+    Such a scalar is fixed on some paths, and has one law in all for every input.
+    """
+    laws, rows = trace.marginals.laws, trace.rows
+    if len({path.layout for paths in rows for path in paths}) > 1:
+        raise Untraceable(_NO_PRODUCT)
+    is_point = np.array([len(law.masses) == 1 for law in laws])
+    numbers = np.array([_laws(path) for paths in rows for path in paths])
+    is_open = is_point[numbers].any(axis=0) & ~is_point[numbers].all(axis=0)
+
+    def split(path: Path, position: int) -> Iterator[Path]:
+        law = laws[_laws(path)[position]]
+        for key, mass in law.masses.items():
+            made = _laws(path).copy()
+            made[position] = trace.marginals.number(Discrete({key: fmpq(1)}))
+            yield replace(path, mass=path.mass * mass, marginals=made)
+
+    for position in np.flatnonzero(is_open)[:_MOST_CHOICES].tolist():
+        first, *others = (_mixture_at(position, paths, trace.marginals).masses for paths in rows)
+        if all(masses == first for masses in others) and len(first) <= _MOST_OPTIONS:
+            rows = [[part for path in paths for part in split(path, position)] for paths in rows]
+    return rows
+
+
+def _factors(trace: Trace) -> Factors:
     factors = Factors(_public_positions(trace), {}, {})
     rows: list[dict[Choice, Numbers]] = []
     for paths in trace.rows:
@@ -83,17 +119,18 @@ def _mixed(paths: list[Path], marginals: Marginals) -> Numbers:
     if len(differing) > 1:
         raise Untraceable(_NO_PRODUCT)
     for position in differing:
-        masses: dict[Any, fmpq] = defaultdict(fmpq)
-        parts = [
-            (path, marginals.laws[law]) for path, law in zip(paths, laws[:, position], strict=True)
-        ]
-        total = sum(path.mass for path in paths)
-        for path, law in parts:
-            for key, mass in law.masses.items():
-                masses[key] += mass * path.mass / total
-        rounding = max(path.rounding + law.rounding for path, law in parts)
-        laws[0, position] = marginals.number(Discrete(dict(masses), rounding))
+        laws[0, position] = marginals.number(_mixture_at(position, paths, marginals))
     return laws[0]
+
+
+def _mixture_at(position: int, paths: list[Path], marginals: Marginals) -> Discrete:
+    masses: dict[Any, fmpq] = defaultdict(fmpq)
+    parts = [(path, marginals.laws[_laws(path)[position]]) for path in paths]
+    total = sum(path.mass for path in paths)
+    for path, law in parts:
+        for key, mass in law.masses.items():
+            masses[key] += mass * path.mass / total
+    return Discrete(dict(masses), max(path.rounding + law.rounding for path, law in parts))
 
 
 def factored_mechanism(factors: Factors, trace: Trace, inputs: Any) -> Mechanism:

@@ -6,7 +6,7 @@ input and its draws. guards.py looks for signs that it does.
 
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from verify.auditing.samplers.generators import Watch
@@ -31,7 +31,7 @@ from verify.progress import progress
 
 MAX_PATHS = 200_000
 # The plainest comes first: most of its values are real ones, so it can run the most code.
-_STRATEGIES = (
+STRATEGIES = (
     Strategy(defers=False, rewrites=False, cuts=False, most_forks=40, most_paths=1_500),
     Strategy(defers=True, rewrites=True, cuts=False, most_forks=300, most_paths=MAX_PATHS),
     Strategy(defers=False, rewrites=True, cuts=True, most_forks=2000, most_paths=MAX_PATHS),
@@ -48,13 +48,15 @@ class Trace:
     raised: set[str]
 
 
-def traces(sampler: Sampler, ideal: bool) -> Iterator[Trace]:
+def traces(
+    sampler: Sampler, ideal: bool, strategies: Sequence[Strategy] = STRATEGIES
+) -> Iterator[Trace]:
     """One for each strategy that gets through, until the caller is content with one."""
     guards.require_visible(sampler)
     with guards.stateless(sampler), real_runs(sampler) as outputs:
         outputs(len(sampler.inputs) - 1, 16)  # so that symbolic values get into no state
     reasons = []
-    for strategy in _STRATEGIES:
+    for strategy in strategies:
         explorer = Explorer(strategy, ideal, len(sampler.inputs), Marginals())
         try:
             with guards.stateless(sampler), warnings.catch_warnings(action="ignore"):

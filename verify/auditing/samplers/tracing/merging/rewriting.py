@@ -201,12 +201,13 @@ class Rewriter(ast.NodeTransformer):
         return ast.Expr(_call("store", node.value, target.value, target.slice))
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
+        is_pure = _is_pure(node.value)  # as written, since the rewriting adds lambdas
         self.generic_visit(node)
         target, name = node.target, type(node.op).__name__
         if isinstance(target, ast.Name):
             old = ast.Name(target.id, ast.Load())
             return ast.Assign([target], _call("updated", name, old, node.value))
-        if isinstance(target, ast.Subscript) and _is_recorded(target) and _is_pure(node.value):
+        if isinstance(target, ast.Subscript) and _is_recorded(target) and is_pure:
             return ast.Expr(_call("update", name, target.value, target.slice, _thunk(node.value)))
         return node
 
