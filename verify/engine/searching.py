@@ -40,6 +40,11 @@ def what_was_searched(search: Search, effort: Effort) -> str:
         f"searched {search.scorer.evaluations:,} instances"
         + (f" with {alphabets}" if alphabets else "")
         + f", from seed {effort.seed}"
+        + (
+            f", leaving out {n:,} whose products were too large"
+            if (n := search.scorer.too_large)
+            else ""
+        )
         + (", until the time ran out" if cut_short else "")
     )
 

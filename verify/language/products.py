@@ -152,6 +152,11 @@ def _pairs_of_rows(mechanism: Node, scope: Scope) -> Iterator[Factors]:
         yield from ([*first, *second] for first, second in product(*parts))
         return
     n = copies(scope(mechanism.args[1]))
+    if len(parts[0]) == 1:
+        yield _times(parts[0][0], n)
+        return
+    if n > _MAX_PAIRS:
+        raise TooLarge(f"a product may have {_MAX_PAIRS:,} unlike pairs of rows")
     for chosen in combinations_with_replacement(range(len(parts[0])), n):
         runs = ((parts[0][k], len(list(run))) for k, run in groupby(chosen))
         yield [factor for pair, count in runs for factor in _times(pair, count)]

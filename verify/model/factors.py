@@ -6,7 +6,7 @@ all the sequences that only one row can produce.
 """
 
 from collections.abc import Iterator, Sequence
-from math import comb, prod
+from math import comb, expm1, log1p, prod
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
@@ -83,15 +83,20 @@ def _is_zero(mass: Number) -> bool:
     return type(mass) in (fmpq, float, int) and mass == 0
 
 
+def _is_constant(matrix: Matrix) -> bool:
+    """Such a factor is noise that anyone can add."""
+    return all(type(x) is fmpq and x == column[0] for column in columns(matrix) for x in column)
+
+
 def at_least_once(chance: Number, n: int) -> Number:
     if isinstance(chance, float):  # 1 - chance would lose a tiny one
-        return chance * sum((1 - chance) ** k for k in range(n))
+        return -expm1(n * log1p(-chance)) if chance < 1 else 1.0
     return chance if n == 1 or _is_zero(chance) else 1 - power(1 - chance, n)
 
 
 def separated(factors: Factors) -> Separated:
     shared, alone = [], [0 * row[0] for row in factors[0][0]]
-    for matrix, n in factors:
+    for matrix, n in [f for f in factors if not _is_constant(f[0])] or [(factors[0][0], 1)]:
         letters, own = [], [0 * mass for mass in alone]
         for column in columns(matrix):
             if len(rows := [x for x, mass in enumerate(column) if not _is_zero(mass)]) > 1:

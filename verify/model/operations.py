@@ -14,7 +14,6 @@ from verify.model.divergences import Matrix, Vector
 from verify.model.instance import is_matrix
 
 MAX_ENTRIES = 1 << 16  # of a product that is written out
-MAX_COPIES = 10_000
 
 
 def mixture(*weights_and_parts: Any) -> Any:
@@ -48,8 +47,6 @@ def joint(*parts: Matrix) -> Matrix:
 def copies(times: Number) -> int:
     if not isinstance(times, fmpq | float | int):
         raise Undecidable("a number of copies that is not given")
-    if times > MAX_COPIES:
-        raise TooLarge(f"a product is evaluated for up to {MAX_COPIES:,} copies")
     return int(times)
 
 

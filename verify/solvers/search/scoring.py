@@ -46,7 +46,7 @@ class Scorer:
 
     def __init__(self, space: Space, finite: bool = False) -> None:
         self.space, self.finite = space, finite
-        self.work, self.evaluations = 0.0, 0
+        self.work, self.evaluations, self.too_large = 0.0, 0, 0
         self.allowance, self.deadline = 0.0, Deadline(math.inf)
         question = space.question
         self.terms = [
@@ -83,6 +83,7 @@ class Scorer:
             if (work := sum(work_on(q, scope) for q in self._combined)) <= _WORK_ON_PRODUCTS:
                 self.work += work * precision.cost
                 return self.judged(sketch, scope, precision)
+            self.too_large += 1
         return Trial(WORST, sketch, None)
 
     def judged(self, sketch: Sketch, scope: Scope, precision: Precision) -> Trial:

@@ -27,3 +27,4 @@ def of_composition(
         rows = {x.text: g.at(value).dominating_rows() for x, g, _ in choice if x.op == "object"}
         used = {name: tuple(columns(list(filter(any, columns(x))))) for name, x in rows.items()}
         yield Instance(inputs | used)
+    yield Instance()  # constant mechanisms, whose composition is never too large to evaluate
