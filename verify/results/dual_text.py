@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from verify.arithmetic import Number, Real
+from verify.checker.building import negative, total
 from verify.checker.points import Dual, Finding
 from verify.language.parser import parse
 from verify.language.syntax import ONE, ZERO, Node, apply, name
@@ -25,11 +26,7 @@ def short(value: Number) -> Node:
 
 def signed_sum(terms: Sequence[tuple[bool, Node]]) -> Node:
     """A sum of terms, each marked as subtracted or not. The added ones come first."""
-    if not terms:
-        return ZERO
-    (negative, first), *rest = sorted(terms, key=lambda term: term[0])
-    start = apply("neg", first) if negative else first
-    return reduce(lambda x, term: apply("-" if term[0] else "+", x, term[1]), rest, start)
+    return total(negative(term) if is_subtracted else term for is_subtracted, term in terms)
 
 
 def _signed(value: Number) -> tuple[bool, Node]:
@@ -61,11 +58,11 @@ class Notation(NamedTuple):
             if weights.get(label, ZERO) != ZERO
         ]
         objective = dual.program.objective
-        total = self._relation(objective - dual.bound, equality=False)
+        summed = self._relation(objective - dual.bound, equality=False)
         if rows:
             yield from (paragraph("Add up"), listed(rows))
         yield paragraph(
-            "As every variable is at least 0, ", *["the sum gives "] * bool(rows), total, "."
+            "As every variable is at least 0, ", *["the sum gives "] * bool(rows), summed, "."
         )
 
     def _relation(self, excess: Linear, equality: bool) -> Node:
