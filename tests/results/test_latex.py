@@ -30,6 +30,7 @@ from verify.results.notation.widths import LINE, abbreviated, width
         ("(x^2)^(1/2)", r"(x^{2})^{1/2}"),
         ("0.707971 + 0.00001^n + 1/128", r"0.707971 + (10^{-5})^{n} + \frac{1}{128}"),
         ("tanh(x)^2*log(x)^a", r"\tanh^{2}(x) (\log(x))^{a}"),
+        ("-((-(d - 1))^n - 1)", "1 - (1 - d)^{n}"),
         ("minp(Q)*x", r"\min(Q) x"),
         ("0 <= gamma_1 < my_rate", r"0 \leq \gamma_{1} < \mathrm{my\_rate}"),
         ("[[1, 0], [p, 1 - p]]", r"\begin{pmatrix} 1 & 0 \\ p & 1 - p \end{pmatrix}"),
@@ -50,7 +51,8 @@ def test_text_stays_text():
 def test_tidying_keeps_the_value():
     rng, changed = random.Random(0), 0
     forms = ["exp({})", "({})^2", "(log(3)^({}))^-3", "exp({})^({})", "sqrt(exp({}))", "1/exp({})",
-             "exp({})*({})*exp({})", "({}) - -({})", "({}) + -({})", "log(exp({}))"]  # fmt: skip
+             "exp({})*({})*exp({})", "({}) - -({})", "({}) + -({})", "log(exp({}))",
+             "-({} - ({}))"]  # fmt: skip
 
     def formula(depth):
         if not depth:
@@ -71,6 +73,8 @@ def test_tidying_keeps_the_value():
         ("An (eps, delta)-LDP f-divergence", r"An $(\varepsilon, \delta)$-LDP $f$-divergence"),
         ("all c (c > 0, 0 <= t <= 1)", r"all $c$ ($c > 0$, $0 \leq t \leq 1$)"),
         ("z3 5.5.0 and/or (one-event), Fano's 1/2", "z3 5.5.0 and/or (one-event), Fano's 1/2"),
+        ("A mass KP(B) = r, of A", "A mass $KP(B) = r$, of $A$"),
+        ("1 - TV and K(y|x)*H2", r"$1 - \mathrm{TV}$ and $K(y \mid x) H^{2}$"),
         (r"50% \oops (((", r"50\% \textbackslash{}oops ((("),
     ],
 )

@@ -30,7 +30,7 @@ LEMMAS = {
     "two-inputs": "A contraction coefficient is attained on two inputs. It is at most eta_TV, and "
     "equals eta_KL for chi2, H2, JS and every other operator convex f.",
     "quaternary": "Any two rows of an (eps, delta)-LDP mechanism are a post-processing of "
-    "(delta, a*s, s, 0) and its reverse, where s = (1 - delta)/(a + 1).",
+    "(delta, a*s, s, 0) and its reverse, where a = e^eps and s = (1 - delta)/(a + 1).",
 }
 SMOOTH_COEFFICIENTS = ("eta_KL", "eta_chi2", "eta_H2")
 

@@ -9,6 +9,7 @@ from verify.language.syntax import ONE, Node, apply, in_order
 from verify.language.vocabulary import quantities
 from verify.reductions.composition import COMPOSITION, Part, choices
 from verify.reductions.question import Question
+from verify.results.algebra import logarithm
 from verify.results.document import Block, Line, heading, listed, paragraph
 
 if TYPE_CHECKING:
@@ -16,9 +17,10 @@ if TYPE_CHECKING:
 
 _SUM = (
     "Each letter of the product has the products of the masses, p and q. Its E_gamma is the sum of "
-    "(p - gamma q)_+, and any other divergence is likewise taken from its definition. The letters "
-    "with q = 0 have the mass u = 1 - prod (1 - delta), and the others have p/q <= R = prod e^eps. "
-    "So E_gamma = u for gamma >= R, and E_gamma <= 1 - (1 - u) gamma/R below that."
+    "max(p - gamma*q, 0), and any other divergence is likewise taken from its definition. Let "
+    "1 - u be the product of the values of 1 - delta, and R that of the values of e^eps. The "
+    "letters with q = 0 have the mass u, and the others have p/q <= R. So E_gamma = u for "
+    "gamma >= R, and E_gamma <= 1 - (1 - u)*gamma/R below that."
 )
 
 
@@ -41,7 +43,7 @@ def composition_blocks(question: Question) -> Iterator[Block]:
 def _line(part: Part) -> Line:
     a, delta, *_ = part.guarantee
     times: Line = [] if part.times == ONE else [", used ", part.times, " times"]
-    return [part.mechanism, ", with ", a, " for e^eps and ", delta, " for delta", *times]
+    return [part.mechanism, ", which is (", logarithm(a), ", ", delta, ")-LDP", *times]
 
 
 def covers_adaptive_choices(evidence: Evidence) -> bool:

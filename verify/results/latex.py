@@ -10,7 +10,7 @@ from flint import fmpq
 
 from verify.arithmetic import Interval, Real, is_infinite, rational, to_text
 from verify.language.parser import parse
-from verify.language.syntax import INFINITY, ONE, STANDARD_OBJECTS, Node, apply, number
+from verify.language.syntax import INFINITY, ONE, STANDARD_OBJECTS, Node, apply, as_typed, number
 from verify.language.vocabulary import CLASSES, QUANTITIES
 from verify.results.notation.symbols import as_decimal, decimal_latex, symbol, upright
 from verify.results.notation.tidy import tidy
@@ -127,7 +127,7 @@ class _Printer:
 
     def product(self, first: Node, second: Node) -> str:
         left, right = self.operand(first, _SIGN), self.operand(second, _PRODUCT)
-        if right[0].isdigit() or right.startswith(r"\frac"):
+        if right[0].isdigit() or right.startswith(r"\frac") or left.endswith(r"\ldots"):
             return rf"{left} \cdot {right}"
         has_word = left.endswith("}") and re.search(r"\\(mathrm|text)\{[^{]*$", left)
         return left + (r"\, " if has_word or right.startswith(r"\mathrm") else " ") + right
@@ -157,7 +157,8 @@ class _Printer:
             return self.filled(template, word, args, breaks)
         head = "\\" + word if word in (*_FUNCTIONS, "exp", "min", "max") else upright(word)
         if word in ("min", "max"):
-            return head + _bracketed(r",\; ".join(map(self, args)), breaks, (r"\{", r"\}"))
+            comma = r",\allowbreak\; " if breaks else r",\; "
+            return head + _bracketed(comma.join(map(self, args)), breaks, (r"\{", r"\}"))
         return head + _bracketed(", ".join(map(self, args)), breaks)
 
     def filled(self, template: str, word: str, args: tuple[Node, ...], breaks: bool) -> str:
@@ -182,7 +183,7 @@ class _Printer:
 
     def leaf(self, node: Node) -> str:
         if node.op in ("name", "object", "row"):
-            text = node.text.removeprefix("row ")
+            text = as_typed(node) if node.op == "row" else node.text
             return symbol(text) or (f"[{upright(text)}]" if " " in text else upright(text))
         if node.op == "decimal":
             return decimal_latex(node.text)

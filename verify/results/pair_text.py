@@ -7,7 +7,7 @@ from verify.checker.points import Dual
 from verify.language.syntax import ONE, Node, apply, name
 from verify.reductions.pair_problem.program import FIRST, LETTER, RATIO, SECOND, Problem, Ratio
 from verify.reductions.pair_problem.terms import Hinge, Power, Term, Weighted, hockey_stick
-from verify.results.document import Block, Line, joined, listed, paragraph
+from verify.results.document import TIMES, Block, Line, joined, listed, paragraph
 from verify.results.dual_text import short, signed_sum
 
 _P, _Q = name("p"), name("q")
@@ -51,11 +51,11 @@ def pair_blocks(problem: Problem, dual: Dual) -> Iterator[Block]:
         *_support(problem),
     )
     rows: list[Line] = [
-        ["the sum of ", _terms(terms), " is at most ", short(bound), "   times ", short(weight)]
+        ["the sum of ", _terms(terms), " is at most ", short(bound), TIMES, short(weight)]
         for weight, (terms, bound) in problem.weighted_limits(found)
     ]
     rows += [
-        ["the sum of ", x, " is 1   times ", short(found.get(key, 0))]
+        ["the sum of ", x, " is 1", TIMES, short(found.get(key, 0))]
         for x, key in ((_P, FIRST), (_Q, SECOND))
     ]
     yield from (paragraph("Over the letters,"), listed(rows))

@@ -91,9 +91,9 @@ def _line(parts: Sequence[str | Node], displays_first: bool) -> str:
 
 
 def _inline(formula: Node) -> str:
-    r"""\frac is set at full size, unless it is of two numbers."""
+    r"""\frac is set at full size, unless it is of two symbols."""
     latex = to_latex(formula, breakable=True)
-    has_fraction = any(part.op == "/" for part in formula.walk())
+    has_fraction = any(part.op == "/" and part.size > 3 for part in formula.walk())
     return "$" + r"\displaystyle " * has_fraction + latex + "$"
 
 

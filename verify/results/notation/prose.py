@@ -11,18 +11,24 @@ from verify.errors import InputError
 from verify.language.parser import parse
 from verify.language.syntax import SIZES, STANDARD_OBJECTS, Node, name
 from verify.results.latex import chained
-from verify.results.notation.symbols import symbol
+from verify.results.notation.symbols import PROBABILITY, symbol
 
-_START = re.compile(r"(?<![\w.'#])(?:\w|(?<!\S)-(?=\w))|\(", re.ASCII)
+_START = re.compile(r"(?<![\w.'#])(?:\w|(?<!\S)-(?=\w))|(?<!\w)\(", re.ASCII)
 _WORD = re.compile(r"-?(?:\d+(?:\.\d+)?(?:e[-+]?\d+)?(?!\w)|\w+(?:'+(?!\w))?)?", re.ASCII)
 _OPERATOR = re.compile(r" (?:[-+*/@=<>]|[<>=]=) |[*/^]")
-_WORDS = ("a", "A", "I", "z3", *SIZES)  # alone, these are no symbols
+_WORDS = ("a", "I", "z3", *SIZES)  # alone, these are no symbols
+_ARTICLE = re.compile(r"(?:^|[.:;] )A ")
+# What prose writes and the language does not: a probability, and a measure with no arguments.
+_ATOM = re.compile(rf"\b(?:{PROBABILITY}|(?:chi2|H2|TV|KL|Dmax|eta_[A-Z]+)\b(?!\())")
 
 
 def with_formulas(text: str) -> Iterator[str | Node]:
     done = position = 0
+    articles = {found.end() - 2 for found in _ARTICLE.finditer(text)}
     while start := _START.search(text, position):
         position = start.end()
+        if start.start() in articles:
+            continue
         for end in reversed(list(_ends(text, start.start()))):
             if formula := _formula(text[start.start() : end]):
                 yield from (text[done : start.start()], formula)
@@ -61,8 +67,10 @@ def _formula(text: str) -> Node | None:
 
 
 def _read(text: str) -> Node | None:
+    atoms = {atom: f"atom{n}_" for n, atom in enumerate(_ATOM.findall(text))}
     with suppress(InputError):
-        return chained(parse(text))
+        found = chained(parse(_ATOM.sub(lambda atom: atoms[atom[0]], text)))
+        return found.substitute({key: name(atom) for atom, key in atoms.items()})
     return None
 
 

@@ -20,6 +20,7 @@ _LETTERS = {
 _SIGNS = {"...": r"\cdots", "⋮": r"\vdots", "chi2": r"\chi^{2}", "H2": "H^{2}", "Dmax": r"D_{\max}"}
 _NAME = re.compile(r"([A-Za-z]+)(?:_?([0-9]+)|_([A-Za-z0-9]+))?('*)")
 _SHAPE = re.compile(r"([a-z])(\([a0-9/, ]+\))")  # the weight of a column, as in w(1, 1/a)
+PROBABILITY = r"[KPQR]{1,2}\([A-Za-z](?:\|[A-Za-z])?\)"  # as in KP(B) and K(y|x)
 _TEXT_ESCAPES = str.maketrans(
     {special: "\\" + special for special in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
@@ -53,6 +54,8 @@ def symbol(text: str) -> str | None:
     """gamma1 is a Greek letter with a subscript. None for a name that is no letter."""
     if text in _SIGNS:
         return _SIGNS[text]
+    if re.fullmatch(PROBABILITY, text):
+        return text.replace("|", r" \mid ")
     if shape := _SHAPE.fullmatch(text):
         return f"{shape[1]}_{{{shape[2]}}}"
     if not (match := _NAME.fullmatch(text)) or not (letter := _letter(match[1])):

@@ -34,6 +34,8 @@ def _of_signs(op: str, args: tuple[Node, ...]) -> Node | None:
     last = args[-1]
     if op in ("+", "-") and _is_negative(last):
         return apply("-" if op == "+" else "+", args[0], _negative(last))
+    if op == "neg" and last.op == "-":
+        return tidy(apply("-", *last.args[::-1]))
     return last.args[0] if op == last.op == "neg" else None
 
 

@@ -16,7 +16,8 @@ def width(node: Node) -> float:
     """In characters, roughly."""
     op, parts = node.op, list(map(width, node.args))
     if not parts:
-        return 1.3 if node.op != "number" and symbol(node.text) else len(node.text)
+        is_letter = node.op != "number" and "(" not in node.text and symbol(node.text)
+        return 1.3 if is_letter else len(node.text) * (0.6 if "(" in node.text else 1)
     if op == "/" or (op == "list" and node.args[0].op == "list"):
         return 1 + max(parts)
     if op in ("exp", "^"):
@@ -25,7 +26,7 @@ def width(node: Node) -> float:
         return sum(parts) + 2 * sum(arg.op in ("+", "-") for arg in node.args)
     if op in ("+", "-", "neg", "@", "sqrt", *RELATIONS):
         return sum(parts) + 2.3 * (op != "@")
-    return sum(parts) + len(parts) + min(len(op), 4) + 1
+    return sum(parts) + len(parts) + min(len(op), 4) + 2
 
 
 def abbreviated(node: Node, taken: Collection[str]) -> list[Node]:
