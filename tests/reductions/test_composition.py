@@ -141,4 +141,4 @@ def test_classes_compose_and_the_scope_says_when_adaptively(claim, given, is_ada
 
 def test_the_proof_names_each_pair():
     proof = verify.check("ldp(n*eps, 0, of=joint(K, times=n))", "ldp(eps)").proof()
-    assert "K, with exp(eps) for e^eps and 0 for delta, used n times" in proof
+    assert "K, which is (eps, 0)-LDP, used n times" in proof

@@ -9,6 +9,7 @@ import verify
 from verify.arithmetic import INF, log
 from verify.language.evaluate import constant
 from verify.language.parser import parse
+from verify.language.syntax import name
 from verify.results.document import paragraph, typeset
 from verify.results.latex import to_latex
 from verify.results.notation.symbols import escape_text, math_text
@@ -31,6 +32,7 @@ from verify.results.notation.widths import LINE, abbreviated, width
         ("0.707971 + 0.00001^n + 1/128", r"0.707971 + (10^{-5})^{n} + \frac{1}{128}"),
         ("tanh(x)^2*log(x)^a", r"\tanh^{2}(x) (\log(x))^{a}"),
         ("-((-(d - 1))^n - 1)", "1 - (1 - d)^{n}"),
+        (name("row 2"), r"[\text{row 2}]"),
         ("minp(Q)*x", r"\min(Q) x"),
         ("0 <= gamma_1 < my_rate", r"0 \leq \gamma_{1} < \mathrm{my\_rate}"),
         ("[[1, 0], [p, 1 - p]]", r"\begin{pmatrix} 1 & 0 \\ p & 1 - p \end{pmatrix}"),

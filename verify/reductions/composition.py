@@ -39,7 +39,7 @@ from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 
 LEMMAS = {
     "dominating-pairs": "Any two rows of an (eps, delta)-LDP mechanism are a post-processing of "
-    "the quaternary pair, (delta, e^eps l, l, 0) and its reverse, where l = (1 - delta)/(e^eps + "
+    "the quaternary pair, (delta, e^eps*l, l, 0) and its reverse, where l = (1 - delta)/(e^eps + "
     "1). So any two outputs of a composition are a post-processing of the product of those pairs, "
     "even if each mechanism is chosen after the earlier outputs, and no divergence between them "
     "exceeds that of the product."

@@ -1,6 +1,7 @@
 """What all figures share. Series differ in dash and marker as well as colour, so grey will do."""
 
 import io
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -71,6 +72,7 @@ def render(axes: Axes, kind: str) -> bytes:
     stream, figure = io.BytesIO(), axes.get_figure(root=True)
     assert figure
     undated = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}[kind]
+    logging.getLogger("fontTools.ttLib").setLevel(logging.ERROR)  # it warns of the fonts' dates
     with paper_style():
         figure.savefig(stream, format=kind, dpi=200, metadata=undated)
     return stream.getvalue()
