@@ -117,7 +117,7 @@ def _at_a_point(evidence: Evidence, goal: int) -> Iterator[Block]:
     if is_claim and finding.question.coordinates:
         yield paragraph(_ONE_POINT)
     yield from point_blocks(finding)
-    if finding.question.larger:
+    if finding.question.larger and finding.question.larger.op != "number":
         yield paragraph(
             "On the other side, ", apply(">=", finding.question.larger, short(finding.bound)), "."
         )

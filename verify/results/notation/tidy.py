@@ -8,7 +8,7 @@ _HALF = number(1).value / 2
 
 
 def tidy(node: Node) -> Node:
-    if node.is_data or not node.args or node.kind:
+    if node.is_data or not node.args:
         return node
     args = tuple(map(tidy, node.args))
     found = _of_powers(node.op, args) or _of_signs(node.op, args)
