@@ -35,7 +35,8 @@ def slopes(term, p, q):
     return along[0] / (p * step), along[1] / (q * step)
 
 
-def search(term, mechanism, on_inputs, outputs=OUTPUTS, starts=10):
+def search(term, mechanism, on_inputs, outputs=OUTPUTS, enough=-np.inf):
+    """Ten starts, and more while the best is not enough: HiGHS breaks ties by its version."""
     rng, best = np.random.default_rng(0), -np.inf
     p, q = cp.Variable(INPUTS, nonneg=True), cp.Variable(INPUTS, nonneg=True)
     k = cp.Variable((INPUTS, outputs if callable(mechanism) else 3), nonneg=True)
@@ -44,7 +45,9 @@ def search(term, mechanism, on_inputs, outputs=OUTPUTS, starts=10):
     choose_inputs = cp.Problem(cp.Maximize(for_p @ p + for_q @ q), allowed)
     rules = mechanism(k) if callable(mechanism) else [k == np.array(mechanism)]
     choose_k = cp.Problem(cp.Maximize(cp.sum(cp.multiply(for_k, k))), [cp.sum(k, 1) == 1, *rules])
-    for _ in range(starts):
+    for start in range(100):
+        if start >= 10 and best >= enough:
+            break
         for_p.value, for_q.value = rng.normal(size=(2, INPUTS))
         choose_inputs.solve(cp.HIGHS)
         u, v = slopes(term, *rng.dirichlet([1] * k.shape[1], 2))
@@ -87,7 +90,8 @@ PML, FLOORS = ["pml(log(2), 0.1)", "inputs == 4"], ["minp(P) >= 0.1", "minp(Q) >
 )  # fmt: skip
 def test_column_shapes(objective, given, mechanism, on_inputs):
     exact = float(verify.worst_case(objective, given))
-    assert 0.98 * exact <= search(TERMS[objective], mechanism, on_inputs) <= exact + 1e-6
+    found = search(TERMS[objective], mechanism, on_inputs, enough=0.98 * exact)
+    assert 0.98 * exact <= found <= exact + 1e-6
 
 
 def test_two_outputs():

@@ -38,6 +38,7 @@ FORMULAS = [
     "variance(Q, K) + variance(P, K, [[1, 0, 2]])",
     "-TV(P, Q)^2 - (1 - TV(P, Q))/(2/3) + (-TV(P, Q))^3 + 2^-TV(P, Q) + (TV(P, Q)^2)^(1/3)",
     "tanh(TV(P, Q)) + cosh(1) - sinh(2) + sqrt(2) + abs(-e) + min(1, e) * max(1, log(3), 0)",
+    "Phi(TV(P, Q)) + phi(TV(P, Q)) + probit(TV(KP, KQ)) + GDP(KP, KQ) + zCDP(KP, KQ)",
     "ceil(5*TV(P, Q)) + 3*floor(-5*TV(P, Q)) + floor(2*TV(P, Q))",
 ]
 
