@@ -15,7 +15,7 @@ from verify.arithmetic import Interval, Number, below, maximum
 from verify.checker.witness import admit, broken_goal
 from verify.errors import Rejected
 from verify.language.evaluate import Scope
-from verify.language.statement import Statement
+from verify.language.statement import Point, Statement
 from verify.language.syntax import Node
 from verify.model.instance import Instance
 
@@ -127,13 +127,18 @@ class Evidence:
     @property
     def upper(self) -> Number | None:
         """For an objective: a value that nothing the hypotheses allow exceeds."""
-        from verify.checker import sizes
-
         bounds = {_key(f.point): f.upper for f in self.findings}
         with suppress(KeyError):
-            if points := sizes.covering_points(self.questions[0]):
+            if points := self.covering_points:
                 return maximum(*(bounds[_key(point)] for point in points))
         return None
+
+    @cached_property
+    def covering_points(self) -> list[Point] | None:
+        """For an objective: points whose largest upper bound is an upper bound overall."""
+        from verify.checker.sizes import covering_points
+
+        return covering_points(self.questions[0])
 
     @property
     def lemmas(self) -> dict[str, str]:

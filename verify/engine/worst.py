@@ -6,7 +6,6 @@ from flint import fmpq
 
 from verify.arithmetic import Number, below, is_infinite
 from verify.checker.evidence import Evidence
-from verify.checker.sizes import covering_points
 from verify.checker.witness import admit
 from verify.engine.attempts import offer, try_point
 from verify.engine.coverage import refuse_uncovered
@@ -41,7 +40,7 @@ def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
 
 def _close(evidence: Evidence, effort: Effort) -> list[str]:
     """Bring the two bounds together, or say what was tried."""
-    statement, points = evidence.statement, covering_points(evidence.questions[0])
+    statement, points = evidence.statement, evidence.covering_points
     for point in points or ():
         try_point(evidence, 0, point)
     if not evidence.example:

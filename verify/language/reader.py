@@ -79,7 +79,8 @@ def _read(
 
     @cache
     def resolved(formula: Node) -> Node:
-        return expanded(formula).substitute(definitions)
+        relation = expanded(formula)
+        return relation if is_constant(relation) else relation.substitute(definitions)
 
     def open_relations(group: Iterable[Condition]) -> dict[Node, None]:
         checked = (Condition(resolved(c.relation), c.complaint) for c in dict.fromkeys(group))
@@ -120,10 +121,10 @@ def _definitions_and_domains(
     measured = {n for f in written for n in f.names} - arguments if is_claim else set()
     definitions = defined_names([c.relation for c in stated], measured, {})
     defined = [formula.substitute(definitions) for formula in written]
-    defined = [formula for formula in defined if not _names_an_object(formula)]
+    relations = defined[len(written) - len(stated) :]
+    defined = [formula for formula in defined if not _is_its_own_definition(formula)]
     natural = [c for formula in defined for c in conditions(formula)]
     named = dict.fromkeys(n for f in written for n in f.names)
-    relations = [c.relation.substitute(definitions) for c in stated]
     usual = list(by_name([n for n in named if n not in definitions], relations))
     implied = [n for c in usual for n in c.relation.names]
     alphabets = infer_alphabets(list(map(expanded, defined)), dict.fromkeys([*named, *implied]))
@@ -146,9 +147,10 @@ def _between_numbers(goal: Node) -> Node:
     return apply("==", apply("TV", *goal.args), ZERO)
 
 
-def _names_an_object(formula: Node) -> bool:
-    """Whether it is L == [...] with L replaced. The object is checked where it is used."""
-    return compares_objects(formula) and formula.args[0] is formula.args[1]
+def _is_its_own_definition(formula: Node) -> bool:
+    """Whether it is L == [...] or t == 1/2 with the name replaced. An object is checked in use."""
+    is_trivial = formula.op == "==" and formula.args[0] is formula.args[1]
+    return is_trivial and (compares_objects(formula) or formula.args[0].op == "number")
 
 
 def _mentions(group: Iterable[Condition], size: str) -> bool:

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from flint import fmpq
@@ -23,6 +23,7 @@ _NO_OBJECTS: frozenset[str] = frozenset()
 _BINDERS = ("Df", "eta_f")  # their first argument is a function of x
 _COPIES = {"product of copies": "product", "joint of copies": "joint"}
 OPERATIONS = ("@", "mixture", "product", "joint", *_COPIES)  # from objects to an object
+_OF_OBJECTS = frozenset(["object", "row", "list", *OPERATIONS])
 OVER_PAIRS = ("between_rows", "against_prior")  # the largest value of a formula in A and B
 
 
@@ -34,7 +35,8 @@ class Node:
     """
 
     __slots__ = (
-        "args", "depth", "is_data", "kind", "names", "objects", "op", "size", "text", "value"
+        "_parts", "args", "depth", "is_data", "kind", "names", "objects", "op", "size", "text",
+        "value",
     )  # fmt: skip
 
     names: tuple[str, ...]  # the parameters and sizes in the formula, in order of appearance
@@ -48,7 +50,8 @@ class Node:
         self.op, self.args, self.text, self.value = op, args, text, value
         self.is_data = op == "list" and all(a.op == "number" or a.is_data for a in args)
         self.depth, self.size, self.names, self.objects = 1, 1, (), _NO_OBJECTS
-        self.kind = _kind(op, args, value)
+        self.kind = _kind(op, args, value) if op in _OF_OBJECTS else None
+        self._parts: tuple[Node, ...] | None = None
         if op == "object":
             self.objects = frozenset([text])
         elif op == "name":
@@ -57,13 +60,19 @@ class Node:
             self._inherit(args)
 
     def _inherit(self, args: tuple["Node", ...]) -> None:
-        sizes = [arg.size for arg in args]
-        self.depth = 1 + max([arg.depth for arg in args])
-        self.size = max(sizes) if self.op == "list" else 1 + sum(sizes)
-        if names := [name for arg in args for name in arg.names]:
+        names: list[str] = []
+        for arg in args:  # one pass, as reading a statement is mostly this
+            self.size += arg.size
+            if arg.depth >= self.depth:
+                self.depth = arg.depth + 1
+            if arg.objects:
+                self.objects |= arg.objects
+            names += arg.names
+        if self.op == "list":
+            self.size = max(arg.size for arg in args)
+        if names:
             free = [name for name in names if name != "x"] if self.op in _BINDERS else names
             self.names = tuple(dict.fromkeys(free))
-        self.objects = _NO_OBJECTS.union(*[arg.objects for arg in args])
         if self.depth > MAX_DEPTH or self.size > MAX_NODES:
             raise InputError(
                 f"The formula {self.text[:40]}... is too large: the limits are {MAX_DEPTH} "
@@ -80,17 +89,17 @@ class Node:
     def __hash__(self) -> int:
         return hash(self.text)
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> tuple["Node", ...]:
         """Every subformula, from left to right, each before its arguments.
 
         Data is one leaf, and what is measured between two rows is left out: it has no value alone.
         """
-        stack = [self]
-        while stack:
-            node = stack.pop()
-            yield node
-            if not node.is_data:
-                stack += reversed(node.args[node.op in OVER_PAIRS :])
+        if self._parts is None:
+            parts: list[Node] = []
+            for arg in () if self.is_data else self.args[self.op in OVER_PAIRS :]:
+                parts += arg.walk()
+            self._parts = tuple(parts)  # without itself, which would make a cycle
+        return self, *self._parts
 
     def rewrite(self, replace: Callable[["Node"], "Node | None"]) -> "Node":
         """The formula with each outermost subformula that `replace` answers for replaced."""
@@ -157,12 +166,12 @@ def _kind(op: str, args: tuple[Node, ...], value: Any) -> str | None:
         return MECHANISM if args[0].op == "list" else DISTRIBUTION
     if op.startswith("joint"):
         return MECHANISM
-    return args[op == "mixture"].kind if op in OPERATIONS else None
+    return args[op == "mixture"].kind
 
 
 def apply(op: str, *args: Node) -> Node:
     """An operation in canonical form: rational constants are folded, and E(1, ..) is TV."""
-    if (folded := _fold(op, args)) is not None:
+    if op in _FOLDED and (folded := _fold(op, args)) is not None:
         return number(folded)
     if op == "^" and args[0].text == "exp(1)":
         op, args = "exp", args[1:]
@@ -198,7 +207,7 @@ def _text(op: str, args: tuple[Node, ...]) -> str:
 
 
 def _fold(op: str, args: tuple[Node, ...]) -> fmpq | None:
-    if op not in _FOLDED or any(arg.op != "number" for arg in args):
+    if args[0].op != "number" or args[-1].op != "number":
         return None
     values = [arg.value for arg in args]
     if op == "neg":

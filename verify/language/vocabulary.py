@@ -270,4 +270,5 @@ LOSSES = ("loss", "worst_loss", "variance")  # the quantities that are to be mad
 
 def quantities(formula: Node) -> list[Node]:
     """The distinct quantities in a formula, in order of appearance."""
-    return list(dict.fromkeys(node for node in formula.walk() if node.op in QUANTITIES))
+    found = [node for node in formula.walk() if node.op in QUANTITIES] if formula.args else []
+    return list(dict.fromkeys(found)) if found[1:] else found

@@ -44,7 +44,12 @@ class Linear:
         return self * -1
 
     def __sub__(self, other: Any) -> "Linear":
-        return self + -other
+        if not isinstance(other, Linear):
+            return Linear(self.coefficients, self.constant - other)
+        merged = dict(self.coefficients)
+        for variable, c in other.coefficients.items():
+            merged[variable] = merged[variable] - c if variable in merged else -c
+        return Linear(merged, self.constant - other.constant)
 
     def __rsub__(self, other: Any) -> "Linear":
         return -self + other

@@ -174,7 +174,7 @@ def _question(statement: Statement, smaller: Node, larger: Node | None, strict: 
     levels = tuple(q for q in lifted if q not in [target.formula for target in from_below])
     if not larger:  # an objective has no coordinates to range over
         bounded, levels = bounded | set(levels), ()
-    facts = _facts(statement, levels)
+    facts = _facts(statement, levels) if levels else plain
     sides = [smaller, *([larger] if larger else [])]
     targets = [target for side in sides for target in _targets(side, bounded, statement, facts)]
     from_below = [t._replace(view=view_of(t.formula, statement, facts)) for t in from_below]
