@@ -9,6 +9,7 @@ from flint import fmpq
 
 from verify.arithmetic import INF, Number, is_infinite, minimum, total
 from verify.language.syntax import Node
+from verify.lazy import late
 from verify.reductions import coefficients
 from verify.reductions.facts import Facts, as_hockey_stick
 from verify.reductions.reduction import Maximise, Value
@@ -34,6 +35,14 @@ def shrunk(before: Number, factor: Number, least: Number) -> Number:
     return least + factor * (before - least)
 
 
+def _at_numbers(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Iterator[Number]:
+    """The exact curve is too slow for the many points of a claim with coordinates."""
+    has_coordinates = facts.parameters or any(quantity == bound for quantity, bound in facts.upper)
+    limited = (quantity for quantity, _ in (*facts.on_inputs.upper, *facts.on_inputs.compound))
+    if not has_coordinates and any(q.op not in ("TV", "E", "Dmax") for q in limited):
+        yield from late("verify.reductions.two_inputs", "bounds")(target, facts, value, maximise)
+
+
 def bounds(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Iterator[Number]:
     def after(divergence: Node) -> Number:
         before = minimum(*map(value, _budgets(divergence, facts)))
@@ -45,6 +54,7 @@ def bounds(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Iter
         is_smooth = coefficients.is_smooth(divergence, value)
         return shrunk(before, coefficients.largest(is_smooth, facts, value, maximise), least)
 
+    yield from _at_numbers(target, facts, value, maximise)
     if not applies(target, facts):
         return
     if target.op == "Renyi":

@@ -10,6 +10,7 @@ from verify.reductions.capacity import CapacityProgram
 from verify.reductions.design.task import DesignProgram
 from verify.reductions.pair_problem.program import PairProgram
 from verify.reductions.program import Program, Solution
+from verify.reductions.two_inputs import TwoInputProgram
 from verify.solvers.simplex import Infeasible, Simplex, is_small, rounded, simplex
 
 
@@ -27,6 +28,10 @@ def solve(program: Program) -> Solution:
         from verify.solvers.capacity import solve_capacity
 
         return solve_capacity(program)
+    if isinstance(program, TwoInputProgram):
+        from verify.solvers.two_inputs import solve_two_inputs
+
+        return solve_two_inputs(program.posed)
     program = program.map(rounded)
     variables = list(program.ceilings)
     if is_small(program):

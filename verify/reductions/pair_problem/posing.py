@@ -70,7 +70,7 @@ def limit(form: Affine, bound: Number, pair: Pair, value: Value) -> Limit:
     return Limit([(sign, hockey_stick(exp(level), *sides))], sign * delta)
 
 
-def _objective(form: Affine, pair: Pair, value: Value) -> tuple[Weighted | Ratio, Finish]:
+def objective_of(form: Affine, pair: Pair, value: Value) -> tuple[Weighted | Ratio, Finish]:
     (weight, divergence), constant = form.summands[0], value(form.constant)
     if divergence.op not in ("Renyi", "Dmax"):
         terms, constant = _summed(form, pair, value)
@@ -111,7 +111,7 @@ def posed(
 ) -> Posed:
     """A condition that cannot be read at this point is left out."""
     value, limits, support = at_a_point(value), {}, (_ZERO, _ZERO)
-    objective, finish = _objective(form, pair, value)
+    objective, finish = objective_of(form, pair, value)
     for name, condition, bound, is_inherited in given:
         with suppress(Undecidable, Undefined, ZeroDivisionError):
             found = limit(condition, value(bound), pair, value)

@@ -18,6 +18,7 @@ from verify.reductions.coefficients import given_bounds
 from verify.reductions.facts import Facts
 from verify.reductions.program import Solution
 from verify.reductions.reduction import Value
+from verify.reductions.two_inputs import TwoInputProgram
 from verify.solvers.witnesses import events
 from verify.solvers.witnesses.columns import (
     matrix,
@@ -103,6 +104,11 @@ def staged(first: Instance, facts: Facts, value: Value) -> Iterator[Instance]:
 def of_contracted(
     target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
 ) -> Iterator[Instance]:
-    """Smooth divergences contract least between inputs that are nearly equal."""
+    """The solved pairs, and nearly equal inputs, between which divergences contract least."""
+    for solution in solutions:
+        if isinstance(solution.program, TwoInputProgram):
+            masses, rows = tuple(solution.values.values()), solution.program.posed.rows
+            columns = [c for c in zip(*rows, strict=True) if any(c) or K.text in facts.objects]
+            yield in_roles(matrix(columns), masses[: len(rows)], masses[len(rows) :])
     for found in worst_rows(facts, value, solutions) if contracted.applies(target, facts) else ():
         yield from with_inputs(found, _EVER_CLOSER)
