@@ -6,7 +6,7 @@ one inequality for each column gives:
 
 * top + (N - 1) bottom <= N <= (N - 1) top + bottom, for every mechanism.
 * top is at most the number of outputs, as no entry is above 1.
-* What each privacy class adds, which its own module proves.
+* What each privacy class adds, which its own module proves, and what `priors` adds.
 * For a cascade, what `stage_totals` draws from its two stages.
 
 A square matrix with one value on its diagonal and another off it attains each optimum. With no N
@@ -21,7 +21,7 @@ from verify.arithmetic import INF, Number, is_infinite, log, minimum
 from verify.language.syntax import K, Node, apply
 from verify.privacy.guarantee import LinearOnTotals
 from verify.privacy.leakage import WithinLeakage
-from verify.reductions import stage_totals
+from verify.reductions import priors, stage_totals
 from verify.reductions.facts import Facts, numbered, with_number
 from verify.reductions.program import Constraint, Linear, Program
 from verify.reductions.reduction import Maximise, Reduction, Value
@@ -60,11 +60,18 @@ def _constraints(
     else:
         ceiling = minimum(INF, *_largest_ratios(facts, value))
         found = [] if is_infinite(ceiling) else [Constraint("LDP", top - bottom * ceiling)]
+    highs, lows = priors.on_totals(facts, value)
+    found += (
+        Constraint(with_number("posterior over prior", i), top - a) for i, a in enumerate(highs)
+    )
+    found += (
+        Constraint(with_number("prior over posterior", i), b - bottom) for i, b in enumerate(lows)
+    )
     found += [
         Constraint("top is at least 1", 1 - top),
         Constraint("bottom is at most 1", bottom - 1),
     ]
-    return found, ceiling
+    return found, highs[0] if highs and is_infinite(ceiling) else ceiling
 
 
 def _stated(top: Linear, bottom: Linear, facts: Facts, value: Value) -> Iterator[Constraint]:
@@ -123,12 +130,19 @@ def _is_exact(target: Node, facts: Facts) -> bool:
     return alone and unsized and bool(facts.inputs) and not facts.overlaps
 
 
+def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
+    has_prior = any(map(priors.limits_by_prior, (facts, *facts.stages)))
+    return (stage_totals.LEMMAS if _has_stages(facts) else {}) | (
+        priors.LEMMAS if has_prior else {}
+    )
+
+
 COLUMN_TOTALS = Reduction(
     "column totals",
     LEMMAS,
     lambda target, facts: target in (LEAKAGE, _LESS_DOEBLIN),
     _bound,
     _is_exact,
-    lambda target, facts: stage_totals.LEMMAS if _has_stages(facts) else {},
+    _lemmas,
 )
 REDUCTIONS = (COLUMN_TOTALS,)

@@ -1,8 +1,9 @@
 """Mutual information, over a class of mechanisms or for a given one.
 
-It is the mean over the outputs of KL(posterior, prior), and the mean over the inputs of
-KL(row, KP). So it is at most the largest of either. It is also at most the leakage, and eta_KL
-times the entropy log N. A proof for all parameters gets the first two by chaining.
+It is the mean over the outputs of KL(posterior, prior). It is also the least, over R, of the mean
+over the inputs of KL(row, R), where R may be KP or the mean row. So it is at most the largest of
+each. It is also at most the leakage, and eta_KL times the entropy log N. A proof for all
+parameters gets the others by chaining.
 """
 
 from collections.abc import Iterator
@@ -10,8 +11,8 @@ from contextlib import suppress
 
 from verify.arithmetic import Number, log, minimum
 from verify.errors import Undecidable, Undefined
-from verify.language.syntax import KP, KQ, ROWS, K, Node, apply
-from verify.reductions import coefficients, column_totals
+from verify.language.syntax import KP, KQ, ONE, ROWS, K, Node, apply
+from verify.reductions import coefficients, column_totals, mixed_rows
 from verify.reductions.capacity import LEMMAS as CAPACITY_LEMMAS
 from verify.reductions.capacity import CapacityProgram
 from verify.reductions.f_divergence import F_DIVERGENCE
@@ -21,9 +22,15 @@ from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 
 LEMMAS = {
     "mean-of-posteriors": "Mutual information is the mean, over the outputs, of the KL divergence "
-    "from the posterior to the prior."
+    "from the posterior to the prior. It is at most the largest from a row to any one distribution."
 }
 POSTERIOR_KL = apply("KL", *ROWS)
+
+
+def _from_the_mean_row(inputs: Node) -> Node:
+    """The mean row is 1/N of any one row, and otherwise an output."""
+    weight = apply("/", ONE, inputs)
+    return apply("KL", KP, apply("mixture", weight, KP, apply("-", ONE, weight), KQ))
 
 
 def _of_the_class(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Iterator[Number]:
@@ -33,6 +40,8 @@ def _of_the_class(target: Node, facts: Facts, value: Value, maximise: Maximise) 
         yield coefficients.largest(True, facts, value, maximise) * log(value(facts.inputs))
     if not is_symbolic(facts, value):
         yield F_DIVERGENCE.bound(apply("KL", KP, KQ), facts.on_mechanism, value, maximise)
+        if facts.inputs:
+            yield from mixed_rows.bounds(_from_the_mean_row(facts.inputs), facts, value)
         with suppress(Undecidable, Undefined):
             yield Posteriors(target.args[0], facts).bound(POSTERIOR_KL, value, maximise)
 

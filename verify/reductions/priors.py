@@ -19,7 +19,8 @@ from verify.reductions.reduction import Value
 
 LEMMAS = {
     "bayes": "The posterior after y is K(y|x)/KP(y) times the prior P at x. So if P has full "
-    "support, a bound on that ratio holds for every input, and between M or m and KP(B) = r."
+    "support, a bound on that ratio holds for every input, and it can be summed over outputs. "
+    "r stands for KP(B)."
 }
 RISE, FALL = apply("Dmax", *ROWS), apply("Dmax", *ROWS[::-1])
 
@@ -72,21 +73,29 @@ def mass_constraints(
             yield Constraint(name, least_output_mass(floor, n, event.mean, event.bottom) - r)
 
 
-def _ratio_constraints(
-    prior: Node, facts: Facts, value: Value, on_inputs: bool
-) -> Iterator[Constraint]:
-    for measure, label in ((RISE, "posterior over prior"), (FALL, "prior over posterior")):
-        bounds = (bound for part, bound in limits_by_prior(facts)[prior] if part == measure)
-        for index, a in enumerate(value(apply("exp", bound)) for bound in bounds):
-            for event, r in () if is_infinite(a) else sides(prior, facts, on_inputs):
-                excess = event.top - r * a if measure == RISE else r - event.bottom * a
-                yield Constraint(f"{with_number(label, index)} on {event.name}", excess)
+def _ratios(prior: Node, facts: Facts, value: Value) -> Iterator[tuple[str, bool, Number]]:
+    """Each limit's name, whether it is on the rise, and e^s. The prior must have full support."""
+    if any(c >= 0 if strict else c > 0 for c, strict in _floors(prior, facts, value)):
+        for measure, label in ((RISE, "posterior over prior"), (FALL, "prior over posterior")):
+            bounds = (bound for part, bound in limits_by_prior(facts)[prior] if part == measure)
+            for index, a in enumerate(value(apply("exp", bound)) for bound in bounds):
+                yield from (
+                    () if is_infinite(a) else [(with_number(label, index), measure == RISE, a)]
+                )
 
 
 def constraints(facts: Facts, value: Value, on_inputs: bool) -> Iterator[Constraint]:
-    """For each prior that certainly has full support."""
     for index, prior in enumerate(limits_by_prior(facts)):
-        if any(c >= 0 if strict else c > 0 for c, strict in _floors(prior, facts, value)):
-            arguments = prior, facts, value, on_inputs
-            for name, excess, _ in (*_ratio_constraints(*arguments), *mass_constraints(*arguments)):
-                yield Constraint(with_number(name, index), excess)
+        found = [
+            Constraint(f"{label} on {e.name}", e.top - r * a if rises else r - e.bottom * a)
+            for label, rises, a in _ratios(prior, facts, value)
+            for e, r in sides(prior, facts, on_inputs)
+        ]
+        found += mass_constraints(prior, facts, value, on_inputs) if found else ()
+        yield from (Constraint(with_number(name, index), excess) for name, excess, _ in found)
+
+
+def on_totals(facts: Facts, value: Value) -> tuple[list[Number], list[Number]]:
+    """Summing over all the outputs bounds `top` from above and `bottom` from below."""
+    found = [x for prior in limits_by_prior(facts) for x in _ratios(prior, facts, value)]
+    return [a for _, rises, a in found if rises], [1 / a for _, rises, a in found if not rises]

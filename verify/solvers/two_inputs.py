@@ -37,7 +37,7 @@ def _term(term: Any, p: Floats, q: Floats) -> Floats:
 
 def _summed(terms: Weighted, rows: Floats, logits: Floats) -> Floats:
     p, q = (special.expit(np.stack([t, -t], axis=-1)) @ rows for t in logits)
-    return sum((float(w) * _term(term, p, q).sum(axis=-1) for w, term in terms), np.float64(0))
+    return np.sum([float(w) * _term(term, p, q) for w, term in terms], axis=(0, -1))
 
 
 def _excesses(posed: TwoInputs, logits: Floats) -> Floats:

@@ -34,10 +34,10 @@ from verify.reductions.reduction import Maximise, Value
 from verify.reductions.two_inputs.square import Summand, largest
 
 LEMMAS = {
-    "two-input-letters": "A divergence of the outputs, less multiples of divergences of the inputs, "
-    "is convex in the weights of the input letters at fixed likelihood ratios. So it is largest "
-    "when P and Q have two letters. Any two rows of an LDP mechanism are a post-processing of the "
-    "quaternary pair."
+    "two-input-letters": "A divergence of the outputs, less multiples of divergences of the "
+    "inputs, is convex in the weights of the input letters at fixed likelihood ratios. So it is "
+    "largest when P and Q have two letters. Any two rows of an LDP mechanism are a post-processing "
+    "of the quaternary pair."
 }
 MAX_COLUMNS = 600  # summed over the pairs of rows
 _ZERO, _ONE = fmpq(0), fmpq(1)

@@ -1,0 +1,41 @@
+"""A divergence between mixtures of two rows, or of two outputs, at the dominating pair.
+
+The channel that leads from the dominating pair to the two also leads from each mixture of the one
+pair to the same mixture of the other, and it raises no divergence.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from verify.arithmetic import Number
+from verify.errors import Undecidable, Undefined
+from verify.language.products import pair_of
+from verify.language.syntax import Node
+from verify.language.vocabulary import QUANTITIES
+from verify.model.channels import mix
+from verify.privacy.guarantee import Dominated
+from verify.reductions import coefficients
+from verify.reductions.facts import Facts
+from verify.reductions.pair_problem.conditions import OUTPUTS
+from verify.reductions.pair_problem.posing import mixtures
+from verify.reductions.pair_problem.reading import affine, components
+from verify.reductions.reduction import Value
+
+
+def _applies(divergence: Node) -> bool:
+    form, is_mixed = affine(divergence), any(x.op == "mixture" for x in pair_of(divergence))
+    return bool(form and is_mixed and set(components(form)) <= set(OUTPUTS))
+
+
+def bounds(divergence: Node, facts: Facts, value: Value) -> Iterator[Number]:
+    for guarantee in facts.of(Dominated) if _applies(divergence) else ():
+        with suppress(Undecidable, Undefined):
+            first, second = guarantee.at(value).dominating_rows()
+            sides = (mix(w, first, second) for w in mixtures(divergence, OUTPUTS, value))
+            arguments = [next(sides) if arg.kind else value(arg) for arg in divergence.args]
+            yield QUANTITIES[divergence.op].define(*arguments)
+
+
+def lemmas(divergence: Node, facts: Facts) -> dict[str, str]:
+    is_used = _applies(divergence) and facts.of(Dominated)
+    return {"quaternary": coefficients.LEMMAS["quaternary"]} if is_used else {}
