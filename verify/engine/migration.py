@@ -14,7 +14,7 @@ from verify.errors import Undecidable, Undefined
 from verify.reductions.pair_problem.program import LEMMAS
 from verify.solvers.bounds import propose
 
-_LATER = ("bayes", "capacity", "merged-outputs", "walk")
+_LATER = ("bayes", "capacity", "merged-outputs", "posterior-pair", "walk")
 
 
 def migrated(evidence: Evidence, document: Mapping[str, Any]) -> Mapping[str, Any] | None:

@@ -11,7 +11,7 @@ bounds one of them. This is known of the pair:
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from verify.arithmetic import Number, above, is_infinite, maximum, minimum
@@ -79,8 +79,15 @@ class Posteriors:
         given = event.constraints(self.facts, value, on_k=True, on_inputs=True, with_mean=True)
         (masses, r), _ = priors.sides(self.prior, self.facts, on_inputs=True)
         top, bottom = (masses.top, r) if measure == RISE else (r, masses.bottom)
-        program = event.program(top, given + own_named)
-        return ratio.largest(program, bottom, 0, {"m", *bottom.coefficients}, maximise)
+        program, small = event.program(top, given + own_named), {"m", *bottom.coefficients}
+        lemmas = self._lemmas_on_events
+        return ratio.largest(
+            program, bottom, 0, small, lambda x: maximise(replace(x, lemmas=lemmas))
+        )
+
+    @property
+    def _lemmas_on_events(self) -> dict[str, str]:
+        return priors.LEMMAS | ratio.LEMMAS | event.further_lemmas(K, self.facts)
 
     def bound(self, measure: Node, value: Value, maximise: Maximise) -> Number:
         stated = [value(bound) for part, bound in self.limits if part == measure]
@@ -104,7 +111,7 @@ class Posteriors:
         return rows.joined(measure, bounds, value)
 
     def lemmas(self, measure: Node) -> dict[str, str]:
-        found = LEMMAS | priors.LEMMAS | ratio.LEMMAS | event.further_lemmas(K, self.facts)
+        found = LEMMAS | (self._lemmas_on_events if "Dmax" in measure.text else {})
         for part, reduction in rows.parts(on(INPUTS, measure), facts := self.pair_facts()):
             found |= {**reduction.lemmas, **reduction.further_lemmas(part, facts)}
         return found

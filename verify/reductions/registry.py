@@ -48,6 +48,7 @@ _MODULES: _Modules = (
     ("fixed_divergence", lambda target, facts: _is_smooth(target) and K.text in facts.objects),
     ("f_divergence", lambda target, facts: _is_sum(target)),
     ("input_divergence", lambda target, facts: _is_sum(target)),
+    ("mixed_rows", lambda target, facts: any(arg.op == "mixture" for arg in target.args)),
     ("coefficients", lambda target, facts: _is_coefficient(target)),
     ("column_totals", lambda target, facts: _totals_columns(target)),
     ("information", lambda target, facts: target.op == "MI"),

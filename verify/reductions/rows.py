@@ -6,9 +6,8 @@ same formula of KP and KQ, under the facts about K alone.
 
 from collections.abc import Iterator, Mapping
 
-from verify.arithmetic import INF, Number, maximum, minimum, total
+from verify.arithmetic import INF, Number, maximum, total
 from verify.language.syntax import KP, KQ, K, Node, apply
-from verify.reductions import mixed_rows
 from verify.reductions.facts import Facts, as_contraction
 from verify.reductions.pair_problem import ROW_LEMMAS, has_row_limits
 from verify.reductions.pair_problem.conditions import OUTPUTS
@@ -53,9 +52,6 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     measure, known = measure_of(target), facts.on_mechanism
     assert measure, "the reduction applies"
     bounds = {part: r.bound(part, known, value, maximise) for part, r in parts(measure, known)}
-    bounds = {
-        part: minimum(x, *mixed_rows.bounds(part, known, value)) for part, x in bounds.items()
-    }
     return joined(measure, bounds, value)
 
 
@@ -65,7 +61,6 @@ def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
     assert measure, "the reduction applies"
     for part, reduction in parts(measure, known):
         found |= {**reduction.lemmas, **reduction.further_lemmas(part, known)}
-        found |= mixed_rows.lemmas(part, known)
     return found
 
 

@@ -5,7 +5,7 @@ from functools import reduce
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from verify.arithmetic import Number, Real
+from verify.arithmetic import Number, Real, is_infinite
 from verify.checker.building import negative, total
 from verify.checker.points import Dual, Finding
 from verify.language.parser import parse
@@ -81,6 +81,8 @@ def point_blocks(finding: Finding) -> Iterator[Block]:
     for dual in finding.duals:
         if problem := getattr(dual.program, "problem", None):
             yield from import_module("verify.results.pair_text").pair_blocks(problem, dual)
-        else:
+        elif not dual.program.constraints and not is_infinite(dual.bound):
+            yield from import_module("verify.results.information_text").priced_blocks(dual)
+        elif dual.program.constraints:
             yield from Notation(question.statement.parameters).sum_of_constraints(dual)
     yield paragraph("So ", apply("<=", question.smaller, short(finding.upper)), ".")

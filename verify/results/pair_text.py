@@ -34,7 +34,7 @@ def _written(weight: Number, term: Term) -> tuple[Number, Node]:
     return weight if term.order > 1 else -weight, power
 
 
-def _terms(terms: Weighted) -> Node:
+def written_terms(terms: Weighted) -> Node:
     return _sum([_written(*both) for both in terms])
 
 
@@ -51,7 +51,7 @@ def pair_blocks(problem: Problem, dual: Dual) -> Iterator[Block]:
         *_support(problem),
     )
     rows: list[Line] = [
-        ["the sum of ", _terms(terms), " is at most ", short(bound), TIMES, short(weight)]
+        ["the sum of ", written_terms(terms), " is at most ", short(bound), TIMES, short(weight)]
         for weight, (terms, bound) in problem.weighted_limits(found)
     ]
     rows += [
@@ -72,11 +72,11 @@ def pair_blocks(problem: Problem, dual: Dual) -> Iterator[Block]:
         [" The two sides touch where p/q is ", *joined(touching, " or "), "."] if touching else []
     )
     yield paragraph(
-        "Every letter has ", apply("<=", _terms(objective), above), ".", *where, _CHECKED
+        "Every letter has ", apply("<=", written_terms(objective), above), ".", *where, _CHECKED
     )
     yield paragraph(
         "So the sum of ",
-        _terms(objective),
+        written_terms(objective),
         " is at most ",
         short(problem.sum_of_bounds(found)),
         ".",

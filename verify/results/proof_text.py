@@ -56,8 +56,11 @@ def _evidence(evidence: Evidence) -> Iterator[Block]:
     if evidence.counterexample:
         yield from _counterexample(evidence)
         return
-    if evidence.lemmas:
-        yield from (heading("Reduction"), *lemma_blocks(evidence.lemmas))
+    lemmas = evidence.lemmas
+    if len(evidence.proofs) == len(evidence.questions):  # the points then only show a gap
+        lemmas = {key: text for x in evidence.proofs.values() for key, text in x.lemmas.items()}
+    if lemmas:
+        yield from (heading("Reduction"), *lemma_blocks(lemmas))
     yield from _of_each_inequality(evidence)
 
 

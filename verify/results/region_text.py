@@ -17,6 +17,7 @@ from verify.results.cells import Cell, grouped, survey
 from verify.results.conditions import Describer
 from verify.results.document import Block, Line, heading, joined, paragraph
 from verify.results.dual_text import Notation
+from verify.results.reasons import reason
 
 
 def region_blocks(proof: Proof) -> Iterator[Block]:
@@ -84,9 +85,10 @@ def _bounds(cell: Cell, write: Writer) -> Iterator[Block]:
         yield from notation.sum_of_constraints(
             Dual(vertex.program, vertex.multipliers, vertex.optimum)
         )
-    for formula, _, _, negated in region.question.targets:
+    for target in region.question.targets:
+        formula, _, _, negated = target
         if formula.text in region.bounds:
             value = region.bounds[formula.text]
             bound = logarithm(write(exp(value))) if is_logarithm(formula) else write(value)
-            opening = "So " if region.vertices else "By the lemmas, "
-            yield paragraph(opening, apply(">=" if negated else "<=", formula, bound), ".")
+            opening = ["So "] if region.vertices else reason(target)
+            yield paragraph(*opening, apply(">=" if negated else "<=", formula, bound), ".")

@@ -110,7 +110,7 @@ def _is_mixed(formula: Node) -> bool:
 
 
 def inner(target: Node, facts: Facts) -> Reduction | None:
-    return None if _is_mixed(target) else next(special(target, facts), None)
+    return next(special(target, facts), None)
 
 
 def _is_direct(target: Node, facts: Facts) -> bool:

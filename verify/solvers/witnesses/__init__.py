@@ -31,6 +31,7 @@ _HOMES = {
     "column shapes": ("divergences", "of_outputs"),
     "divergence of the inputs": ("divergences", "of_inputs"),
     "contraction coefficient": ("coefficients", "of_coefficient"),
+    "mixtures of outputs": ("coefficients", "of_mixtures"),
     "column totals": ("totals", "of_totals"),
     "mutual information": ("posteriors", "of_information"),
     "posterior against prior": ("posteriors", "of_posteriors"),

@@ -82,6 +82,13 @@ def of_coefficient(
             yield from staged(candidate, facts, value)
 
 
+def of_mixtures(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    for guarantee in facts.of(Dominated):
+        yield in_roles(_stage(guarantee.at(value)), (_ONE, fmpq(0)), (fmpq(0), _ONE))
+
+
 def staged(first: Instance, facts: Facts, value: Value) -> Iterator[Instance]:
     """The instance, as the first stage of a cascade if there is one.
 

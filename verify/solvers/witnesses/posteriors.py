@@ -23,8 +23,8 @@ from verify.reductions.reduction import Value
 from verify.solvers.witnesses import events, totals
 from verify.solvers.witnesses.roles import in_roles
 
-_MOST_INPUTS = 40
-_DIGITS = (13, 7, 5, 3, 1)  # to which a share is matched
+_MOST_INPUTS = 64
+_DIGITS = range(14, 0, -1)  # to which a share is matched
 
 
 class Cover(NamedTuple):
