@@ -1,9 +1,9 @@
-"""Prove a bound on a hockey-stick divergence under privacy between neighbours, for any distance.
+"""Bound a hockey-stick or max divergence under privacy between neighbours, for any distance.
 
 `reductions.neighbours` gives each event a sequence m = v_0 <= ... <= v_d = M. The proof brings an
 invariant: a formula in `stage` and `least` that bounds v_stage when v_0 is `least`. z3 shows that
 it holds after one step, and that a further step keeps it. So it bounds M by m for every event, and
-the target is at most M - gamma m for one of them.
+for one of them the target is at most M - gamma m, or log((M - delta)/m).
 """
 
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import Number
+from verify.arithmetic import INF, Number, exp, log
 from verify.checker import regions
 from verify.checker.induction import fresh_name, invariant_region, read_invariant
 from verify.checker.proofs import SECONDS, Proof, Unproved
@@ -20,11 +20,13 @@ from verify.checker.regions import Bases, FindBasis, Region, Tightness
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.cases import Branch, each_case
 from verify.checker.symbolic.term import as_logic
-from verify.language.syntax import Node
+from verify.language.syntax import ZERO, Node
 from verify.privacy.classes.dp import Dp
 from verify.reductions import neighbours
+from verify.reductions.facts import is_on_mechanism
 from verify.reductions.hockey_stick import HOCKEY_STICK, objective_of
 from verify.reductions.question import Question, Target
+from verify.reductions.ratio import RATIO
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,10 @@ class Walk:
 
 
 def walk_of(question: Question) -> Walk | None:
-    """The first target that is a hockey stick of the outputs, under privacy between neighbours."""
+    """The first target that one output event attains, under privacy between neighbours."""
     for target in question.targets:
-        if target.reduction is HOCKEY_STICK and objective_of(target.maximised).is_on_outputs:
+        is_ratio = target.reduction is RATIO and target.formula.op == "Dmax"
+        if (is_ratio or target.reduction is HOCKEY_STICK) and is_on_mechanism(target.maximised):
             for guarantee in target.facts.of(Dp):
                 if steps := neighbours.diameter(guarantee, target.facts):
                     return Walk(target, guarantee, steps)
@@ -70,10 +73,23 @@ class _Induction:
         steps, target = self._value(region, self.walk.steps), self.walk.target
         region.branch.assume(most <= self._invariant(region, steps, least))
         region.branch.assume(1 - least <= self._invariant(region, steps, 1 - most))
-        gamma = self._value(region, objective_of(target.maximised).gamma)
-        known = {target.formula.text: most - gamma * least}
+        known = {target.formula.text: self._on_event(region, least, most)}
         region = regions.bounded(self.question, region.branch, region.scope, self.bases, known)
         regions.conclude(region, Tightness(False))
+
+    def _on_event(self, region: Region, least: Number, most: Number) -> Number:
+        """At least the target, if this is its worst event."""
+        if (target := self.walk.target.maximised).op != "Dmax":
+            return most - self._value(region, objective_of(target).gamma) * least
+        excess = most - self._value(region, (*target.args, ZERO)[2])
+        if excess <= 0 or least == 0:
+            return -INF if excess <= 0 else INF
+        if (larger := self.question.larger) and not larger.objects:  # z3 compares powers better
+            with region.branch.reading_the_statement():
+                claimed = region.scope(larger)
+            if excess <= least * exp(claimed):
+                return claimed
+        return log(excess / least)
 
     def _value(self, region: Region, formula: Node) -> Number:
         return self.walk.target.view.value(region.scope)(formula)
@@ -107,7 +123,7 @@ def check(
     find_basis: FindBasis | None = None,
 ) -> Proof:
     if (walk := walk_of(question)) is None:
-        raise Unproved("a walk needs a hockey-stick divergence under privacy between neighbours")
+        raise Unproved("a walk needs a hockey-stick or max divergence, and the hypothesis dp")
     invariant = read_invariant(question, document, invariant_names(question))
     proof = _Induction(question, walk, invariant, Bases(regions.read_bases(document), find_basis))
 
@@ -123,7 +139,11 @@ def check(
 
 def _account(proof: _Induction) -> list[str]:
     (stage, least), walk = invariant_names(proof.question), proof.walk
-    a, delta, gamma = *[*walk.guarantee][:2], objective_of(walk.target.maximised).gamma
+    a, delta, target = walk.guarantee.a, walk.guarantee.delta, walk.target.maximised
+    if target.op == "Dmax":
+        on_event = f"log((M - {(*target.args, ZERO)[2]})/m)"
+    else:
+        on_event = f"M - ({objective_of(target).gamma})*m"
     return [
         f"Fix an event B, and walk d = {walk.steps} steps from the input that gives it the "
         f"probability {least} = m to the one that gives it M. With a = {a}, a step from v to w has "
@@ -132,5 +152,5 @@ def _account(proof: _Induction) -> list[str]:
         f"Base: one step from {least} stays within the invariant at {stage} = 1.",
         f"Step: one step from within the invariant at {stage} stays within it at {stage} + 1.",
         f"Conclusion: at {stage} = d the invariant bounds M by m, and 1 - m by 1 - M. For the "
-        f"worst event {walk.target.formula} is at most M - {gamma}*m, which gives the claim.",
+        f"worst event {walk.target.formula} is at most {on_event}, which gives the claim.",
     ]

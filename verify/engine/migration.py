@@ -11,6 +11,7 @@ from verify.checker.proofs import check_proof
 from verify.engine.effort import Effort
 from verify.engine.provers import find_basis
 from verify.errors import Undecidable, Undefined
+from verify.reductions import ratio
 from verify.reductions.pair_problem.program import LEMMAS
 from verify.solvers.bounds import propose
 
@@ -45,6 +46,7 @@ def _with_new_bases(evidence: Evidence, document: Mapping[str, Any]) -> dict[str
     listed = expect(document.get("proofs", []), list, "the proofs")
     proofs = [renewed(expect(proof, dict, "a proof")) for proof in listed]
     lemmas = [name for question in evidence.questions for name in question.lemmas]
+    lemmas += [*_LATER, *ratio.LEMMAS]  # a point's programs may bring these
     return {**document, "proofs": proofs, "lemmas": [*document["lemmas"], *lemmas]}
 
 

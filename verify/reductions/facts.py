@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from verify.arithmetic import Number
 from verify.language.classes import template
 from verify.language.syntax import KP, KQ, ONE, ZERO, K, Node, P, Q, apply
+from verify.lazy import late
 from verify.model.divergences import Matrix
 from verify.privacy.classes.ldp import LdpCascade
 from verify.privacy.curve import WithinCurve
@@ -177,7 +178,13 @@ class Facts:
     @cached_property
     def on_mechanism(self) -> "Facts":
         """Only the facts about K alone."""
-        return self._about(K.objects)
+        kept = self._about(K.objects)
+        return kept.with_other_priors(self, K, lambda prior: None if prior.objects else prior)
+
+    def with_other_priors(self, whole: "Facts", *arguments: object) -> "Facts":
+        if not any(quantity.op in UNDER_A_PRIOR for quantity, _ in whole.upper):
+            return self
+        return late("verify.reductions.other_priors", "with_other_priors")(self, whole, *arguments)
 
     @cached_property
     def on_inputs(self) -> "Facts":

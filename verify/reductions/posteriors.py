@@ -33,7 +33,7 @@ LEMMAS = {
 RANGE = apply("+", RISE, FALL)
 
 
-def column_ranges(facts: Facts) -> Iterator[Node]:
+def _column_ranges(facts: Facts) -> Iterator[Node]:
     """Bounds on the logarithm of the ratio between two entries of a column."""
     for ldp in (ldp for ldp in facts.of(Ldp) if ldp.delta == ZERO):
         yield ldp.a.args[0] if ldp.a.op == "exp" else apply("log", ldp.a)
@@ -49,7 +49,7 @@ class Posteriors:
     @cached_property
     def limits(self) -> list[Fact]:
         own = priors.limits_by_prior(self.facts).get(self.prior, [])
-        ranges = column_ranges(self.facts)
+        ranges = _column_ranges(self.facts)
         return [*own, *(Fact(measure, s) for s in ranges for measure in (RISE, FALL, RANGE))]
 
     @cached_property
@@ -111,7 +111,8 @@ class Posteriors:
         return rows.joined(measure, bounds, value)
 
     def lemmas(self, measure: Node) -> dict[str, str]:
-        found = LEMMAS | (self._lemmas_on_events if "Dmax" in measure.text else {})
+        uses_events = "Dmax" in measure.text or not self.facts.parameters
+        found = LEMMAS | (self._lemmas_on_events if uses_events else {})
         for part, reduction in rows.parts(on(INPUTS, measure), facts := self.pair_facts()):
             found |= {**reduction.lemmas, **reduction.further_lemmas(part, facts)}
         return found

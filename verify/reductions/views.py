@@ -76,7 +76,8 @@ class View:
         is_cascade = self.roles.get(K.text, K).op == "@"
         stages = late("verify.reductions.stage_totals", "stages")(self) if is_cascade else ()
         parameters = self.all_facts.parameters
-        return Facts(upper, lower, objects, sizes, parameters, compound, strict, stages)
+        kept = Facts(upper, lower, objects, sizes, parameters, compound, strict, stages)
+        return kept.with_other_priors(self.all_facts, self.roles.get(K.text), self.seen)
 
     def _seen(self, facts: tuple[Fact, ...]) -> Iterator[Fact]:
         for fact in facts:

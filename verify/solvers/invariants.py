@@ -47,7 +47,8 @@ def _along_a_walk(question: Question) -> Iterator[dict[str, Any]]:
     stage, least = map(name, walks.invariant_names(question))
     values = {"a": walk.guarantee.a, "delta": walk.guarantee.delta, "stage": stage, "least": least}
     guesses = [parse_expression(text).substitute(values) for text in _ALONG_A_WALK]
-    if question.smaller == walk.target.formula and "inputs" in walk.steps.names:
+    is_own = question.smaller == walk.target.formula and question.smaller.op != "Dmax"
+    if is_own and "inputs" in walk.steps.names:
         gamma = objective_of(walk.target.maximised).gamma
         own = apply("+", apply("*", gamma, least), question.larger)
         shorter = {walk.steps.text: stage, "inputs": apply("+", stage, ONE)}

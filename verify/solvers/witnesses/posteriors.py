@@ -10,21 +10,21 @@ from flint import fmpq
 from verify.arithmetic import INF, Number, below, is_infinite, log, total
 from verify.arithmetic.rounding import simplest_between
 from verify.errors import Undecidable, Undefined
-from verify.language.syntax import Node, apply
+from verify.language.syntax import ZERO, Node, apply
 from verify.model.divergences import Vector
 from verify.model.instance import Instance
+from verify.privacy.classes.ldp import Ldp
 from verify.reductions import priors
 from verify.reductions.capacity import CapacityProgram
 from verify.reductions.facts import Facts
 from verify.reductions.pair_problem.program import PairProgram
-from verify.reductions.posteriors import column_ranges
 from verify.reductions.program import Solution
 from verify.reductions.reduction import Value
 from verify.solvers.witnesses import events, totals
 from verify.solvers.witnesses.roles import in_roles
 
 _MOST_INPUTS = 64
-_DIGITS = range(14, 0, -1)  # to which a share is matched
+_DIGITS = 14  # to which a share is matched
 
 
 class Cover(NamedTuple):
@@ -60,15 +60,19 @@ def cover(share: fmpq) -> Cover | None:
     return found if len(found.prior) <= _MOST_INPUTS else None
 
 
-def _staircases(share: Number, spread: Callable[[fmpq], Number]) -> Iterator[Instance]:
+def _staircases(
+    share: Number, spread: Callable[[fmpq], Number], most_digits: int
+) -> Iterator[Instance]:
     """Each output raises the mass of one set, of about that share, and lowers that of the rest.
 
     `spread` gives the most by which the two factors may differ, for the share that is used.
     """
     middle = below(share)
-    rooms = (min(middle, 1 - middle) / 10**digits for digits in _DIGITS)
+    rooms = (min(middle, 1 - middle) / 10**digits for digits in range(most_digits, 0, -1))
     covers = (cover(simplest_between(middle - room, middle + room)) for room in rooms)
-    for found in islice(filter(None, covers), 1):
+    fine = list(islice(filter(None, covers), 1))
+    coarse = cover(simplest_between(middle * fmpq(9, 10), min(middle * fmpq(11, 10), fmpq(1))))
+    for found in (*filter(None, [coarse]), *fine):
         low = 1 - found.share * (apart := spread(found.share))
         entries = [(weight * low, weight * (low + apart)) for weight in found.weights]
         rows = [tuple(x[i] for x, i in zip(entries, row, strict=True)) for row in found.sets]
@@ -85,14 +89,14 @@ def _one_output(posterior: Vector, prior: Vector) -> Iterator[Instance]:
 def _within_ratios(high: Number, low: Number) -> Iterator[Instance]:
     if high > low:
         share = (1 - low) / (high - low)
-        yield from _staircases(share, lambda s: min((high - 1) / (1 - s), (1 - low) / s))
+        yield from _staircases(share, lambda s: min((high - 1) / (1 - s), (1 - low) / s), _DIGITS)
 
 
 def _within_a_range(a: Number) -> Iterator[Instance]:
-    """At the share for which KL(posterior, prior) is stationary."""
+    """At the share for which KL(posterior, prior) is stationary, so that fewer digits will do."""
     if a > 1:
         share = (a * log(a) - a + 1) / ((a - 1) * (a - 1))
-        yield from _staircases(share, lambda s: (a - 1) / (s * a + 1 - s))
+        yield from _staircases(share, lambda s: (a - 1) / (s * a + 1 - s), _DIGITS // 2 - 2)
 
 
 def _alike_outputs(facts: Facts, value: Value) -> Iterator[Instance]:
@@ -105,7 +109,7 @@ def _alike_outputs(facts: Facts, value: Value) -> Iterator[Instance]:
     with suppress(Undecidable, Undefined, ZeroDivisionError):
         if rises and not is_infinite(min(rises)):
             yield from _within_ratios(min(rises), below(1 / min([INF, *falls])))
-        for a in (value(apply("exp", bound)) for bound in column_ranges(facts)):
+        for a in (value(ldp.a) for ldp in facts.of(Ldp) if ldp.delta == ZERO):
             yield from () if is_infinite(a) else _within_a_range(a)
 
 

@@ -1,0 +1,37 @@
+"""Facts under a prior that a reduction does not see, as facts about the mechanism alone.
+
+They say that some distribution with certain floors exists, under which the posteriors are bounded.
+A name that stands for no object takes its place, so no reduction can take it for P or Q.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from verify.language.syntax import K, Node, apply, name
+from verify.reductions.facts import UNDER_A_PRIOR, Fact, Facts
+from verify.reductions.priors import RISE
+
+
+def _hidden(prior: Node) -> Node:
+    return name(f"the prior {prior}")
+
+
+def _floors(facts: tuple[Fact, ...], priors: set[Node]) -> Iterator[Fact]:
+    for quantity, bound in facts:
+        if quantity.op == "minp" and quantity.args[0] in priors and not bound.objects:
+            yield Fact(apply("minp", _hidden(quantity.args[0])), bound)
+
+
+def with_other_priors(
+    kept: Facts, whole: Facts, mechanism: Node, sees: Callable[[Node], Node | None]
+) -> Facts:
+    """`kept` has the facts of `whole` about the mechanism, as K, and the priors that it `sees`."""
+    upper, priors = list(kept.upper), set()
+    for quantity, bound in whole.upper:
+        is_on_it = quantity.op in UNDER_A_PRIOR and quantity.args[-1] == mechanism
+        if is_on_it and not bound.objects and sees(prior := quantity.args[-2]) is None:
+            measure = quantity.args[0] if quantity.args[2:] else RISE
+            upper.append(Fact(apply("against_prior", measure, _hidden(prior), K), bound))
+            priors.add(prior)
+    lower, strict = (*kept.lower, *_floors(whole.lower, priors)), _floors(whole.strict, priors)
+    return replace(kept, upper=tuple(upper), lower=lower, strict=(*kept.strict, *strict))
