@@ -49,6 +49,10 @@ def instances(seed):
     top, bottom = rows.max(axis=0).sum(), rows.min(axis=0).sum()
     step = max(hockey_stick(math.exp(0.1), *two[::k]) for two in pairwise(rows) for k in (1, -1))
     yield "MI(P, K)", [lip], information(prior, rows)
+    yield "MI(P, K)", [f"ldp({above(loss)}, 0)"], information(prior, rows)
+    p, q = np.array([[1 - prior[0], prior[0]], [1 - prior[1], prior[1]]])
+    span = f"bounded_range({above(np.ptp(np.log(p / q)))})"
+    yield "chi2(KP, KQ)", [span], (p * p / q).sum() - 1
     yield "MI(P, K)", [f"ldp(0, {above(distance)})", size], information(prior, rows)
     yield "prior_PML(P, K)", [f"ldp({above(loss)}, 0)", floor, size], ratios.max()
     yield "eta_TV(K)", [pml, floor], distance
@@ -160,6 +164,8 @@ def test_capacity_agrees_with_blahut_and_arimoto(shape, concentration):
     ("objective", "given", "value"),
     [
         ("MI(P, K)/log(2)", ["K == [[.8, .1, .1], [.1, .8, .1], [.1, .1, .8]]"], 0.663034),
+        ("MI(P, K)", ["ldp(1, 0)"], 0.123302),
+        ("KL(KQ, KP)", ["bounded_range(1)"], 0.123302),
         ("MI(P, K)", ["lip(1, P)"], math.tanh(1 / 2)),
         ("MI(P, K)", ["ldp(log(3), 0)", "inputs == 2"], 0.75 * math.log(3) - math.log(2)),
     ],

@@ -15,7 +15,7 @@ from verify.reductions import ratio
 from verify.reductions.pair_problem.program import LEMMAS
 from verify.solvers.bounds import propose
 
-_LATER = ("bayes", "capacity", "merged-outputs", "posterior-pair", "walk")
+_LATER = ("bayes", "capacity", "merged-outputs", "posterior-pair", "ratio-range", "walk")
 
 
 def migrated(evidence: Evidence, document: Mapping[str, Any]) -> Mapping[str, Any] | None:

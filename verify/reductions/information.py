@@ -12,10 +12,9 @@ from contextlib import suppress
 from verify.arithmetic import Number, log, minimum
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import KP, KQ, ONE, ROWS, K, Node, apply
-from verify.reductions import coefficients, column_totals, mixed_rows
+from verify.reductions import coefficients, column_totals, mixed_rows, rows
 from verify.reductions.capacity import LEMMAS as CAPACITY_LEMMAS
 from verify.reductions.capacity import CapacityProgram
-from verify.reductions.f_divergence import F_DIVERGENCE
 from verify.reductions.facts import Facts
 from verify.reductions.posteriors import Posteriors
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
@@ -25,6 +24,7 @@ LEMMAS = {
     "from the posterior to the prior. It is at most the largest from a row to any one distribution."
 }
 POSTERIOR_KL = apply("KL", *ROWS)
+_BETWEEN_ROWS = apply("between_rows", POSTERIOR_KL, K)
 
 
 def _from_the_mean_row(inputs: Node) -> Node:
@@ -39,7 +39,7 @@ def _of_the_class(target: Node, facts: Facts, value: Value, maximise: Maximise) 
     if facts.inputs:
         yield coefficients.largest(True, facts, value, maximise) * log(value(facts.inputs))
     if not is_symbolic(facts, value):
-        yield F_DIVERGENCE.bound(apply("KL", KP, KQ), facts.on_mechanism, value, maximise)
+        yield rows.ROWS.bound(_BETWEEN_ROWS, facts, value, maximise)
         if facts.inputs:
             yield from mixed_rows.bounds(_from_the_mean_row(facts.inputs), facts, value)
         with suppress(Undecidable, Undefined):
@@ -56,7 +56,8 @@ def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
     found = CAPACITY_LEMMAS if K.text in facts.objects else {}
     if found and not facts.parameters:
         return found
-    found = {**found, **column_totals.LEMMAS, **F_DIVERGENCE.lemmas, **coefficients.LEMMAS}
+    found = {**found, **column_totals.LEMMAS, **coefficients.LEMMAS}
+    found |= rows.ROWS.further_lemmas(_BETWEEN_ROWS, facts)
     found |= column_totals.COLUMN_TOTALS.further_lemmas(target, facts)
     return found | LEMMAS | Posteriors(target.args[0], facts).lemmas(POSTERIOR_KL)
 

@@ -20,6 +20,7 @@ from verify.language.syntax import P as P
 from verify.language.vocabulary import QUANTITIES
 from verify.reductions.facts import Fact, Facts
 from verify.reductions.facts import as_contraction as as_contraction
+from verify.reductions.pair_problem import ratio_range
 from verify.reductions.pair_problem.conditions import (
     INPUTS,
     OUTPUTS,
@@ -155,10 +156,19 @@ def _by_members(target: Node, facts: Facts, value: Value) -> Iterator[Number]:
             yield from (value(bound) for formula, bound in found if formula.op == "Renyi")
 
 
+def _ranges(target: Node, facts: Facts) -> list[Node]:
+    """Bounds on the length of the range of log likelihood ratios, if the target is smooth."""
+    pair, is_smooth = pair_of(target), target.op not in ("TV", "E", "Dmax")
+    held = families(pair, facts) if pair and is_smooth else ()
+    return list(dict.fromkeys(one.level for one in held if one.family.label == "bounded range"))
+
+
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
     """The direct problem comes last, so that multipliers for the others can stand without it."""
     bounds = [value(bound) for q, bound in with_inherited(facts).upper if q == target]
     bounds += _by_members(target, facts, value)
+    if (form := affine(target)) and (pair := pair_of(target)):
+        bounds += (ratio_range.bound(form, pair, r, value) for r in _ranges(target, facts))
     if reduction := inner(target, facts):
         try:
             known = with_limits(target, facts, value, maximise)
@@ -173,6 +183,7 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
 
 def _lemmas(target: Node, facts: Facts) -> Mapping[str, str]:
     found = ROW_LEMMAS if pair_of(target) == OUTPUTS and has_row_limits(facts) else {}
+    found = found | (ratio_range.LEMMAS if _ranges(target, facts) else {})
     if reduction := inner(target, facts):
         return {
             **found,
