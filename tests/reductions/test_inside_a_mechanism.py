@@ -173,7 +173,7 @@ def test_capacity_agrees_with_blahut_and_arimoto(shape, concentration):
 def test_reference_values(objective, given, value):
     found = verify.worst_case(objective, given)
     assert found.upper - found.lower < 1e-9
-    assert float(found) == pytest.approx(value, abs=1e-6)
+    assert float(found.upper) == pytest.approx(value, abs=1e-6)
 
 
 def with_multipliers(document, change):

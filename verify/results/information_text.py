@@ -6,7 +6,7 @@ from verify.checker.points import Dual
 from verify.language.syntax import apply, name
 from verify.reductions.capacity import CapacityProgram, output
 from verify.reductions.two_inputs import TwoInputProgram
-from verify.results.document import Block, Line, joined, listed, paragraph
+from verify.results.document import TIMES, Block, Line, joined, listed, paragraph
 from verify.results.dual_text import short
 from verify.results.pair_text import written_terms
 
@@ -29,7 +29,7 @@ def two_input_blocks(program: TwoInputProgram, dual: Dual) -> Iterator[Block]:
     rows: list[Line] = [
         [
             "the sum of ", written_terms(posed.limits[key].terms), " is at most ",
-            short(posed.limits[key].bound), "   times ", short(weight),
+            short(posed.limits[key].bound), TIMES, short(weight),
         ]
         for key, weight in found.items()
     ]  # fmt: skip

@@ -20,7 +20,7 @@ from verify.reductions.two_inputs import TwoInputs
 
 _LOGITS = np.sinh(np.linspace(-3.9, 3.9, 90)) * 1.2
 _STARTS, _FAR = 3, 32.0
-_ROOM = 1e-13  # left under each limit, for rounding
+_ROOM = 1e-14  # left under each limit, for rounding
 _STEP = 1e-5
 _Sum = Callable[[Floats], Floats]  # of the logits of p and q, along the first axis
 

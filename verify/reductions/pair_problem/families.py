@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from verify.language.classes import template
 from verify.language.syntax import ROWS, Node
+from verify.privacy.definition import CLASSES
 from verify.privacy.families import FAMILIES, PairFamily
 from verify.reductions.facts import Fact
 from verify.reductions.pair_problem.reading import Pair
@@ -39,6 +40,7 @@ class Held(NamedTuple):
 
 def held(facts: Iterable[Fact], pair: Pair) -> Iterator[Held]:
     """A family with a shift is symmetric."""
+    CLASSES.load_all()  # a statement may write a family's measure without its class
     for formula, bound in facts:
         for family in FAMILIES:
             orders = (pair, (pair[1], pair[0]))

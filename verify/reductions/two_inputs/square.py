@@ -20,7 +20,7 @@ from verify.deadline import checkpoint
 from verify.reductions.pair_problem.terms import Term, ball
 
 MAX_WORK = 300_000  # evaluations of a summand
-_BITS, _GAP = 64, 2e-10
+_BITS, _GAP = 64, 2e-15
 _LEAST_RADIUS = 2.0**-48  # so that floats hold every corner exactly
 _Points = Sequence[tuple[float, float]]
 

@@ -96,7 +96,7 @@ def _within_a_range(a: Number) -> Iterator[Instance]:
     """At the share for which KL(posterior, prior) is stationary, so that fewer digits will do."""
     if a > 1:
         share = (a * log(a) - a + 1) / ((a - 1) * (a - 1))
-        yield from _staircases(share, lambda s: (a - 1) / (s * a + 1 - s), _DIGITS // 2 - 2)
+        yield from _staircases(share, lambda s: (a - 1) / (s * a + 1 - s), _DIGITS // 2)
 
 
 def _alike_outputs(facts: Facts, value: Value) -> Iterator[Instance]:
