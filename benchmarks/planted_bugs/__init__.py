@@ -1,6 +1,18 @@
 """Samplers with one planted bug each, and their correct twins."""
 
-from benchmarks.planted_bugs import clients, encodings, noise, responses, selection
+import importlib
+
 from benchmarks.planted_bugs.case import CASES
 
-__all__ = ["CASES", "clients", "encodings", "noise", "responses", "selection"]
+for _topic in (
+    "clients",
+    "encodings",
+    "noise",
+    "responses",
+    "selection",
+    "statistics",
+    "telemetry",
+):
+    importlib.import_module(f"{__name__}.{_topic}")
+
+__all__ = ["CASES"]

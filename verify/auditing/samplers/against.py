@@ -9,7 +9,7 @@ from verify.arithmetic import above
 from verify.auditing.classes import ClassAudit, audit_class, worst_of
 from verify.auditing.samplers.laws.checked import finite_law
 from verify.auditing.samplers.laws.finite import CUT_OFF
-from verify.auditing.samplers.laws.results import no_certificate
+from verify.auditing.samplers.laws.noisy_audit import no_certificate
 from verify.auditing.samplers.sampler import Sampler, with_either_rng
 from verify.auditing.samplers.traced import IDEAL, TRACED, WITHOUT_RNG
 from verify.channel.mechanism import Mechanism

@@ -14,9 +14,10 @@ from verify.auditing.matrix import MatrixAudit
 from verify.auditing.samplers.laws import agreement
 from verify.auditing.samplers.laws.checked import Law, finite_law, first_law
 from verify.auditing.samplers.laws.low_bits import giveaway
+from verify.auditing.samplers.laws.noisy_audit import NoisyAudit
+from verify.auditing.samplers.laws.real_audits import IdealAudit, LowBitsAudit
 from verify.auditing.samplers.laws.real_law import RealLaw
 from verify.auditing.samplers.laws.real_pairs import RealPairs
-from verify.auditing.samplers.laws.results import IdealAudit, LowBitsAudit, NoisyAudit
 from verify.auditing.samplers.options import Options
 from verify.auditing.samplers.sampler import Sampler, read_sampler, with_either_rng
 from verify.auditing.samplers.tracing.refusal import Untraceable

@@ -14,7 +14,7 @@ from verify.auditing.samplers.laws.finite import row_of
 from verify.auditing.samplers.sampler import read_sampler
 from verify.auditing.samplers.tracing import tracer
 
-PLAIN, MERGING, _ = tracer.STRATEGIES
+PLAIN, MERGING, *_ = tracer.STRATEGIES
 
 
 def pops(x):

@@ -118,7 +118,7 @@ def _mixed(paths: list[Path], marginals: Marginals) -> Numbers:
     differing = np.flatnonzero((laws != laws[0]).any(axis=0))
     if len(differing) > 1:
         raise Untraceable(_NO_PRODUCT)
-    for position in differing:
+    for position in differing.tolist():
         laws[0, position] = marginals.number(_mixture_at(position, paths, marginals))
     return laws[0]
 

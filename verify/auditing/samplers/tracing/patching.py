@@ -10,20 +10,21 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from types import FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from verify.auditing.samplers.tracing.draws import stand_ins
 from verify.auditing.samplers.tracing.draws.stand_ins import stand_in
-from verify.auditing.samplers.tracing.merging import branches
+from verify.auditing.samplers.tracing.merging import branches, journal
 from verify.auditing.samplers.tracing.merging.rewriting import RUNTIME
 from verify.auditing.samplers.tracing.merging.sources import rewritten
 from verify.auditing.samplers.tracing.outside import TRUSTED, package
 from verify.auditing.samplers.tracing.state import Reach, is_users
 
 ONE_AT_A_TIME = threading.RLock()
+_RUNTIME = SimpleNamespace(**vars(journal) | vars(branches))  # what rewritten code calls
 
 
 class _Patches(ExitStack):
@@ -83,7 +84,7 @@ def patched(reach: Reach, defers: bool, rewrites: bool) -> Iterator[None]:
         for found in reach.objects.values():
             _patch_inside(found, patches)
         if rewrites:
-            patches.add(vars(builtins), RUNTIME, branches)
+            patches.add(vars(builtins), RUNTIME, _RUNTIME)
             for function in reach.users_functions():
                 if code := rewritten(function):
                     patches.put(partial(setattr, function, "__code__"), function.__code__, code)

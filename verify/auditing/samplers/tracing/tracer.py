@@ -34,6 +34,7 @@ MAX_PATHS = 200_000
 STRATEGIES = (
     Strategy(defers=False, rewrites=False, cuts=False, most_forks=40, most_paths=1_500),
     Strategy(defers=True, rewrites=True, cuts=False, most_forks=300, most_paths=MAX_PATHS),
+    Strategy(defers=True, rewrites=True, cuts=True, most_forks=300, most_paths=4_000),
     Strategy(defers=False, rewrites=True, cuts=True, most_forks=2000, most_paths=MAX_PATHS),
 )
 _REPEATED = 200  # paths that are followed a second time

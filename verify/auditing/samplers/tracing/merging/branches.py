@@ -6,21 +6,15 @@ those made on the side not taken are simply unused. A side that does anything el
 the trace starts again, and forks there.
 """
 
-import math
 import operator
 import sys
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from types import FunctionType
 from typing import Any, NoReturn
-
-import numpy as np
 
 from verify.auditing.samplers.tracing.draws.generators import StandInClass
 from verify.auditing.samplers.tracing.merging import loops
-from verify.auditing.samplers.tracing.merging.rewriting import SIMPLE
-from verify.auditing.samplers.tracing.symbolic.arrays import RandomArray
+from verify.auditing.samplers.tracing.merging.journal import UNSET, give_up, store
 from verify.auditing.samplers.tracing.symbolic.operations import apply
 from verify.auditing.samplers.tracing.symbolic.protocols import Random
 from verify.auditing.samplers.tracing.symbolic.rules import chosen
@@ -30,21 +24,7 @@ from verify.auditing.samplers.tracing.symbolic.scalars import (
     without_forks,
 )
 from verify.auditing.samplers.tracing.symbolic.tables import Table, is_plain
-from verify.auditing.samplers.tracing.symbolic.walk import ACTIVE, Refusal, Walk
-
-_UNSET: Any = object()
-_PURE = {abs, bool, float, int, isinstance, len, round, str}
-_IN_PLACE = {
-    "Add": operator.iadd, "Sub": operator.isub, "Mult": operator.imul, "Div": operator.itruediv,
-    "FloorDiv": operator.ifloordiv, "Mod": operator.imod, "Pow": operator.ipow,
-    "LShift": operator.ilshift, "RShift": operator.irshift, "MatMult": operator.imatmul,
-    "BitAnd": operator.iand, "BitOr": operator.ior, "BitXor": operator.ixor,
-}  # fmt: skip
-
-
-def _give_up(walk: Walk, site: int = 0) -> NoReturn:
-    walk.unmergeable.add(site or walk.merging)
-    raise Refusal
+from verify.auditing.samplers.tracing.symbolic.walk import ACTIVE, Walk
 
 
 def can_merge(condition: Any, site: int) -> bool:
@@ -90,7 +70,7 @@ def merged(condition: Any, then: Any, otherwise: Any, site: int, assigns: bool =
             else ()
         )
     except Exception:
-        _give_up(walk, site)
+        give_up(walk, site)
     finally:
         walk.merging, walk.journal = outer
     for cell, one, other in zip(cells, first_names, second_names, strict=True):
@@ -110,7 +90,7 @@ def _side(run: Callable[[], Any], cells: list[Any], walk: Walk) -> tuple[Any, li
             _set(cell, old)
     for container, index, old in reversed(walk.journal):
         writes.setdefault((id(container), index), (container, container[index]))
-        if old is _UNSET:
+        if old is UNSET:
             container.pop()
         else:
             container[index] = old
@@ -127,7 +107,7 @@ def _paired(condition: Any, first: Any, second: Any, walk: Walk) -> list[tuple[A
         writes.append(
             (
                 container,
-                index if index < len(container) else _UNSET,
+                index if index < len(container) else UNSET,
                 _merged(condition, one, other, walk),
             )
         )
@@ -140,7 +120,7 @@ def _selected(condition: Any, one: Any, other: Any, walk: Walk) -> Any:
 
 def _merged(condition: Any, one: Any, other: Any, walk: Walk) -> Any:
     value = _selected(condition, one, other, walk)
-    return _give_up(walk) if value is None else value
+    return give_up(walk) if value is None else value
 
 
 def _merged_name(condition: Any, one: Any, other: Any, site: int, walk: Walk) -> Any:
@@ -148,104 +128,24 @@ def _merged_name(condition: Any, one: Any, other: Any, site: int, walk: Walk) ->
     if (value := _selected(condition, one, other, walk)) is not None:
         return value
     are_scalars = all(
-        x is _UNSET or type(x) in (Random, _Unknown) or is_plain(x) for x in (one, other)
+        x is UNSET or type(x) in (Random, _Unknown) or is_plain(x) for x in (one, other)
     )
-    return _Unknown(site) if are_scalars else _give_up(walk, site)
+    return _Unknown(site) if are_scalars else give_up(walk, site)
 
 
 def _get(cell: Any) -> Any:
     try:
         return cell.cell_contents
     except ValueError:
-        return _UNSET
+        return UNSET
 
 
 def _set(cell: Any, value: Any) -> None:
-    if value is _UNSET:
+    if value is UNSET:
         with suppress(ValueError):
             del cell.cell_contents
     else:
         cell.cell_contents = value
-
-
-def store(value: Any, container: Any, index: Any) -> None:
-    """container[index] = value, where an unset index appends."""
-    walk = ACTIVE.walk
-    if walk is not None and walk.merging:
-        kind = type(container)
-        if kind is not list and not (kind is RandomArray and _is_whole_vector(container)):
-            _give_up(walk)
-        position = (
-            len(container) if index is _UNSET else range(len(container))[operator.index(index)]
-        )
-        walk.journal.append(
-            (container, position, _UNSET if index is _UNSET else container[position])
-        )
-    if index is _UNSET:
-        container.append(value)
-    else:
-        container[index] = value
-
-
-def _is_whole_vector(array: RandomArray) -> bool:
-    """Two views of one memory would hide that their writes meet."""
-    return array.cells.ndim == 1 and array.cells.base is None
-
-
-def updated(name: str, old: Any, value: Any) -> Any:
-    walk = ACTIVE.walk
-    if walk is not None and walk.merging and name == "Add" and type(old) is type(value) is list:
-        for entry in tuple(value):
-            store(entry, old, _UNSET)
-        return old
-    if walk is not None and walk.merging and type(old) is not Random and not is_plain(old):
-        _give_up(walk)
-    return _IN_PLACE[name](old, value)
-
-
-def update(name: str, container: Any, index: Any, value: Callable[[], Any]) -> None:
-    store(updated(name, container[index], value()), container, index)
-
-
-def unspent(value: Any) -> Any:
-    """Looking into an iterator or a defaultdict changes it."""
-    walk = ACTIVE.walk
-    is_spent = walk and walk.merging and issubclass(type(value), Iterator | defaultdict)
-    return _give_up(walk) if is_spent else value
-
-
-def unrecorded() -> None:
-    """At the top of a function that may change things. A property or an operator may call it."""
-    if (walk := ACTIVE.walk) and walk.merging:
-        _give_up(walk)
-
-
-def callee(function: Any) -> Any:
-    """While sides are merged, only what changes nothing, or records its changes, may be called."""
-    walk = ACTIVE.walk
-    if walk is None or not walk.merging:
-        return function
-    owner = getattr(function, "__self__", None)
-    if type(owner) is list and function.__name__ == "append":
-        return lambda value: store(value, owner, _UNSET)
-    inner = getattr(function, "__func__", function)
-    if type(inner) is FunctionType and SIMPLE in inner.__code__.co_names:
-        return function
-    real = getattr(function, "stands_for", function)
-    if real is not function and real.__name__ != "shuffle":
-        return lambda *arguments, **options: _without_effects(function, arguments, options, walk)
-    if type(function) is np.ufunc or owner is math or function in _PURE:
-        return lambda *arguments, **options: _without_effects(function, arguments, options, walk)
-    _give_up(walk)
-
-
-def _without_effects(function: Any, arguments: Any, options: dict[str, Any], walk: Walk) -> Any:
-    inputs = getattr(function, "nin", 3 if getattr(function, "stands_for", 0) is np.where else 2)
-    writes = any(isinstance(x, np.ndarray) for x in arguments[inputs:])  # `out`, by position
-    is_lazy = any(hasattr(type(x), "__next__") for x in arguments)
-    if writes or is_lazy or not options.keys().isdisjoint(("out", "key", "file")):
-        _give_up(walk)
-    return function(*arguments, **options)
 
 
 def enter(visits: list[Any]) -> None:
@@ -261,7 +161,7 @@ class _Unknown:
         object.__setattr__(self, "site", site)
 
     def _used(self, *_: Any, **__: Any) -> NoReturn:
-        _give_up(ACTIVE.walk, object.__getattribute__(self, "site"))
+        give_up(ACTIVE.walk, object.__getattribute__(self, "site"))
 
     __getattribute__ = _used
 

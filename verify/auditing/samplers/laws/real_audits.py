@@ -1,129 +1,26 @@
-"""The results of tracing, where they say more than a matrix's audit does."""
+"""The audits of a function that releases real numbers: as they are meant, and as floats."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import INF, above
+from verify.arithmetic import INF
 from verify.auditing.claim import PrivacyClaim
-from verify.auditing.matrix import MatrixAudit
 from verify.auditing.samplers.laws.low_bits import Giveaway
+from verify.auditing.samplers.laws.noisy_audit import no_certificate
 from verify.auditing.samplers.laws.real_pairs import RealPairs
 from verify.auditing.text import measure_text
-from verify.channel.measures.epsilon import least_ratio
 from verify.channel.measures.measure import Measure, shown
-from verify.checker.audits.verdicts import Decision, decide
+from verify.checker.audits.verdicts import decide
 from verify.checker.evidence import Verdict
-from verify.errors import InputError
 from verify.model.matrices.peak import Peak, binary
 from verify.results.displayed import Result
 from verify.results.layout import labelled
 from verify.results.numbers import json_upper
 
-_LEAST_SLACK = 2.0**-40
-_TAILS = (
-    "The claim holds apart from events of probability {:.0e}, such as the far tails of the noise, "
-    "which floats cut off. With delta above that it can be proved."
-)
-_MEASURED = (
-    "epsilon leaves out events of probability {:.0e}: floats cut off the tails of the noise."
-)
 _BOUNDARY = "The claim is at the boundary, to within the rounding of floats."
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class NoisyAudit(MatrixAudit):
-    """Of a matrix whose rows may be `error` from the true ones, and whose tails may be cut.
-
-    A proof must survive the error. A refutation must rest on more than the tails and the error.
-    """
-
-    error: float = 0.0
-    cut: float = 0.0
-
-    @property
-    def _slack(self) -> float:
-        gamma = float(above(self.claim.levels.gamma))
-        return max(_LEAST_SLACK, min((1 + gamma) * (self.error + self.cut), 1))
-
-    def _decided_at(self, delta: Any) -> Decision:
-        return decide(self.claim.neighbours, replace(self.claim.levels, delta=delta))
-
-    @cached_property
-    def _plain(self) -> Decision:
-        return decide(self.claim.leakage or self.claim.neighbours, self.claim.levels)
-
-    @cached_property
-    def decision(self) -> Decision | None:
-        if self.claim.eps is None:
-            return None
-        plain, slack = self._plain, binary(self._slack)
-        if plain.verdict == "proved":
-            return plain if self._survives_the_error() else plain._replace(verdict="supported")
-        if plain.verdict == "supported" or self.claim.is_pml:
-            return plain
-        loose = self._decided_at(self.claim.delta + slack).verdict
-        if loose in ("refuted", "undecided"):
-            return plain._replace(verdict=loose if loose == plain.verdict else "undecided")
-        return plain._replace(verdict="supported" if self._slack < 1e-9 else "undecided")
-
-    def _survives_the_error(self) -> bool:
-        law = self.claim.leakage or self.claim.neighbours
-        if not self.error:
-            return True
-        if self.claim.delta > (slack := binary(self._slack)):
-            return self._decided_at(self.claim.delta - slack).verdict == "proved"
-        entries = self.mechanism.table.floats
-        rounding = law.rounding + self.error / entries[entries > 0].min()
-        return decide(_Blurred(law, rounding), self.claim.levels).verdict == "proved"
-
-    @cached_property
-    def _epsilons(self) -> list[Measure]:
-        deltas = self.claim.delta, min(self.claim.delta + binary(self._slack), fmpq(1))
-        peaks = (least_ratio(self.claim.neighbours, delta).logarithm() for delta in deltas)
-        return [self.mechanism.measure("epsilon", peak) for peak in peaks]
-
-    @property
-    def _rests_on_tails(self) -> bool:
-        strict, loose = self._epsilons
-        return float(strict) > float(loose) * (1 + 1e-4) + 1e-9 and self.verdict != "proved"
-
-    @cached_property
-    def epsilon(self) -> Measure:
-        return self._epsilons[self._rests_on_tails]
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return (*super().notes, *[_MEASURED.format(self._slack)] * self._rests_on_tails)
-
-    def _why_supported(self) -> str:
-        is_rounding = self._plain.verdict == "supported"
-        return super()._why_supported() if is_rounding else _TAILS.format(self._slack)
-
-    @cached_property
-    def certificate(self) -> dict[str, Any]:
-        if self.error or self.cut or self.mechanism.structure.is_enclosure:
-            raise no_certificate()
-        return super().certificate
-
-
-class _Blurred:
-    """The same law, known only to within a relative error."""
-
-    is_enclosure = True
-
-    def __init__(self, law: Any, rounding: float) -> None:
-        self.rounding, self.ratio, self.excess = rounding, law.ratio, law.excess
-        self.masses, self.entry_sizes = law.masses, law.entry_sizes
-
-
-def no_certificate() -> InputError:
-    return InputError(
-        "A sampler with continuous noise has no certificate, since its probabilities are no "
-        "fractions. Audit it without one."
-    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
