@@ -210,3 +210,15 @@ def test_a_tie_stands_in_the_way_of_a_proof_only_if_it_has_an_output_of_its_own(
     assert audit(three_ways, delta=1e-9).verdict == "proved"
     assert audit(three_ways, ideal=True).verdict == "proved"
     assert audit(index_of_the_largest).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "sampler",
+    [
+        lambda x: random.uniform(0, 1 + x * 1e-14),
+        lambda x: random.random() if random.random() > 1e-16 else float(x),
+    ],
+)
+def test_a_sliver_that_only_one_input_gives_is_not_proved_away(sampler):
+    audit = partial(verify.audit, sampler, inputs=[0, 1], eps=1, ideal=True)
+    assert (audit().verdict, audit(delta=1e-9).verdict) == ("supported", "proved")

@@ -20,6 +20,11 @@ from verify.results.displayed import Result
 from verify.results.layout import labelled
 from verify.results.numbers import json_upper
 
+_SLIVERS = fmpq(1, 10**10)
+_BUT_FOR_SLIVERS = (
+    "The claim holds apart from rounding and from events of probability below 1e-10, such as the "
+    "slivers that rounding leaves between two intervals."
+)
 _BOUNDARY = "The claim is at the boundary, to within the rounding of floats."
 
 
@@ -76,11 +81,18 @@ class IdealAudit(_RealOutputs):
 
     @cached_property
     def verdict(self) -> Verdict | None:
-        return None if self.claim.eps is None else decide(self.law, self.claim.levels).verdict
+        if self.claim.eps is None:
+            return None
+        verdict = decide(self.law, self.claim.levels).verdict
+        if verdict != "proved" or not self.law.has_slivers:
+            return verdict
+        room = self.claim.delta - self.delta.peak.high
+        return verdict if room > _SLIVERS * (1 + self.claim.levels.gamma) else "supported"
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*[_BOUNDARY] * (self.verdict == "supported"), *self.given_notes)
+        reason = _BUT_FOR_SLIVERS if self.law.has_slivers else _BOUNDARY
+        return (*[reason] * (self.verdict == "supported"), *self.given_notes)
 
     def __repr__(self) -> str:
         return self._report(

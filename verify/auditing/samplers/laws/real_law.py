@@ -36,8 +36,10 @@ class Part(NamedTuple):
 class RealLaw:
     def __init__(self, trace: Trace) -> None:
         self._trace, self.rounding, self.is_enclosure = trace, 0.0, trace.is_approximate
+        self.has_slivers = False  # events under 1e-12 were put down to rounding, or not followed
         self.rows = [self._row(paths) for paths in trace.rows]
         self._join_ends()
+        self.is_enclosure |= self.has_slivers
         self.rounding = max(self.rounding, ROUNDING * self.is_enclosure)
 
     def _row(self, paths: list[Path]) -> dict[Kind, Part]:
@@ -45,6 +47,7 @@ class RealLaw:
         for path in paths:
             mass, precision, error = weight(path, True)
             if path.is_cut and float(mass) < 1e-15 and not path.trees:  # as where log(0) is taken
+                self.has_slivers |= float(mass) < 2**-60
                 continue
             if path.is_cut or error:
                 raise Untraceable("it releases real numbers, on branches too unlikely to measure")
@@ -92,7 +95,7 @@ class RealLaw:
         for before, end in pairwise(ends):
             if end - before < near:
                 moved[end] = moved.get(before, before)
-        self.is_enclosure |= bool(moved)
+        self.has_slivers |= bool(moved)
         for row, kind in parts if moved else ():
             densities = tuple(tuple(_moved(p, moved) for p in d) for d in row[kind].densities)
             if any(
@@ -105,7 +108,7 @@ class RealLaw:
         for row, kind in parts if flat else ():  # such a sliver may also have shrunk to a point
             if not row[kind].densities and row[kind].mass < fmpq(1, 10**15) and _is_float(kind):
                 del row[kind]
-                self.is_enclosure = True
+                self.has_slivers = True
 
 
 def _is_float(kind: Kind) -> bool:

@@ -83,6 +83,7 @@ class _Kind(NamedTuple):
 class RealPairs:
     def __init__(self, law: RealLaw, pairs: Sequence[tuple[int, int]]) -> None:
         self.rounding, self.is_enclosure = law.rounding, law.is_enclosure
+        self.has_slivers = law.has_slivers
         self._numbers: dict[Density, int] = {}
         rows = [{kind: self._numbered(part) for kind, part in row.items()} for row in law.rows]
         self._densities = list(self._numbers)
