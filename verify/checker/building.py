@@ -16,6 +16,16 @@ def minus(x: Node, y: Node) -> Node:
     return x if y == ZERO else negative(y) if x == ZERO else apply("-", x, y)
 
 
+def times(x: Node, y: Node) -> Node:
+    if is_subtracted(x) or is_subtracted(y):
+        return negative(times(negative(x), y) if is_subtracted(x) else times(x, negative(y)))
+    return ZERO if ZERO in (x, y) else y if x == ONE else x if y == ONE else apply("*", x, y)
+
+
+def over(x: Node, y: Node) -> Node:
+    return x if y == ONE else apply("/", x, y)
+
+
 def monomial(coefficient: fmpq, factors: Iterable[tuple[Node, int]]) -> Node:
     """A coefficient times whole powers, with the negative ones as a denominator."""
     powers = [(apply("^", x, number(abs(n))) if abs(n) > 1 else x, n) for x, n in factors]
@@ -36,7 +46,7 @@ def total(terms: Iterable[Node]) -> Node:
     for term in sorted(terms, key=is_subtracted):
         if is_subtracted(term):
             result = minus(result, negative(term))
-        else:
+        elif term != ZERO:
             result = term if result == ZERO else apply("+", result, term)
     return result
 

@@ -22,6 +22,7 @@ METHODS = {
     "boxes": "verify.checker.boxes.programs",
     "chaining": "verify.checker.chaining",
     "calculus": "verify.checker.calculus.method",
+    "pairs": "verify.checker.pairs",
 }
 
 

@@ -20,6 +20,7 @@ _FIRST_POINTS = 10
 _POINTS_FOR_A_GAP = 30
 _STARTS, _FAR_CANDIDATES = 2, 120  # witnesses to move far out, and candidates of each kind
 _BRIEF_PROOF = 1.0  # seconds; four times as long for a claim that the first points support
+_COST_OF_ORDERS = 8  # a point under zCDP is solved at many orders
 _SHORT_SEARCH = 400  # work, for a search before any proof where the first points bound nothing
 
 
@@ -27,7 +28,10 @@ def _cost_of_a_point(question: Question) -> int:
     """A long cascade or a large given mechanism costs more at each point, so it gets fewer."""
     counts = (int(steps.value) for steps in question.statement.steps if steps.op == "number")
     entries = sum(len(row.args) for x in question.statement.objects.values() for row in x.args)
-    return max([1, entries // 1000, *(count // 10 for count in counts)])
+    has_orders = any("zCDP(" in quantity.text for quantity, _ in question.facts.upper)
+    return max(
+        [_COST_OF_ORDERS if has_orders else 1, entries // 1000, *(count // 10 for count in counts)]
+    )
 
 
 class Goal:
@@ -128,13 +132,13 @@ class Goal:
     def _prove(self, seconds: float) -> None:
         """A proof that ran out of time before it could show tightness is made again."""
         proof = self.evidence.proofs.get(self.goal)
-        is_cut_short = (
-            proof and not proof.tight and not proof.slack_at and self.evidence.tight is None
-        )
+        may_show = proof and proof.document["method"] != "pairs" and not proof.slack_at
+        is_cut_short = proof and may_show and not proof.tight and self.evidence.tight is None
         if is_cut_short or not self.evidence.is_established(self.goal):
             from verify.engine.provers import try_proofs
 
-            self.failures = try_proofs(self.evidence, self.goal, seconds)
+            on_pairs = min(4 * _BRIEF_PROOF, self.effort.seconds)
+            self.failures = try_proofs(self.evidence, self.goal, seconds, on_pairs)
 
     def _search(self, work: float) -> None:
         if self.is_open:

@@ -48,11 +48,34 @@ def _attempts(evidence: Evidence, goal: int) -> Iterator[_Attempt]:
     yield from by_regions
     if free_shapes(question.statement):
         yield {"method": "direct"}, {}
+    on_pairs = _on_pairs(question, hooks)
+    yield from on_pairs if _needs_letters(evidence, goal) else ()
     for document, _ in again:
         from verify.solvers.calculus import find_argument  # which loads NumPy
 
         yield document | {"method": "calculus"}, hooks | {"find_argument": find_argument}
+    yield from on_pairs
     yield from _by_boxes(evidence, goal)
+
+
+def _needs_letters(evidence: Evidence, goal: int) -> bool:
+    """Whether the other reductions are likely to fall short."""
+    targets = evidence.questions[goal].targets
+    names = {target.reduction.name if target.reduction else None for target in targets}
+    return not names or bool(
+        evidence.questions[goal].facts.compound or names & {None, "pair problem", "pairs of rows"}
+    )
+
+
+def _on_pairs(question: Question, hooks: dict[str, Any]) -> Iterator[_Attempt]:
+    from verify.checker.pairs.routes import ROUTES, subjects
+
+    for route in (route for route in ROUTES if subjects(question, route)):
+        from verify.solvers.calculus import find_argument
+        from verify.solvers.pair_proofs import propose as choose
+
+        solvers = {"find_argument": find_argument, "propose": choose}
+        yield {"method": "pairs", "route": route}, hooks | solvers
 
 
 def _by_relaxations(evidence: Evidence, goal: int, hooks: dict[str, Any]) -> Iterator[_Attempt]:
@@ -80,8 +103,11 @@ def _by_boxes(evidence: Evidence, goal: int) -> Iterator[_Attempt]:
         yield {"method": "boxes"}, {"guide": Subdivision()}
 
 
-def try_proofs(evidence: Evidence, goal: int, seconds: float) -> list[str]:
-    """Why each method failed, unless one succeeds. A failure may point to a counterexample."""
+def try_proofs(evidence: Evidence, goal: int, seconds: float, on_pairs: float = 0.0) -> list[str]:
+    """Why each method failed, unless one succeeds. A failure may point to a counterexample.
+
+    A proof on a pair may take `on_pairs` seconds if that is more, as it samples before it argues.
+    """
     _try_points(evidence, goal, centres(evidence.questions[goal]))
     failures, early_refutation = [], EarlyRefutation(evidence, goal)
     for document, hooks in _attempts(evidence, goal):
@@ -90,7 +116,8 @@ def try_proofs(evidence: Evidence, goal: int, seconds: float) -> list[str]:
             break
         try:
             with early_refutation.watching():
-                evidence.prove(goal, document, seconds=seconds, **hooks)
+                allowed = max(seconds, on_pairs) if document["method"] == "pairs" else seconds
+                evidence.prove(goal, document, seconds=allowed, **hooks)
         except InputError:  # of a formula that the method built, not of the user's
             failures.append("its formulas grew past the limits")
         except Unproved as failure:

@@ -175,8 +175,8 @@ def _question(statement: Statement, smaller: Node, larger: Node | None, strict: 
     if not larger:  # an objective has no coordinates to range over
         bounded, levels = bounded | set(levels), ()
     facts = _facts(statement, levels) if levels else plain
-    sides = [smaller, *([larger] if larger else [])]
-    targets = [target for side in sides for target in _targets(side, bounded, statement, facts)]
+    sides = [(smaller, 1), *([(larger, -1)] if larger else [])]
+    targets = [target for side in sides for target in _targets(*side, bounded, statement, facts)]
     from_below = [t._replace(view=view_of(t.formula, statement, facts)) for t in from_below]
     unique = tuple({target.formula: target for target in targets + from_below}.values())
     return Question(statement, smaller, larger, strict, unique, levels, facts)
@@ -191,11 +191,16 @@ def signs(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
     if node.op in QUANTITIES:
         yield node, sign
         return
+    for arg, inner in _signed_args(node, sign):
+        yield from signs(arg, inner)
+
+
+def _signed_args(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
     if node.op in ("*", "/") and any(a.op == "number" and a.value < 0 for a in node.args):
         sign = -sign
     for position, arg in enumerate(node.args):
         flips = node.op == "neg" or (node.op in ("-", "/") and position == 1)
-        yield from signs(arg, -sign if flips else sign)
+        yield arg, -sign if flips else sign
 
 
 def target_of(formula: Node, statement: Statement, facts: Facts, negated: bool = False) -> Target:
@@ -211,18 +216,19 @@ def target_of(formula: Node, statement: Statement, facts: Facts, negated: bool =
 
 
 def _targets(
-    node: Node, bounded: set[Node], statement: Statement, facts: Facts
+    node: Node, sign: int, bounded: set[Node], statement: Statement, facts: Facts
 ) -> Iterator[Target]:
     """The largest subformulas that a reduction bounds whole, and the quantities left over."""
     inside = set(statement.unknowns(node))
     if not inside & bounded:
         return
-    target = target_of(node, statement, facts) if inside <= bounded else None
+    is_of_use = sign > 0 or len(inside) > 1 or node.op in QUANTITIES  # not so 1 - TV in a divisor
+    target = target_of(node, statement, facts) if inside <= bounded and is_of_use else None
     if target and (target.reduction or node.op in QUANTITIES):
         yield target
     else:
-        for arg in node.args:
-            yield from _targets(arg, bounded, statement, facts)
+        for arg, inner in _signed_args(node, sign):
+            yield from _targets(arg, inner, bounded, statement, facts)
 
 
 def _is_plain(relation: Node, statement: Statement) -> bool:

@@ -11,6 +11,7 @@ still exact somewhere, as a published bound often is.
 * Rational gains. KL is the sum over the outputs of p log(p/q) - p + q, which is the integral of
   (p - s)/s from q to p, and so at most (p - q)^2 / (2 min(p, q)). That raises every column's gain,
   and so the optimum. It is exact in the limit of nearly equal outputs.
+* Distance of the inputs. Of two inputs that are lists with parameters, only TV(P, Q) is kept.
 """
 
 from dataclasses import replace
@@ -20,7 +21,7 @@ from flint import fmpq
 
 from verify.arithmetic import Number, maximum, minimum, total
 from verify.errors import Undecidable
-from verify.language.syntax import KP, Node
+from verify.language.syntax import KP, Node, P, Q, apply
 from verify.model.channels import dot
 from verify.model.divergences import Vector, kl_term, summed
 from verify.privacy.classes.ldp import Ldp
@@ -33,7 +34,7 @@ from verify.reductions import (
     interpolation,
 )
 from verify.reductions.f_divergence import F_DIVERGENCE
-from verify.reductions.facts import Facts, is_on_mechanism
+from verify.reductions.facts import Fact, Facts, is_on_mechanism
 from verify.reductions.input_divergence import INPUT_DIVERGENCE
 from verify.reductions.question import Question, Target
 from verify.reductions.reduction import Maximise, Reduction, Value
@@ -79,6 +80,15 @@ def _has_bounded_ratios(target: Node, facts: Facts) -> bool:
     )
 
 
+def _by_distance(facts: Facts) -> Facts:
+    distance = Fact(apply("TV", P, Q), apply("TV", *facts.objects.values()))
+    return replace(facts, upper=(*facts.upper, distance), objects={})
+
+
+def _own(target: Node, facts: Facts) -> Reduction:
+    return next(special(target, _by_distance(facts)))
+
+
 CHORD = Reduction(
     "chord",
     {
@@ -116,7 +126,22 @@ FINER_INTERPOLATION = replace(
     ),
     bound=partial(interpolation.bound, with_distance=True),
 )
-RELAXATIONS = {r.name: r for r in (CHORD, INTERPOLATION, FINER_INTERPOLATION, RATIONAL_GAINS)}
+DISTANCE = Reduction(
+    "distance of the inputs",
+    {},
+    lambda target, facts: (
+        facts.objects.keys() == {P.text, Q.text}
+        and any(x.names for x in facts.objects.values())
+        and any(special(target, _by_distance(facts)))
+    ),
+    lambda target, facts, *how: _own(target, facts).bound(target, _by_distance(facts), *how),
+    further_lemmas=lambda target, facts: {
+        **_own(target, facts).lemmas,
+        **_own(target, facts).further_lemmas(target, _by_distance(facts)),
+    },
+)
+_OF_DIVERGENCES = (CHORD, INTERPOLATION, FINER_INTERPOLATION, RATIONAL_GAINS)
+RELAXATIONS = {r.name: r for r in (*_OF_DIVERGENCES, DISTANCE)}
 
 
 def relaxed(question: Question, relaxation: Reduction) -> Question | None:
@@ -126,8 +151,12 @@ def relaxed(question: Question, relaxation: Reduction) -> Question | None:
         own = target.reduction
         if own and own.name == "pair problem":
             own = next(special(target.maximised, target.facts), None)
-        is_divergence = own in (F_DIVERGENCE, INPUT_DIVERGENCE) and not target.negated
-        return is_divergence and relaxation.applies(target.maximised, target.facts)
+        is_suited = own in (F_DIVERGENCE, INPUT_DIVERGENCE) or (own and relaxation is DISTANCE)
+        return (
+            bool(is_suited)
+            and not target.negated
+            and relaxation.applies(target.maximised, target.facts)
+        )
 
     targets = tuple(t._replace(reduction=relaxation) if fits(t) else t for t in question.targets)
     return replace(question, targets=targets) if any(map(fits, question.targets)) else None

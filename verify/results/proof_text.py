@@ -99,6 +99,10 @@ def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:
         from verify.results.calculus.cases import calculus_blocks
 
         return list(calculus_blocks(proof))
+    if method == "pairs":
+        from verify.results.calculus.pairs import pair_proof_blocks
+
+        return list(pair_proof_blocks(proof))
     if method == "regions" and proof.details and not account:
         from verify.results.region_text import region_blocks
 

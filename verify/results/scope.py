@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from verify.checker.continuity import covers_continuous_distributions
 from verify.checker.evidence import Evidence
 from verify.language.ranges import Ranges
 from verify.language.statement import Statement
@@ -132,13 +133,21 @@ def all_covered(statement: Statement) -> str:
     return "; ".join([objects_covered(statement), *conditions_covered(statement)])
 
 
+def continuity(evidence: Evidence) -> list[str]:
+    has_mechanism = any(axes[1:] for axes in evidence.statement.alphabets.axes.values())
+    which = "outputs" if has_mechanism else "distributions"
+    return [f"continuous {which} too"] * covers_continuous_distributions(evidence)
+
+
 def adaptivity(evidence: Evidence) -> list[str]:
     is_covered = "joint(" in evidence.statement.text and _covers_adaptive_choices(evidence)
     return ["also if each mechanism is chosen after the outputs of the earlier ones"] * is_covered
 
 
 def worst_case_scope(evidence: Evidence) -> str:
-    return "; ".join([all_covered(evidence.statement), *adaptivity(evidence)])
+    return "; ".join(
+        [all_covered(evidence.statement), *continuity(evidence), *adaptivity(evidence)]
+    )
 
 
 def claim_scope(evidence: Evidence) -> str:
@@ -150,7 +159,9 @@ def claim_scope(evidence: Evidence) -> str:
         return f"a bound over all mechanisms agrees at {agreeing} of {tried} points tried"
     if evidence.verdict == "proved":
         gaps = [] if is_total(evidence.questions[0]) else ["wherever the claim is defined"]
-        return "; ".join([all_covered(statement), *gaps, *adaptivity(evidence)])
+        return "; ".join(
+            [all_covered(statement), *gaps, *continuity(evidence), *adaptivity(evidence)]
+        )
     covered = objects_covered(statement) + " under the hypotheses" * bool(statement.given)
     if not any(question.coordinates for question in evidence.questions):
         return f"{covered}; the two sides agree to 40 digits, which is not a proof"

@@ -30,7 +30,7 @@ class Case(NamedTuple):
     account: Account | None
 
 
-class _Arguments:
+class Arguments:
     """The arguments of a proof, each under its goal. With a hook, more are found as need be."""
 
     def __init__(self, document: Mapping[str, Any], find: FindArgument | None) -> None:
@@ -60,7 +60,7 @@ def check(
 ) -> Proof:
     question, chosen = regions.with_relaxation(question, document)
     bases = regions.Bases(regions.read_bases(document), find_basis)
-    arguments = _Arguments(document, find_argument)
+    arguments = Arguments(document, find_argument)
     tightness = regions.Tightness(regions.is_exact(question))
 
     def prove(branch: Branch) -> Case:

@@ -1,6 +1,6 @@
 """What the reductions leave of a claim in one case: a statement about a few reals."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -23,20 +23,19 @@ class RealStatement(NamedTuple):
     hypotheses: tuple[Node, ...]
     integers: frozenset[str]
     meanings: Mapping[Node, Node]  # the quantity for which each new name stands
-    bounds: Sequence[Node]  # on the targets, from the reductions
+    bounds: Sequence[Node] = ()  # on the targets, from the reductions
 
 
 def real_statement(region: Region, scope: Scope) -> RealStatement | None:
     """One that implies the claim in this case, or None if a side of the claim is infinite.
 
-    `scope` has a symbol for each target. Each hypothesis holds throughout the case, and any that
-    cannot be written as a formula is left out.
+    `scope` has a symbol for each target.
     """
     question = region.question
     assert question.larger
     if is_infinite(scope(question.smaller)) or is_infinite(scope(question.larger)):
         return None
-    write = _Writer(region, scope)
+    write = Writer(region, scope)
     bounds = list(_bounds(region, write))
     smaller, given = write(question.smaller), []
     for bound in bounds:
@@ -46,26 +45,37 @@ def real_statement(region: Region, scope: Scope) -> RealStatement | None:
         else:
             given.append(apply(bound.op, write(target), limit))
     goal = apply("<" if question.strict else "<=", smaller, write(question.larger))
+    return in_the_case(region, write, goal, given)._replace(bounds=bounds)
+
+
+def in_the_case(
+    region: Region, write: "Writer", goal: Node, known: Sequence[Node], also: Iterable[str] = ()
+) -> RealStatement:
+    """The goal under hypotheses that hold throughout the case, on its names and those in `also`.
+
+    Any that cannot be written as a formula is left out.
+    """
+    question, given = region.question, list(known)
     for relation in (r for r in question.filters if not compares_objects(r)):
         with suppress(Undecidable):
             given.append(apply(relation.op, *map(write, relation.args)))
     integers = question.statement.integers
-    used = {*question.statement.parameters, *(n for r in [goal, *given] for n in r.names)}
+    used = {*question.statement.parameters, *also, *(n for r in [goal, *given] for n in r.names)}
     for relation in _signs(region.branch, write.formulas):
         if set(relation.names) <= used and not domain_of(given, integers).shows(relation):
             given.append(relation)
     meanings = {new: old for old, new in write.names.items() if new.text in used}
-    return RealStatement(goal, tuple(dict.fromkeys(given)), integers, meanings, bounds)
+    return RealStatement(goal, tuple(dict.fromkeys(given)), integers, meanings)
 
 
-def _bounds(region: Region, write: "_Writer") -> Iterator[Node]:
+def _bounds(region: Region, write: "Writer") -> Iterator[Node]:
     for target in region.question.targets:
         bound, formula = region.bounds.get(target.formula.text), target.formula
         if bound is not None and not (is_infinite(bound) or is_infinite(write.scope(formula))):
             yield apply(">=" if target.negated else "<=", formula, write.number(bound))
 
 
-class _Writer:
+class Writer:
     """Formulas in the parameters, and in one new name for each level and each target."""
 
     def __init__(self, region: Region, scope: Scope) -> None:

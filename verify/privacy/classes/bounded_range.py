@@ -6,7 +6,7 @@ the bound on E_g. A likelihood ratio of at most 1 occurs, so none is above e^r.
 """
 
 from verify.privacy.definition import define_class
-from verify.privacy.families import FAMILIES, PairFamily, Shift
+from verify.privacy.families import FAMILIES, PairFamily
 
 _RANGE = "Dmax(A, B) + Dmax(B, A)"
 
@@ -17,6 +17,7 @@ FAMILIES.append(
         _RANGE,
         ("E(order, A, B) <= max(exp(level/2) - sqrt(order), 0)^2/(exp(level) - 1)",),
         ("Dmax(A, B) <= level", "Dmax(B, A) <= level"),
-        Shift("exp(z)/(1 + exp(z))", "exp(z)/(1 + exp(z))^2"),
+        shift="exp(z)/(1 + exp(z))",
+        is_range=True,
     )
 )

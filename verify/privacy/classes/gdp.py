@@ -5,7 +5,7 @@ an image of that pair, so each of their divergences is at most the Gaussian pair
 """
 
 from verify.privacy.definition import define_class
-from verify.privacy.families import FAMILIES, PairFamily, Shift
+from verify.privacy.families import FAMILIES, PairFamily
 
 _PROFILE = "Phi(level/2 - log(order)/level) - order*Phi(-level/2 - log(order)/level)"
 
@@ -15,6 +15,6 @@ FAMILIES.append(
         "GDP",
         "GDP(A, B)",
         (f"E(order, A, B) <= {_PROFILE}", "Renyi(order, A, B) <= order*level^2/2"),
-        shift=Shift("Phi(z)", "exp(-z^2/2)"),
+        shift="Phi(z)",
     )
 )

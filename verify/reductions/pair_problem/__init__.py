@@ -30,7 +30,7 @@ from verify.reductions.pair_problem.conditions import (
     needs_letters,
     own,
 )
-from verify.reductions.pair_problem.posing import Posed, largest, posed
+from verify.reductions.pair_problem.posing import Posed, at_a_point, largest, posed
 from verify.reductions.pair_problem.reading import Pair, affine, compared, components
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.registry import special
@@ -58,7 +58,7 @@ def problem(target: Node, facts: Facts, value: Value) -> Posed:
     form, pair = affine(target), pair_of(target)
     if not (form and pair):
         raise Undecidable("a formula that is not linear in divergences of one pair")
-    return posed(form, pair, conditions(pair, facts), families(pair, facts), value)
+    return posed(form, pair, conditions(pair, facts), families(pair, facts), at_a_point(value))
 
 
 def direct(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:

@@ -32,10 +32,12 @@ class Held(NamedTuple):
         formula, bound = _said_of(self.pair, relation).substitute(values).args
         return Fact(formula, bound)
 
+    @property
+    def name(self) -> str:
+        return f"{self.pair[0]}, {self.pair[1]} by {self.family.label} {self.level}"
+
     def members(self) -> dict[str, str]:
-        first, second = self.pair
-        source = f"of {first}, {second} by {self.family.label} {self.level}"
-        return {f"{text.partition('(')[0]} {source}": text for text in self.family.members}
+        return {f"{text.partition('(')[0]} of {self.name}": text for text in self.family.members}
 
 
 def held(facts: Iterable[Fact], pair: Pair) -> Iterator[Held]:

@@ -110,7 +110,7 @@ def posed(
     form: Affine, pair: Pair, given: Sequence[Condition], held: Sequence[Held], value: Value
 ) -> Posed:
     """A condition that cannot be read at this point is left out."""
-    value, limits, support = at_a_point(value), {}, (_ZERO, _ZERO)
+    limits, support = {}, (_ZERO, _ZERO)
     objective, finish = objective_of(form, pair, value)
     for name, condition, bound, is_inherited in given:
         with suppress(Undecidable, Undefined, ZeroDivisionError):

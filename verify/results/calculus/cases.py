@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from verify.checker.calculus.method import Case
+from verify.checker.calculus.reduced import RealStatement
 from verify.checker.points import Dual
 from verify.checker.proofs import Proof
+from verify.checker.regions import Region
 from verify.language.syntax import apply
 from verify.results.algebra import Writer
 from verify.results.calculus.argument import ALGEBRA, argument_blocks
 from verify.results.document import Block, heading, joined, paragraph
 from verify.results.dual_text import Notation
 
-_OTHERS = (
+OTHER_CASES = (
     "z3 shows that these cases cover every value that the hypotheses allow, apart from those at "
     "which it shows the claim directly, as where a side is infinite."
 )
@@ -21,17 +22,15 @@ def calculus_blocks(proof: Proof) -> Iterator[Block]:
     argued = [case for case in proof.details if case.account]
     for position, case in enumerate(argued, 1):
         yield heading("Proof" if len(argued) == 1 else f"Case {position}")
-        yield from _reduction(case)
+        yield from reduction_blocks(case.region, case.statement)
         yield from argument_blocks(case.account, case.statement.goal)
     if len(argued) != 1 or len(proof.details) > 1:
-        yield from (heading("Conclusion"), paragraph(_OTHERS))
+        yield from (heading("Conclusion"), paragraph(OTHER_CASES))
     if argued:
         yield paragraph(ALGEBRA)
 
 
-def _reduction(case: Case) -> Iterator[Block]:
-    region, statement = case.region, case.statement
-    assert statement
+def reduction_blocks(region: Region, statement: RealStatement) -> Iterator[Block]:
     write = Writer(region.branch.field, {})
     notation = Notation(region.question.statement.parameters, write, write.signed)
     for vertex in region.vertices:

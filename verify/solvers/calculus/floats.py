@@ -13,6 +13,8 @@ Array: TypeAlias = Any
 _ROUNDING = 4e-16
 _normal_cdf = np.vectorize(normal_cdf, otypes=[float])
 
+_SMOOTH = {"abs": np.abs, "tanh": np.tanh, "cosh": np.cosh, "sinh": np.sinh}
+
 
 class Values(NamedTuple):
     value: Array
@@ -53,6 +55,10 @@ def _operation(op: str, x: Values, y: Values) -> Values:
         return Values(_normal_cdf(a), _density(a) * (s + 4 * _ROUNDING * np.abs(a)))
     if op == "phi":
         return Values(_density(a), _density(a) * (np.abs(a) * s + _ROUNDING * a * a))
+    if op in _SMOOTH:
+        return Values(_SMOOTH[op](a), np.maximum(np.abs(_SMOOTH[op](a)), 1) * np.expm1(s))
+    if op in ("max", "min"):
+        return Values(np.maximum(a, b) if op == "max" else np.minimum(a, b), np.maximum(s, t))
     if op in ("neg", "sqrt"):
         return Values(-a, s) if op == "neg" else Values(np.sqrt(a), s / np.sqrt(a + s))
     raise Undecidable(f"{op} in a normal form")

@@ -10,6 +10,7 @@ from verify.checker.calculus.steps import JSON, Claim
 from verify.errors import InputError, Rejected, Undecidable
 from verify.solvers.calculus import bounded, differentiating, rewriting, substituting, tangents
 from verify.solvers.calculus.contacts import contacts
+from verify.solvers.calculus.eliminating import eliminations
 from verify.solvers.calculus.leaves import by_algebra
 from verify.solvers.calculus.plans import Idea, Plan, gaps, settling
 from verify.solvers.calculus.preparing import preparations
@@ -18,6 +19,8 @@ from verify.solvers.calculus.shapes import functions
 
 # Each source of ideas, after the least cost of one. It is asked only when the rest cost more.
 _SOURCES: tuple[tuple[float, Callable[[Claim], Iterable[Idea]]], ...] = (
+    (0.2, eliminations),
+    (0.2, substituting.inner_roots),
     (0.3, rewriting.cuts),
     (0.3, differentiating.monotone),
     (0.4, rewriting.logarithms),
@@ -73,7 +76,7 @@ class Options:
             self._take(Idea(0.0, plans))
         elif has_points:
             self.claim = claim._replace(margin=claim.domain.simplify(claim.margin))
-            self._sources += _SOURCES if functions(self.claim.margin) else ()
+            self._sources += _SOURCES if functions(self.claim.margin) else _SOURCES[:1]
 
     def within(self, allowance: float) -> Iterator[Option]:
         """From the cheapest on."""

@@ -11,7 +11,7 @@ from verify.solvers.calculus.contacts import contacts
 from verify.solvers.calculus.plans import Idea, Plan, divided, halving, lemma
 from verify.solvers.calculus.ranges import ends
 from verify.solvers.calculus.samples import samples
-from verify.solvers.calculus.shapes import coefficients, functions, summands
+from verify.solvers.calculus.shapes import coefficients, functions, is_root, summands
 
 
 def cuts(claim: Claim) -> Iterator[Idea]:
@@ -45,7 +45,7 @@ def _by_logarithms(claim: Claim, larger: Node, term: Node, cost: float) -> Itera
     is_nested = any(functions(f.args[0]) for f in functions(claim.margin))
     step: Plan = {"by": "logarithm", "of": larger.text}
     yield Idea(cost - 0.3 * is_nested, [dict(step)])
-    orders = [f.args[0].args[1] for f in functions(term) if _is_root(f)]
+    orders = [f.args[0].args[1] for f in functions(term) if is_root(f)]
     for order in orders[:1]:
 
         def plans(order: Node = order) -> Iterator[Plan]:
@@ -55,14 +55,6 @@ def _by_logarithms(claim: Claim, larger: Node, term: Node, cost: float) -> Itera
             yield step | {"then": [raised]}
 
         yield Idea(cost - 0.4, plans())
-
-
-def _is_root(f: Node) -> bool:
-    return (
-        f.op == "exp"
-        and f.args[0].op == "/"
-        and [a.op for a in f.args[0].args] == ["log", "number"]
-    )
 
 
 def least_whole_value(claim: Claim) -> Iterator[Idea]:

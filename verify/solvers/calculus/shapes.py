@@ -31,6 +31,14 @@ def functions(formula: Node, x: str | None = None) -> list[Node]:
     return [node for node in found if x is None or x in node.names]
 
 
+def is_root(f: Node) -> bool:
+    return (
+        f.op == "exp"
+        and f.args[0].op == "/"
+        and [a.op for a in f.args[0].args] == ["log", "number"]
+    )
+
+
 def _varying(form: NormalForm, f: Element, x: str, *kinds: str) -> list[int]:
     formulas = {i: form.generators[i].formula for i in sorted(generators_in(f))}
     return [i for i, formula in formulas.items() if x in formula.names and formula.op in kinds]

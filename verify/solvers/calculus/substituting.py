@@ -12,7 +12,7 @@ from verify.errors import Undecidable
 from verify.language.syntax import ZERO, Node, apply, name
 from verify.solvers.calculus.plans import Idea, difficulty
 from verify.solvers.calculus.ranges import stated
-from verify.solvers.calculus.shapes import factors, functions, roots
+from verify.solvers.calculus.shapes import factors, functions, is_root, roots
 
 
 def ratios(claim: Claim) -> Iterator[Idea]:
@@ -30,6 +30,15 @@ def arguments(claim: Claim) -> Iterator[Idea]:
         for x in formula.names:
             with suppress(Undecidable):
                 yield from _substituted(claim, x, formula)
+
+
+def inner_roots(claim: Claim) -> Iterator[Idea]:
+    """Take a root inside an exponent as the variable of which it is a function."""
+    exponents = (f.args[0] for f in functions(claim.margin) if f.op == "exp")
+    inner = dict.fromkeys(f for exponent in exponents for f in functions(exponent))
+    for root in [f for f in inner if is_root(f) and len(f.names) == 1][:1]:
+        with suppress(Undecidable):
+            yield from (Idea(0.0, idea.plans) for idea in _substituted(claim, root.names[0], root))
 
 
 def _substituted(claim: Claim, x: str, formula: Node) -> Iterator[Idea]:

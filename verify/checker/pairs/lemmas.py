@@ -1,0 +1,27 @@
+"""The lemmas on which each route rests, as a proof states them."""
+
+from collections.abc import Sequence
+
+from verify.checker.pairs.routes import Subject
+from verify.reductions.pair_problem import ROW_LEMMAS
+from verify.reductions.pair_problem.conditions import OUTPUTS
+from verify.reductions.pair_problem.program import LEMMAS
+
+_EVENT = {
+    "best-event": "A hockey-stick divergence is attained on one event. Merging the letters inside "
+    "it, and those outside it, raises no f-divergence, Renyi divergence or max divergence."
+}
+_RATIO_EVENT = {"best-ratio": "On a finite alphabet, a max divergence is attained on one event."}
+_SHARED_PART = {
+    "shared-part": "If TV(P, Q) <= t <= 1, then P = (1 - t) R + t P' and Q = (1 - t) R + t Q' for "
+    "some distributions R, P' and Q'."
+}
+
+
+def lemmas_of(route: str, subjects: Sequence[Subject]) -> dict[str, str]:
+    found = dict(_EVENT if route == "event" else LEMMAS)
+    found |= _SHARED_PART if route == "shared part" else {}
+    for subject in subjects:
+        found |= ROW_LEMMAS if subject.pair == OUTPUTS else {}
+        found |= _RATIO_EVENT if (route, subject.formula.op) == ("event", "Dmax") else {}
+    return found

@@ -1,0 +1,41 @@
+"""Remove a variable that a hypothesis with functions bounds, such as D in d(p, q) <= D."""
+
+from collections.abc import Iterator
+
+from verify.checker.building import minus
+from verify.checker.calculus.formulas import Condition
+from verify.checker.calculus.steps import Claim
+from verify.language.syntax import ZERO, Node, apply, name
+from verify.solvers.calculus.plans import Idea, Plan, lemma
+from verify.solvers.calculus.ranges import defined_roots, stated
+from verify.solvers.calculus.samples import samples
+from verify.solvers.calculus.shapes import functions
+
+
+def eliminations(claim: Claim) -> Iterator[Idea]:
+    """Solve the claim for the variable too, and compare the two solutions."""
+    domain, points = claim.domain, samples(claim.domain)
+    for condition in (c for c in domain.conditions if functions(c.formula) and c.formula.names[1:]):
+        for x in (name(x) for x in claim.margin.names if x in condition.formula.names):
+            for known in defined_roots(domain, condition.formula, x.text):
+                for needed in defined_roots(domain, claim.margin, x.text):
+                    sides = points.signs(minus(x, known)) | points.signs(minus(known, needed))
+                    if len(sides) == 1 and functions(known):
+                        yield Idea(0.0, [_compared(claim, condition, (x, known, needed), *sides)])
+
+
+def _compared(claim: Claim, condition: Condition, order: tuple[Node, ...], side: int) -> Plan:
+    x, known, needed = order
+    excess, gap = (minus(*[y, needed][::side]) for y in (x, known))
+    others = [stated(c) for c in claim.domain.conditions if c != condition]
+    without = _restated(gap, [relation for relation in others if x.text not in relation.names])
+    first = {"by": "bound", "lower": gap.text, "then": [None, without]}
+    if claim.domain.simplify(minus(excess, claim.margin)) == ZERO:
+        return first
+    second = _restated(claim.margin, [*others, apply(claim.op, excess, ZERO)])
+    return lemma(excess, claim.op) | {"then": [first, second]}
+
+
+def _restated(margin: Node, given: list[Node]) -> Plan:
+    texts = [relation.text for relation in given]
+    return {"by": "substitution", "let": {}, "margin": margin.text, "given": texts}
