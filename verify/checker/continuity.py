@@ -13,6 +13,7 @@ _ON_ANY_SPACE = _ON_A_PAIR | {
     "ratio",
     "dominant-pair",
     "renyi-order",
+    "ratio-range",
 }
 _COMPARISONS = ("Renyi", "Dmax", "zCDP", "GDP", "eta", "eta_TV", "between_rows")
 

@@ -160,7 +160,7 @@ def _ranges(target: Node, facts: Facts) -> list[Node]:
     """Bounds on the length of the range of log likelihood ratios, if the target is smooth."""
     pair, is_smooth = pair_of(target), target.op not in ("TV", "E", "Dmax")
     held = families(pair, facts) if pair and is_smooth else ()
-    return list(dict.fromkeys(one.level for one in held if one.family.label == "bounded range"))
+    return list(dict.fromkeys(one.level for one in held if one.family.is_range))
 
 
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
