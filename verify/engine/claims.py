@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from verify.checker.evidence import Evidence
-from verify.engine.counterexamples import simplify_counterexample
 from verify.engine.coverage import refuse_uncovered
 from verify.engine.effort import Effort
 from verify.engine.goals import PROBING, Goal, goals_of, work_through
@@ -29,6 +28,8 @@ def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
         if evidence.verdict in ("supported", "undecided"):
             notes.append(effort.out_of_time)
     if evidence.counterexample:
+        from verify.engine.counterexamples import simplify_counterexample
+
         with suppress(OutOfTime), deadline:
             simplify_counterexample(evidence, effort)
         return ClaimResult(evidence, [*notes, *free_names(statement)])

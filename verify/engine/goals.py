@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from itertools import islice, product
+from typing import TYPE_CHECKING
 
 from verify.checker.evidence import Evidence
 from verify.deadline import Deadline, checkpoint, time_left
-from verify.engine import searching
 from verify.engine.attempts import offer, try_point
 from verify.engine.effort import Effort
 from verify.engine.margins import narrow_the_margin
@@ -14,7 +14,9 @@ from verify.errors import OutOfTime, Rejected
 from verify.language.statement import Point, Statement
 from verify.reductions.question import Question
 from verify.solvers.points import designed_points
-from verify.solvers.search.run import Search
+
+if TYPE_CHECKING:
+    from verify.solvers.search.run import Search
 
 _FIRST_POINTS = 10
 _POINTS_FOR_A_GAP = 30
@@ -115,6 +117,8 @@ class Goal:
         if not self.evidence.is_established(self.goal):
             yield from (f"a method of proof fell short: {reason}" for reason in self.failures)
         if self.searcher and self.is_open:
+            from verify.engine import searching
+
             yield searching.what_was_searched(self.searcher, self.effort)
             yield searching.least_margin(self.searcher)
             yield searching.what_would_help(self.evidence, self.goal)
@@ -142,6 +146,8 @@ class Goal:
 
     def _search(self, work: float) -> None:
         if self.is_open:
+            from verify.engine import searching
+
             self.searcher = self.searcher or searching.start_search(
                 self.evidence, self.goal, self.effort
             )

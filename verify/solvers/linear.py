@@ -6,32 +6,23 @@ large one HiGHS proposes which variables matter, and exact pricing adds those th
 
 from heapq import nlargest
 
-from verify.reductions.capacity import CapacityProgram
-from verify.reductions.design.task import DesignProgram
-from verify.reductions.pair_problem.program import PairProgram
+from verify.lazy import late
 from verify.reductions.program import Program, Solution
-from verify.reductions.two_inputs import TwoInputProgram
 from verify.solvers.simplex import Infeasible, Simplex, is_small, rounded, simplex
+
+# By the name of the program's class, so that none of them is loaded for a plain program.
+_OWN_SOLVERS = {
+    "DesignProgram": late("verify.solvers.design", "solve_design"),
+    "PairProgram": late("verify.solvers.pair_problem", "solve_pair"),
+    "CapacityProgram": late("verify.solvers.capacity", "solve_capacity"),
+    "TwoInputProgram": late("verify.solvers.two_inputs", "solve_two_inputs"),
+}
 
 
 def solve(program: Program) -> Solution:
     """Irrational entries are rounded, so their optimum is exact only to about 70 digits."""
-    if isinstance(program, DesignProgram):
-        from verify.solvers.design import solve_design
-
-        return solve_design(program)
-    if isinstance(program, PairProgram):
-        from verify.solvers.pair_problem import solve_pair
-
-        return solve_pair(program)
-    if isinstance(program, CapacityProgram):
-        from verify.solvers.capacity import solve_capacity
-
-        return solve_capacity(program)
-    if isinstance(program, TwoInputProgram):
-        from verify.solvers.two_inputs import solve_two_inputs
-
-        return solve_two_inputs(program.posed)
+    if own := _OWN_SOLVERS.get(type(program).__name__):
+        return own(program)
     program = program.map(rounded)
     variables = list(program.ceilings)
     if is_small(program):
