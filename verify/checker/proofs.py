@@ -19,6 +19,7 @@ METHODS = {
     "direct": "verify.checker.direct",
     "induction": "verify.checker.induction",
     "walks": "verify.checker.walks",
+    "orders": "verify.checker.orders",
     "boxes": "verify.checker.boxes.programs",
     "chaining": "verify.checker.chaining",
     "calculus": "verify.checker.calculus.method",

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from verify.checker.direct import free_shapes
 from verify.checker.evidence import Evidence
 from verify.checker.induction import cascade_target
+from verify.checker.orders import at_every_order
 from verify.checker.points import Finding, examine
 from verify.checker.proofs import Unproved
 from verify.engine.attempts import offer, try_point
@@ -46,6 +47,8 @@ def _attempts(evidence: Evidence, goal: int) -> Iterator[_Attempt]:
     plain, weaker = [({"method": "regions"}, hooks)], _by_relaxations(evidence, goal, hooks)
     by_regions, again = tee(chain(plain, weaker) if question.is_exact else chain(weaker, plain))
     yield from by_regions
+    if renyi := at_every_order(question):
+        yield from (({"method": "orders", "proof": x}, own) for x, own in _attempts(renyi, 0))
     if free_shapes(question.statement):
         yield {"method": "direct"}, {}
     on_pairs = _on_pairs(question, hooks)

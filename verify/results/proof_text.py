@@ -95,6 +95,10 @@ def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:
         from verify.results.chain_text import chain_blocks
 
         return list(chain_blocks(proof, evidence, _of_each_inequality))
+    if method == "orders":
+        (renyi,) = proof.details
+        opening = "By the definition of zCDP, it is enough that at every order above 1, "
+        return [paragraph(opening, renyi.statement.goals[0], "."), *_of_each_inequality(renyi)]
     if method == "calculus":
         from verify.results.calculus.cases import calculus_blocks
 
