@@ -174,7 +174,11 @@ STRUCTURAL_LEMMAS = {
     ),
     "slopes": Lemma(
         "A hockey-stick divergence falls as its slope rises.",
-        ("E(g, X, Y) <= E(h, X, Y); h <= g", "eta(g, M) <= eta(h, M); h <= g"),
+        tuple(
+            f"{measure.format(slope.format('g'))} <= {measure.format(slope.format('h'))}; h <= g"
+            for slope in ("{}", "exp({})")
+            for measure in ("E({}, X, Y)", "eta({}, M)")
+        ),
     ),
     "mean-of-posteriors": Lemma(
         "Mutual information is the mean, over the outputs, of the KL divergence from the posterior "

@@ -13,7 +13,7 @@ from verify.language.syntax import ONE, SIZES, Node, apply, in_order, name
 from verify.language.vocabulary import QUANTITIES, quantities
 from verify.reductions.structure import STRUCTURAL_LEMMAS
 
-_SLOPES = {form.partition("(")[0]: form for form in STRUCTURAL_LEMMAS["slopes"].forms}
+_SLOPED = ("E", "eta")
 _CLOSING_DEPTH = 2  # rules in a row, to bound a premise's quantity by the parameters
 
 
@@ -60,11 +60,13 @@ class Bounds:
         return {**values, **dict(zip(names, application.step.finite, strict=True))}
 
     def _by_slope(self, quantity: Node, pattern: Node, values: Values) -> Application:
-        """The rule speaks of another slope, which z3 may show to be the lower."""
-        rule, own = lemma_rule("slopes", _SLOPES[pattern.op]), pattern.substitute(values)
-        ((smaller, larger),) = in_order(rule.statement.goals[0])
-        for found in matches(smaller, quantity, {}):
-            return self._application(rule, next(matches(larger, own, found)))
+        """The rule speaks of another slope, which z3 may show to be the lower: best by exponents."""
+        for form in reversed(STRUCTURAL_LEMMAS["slopes"].forms):
+            rule = lemma_rule("slopes", form)
+            ((smaller, larger),) = in_order(rule.statement.goals[0])
+            for found in matches(smaller, quantity, {}):
+                for both in matches(larger, pattern.substitute(values), found):
+                    return self._application(rule, both)
         raise Rejected
 
     def _completed(
@@ -129,7 +131,7 @@ def _matches(pattern: Node, quantity: Node) -> Iterator[tuple[Values, bool]]:
     """And whether each is exact. Otherwise the two are the same but for their slopes."""
     if exact := list(matches(pattern, quantity, {})):
         yield from ((values, True) for values in exact)
-    elif pattern.op in _SLOPES and pattern.args[0].size > 2 and pattern.args[0] != ONE:
+    elif pattern.op in _SLOPED and pattern.args[0].size > 2 and pattern.args[0] != ONE:
         loose = apply(pattern.op, name("any slope"), *pattern.args[1:])
         for values in matches(loose, quantity, {}):
             yield {key: value for key, value in values.items() if key != "any slope"}, False
