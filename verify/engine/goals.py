@@ -58,7 +58,8 @@ class Goal:
             self._search(_SHORT_SEARCH)
 
     def prove_briefly(self) -> None:
-        seconds = min(_BRIEF_PROOF * (1 if self.is_open else 4), self.effort.seconds)
+        wants_chain = any(n.op == "name" for n in self.evidence.statement.copies)
+        seconds = min(_BRIEF_PROOF * (1 if self.is_open or wants_chain else 4), self.effort.seconds)
         deadline = Deadline(seconds)
         with suppress(OutOfTime), Deadline(time_left() / 2):  # the rest is for the points
             self._prove(seconds)

@@ -140,5 +140,6 @@ def _is_proved(evidence: Evidence, deadline: Deadline) -> bool:
 
 def _proved(statement: Statement, deadline: Deadline) -> Evidence | None:
     evidence = Evidence(statement)
-    _seems_provable(evidence)
+    if not all(question.coordinates for question in evidence.questions):
+        _seems_provable(evidence)  # the one point is its proof
     return evidence if _is_proved(evidence, deadline) else None
