@@ -60,7 +60,7 @@ class Bounds:
         return {**values, **dict(zip(names, application.step.finite, strict=True))}
 
     def _by_slope(self, quantity: Node, pattern: Node, values: Values) -> Application:
-        """The rule speaks of another slope, which z3 may show to be the lower: best by exponents."""
+        """The rule has another slope, which z3 may show to be the lower, best by its exponent."""
         for form in reversed(STRUCTURAL_LEMMAS["slopes"].forms):
             rule = lemma_rule("slopes", form)
             ((smaller, larger),) = in_order(rule.statement.goals[0])
