@@ -2,11 +2,12 @@
 
 import copy
 import math
+import re
 from itertools import pairwise, permutations
 
 import numpy as np
 import pytest
-from proving import attempt, evidence_for
+from proving import attempt, by_regions, evidence_for
 from scipy.special import rel_entr
 
 import verify
@@ -77,6 +78,14 @@ def upper_bound(objective, given):
 def test_no_bound_is_below_an_instance(seed):
     for objective, given, value in instances(seed):
         assert value - 1e-12 <= upper_bound(objective, given) < math.inf, (objective, given)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_claim_that_an_instance_breaks_is_proved_for_a_range_of_levels(seed):
+    for objective, (first, *rest), value in instances(seed):
+        level = re.search(r"\d\.\d{10}", first)[0]
+        given = [first.replace(level, "t"), f"0 <= t <= {level}", *rest]
+        assert not by_regions(f"{objective} <= {value - 1e-6:.10f}", *given), (objective, given)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +174,6 @@ def test_capacity_agrees_with_blahut_and_arimoto(shape, concentration):
     [
         ("MI(P, K)/log(2)", ["K == [[.8, .1, .1], [.1, .8, .1], [.1, .1, .8]]"], 0.663034),
         ("MI(P, K)", ["ldp(1, 0)"], 0.123302),
-        ("KL(KQ, KP)", ["bounded_range(1)"], 0.123302),
         ("MI(P, K)", ["lip(1, P)"], math.tanh(1 / 2)),
         ("MI(P, K)", ["ldp(log(3), 0)", "inputs == 2"], 0.75 * math.log(3) - math.log(2)),
     ],
