@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from verify.checker.pairs.routes import Subject
+from verify.reductions import posteriors
+from verify.reductions.facts import UNDER_A_PRIOR
 from verify.reductions.pair_problem import ROW_LEMMAS
 from verify.reductions.pair_problem.conditions import OUTPUTS
 from verify.reductions.pair_problem.program import LEMMAS
@@ -23,5 +25,6 @@ def lemmas_of(route: str, subjects: Sequence[Subject]) -> dict[str, str]:
     found |= _SHARED_PART if route == "shared part" else {}
     for subject in subjects:
         found |= ROW_LEMMAS if subject.pair == OUTPUTS else {}
+        found |= posteriors.LEMMAS if subject.target.formula.op in UNDER_A_PRIOR else {}
         found |= _RATIO_EVENT if (route, subject.formula.op) == ("event", "Dmax") else {}
     return found

@@ -12,10 +12,13 @@ from verify.checker.pairs.multipliers import Dual, by_range, by_ratio, by_shared
 from verify.checker.pairs.written import Written, written
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import ONE, Node, P, Q, apply
+from verify.reductions import posteriors
 from verify.reductions.facts import Facts
 from verify.reductions.pair_problem import pair_of
-from verify.reductions.pair_problem.conditions import OUTPUTS, conditions, families
+from verify.reductions.pair_problem.conditions import INPUTS, OUTPUTS, conditions, families
+from verify.reductions.pair_problem.families import on
 from verify.reductions.pair_problem.reading import Pair, affine, is_polyhedral
+from verify.reductions.priors import measure_and_prior
 from verify.reductions.question import Question, Target, target_of
 from verify.reductions.rows import measure_of
 
@@ -25,7 +28,7 @@ _DISTANCE = apply("TV", P, Q)
 
 
 class Subject(NamedTuple):
-    """A quantity as a formula in one pair. A maximum over the rows is attained by two of them."""
+    """A quantity as a formula in one pair. A maximum over rows or posteriors is attained by one."""
 
     target: Target
     formula: Node
@@ -46,6 +49,9 @@ def _fitting(targets: list[Target], route: str) -> Iterator[Subject]:
     for target in (t for t in targets if not t.negated and t.view.seen(t.formula)):
         measure = measure_of(target.maximised)
         facts = target.facts.on_mechanism if measure else target.facts
+        if measure_and_prior(target.maximised):
+            measure, known = posteriors.posed(target.maximised, facts)
+            measure, facts = on(INPUTS, measure), known.pair_facts()
         if pair := pair_of(formula := measure or target.maximised):
             subject = Subject(target, formula, pair, facts)
             yield from [subject] * _fits(subject, route)
@@ -77,6 +83,8 @@ class Setting:
         given = [c for c in conditions(pair, facts) if c.form.summands != ((ONE, formula),)]
         given = [c for c in given if route != "range" or not is_polyhedral(c.form)]
         form, value = affine(formula), target.view.value(self.write.scope)
+        if measure_and_prior(target.maximised):
+            value = posteriors.posed(target.maximised, target.facts)[1].pair_value(value)
         assert form
         return written(form, pair, (given, families(pair, facts)), value, self.write.number)
 
