@@ -10,6 +10,7 @@ import pytest
 
 import verify
 from verify.auditing.samplers.blackbox.learning.features import Features
+from verify.auditing.samplers.blackbox.learning.tree import Sample, grow
 from verify.auditing.samplers.outputs import key_of
 
 
@@ -118,3 +119,13 @@ def test_a_column_depends_on_each_output_alone():
 
 def test_odd_outputs_can_be_learned_from():
     assert audit(lambda x: (random.choice(ODD), random.random(), x)).verdict == "refuted"
+
+
+def test_many_rows_get_a_grid_of_leaves_before_they_show_a_leak():
+    rng = np.random.default_rng(0)
+    codes = rng.integers(128, size=(2, 60_000), dtype=np.uint8)
+    splits = grow(Sample(codes, rng.integers(2, size=60_000), np.ones(60_000, int)))
+    leaves = np.zeros(60_000, int)
+    for new, (leaf, column, code) in enumerate(splits, 1):
+        leaves[(leaves == leaf) & (codes[column] > code)] = new
+    assert np.bincount(leaves).max() < 0.1 * len(leaves)

@@ -12,6 +12,7 @@ from verify.auditing.samplers.blackbox.tally import Counts, Floats
 Codes: TypeAlias = NDArray[np.uint8]
 BINS = 128
 _FEW_LEAVES, _MOST_LEAVES = 16, 96
+_MANY_ROWS, _GRID_LEAVES = 50_000, 48
 _HANDICAP = 1.5  # of the last column, which was fitted to these rows and is harder to read
 _QUANTILES = 1 / (1 + np.exp(np.sinh(np.linspace(3.1, -3.1, BINS - 1))))  # dense in the tails
 
@@ -74,7 +75,27 @@ def grow(sample: Sample) -> list[Split]:
         above = rows.codes[split.column] > split.code
         heapq.heappush(queue, _best_split(rows.rows(~above), split.leaf))
         heapq.heappush(queue, _best_split(rows.rows(above), len(splits)))
+    if len(sample.labels) >= _MANY_ROWS:
+        _halve({split.leaf: rows for _, split, rows in queue}, splits)
     return splits
+
+
+def _halve(leaves: dict[int, Sample], splits: list[Split]) -> None:
+    """Split the largest leaves near their middles, though these rows show no leak in them.
+
+    A leaf counts all later draws, which may show a leak that is too slight for these.
+    """
+    while leaves and len(splits) + 1 < _GRID_LEAVES:
+        rows = leaves.pop(leaf := max(leaves, key=lambda leaf: len(leaves[leaf].labels)))
+        gains = split_gains(rows)
+        sizes = np.array([np.bincount(codes, minlength=gains.shape[1]) for codes in rows.codes])
+        gains[abs(sizes.cumsum(axis=1) / len(rows.labels) - 0.5) > 0.25] = -np.inf
+        gains[-1] /= _HANDICAP
+        if gains.max() > -np.inf:
+            column, code = map(int, np.unravel_index(gains.argmax(), gains.shape))
+            splits.append(Split(leaf, column, code))
+            above = rows.codes[column] > code
+            leaves[leaf], leaves[len(splits)] = rows.rows(~above), rows.rows(above)
 
 
 def _best_split(sample: Sample, leaf: int) -> tuple[float, Split, Sample]:
