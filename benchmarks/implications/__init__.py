@@ -20,6 +20,7 @@ class Implication(NamedTuple):
     bound: str  # on the target's measure
     given: Sequence[str] = ()
     measure: str = ""  # if not the target's own
+    as_class: str = ""  # the claim in the words of a class, where only that form is proved
     is_vacuous: bool = False  # every mechanism meets it, so nothing more follows from it
 
     @property
@@ -28,7 +29,7 @@ class Implication(NamedTuple):
 
     @property
     def claim(self) -> str:
-        return f"{self.measured} <= {self.bound}"
+        return self.as_class.format(self.bound) or f"{self.measured} <= {self.bound}"
 
     @property
     def hypotheses(self) -> list[str]:
@@ -71,7 +72,8 @@ def implication_row(number: int) -> str:
     found = IMPLICATIONS[number - 1]
     result = verify.check(found.claim, found.hypotheses, seconds=SECONDS)
     reached, bound = _at_the_example(found)
-    tight = _tightness(result.tight if result.verdict == "proved" else None, reached, bound)
+    is_judged = result.verdict == "proved" and not found.as_class  # a delta of 0 is always tight
+    tight = _tightness(result.tight if is_judged else None, reached, bound)
     return _line(number, *_statement(found), result.verdict, tight, f"{reached:.4f} of {bound:.4f}")
 
 
@@ -93,8 +95,9 @@ def _paths(source: str, usable: Sequence[int]) -> dict[str, list[int]]:
 
 def _is_separated(source: str, target: str, proved: Sequence[int]) -> bool:
     """The implication would complete a chain between two classes that a witness separates."""
-    onward = _paths(target, proved)
-    return any(source in _paths(s.source, proved) and s.target in onward for s in SEPARATIONS)
+    usable = [number for number in proved if not IMPLICATIONS[number - 1].is_vacuous]
+    onward = _paths(target, usable)
+    return any(source in _paths(s.source, usable) and s.target in onward for s in SEPARATIONS)
 
 
 def overview(rows: Sequence[str]) -> Iterator[str]:
@@ -110,8 +113,9 @@ def overview(rows: Sequence[str]) -> Iterator[str]:
         pairs = enumerate(IMPLICATIONS, start=1)
         own = [n for n, found in pairs if (found.source, found.target) == (source, target)]
         shown = [marks[n].format(n) if n in proved else f"{n}?" for n in own]
-        if not set(own) & set(proved) and (path := _paths(source, proved).get(target)):
-            shown.append(" → ".join(map(str, path)))
+        path = _paths(source, proved).get(target) or _paths(source, list(marks)).get(target)
+        if path and path[1:]:
+            shown.append(" → ".join(f"{n}{'?' * (n not in proved)}" for n in path))
         otherwise = "none" if _is_separated(source, target, proved) else "open"
         return "" if source == target else ", ".join(shown) or otherwise
 

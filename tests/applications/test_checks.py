@@ -33,7 +33,7 @@ FALSE_RATES = ["mean-bounded-rate", "mean-variance-rate"]
 
 
 def test_every_check_is_in_the_catalogue_and_is_tried_here():
-    assert {t.check for t in verify.THEOREMS if t.check} | stated.CHECKS.keys() == set(CHECKS)
+    assert {t.check for t in verify.THEOREMS if t.check} == CHECKS.keys() - stated.CHECKS.keys()
     assert stated.CHECKS.keys() <= {t.id for t in verify.THEOREMS}
     assert {*TOO_STRONG, *FALSE_RATES} == set(CHECKS)
 
