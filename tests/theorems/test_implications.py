@@ -14,7 +14,7 @@ from benchmarks.implications import (
 )
 
 PAGE = (Path(__file__).parents[2] / "docs" / "implications.md").read_text(encoding="utf-8")
-ROWS = re.findall(r"^\| \d+ \|.*", PAGE, re.MULTILINE)
+ROWS = re.findall(r"^\| \d+ \| `.*", PAGE, re.MULTILINE)
 
 
 def test_the_page_has_each_claim_and_the_overview_that_follows_from_their_verdicts():
