@@ -119,7 +119,7 @@ def try_proofs(evidence: Evidence, goal: int, seconds: float, on_pairs: float = 
             break
         try:
             with early_refutation.watching():
-                allowed = max(seconds, on_pairs) if document["method"] == "pairs" else seconds
+                allowed = max(seconds, on_pairs) if "propose" in hooks else seconds
                 evidence.prove(goal, document, seconds=allowed, **hooks)
         except InputError:  # of a formula that the method built, not of the user's
             failures.append("its formulas grew past the limits")

@@ -115,6 +115,8 @@ def _sign(branch: Branch, x: RationalFunction) -> str:
     def can_be(y: RationalFunction, strict: bool) -> bool:
         return branch.choose(lambda: [branch.find(branch.field.plain_sign(y, strict)) is not None])
 
+    if not (can_be(x, strict=True) or can_be(-x, strict=True)):
+        return "=="
     if not can_be(x, strict=True) or branch.decide(branch.field.plain_sign(-x, strict=True)):
         return "<=" if can_be(x, strict=False) else "<"
     return ">=" if can_be(-x, strict=False) else ">"

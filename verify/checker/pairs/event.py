@@ -98,7 +98,7 @@ class Event(NamedTuple):
         left = _with(left, self.q, shifted[0][0]) if shifted else left
         premises = [apart_from(statement, (), apply(">=", x, ONE)) for x in orders.values()]
         shown = {"found": found, "used": used, "q": shifted[0][0] if shifted else None}
-        return Step(premises, left, shown | {"orders": orders})
+        return Step(premises, None if CONTRADICTION in used else left, shown | {"orders": orders})
 
 
 def _with(statement: RealStatement, x: Node, value: Node) -> RealStatement:

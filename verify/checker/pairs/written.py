@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from verify.arithmetic import Number, is_infinite
 from verify.checker.building import minus, negative, over, times, total
+from verify.checker.symbolic.cases import EmptyCase
 from verify.errors import Undecidable
 from verify.language.syntax import ONE, ZERO, Node, apply
 from verify.reductions.pair_problem import program, terms
@@ -143,6 +144,8 @@ def written(
             raise Undecidable("the pair problem needs finite numbers")
         return found
 
+    if any(value(one.level) < 0 for one in known[1]):  # no pair has a measure below 0
+        raise EmptyCase
     problem, finish = posed(form, pair, *known, finite)
     objective: Term | Ratio
     if isinstance(ratio := problem.objective, program.Ratio):

@@ -15,6 +15,7 @@ from verify.engine.derive.covering import by_covering
 from verify.engine.derive.piece import Proposal, inner_points
 from verify.engine.derive.result import Derivation
 from verify.engine.derive.sampling import by_sampling
+from verify.engine.derive.tangency import by_tangency
 from verify.engine.effort import Effort
 from verify.engine.provers import try_proofs
 from verify.engine.settings import as_hypotheses, as_settings, as_text
@@ -118,4 +119,4 @@ def _propose(question: Question, effort: Effort, missed: Sequence[Point]) -> Pro
             raise Undecidable(f"a cascade needs a given number of steps, at most {MAX_STEPS}")
     if shapes.applies(question):
         return by_sampling(question, effort, missed)
-    return by_covering(question, effort.seconds)
+    return by_tangency(question, effort) or by_covering(question, effort.seconds)
