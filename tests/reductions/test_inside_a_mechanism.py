@@ -58,6 +58,7 @@ def instances(seed):
     yield "prior_PML(P, K)", [f"ldp({above(loss)}, 0)", floor, size], ratios.max()
     yield "eta_TV(K)", [pml, floor], distance
     yield "Dmax(KP, KQ)", [lip.replace("P", "R"), floor.replace("P", "R")], loss
+    yield "KL(KP, KQ)", [lip, floor], rel_entr(prior @ rows, rows[0]).sum()
     yield "leakage(K)", [pml, floor], math.log(top)
     yield "-doeblin(K)", [lip, floor], -bottom
     yield "eta_TV(K)", [f"leakage(K) <= {above(math.log(top))}"], distance
@@ -122,6 +123,7 @@ def test_a_sharp_bound_is_proved_and_its_proof_fits_no_sharper_one(claim, given)
         ("ldp(2*eps, 0)", ["lip(eps, P)", "minp(P) >= 0"], "refuted"),
         ("Dmax(KP, KQ) <= 2*eps", ["lip(eps, R)", "minp(R) > 0"], "proved"),
         ("Dmax(KP, KQ) <= 2*eps", ["lip(eps, R)", "minp(P) > 0"], "refuted"),
+        ("rdp(2, 2*eps)", ["lip(eps, P)", "minp(P) > 0"], "proved"),
         ("leakage(K) <= prior_PML(P, K)", [], "refuted"),
         ("ldp(99, 0)", ["dp(1, 0)", "inputs == 100"], "proved"),
         ("ldp(2*eps, 0)", ["dp(eps, 0, [[0, 1, 0], [1, 0, 0], [0, 0, 0]])"], "refuted"),

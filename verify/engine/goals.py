@@ -67,7 +67,7 @@ class Goal:
 
     def chain(self) -> None:
         question = self.evidence.questions[self.goal]
-        if self.evidence.is_established(self.goal) or not question.targets:
+        if self.evidence.is_established(self.goal) or not (question.targets or question.levels):
             return
         from verify.engine.chaining import chains
         from verify.engine.chaining.rules import certified_rule

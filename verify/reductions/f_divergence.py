@@ -14,6 +14,7 @@ from verify.arithmetic import Number, maximum, minimum, power, total
 from verify.errors import Undecidable
 from verify.language.syntax import Node
 from verify.model.divergences import Matrix, summed
+from verify.privacy.classes.dp import Dp
 from verify.privacy.classes.ldp import Ldp, LdpCascade
 from verify.privacy.guarantee import MadeOfRays
 from verify.reductions import (
@@ -24,9 +25,10 @@ from verify.reductions import (
     input_pairs,
     ratio_caps,
     renyi_orders,
+    row_ratios,
     two_outputs,
 )
-from verify.reductions.facts import Facts
+from verify.reductions.facts import UNDER_A_PRIOR, Facts
 from verify.reductions.input_pairs import Pair
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 from verify.reductions.terms import (
@@ -59,6 +61,13 @@ def _sums(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Itera
             yield _after_later_stages(target, fact, value, first)
     for pairs in unprocessed(facts, value):
         yield maximum(*(summed(letter_term(target, value), pair.p, pair.q) for pair in pairs))
+    for pair in row_ratios.pairs(facts, value, maximise) if _has_only_events(facts) else ():
+        yield summed(letter_term(target, value), pair.p, pair.q)
+
+
+def _has_only_events(facts: Facts) -> bool:
+    """Whether some hypothesis on K has no column shapes, and yet bounds its likelihood ratios."""
+    return bool(facts.of(Dp)) or any(quantity.op in UNDER_A_PRIOR for quantity, _ in facts.upper)
 
 
 def _gained(gain: columns.Gain, pair: Pair, rows: Matrix) -> Number:
@@ -103,6 +112,7 @@ def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
     contracts = facts.cascades or contracted.applies(target, facts)
     found = renyi_orders.lemmas(target, facts) | (coefficients.LEMMAS if contracts else {})
     found |= two_outputs.LEMMAS if two_outputs.applies(facts) else {}
+    found |= row_ratios.lemmas(facts) if _has_only_events(facts) else {}
     return found | (ratio_caps.LEMMAS if facts.output_floors else {})
 
 

@@ -16,7 +16,7 @@ from verify.checker.evidence import Evidence
 from verify.deadline import Deadline
 from verify.engine.attempts import try_point
 from verify.engine.chaining.bounds import Bounds
-from verify.engine.chaining.rules import Application, Rule, built_in_rules
+from verify.engine.chaining.rules import Application, Rule, built_in_rules, lemma_rules
 from verify.engine.chaining.samples import Samples
 from verify.engine.provers import try_proofs
 from verify.errors import InputError, Rejected, Undecidable
@@ -45,8 +45,13 @@ def chains(
     question: Question, own_rules: Sequence[Rule], seed: int, deadline: Deadline
 ) -> Iterator[dict[str, Any]]:
     """Proofs whose steps are each established, and from which the inequality seems to follow."""
-    statement = question.statement
-    bounds = Bounds(statement, [*own_rules, *built_in_rules()])
+    return _chains(question, [*own_rules, *built_in_rules()], seed, deadline)
+
+
+def _chains(
+    question: Question, rules: Sequence[Rule], seed: int, deadline: Deadline
+) -> Iterator[dict[str, Any]]:
+    bounds = Bounds(question.statement, rules)
     for claim in islice(_claims(question, bounds, seed), _MAX_CLAIMS):
         if deadline.has_passed:
             return
@@ -142,4 +147,9 @@ def _proved(statement: Statement, deadline: Deadline) -> Evidence | None:
     evidence = Evidence(statement)
     if not all(question.coordinates for question in evidence.questions):
         _seems_provable(evidence)  # the one point is its proof
-    return evidence if _is_proved(evidence, deadline) else None
+    if _is_proved(evidence, deadline):
+        return evidence
+    for goal, question in enumerate(evidence.questions):  # by the lemmas alone, so that this ends
+        for proof in islice(_chains(question, lemma_rules(), 0, deadline), 1):
+            evidence.prove(goal, proof)
+    return evidence if all(map(evidence.is_established, range(len(evidence.questions)))) else None

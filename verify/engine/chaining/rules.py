@@ -17,7 +17,7 @@ from verify.reductions.structure import STRUCTURAL_LEMMAS
 from verify.results.certificate import certificate_of
 
 _CATALOGUE = Path(__file__).parents[2] / "theorems"
-# Finds the evidence that establishes a claim, with no chaining, or gives None.
+# Finds the evidence that establishes a claim, with no other rule, or gives None.
 Prove = Callable[[Statement], Evidence | None]
 _certificates: dict[Statement, Mapping[str, Any]] = {}
 
@@ -80,7 +80,11 @@ def _of_the_catalogue() -> Iterator[Rule]:
 
 
 @cache
+def lemma_rules() -> list[Rule]:
+    return [lemma_rule(name, f) for name, lemma in STRUCTURAL_LEMMAS.items() for f in lemma.forms]
+
+
+@cache
 def built_in_rules() -> list[Rule]:
     """The lemmas, and the catalogue's entries that are marked as rules."""
-    lemmas = (lemma_rule(name, f) for name, lemma in STRUCTURAL_LEMMAS.items() for f in lemma.forms)
-    return [*lemmas, *_of_the_catalogue()]
+    return [*lemma_rules(), *_of_the_catalogue()]
