@@ -1,5 +1,7 @@
 """Claims about smooth divergences get the verdicts that the reductions allow."""
 
+import math
+
 import pytest
 
 import verify
@@ -29,10 +31,9 @@ def test_the_constant_is_true_and_cannot_be_shrunk(claim, given):
     assert verify.check(claim.format("(1 - 1e-9)"), given).verdict == "refuted"
 
 
-def test_a_curve_is_bounded_from_both_sides():
-    found = verify.worst_case("KL(KP, KQ)", ["ldp(1, 0)", "KL(P, Q) <= 1/4"], seconds=0.1)
-    assert 0.97 * found.upper < found.lower < found.upper
-    assert "do not meet" in repr(found)
+def test_a_curve_closes_below_the_contraction_coefficient():
+    found = verify.worst_case("KL(KP, KQ)", ["ldp(1, 0)", "KL(P, Q) <= 1/4"])
+    assert 0.052 < float(found) < 0.053 < math.tanh(1 / 2) ** 2 / 4
 
 
 def test_a_negative_weight_gives_no_bound_by_convexity():

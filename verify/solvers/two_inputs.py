@@ -16,7 +16,7 @@ from verify.arithmetic import INF, Number, rational
 from verify.model.matrices.entries import Floats
 from verify.reductions.pair_problem.terms import Hinge, Power, Weighted
 from verify.reductions.program import Basis, Solution
-from verify.reductions.two_inputs import TwoInputs
+from verify.reductions.two_inputs import TwoInputProgram, TwoInputs
 
 _LOGITS = np.sinh(np.linspace(-3.9, 3.9, 90)) * 1.2
 _STARTS, _FAR = 3, 32.0
@@ -81,8 +81,9 @@ def _envelope_multipliers(gains: Floats, excesses: Floats) -> Floats:
     return -found.ineqlin.marginals if found.success else np.zeros(len(excesses))
 
 
-def solve_two_inputs(posed: TwoInputs) -> Solution:
+def solve_two_inputs(program: TwoInputProgram) -> Solution:
     """The values are the masses of P and then of Q. The checker prices the multipliers."""
+    posed = program.posed
     grid, excesses = np.reshape(np.meshgrid(_LOGITS, _LOGITS), (2, -1)), partial(_excesses, posed)
     with np.errstate(all="ignore"):
         gains, over = _gains(posed), excesses(grid)
