@@ -142,3 +142,46 @@ def test_classes_compose_and_the_scope_says_when_adaptively(claim, given, is_ada
 def test_the_proof_names_each_pair():
     proof = verify.check("ldp(n*eps, 0, of=joint(K, times=n))", "ldp(eps)").proof()
     assert "K, which is (eps, 0)-LDP, used n times" in proof
+
+
+def random_mechanism(rng, depth):
+    """As text, and as a function of the matrices. Each has two inputs and is written out."""
+    kind = rng.choice(["joint", "joint", "copies", "@", "mixed"]) if depth else "name"
+    if kind == "name":
+        return (name := rng.choice("KL")), lambda known: known[name]
+    (text, first), (other, second) = (random_mechanism(rng, depth - 1) for _ in range(2))
+    if kind == "@":
+        return f"(M @ {text})", lambda known: known["M"] @ first(known)
+    if kind == "mixed":
+        return f"joint({text}, K/2 + L/2)", lambda x: by_rows(first(x), (x["K"] + x["L"]) / 2)
+    if kind == "copies":
+        return f"joint({text}, times=2)", lambda known: by_rows(first(known), first(known))
+    return f"joint({text}, {other})", lambda known: by_rows(first(known), second(known))
+
+
+def by_rows(first, second):
+    return np.array([np.kron(x, y) for x, y in zip(first, second, strict=True)])
+
+
+MEASURES = {
+    "E(3/2, A, B)": lambda p, q: np.maximum(p - 1.5 * q, 0).sum(),
+    "KL(A, B)": lambda p, q: p @ np.log(p / q),
+    "Renyi(2, B, A)": lambda p, q: np.log(q @ (q / p)),
+    "Dmax(A, B) + Dmax(B, A)": lambda p, q: np.ptp(np.log(p / q)),
+}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_bound_is_below_a_composition_written_out(seed):
+    """The hypotheses are the true levels of random matrices, in a random class."""
+    rng, draws = random.Random(seed), np.random.default_rng(seed)
+    known = {name: draws.dirichlet([2, 2], 2) for name in "KLM"}
+    (text, build), given, goal = random_mechanism(rng, 2), *rng.choices(list(MEASURES), k=2)
+
+    def level(measure, rows):
+        return max(MEASURES[measure](*rows), MEASURES[measure](*rows[::-1]))
+
+    limits = [f"between_rows({given}, {x}) <= {level(given, known[x]) + 1e-9:.12f}" for x in "KL"]
+    claim = f"between_rows({goal}, {text}) <= {level(goal, build(known)) - 1e-9:.12f}"
+    finding = try_point(evidence_for(claim, *limits), 0, {})
+    assert finding is None or not finding.holds
