@@ -127,6 +127,7 @@ def test_a_bound_is_not_called_tight_where_the_pair_is_not_allowed():
         ("zcdp(r + s, of=joint(K, L))", ["zcdp(r)", "zcdp(s, of=L)"], True),
         ("dp(a + b, 0, of=joint(K, L))", ["dp(a)", "dp(b, of=L)"], True),
         ("ldp(1000, 0, of=joint(K, times=10^6))", ["ldp(1/1000)"], True),
+        ("between_rows(JS(A, B), joint(K, K)) <= 2*t", ["between_rows(JS(A, B), K) <= t"], False),
         ("gdp(5, of=product(K, L))", ["gdp(3)", "gdp(4, of=L)"], False),
         ("bounded_range(n*r, of=joint(K, times=n))", ["bounded_range(r)"], False),
         ("gdp(mu, of=K/3 + 2*L/3)", ["gdp(mu)", "gdp(mu, of=L)"], False),

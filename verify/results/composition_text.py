@@ -15,6 +15,8 @@ from verify.results.document import Block, Line, heading, listed, paragraph
 if TYPE_CHECKING:
     from verify.checker.chaining.steps import Step
 
+# A bound on one of these for every choice of a later mechanism conditions on the earlier outputs.
+_ADAPTIVE = ("TV", "KL", "chi2", "H2", "Renyi", "Dmax", "zCDP", "GDP")
 _SUM = (
     "Each letter of the product has the products of the masses, p and q. Its E_gamma is the sum of "
     "max(p - gamma*q, 0), and any other divergence is likewise taken from its definition. Let "
@@ -96,11 +98,11 @@ def _is_adaptive(evidence: Evidence, goal: int) -> bool:
 
 
 def _takes_apart_adaptively(steps: Sequence["Step"]) -> bool:
-    """Bounded range is the one class whose additivity needs the choices to be fixed."""
+    """The laws of the range and of JS need the choices to be fixed."""
     parts: list[Node] = []
     for step in (step for step in steps if step.lemma == "products"):
         found = quantities(step.conclusions[0].args[1])
-        if not all((measure := measure_between_rows(q)) and pair_of(measure) for q in found):
+        if not all((measure := measure_between_rows(q)) and measure.op in _ADAPTIVE for q in found):
             return False
         parts += (quantity.args[-1] for quantity in found)
     others = (step for step in steps if step.lemma not in ("products", "slopes"))
