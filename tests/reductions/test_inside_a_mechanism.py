@@ -125,6 +125,7 @@ def test_a_sharp_bound_is_proved_and_its_proof_fits_no_sharper_one(claim, given)
         ("Dmax(KP, KQ) <= 2*eps", ["lip(eps, R)", "minp(P) > 0"], "refuted"),
         ("rdp(2, 2*eps)", ["lip(eps, P)", "minp(P) > 0"], "proved"),
         ("leakage(K) <= prior_PML(P, K)", [], "refuted"),
+        ("ldp(9, 0)", ["dp(1, 0)", "inputs <= 10"], "proved"),
         ("ldp(99, 0)", ["dp(1, 0)", "inputs == 100"], "proved"),
         ("ldp(2*eps, 0)", ["dp(eps, 0, [[0, 1, 0], [1, 0, 0], [0, 0, 0]])"], "refuted"),
         ("doeblin(K @ L) >= 3/4", ["doeblin(K) >= 1/2", "doeblin(L) >= 1/2"], "proved"),
@@ -149,6 +150,9 @@ def test_the_true_invariant_proves_only_the_true_claim():
     assert attempt(evidence_for("ldp((inputs - 1)*eps, 0)", "dp(eps, 0)"), proof)
     assert not attempt(evidence_for("ldp((inputs - 2)*eps, 0)", "dp(eps, 0)"), proof)
     assert not attempt(evidence_for("ldp((inputs - 1)*eps, 0)", "dp(eps, delta)"), proof)
+    for length in (-1, 0, 8):
+        too_few = evidence_for("ldp(8*eps, 0)", "dp(eps, 0)", "inputs <= 10")
+        assert not attempt(too_few, proof | {"length": length})
 
 
 def blahut_arimoto(rows):

@@ -7,20 +7,21 @@ for one of them the target is at most M - gamma m, or log((M - delta)/m).
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, exp, log
 from verify.checker import regions
+from verify.checker.exact_text import expect
 from verify.checker.induction import fresh_name, invariant_region, read_invariant
 from verify.checker.proofs import SECONDS, Proof, Unproved
 from verify.checker.regions import Bases, FindBasis, Region, Tightness
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.cases import Branch, each_case
 from verify.checker.symbolic.term import as_logic
-from verify.language.syntax import ZERO, Node
+from verify.language.syntax import ZERO, Node, number
 from verify.privacy.classes.dp import Dp
 from verify.reductions import neighbours
 from verify.reductions.facts import is_on_mechanism
@@ -33,7 +34,8 @@ from verify.reductions.ratio import RATIO
 class Walk:
     target: Target
     guarantee: Dp
-    steps: Node
+    diameter: Node
+    steps: Node  # at least the diameter, as a walk may stay where it ends
 
 
 def walk_of(question: Question) -> Walk | None:
@@ -43,7 +45,7 @@ def walk_of(question: Question) -> Walk | None:
         if (is_ratio or target.reduction is HOCKEY_STICK) and is_on_mechanism(target.maximised):
             for guarantee in target.facts.of(Dp):
                 if steps := neighbours.diameter(guarantee, target.facts):
-                    return Walk(target, guarantee, steps)
+                    return Walk(target, guarantee, steps, steps)
     return None
 
 
@@ -71,6 +73,8 @@ class _Induction:
     def conclusion(self, region: Region) -> None:
         least, most = self._probability(region, "least"), self._probability(region, "most")
         steps, target = self._value(region, self.walk.steps), self.walk.target
+        is_short = as_logic(steps < self._value(region, self.walk.diameter))
+        regions.refuse(region, is_short, "the walk may be longer than the proof says")
         region.branch.assume(most <= self._invariant(region, steps, least))
         region.branch.assume(1 - least <= self._invariant(region, steps, 1 - most))
         known = {target.formula.text: self._on_event(region, least, most)}
@@ -124,6 +128,8 @@ def check(
 ) -> Proof:
     if (walk := walk_of(question)) is None:
         raise Unproved("a walk needs a hockey-stick or max divergence, and the hypothesis dp")
+    length = {key: expect(document[key], int, "a length") for key in {"length"} & document.keys()}
+    walk = replace(walk, steps=number(length["length"])) if length else walk
     invariant = read_invariant(question, document, invariant_names(question))
     proof = _Induction(question, walk, invariant, Bases(regions.read_bases(document), find_basis))
 
@@ -133,7 +139,7 @@ def check(
 
     list(each_case(prove, seconds))
     bases = regions.write_bases(proof.bases.known)
-    written = {"method": "walks", "invariant": invariant.text, "bases": bases}
+    written = {"method": "walks", "invariant": invariant.text, **length, "bases": bases}
     return Proof(written, question.lemmas, (smt.TRUST,), details=_account(proof))
 
 

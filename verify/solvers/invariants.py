@@ -10,7 +10,7 @@ from verify.checker import walks
 from verify.checker.induction import MAX_START, cascade_target, stage_name
 from verify.errors import InputError, Undecidable
 from verify.language.parser import parse_expression
-from verify.language.syntax import ONE, Node, apply, name, number
+from verify.language.syntax import ONE, Node, apply, in_order, name, number
 from verify.reductions.hockey_stick import objective_of
 from verify.reductions.question import Question, Target
 
@@ -53,7 +53,10 @@ def _along_a_walk(question: Question) -> Iterator[dict[str, Any]]:
         own = apply("+", apply("*", gamma, least), question.larger)
         shorter = {walk.steps.text: stage, "inputs": apply("+", stage, ONE)}
         guesses.insert(0, own.substitute(shorter))
-    yield from ({"method": "walks", "invariant": guess.text} for guess in guesses)
+    orders = (pair for relation in question.filters for pair in in_order(relation))
+    most = [n.value for size, n in orders if size.text == "inputs" and n.op == "number"]
+    for length in [{}, *({"length": int(n.floor()) - k} for n in most[:1] for k in (1, 2))]:
+        yield from ({"method": "walks", "invariant": guess.text, **length} for guess in guesses)
 
 
 def _in_stages(bound: Node, steps: Node, stage: Node, question: Question) -> Node:
