@@ -148,3 +148,10 @@ def test_the_proof_shows_the_multipliers_and_covers_continuous_distributions():
     sized = verify.check("TV(P, Q) <= 1/2", ["KL(P, Q) <= 1/2", "minp(P) >= 1/10"])
     assert sized.verdict == "proved"
     assert "continuous" not in sized.scope
+
+
+@pytest.mark.parametrize("key", ["subsampling", "gaussian-profile"])
+def test_an_attained_bound_cannot_be_improved_by_1e_12(key):
+    (theorem,) = (theorem for theorem in verify.THEOREMS if theorem.id == key)
+    smaller, larger = theorem.claim.split(" <= ")
+    assert verify.check(f"{smaller} <= (1 - 1e-12)*({larger})", theorem.given).verdict == "refuted"

@@ -52,6 +52,10 @@ class Goal:
         """Whether a search could add anything: a counterexample, or a first example."""
         return not self.evidence.example or not self.evidence.is_supported(self.goal)
 
+    @property
+    def _has_a_gap(self) -> bool:
+        return any(finding.gap is not None for finding in self.evidence.at(self.goal))
+
     def try_first_points(self) -> None:
         self._try_points(islice(self.points, max(_FIRST_POINTS // self.cost, 3)))
         if not self.evidence.counterexample:
@@ -85,7 +89,7 @@ class Goal:
         proof = self.evidence.proofs.get(self.goal)
         if proof is None or not self.evidence.example:
             self._try_points(islice(self.points, self.effort.points // self.cost))
-        elif not proof.tight:
+        elif not proof.tight and not (proof.document["method"] == "pairs" and self._has_a_gap):
             self._try_points(islice(self.points, _POINTS_FOR_A_GAP // self.cost))
         if proof is None and self.cost == 1:
             narrow_the_margin(self.evidence, self.goal)

@@ -11,7 +11,7 @@ still exact somewhere, as a published bound often is.
 * Rational gains. KL is the sum over the outputs of p log(p/q) - p + q, which is the integral of
   (p - s)/s from q to p, and so at most (p - q)^2 / (2 min(p, q)). That raises every column's gain,
   and so the optimum. It is exact in the limit of nearly equal outputs.
-* Distance of the inputs. Of two inputs that are lists with parameters, only TV(P, Q) is kept.
+* Distance of the inputs. Of two inputs that are given as lists, only TV(P, Q) is kept.
 """
 
 from dataclasses import replace
@@ -131,7 +131,7 @@ DISTANCE = Reduction(
     {},
     lambda target, facts: (
         facts.objects.keys() == {P.text, Q.text}
-        and any(x.names for x in facts.objects.values())
+        and bool(facts.parameters)
         and any(special(target, _by_distance(facts)))
     ),
     lambda target, facts, *how: _own(target, facts).bound(target, _by_distance(facts), *how),
