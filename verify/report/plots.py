@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from verify.auditing.matrix import MatrixAudit
 from verify.auditing.samplers.blackbox.result import SamplerAudit
-from verify.auditing.samplers.laws.results import IdealAudit, LowBitsAudit
+from verify.auditing.samplers.laws.real_audits import IdealAudit, LowBitsAudit
 from verify.channel.measures.curves import Profile, Tradeoff
 from verify.channel.mechanism import Mechanism
 from verify.engine.derive.result import Derivation

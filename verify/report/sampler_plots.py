@@ -7,7 +7,7 @@ from flint import fmpq
 from matplotlib.axes import Axes
 
 from verify.auditing.samplers.blackbox.result import SamplerAudit
-from verify.auditing.samplers.laws.results import IdealAudit, LowBitsAudit
+from verify.auditing.samplers.laws.real_audits import IdealAudit, LowBitsAudit
 from verify.errors import InputError
 from verify.report import canvas
 from verify.report.mechanism_plots import finish_profile
