@@ -77,6 +77,7 @@ def test_tidying_keeps_the_value():
         ("z3 5.5.0 and/or (one-event), Fano's 1/2", "z3 5.5.0 and/or (one-event), Fano's 1/2"),
         ("A mass KP(B) = r, of A", "A mass $KP(B) = r$, of $A$"),
         ("1 - TV and K(y|x)*H2", r"$1 - \mathrm{TV}$ and $K(y \mid x) H^{2}$"),
+        ("then P = (1 - t) R + t P' for some", "then $P = (1 - t) R + t P'$ for some"),
         (r"50% \oops (((", r"50\% \textbackslash{}oops ((("),
     ],
 )

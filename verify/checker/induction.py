@@ -165,7 +165,8 @@ def check(
 def _account(proof: _Induction) -> list[str]:
     stage, steps = stage_name(proof.question), proof.question.facts.cascades[0].steps
     return [
-        f"Invariant: after '{stage}' stages, {proof.target.formula} is at most {proof.invariant}.",
+        f"Invariant: with {stage} as the number of stages so far, {proof.target.formula} is at "
+        f"most {proof.invariant}.",
         f"Base: at {stage} = {proof.start}, the worst case over the mechanisms is within it.",
         f"Step: if the divergence is within it at {stage}, the worst case of one more mechanism is "
         f"within it at {stage} + 1.",

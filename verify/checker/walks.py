@@ -154,7 +154,8 @@ def _account(proof: _Induction) -> list[str]:
         f"Fix an event B, and walk d = {walk.steps} steps from the input that gives it the "
         f"probability {least} = m to the one that gives it M. With a = {a}, a step from v to w has "
         f"w <= a*v + {delta} and 1 - v <= a*(1 - w) + {delta}.",
-        f"Invariant: after '{stage}' steps, the probability is at most {proof.invariant}.",
+        f"Invariant: with {stage} as the number of steps so far, the probability is at most "
+        f"{proof.invariant}.",
         f"Base: one step from {least} stays within the invariant at {stage} = 1.",
         f"Step: one step from within the invariant at {stage} stays within it at {stage} + 1.",
         f"Conclusion: at {stage} = d the invariant bounds M by m, and 1 - m by 1 - M. For the "

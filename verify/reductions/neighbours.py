@@ -28,7 +28,7 @@ from verify.reductions.reduction import Value, is_symbolic
 
 LEMMAS = {
     "walk": "The inputs that give B its least and largest probability are at most d steps apart, "
-    "where d is the diameter of the neighbour relation. So there are m = v0 <= v1 <= ... <= vd = M "
+    "where d is the diameter of the neighbour relation. So a rising walk goes from m to M, "
     "in which each step meets the guarantee between neighbours, on B and on its complement."
 }
 MAX_STEPS, MAX_SYMBOLIC_STEPS = 40, 3  # that a program lists

@@ -105,7 +105,7 @@ RATIONAL_GAINS = Reduction(
     {
         **F_DIVERGENCE.lemmas,
         "rational-gains": "Each output's share of KL, p log(p/q) - p + q, is at most "
-        "(p - q)^2 / (2 min(p, q)).",
+        "(p - q)^2 / (2*min(p, q)).",
     },
     lambda target, facts: (
         _under_ldp(target, facts) and {d.op for _, d in summands(target)} == {"KL"}

@@ -15,7 +15,9 @@ from verify.results.notation.symbols import PROBABILITY, symbol
 
 _START = re.compile(r"(?<![\w.'#])(?:\w|(?<!\S)-(?=\w))|(?<!\w)\(", re.ASCII)
 _WORD = re.compile(r"-?(?:\d+(?:\.\d+)?(?:e[-+]?\d+)?(?!\w)|\w+(?:'+(?!\w))?)?", re.ASCII)
-_OPERATOR = re.compile(r" (?:[-+*/@=<>]|[<>=]=) |[*/^]")
+_FACTOR = r"(?:[b-zB-HJ-Z]|eps|delta|gamma|alpha)\b(?!-)|(?:log|min|max)\("
+_JUXTAPOSED = re.compile(rf"(?:(?<=\))|(?<=\b[b-z])) (?={_FACTOR})")  # as in (1 - t) R
+_OPERATOR = re.compile(rf" (?:[-+*/@=<>]|[<>=]=) |[*/^]|{_JUXTAPOSED.pattern}")
 _WORDS = ("a", "I", "z3", *SIZES)  # alone, these are no symbols
 _ARTICLE = re.compile(r"(?:^|[.:;] )A ")
 # What prose writes and the language does not: a probability, and a measure with no arguments.
@@ -69,7 +71,7 @@ def _formula(text: str) -> Node | None:
 def _read(text: str) -> Node | None:
     atoms = {atom: f"atom{n}_" for n, atom in enumerate(_ATOM.findall(text))}
     with suppress(InputError):
-        found = chained(parse(_ATOM.sub(lambda atom: atoms[atom[0]], text)))
+        found = chained(parse(_ATOM.sub(lambda atom: atoms[atom[0]], _JUXTAPOSED.sub("*", text))))
         return found.substitute({key: name(atom) for atom, key in atoms.items()})
     return None
 

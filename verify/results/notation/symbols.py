@@ -54,7 +54,7 @@ def symbol(text: str) -> str | None:
     """gamma1 is a Greek letter with a subscript. None for a name that is no letter."""
     if text in _SIGNS:
         return _SIGNS[text]
-    if re.fullmatch(PROBABILITY, text):
+    if re.fullmatch(rf"{PROBABILITY}|K[PQ]'+", text):
         return text.replace("|", r" \mid ")
     if shape := _SHAPE.fullmatch(text):
         return f"{shape[1]}_{{{shape[2]}}}"
