@@ -1,4 +1,4 @@
-"""The table of docs/open-question.md is what the product gives."""
+"""The table of docs/catalogue.md is what the product gives."""
 
 import runpy
 from pathlib import Path
@@ -8,7 +8,7 @@ ROOT = Path(__file__).parent.parent.parent
 
 def test_the_table_is_up_to_date():
     row = runpy.run_path(str(ROOT / "examples" / "open_question.py"))["row"]
-    lines = (ROOT / "docs" / "open-question.md").read_text(encoding="utf-8").splitlines()
+    lines = (ROOT / "docs" / "catalogue.md").read_text(encoding="utf-8").splitlines()
     shown = [line for line in lines if line.startswith(("| 0.", "| 1 "))]
     assert len(shown) == 6
     for line in shown:
