@@ -30,6 +30,8 @@ def recheck(source: Mapping[str, Any] | str | PathLike[str]) -> Recheck:
             _look_for_omissions(evidence)
     except Rejected as rejection:
         return Recheck(None, str(rejection))
+    except OutOfTime:
+        return Recheck(None, "the time ran out while its evidence was checked")
     return Recheck(evidence)
 
 

@@ -110,3 +110,19 @@ def test_a_certificate_with_the_lemma_binary_test_gets_new_multipliers():
     del old["points"][0]["multipliers"]["TV(KP, KQ)"][::2]
     assert verify.recheck(old).valid
     assert not verify.recheck(old | {"upper": "0.2237"}).valid
+
+
+@pytest.mark.parametrize("limit", ["KL(P, Q) <= 0", "JS(P, Q) <= 0"])
+def test_equal_distributions_leave_no_room(limit):
+    assert verify.worst_case("TV(P, Q)", limit).upper == 0
+
+
+def test_curvatures_that_nearly_cancel_are_told_apart():
+    """JS and H2/2 agree to the third order at equal masses."""
+    found = verify.worst_case("JS(P, Q)", "H2(P, Q) <= 1/10^9")
+    assert found.upper - found.lower < 1e-50
+
+
+def test_a_renyi_term_is_the_same_from_either_side():
+    found = verify.worst_case("Renyi(1/4, P, Q)", "Renyi(3/4, Q, P) <= 3")
+    assert 0 <= found.upper - 1 < 1e-20

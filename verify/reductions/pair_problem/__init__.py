@@ -134,7 +134,18 @@ def _is_whole(target: Node) -> bool:
 
 def _applies(target: Node, facts: Facts) -> bool:
     is_inherited = pair_of(target) == OUTPUTS and has_row_limits(facts)
-    return _is_whole(target) and (is_inherited or _is_direct(target, facts))
+    if not _is_whole(target) or _is_largest_when_equal(target, facts):
+        return False
+    is_limited = any(_implied(target, facts)) and inner(target, facts) is not None
+    return is_inherited or is_limited or _is_direct(target, facts)
+
+
+def _is_largest_when_equal(target: Node, facts: Facts) -> bool:
+    """It falls with its one divergence, and nothing keeps the two distributions apart."""
+    form, pair = affine(target), pair_of(target)
+    if not (form and pair) or target.op in QUANTITIES or form.summands[1:]:
+        return False
+    return all(w == ONE for condition in own(pair, facts) for w, _ in condition.form.summands)
 
 
 def _has_mixtures(target: Node, facts: Facts) -> bool:

@@ -10,6 +10,7 @@ of their total curvature is certain, which makes the bound exact at a letter whe
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import pairwise
+from math import prod
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -144,4 +145,20 @@ class _Half:
                 smallest, largest = smallest * arb.min(*factor), largest * arb.max(*factor)
             least += arb.min(scale * smallest, scale * largest)
             most += arb.max(scale * smallest, scale * largest)
-        return -1 if most <= 0 else 1 if least >= 0 else 0
+        return -1 if most <= 0 else 1 if least >= 0 else self._bend_by_mean_value(low, high)
+
+    def _bend_by_mean_value(self, low: arb, high: arb) -> int:
+        """The same where curvatures nearly cancel: c(z) = c(high) + c'(t) (z - high), t inside."""
+        if not 4 * low > 3 * high:
+            return 0
+        cell, at_high, slope = low.union(high), _ZERO, _ZERO
+        for (scale, exponent, factors), (size, others) in zip(
+            self.curvatures, self.sizes(high), strict=True
+        ):
+            at_high += prod(others, start=scale * size)
+            bases = [(_ONE, cell, ball(exponent)), *((a, a * cell + b, e) for a, b, e in factors)]
+            slope += prod((x**e for _, x, e in bases), start=scale) * sum(
+                e * a / x for a, x, e in bases
+            )
+        ends = at_high, at_high + slope * (low - high)
+        return -1 if all(x <= 0 for x in ends) else 1 if all(x >= 0 for x in ends) else 0

@@ -87,16 +87,21 @@ def objective_of(form: Affine, pair: Pair, value: Value) -> tuple[Weighted | Rat
 
 
 def _least_ratios(found: Limit) -> tuple[Number, Number] | None:
-    """The support, if the limit is one: a hinge that is always 0, or equal distributions."""
-    if len(found.terms) != 1 or not found.terms[0][0] > 0:
+    """The support, if the limit is one: a hinge that is always 0, or equal distributions.
+
+    By Jensen's inequality no term sums to less than its value at (1, 1), and a power sums to more
+    unless the distributions are equal.
+    """
+    if not found.terms or not all(weight > 0 for weight, _ in found.terms):
         return None
-    weight, term = found.terms[0]
-    if isinstance(term, Hinge) and found.bound == 0:
+    (_, term), *others = found.terms
+    if isinstance(term, Hinge) and not others and found.bound == 0:
         sides = ((term.b, term.a), (term.a, term.b))
         low, high = (_ZERO if x <= 0 else _ONE if x + y >= 0 else -x / y for x, y in sides)
         return low, high
-    is_strict = isinstance(term, Power) and term.first != term.second
-    return (_ONE, _ONE) if is_strict and found.bound == weight * term(_ONE, _ONE) else None
+    if not any(isinstance(t, Power) and t.first != t.second for _, t in found.terms):
+        return None
+    return (_ONE, _ONE) if found.bound == sum(w * t(_ONE, _ONE) for w, t in found.terms) else None
 
 
 def _member(one: Held, relation: str, pair: Pair, value: Value, order: fmpq) -> Limit:

@@ -21,7 +21,7 @@ from verify.arithmetic.precision import working_precision
 from verify.errors import Rejected, Undecidable
 from verify.language.syntax import Node
 from verify.reductions.pair_problem.inequality import Inequality
-from verify.reductions.pair_problem.terms import BITS, Term, Weighted, ball, hockey_stick
+from verify.reductions.pair_problem.terms import BITS, Power, Term, Weighted, ball, hockey_stick
 from verify.reductions.program import Linear, Multipliers, Program
 
 LEMMAS = {
@@ -84,7 +84,8 @@ class Problem:
         limits = self.weighted_limits(multipliers)
         merged: dict[str, tuple[Number, Term]] = {}
         for weight, term in [*objective, *((-y * w, t) for y, (ts, _) in limits for w, t in ts)]:
-            merged[repr(term)] = (merged.get(repr(term), (0,))[0] + weight, term)
+            key = _spelling(term)
+            merged[key] = (merged.get(key, (0,))[0] + weight, term)
         u, v = (multipliers.get(name, fmpq(0)) for name in (FIRST, SECOND))
         return Inequality(list(merged.values()), u, v, self.support)
 
@@ -110,6 +111,13 @@ class Problem:
         if isinstance(self.objective, Ratio):
             return multipliers.get(RATIO, fmpq(0)) if bound <= self.objective.delta else INF
         return bound
+
+
+def _spelling(term: Term) -> str:
+    """The same for equal terms. For 0 < a < 1, x^a y^(1 - a) can be read from either side."""
+    if isinstance(term, Power) and 0 < term.order < 1:
+        return min(repr(term), repr(Power(1 - term.order, term.second, term.first)))
+    return repr(term)
 
 
 def _is_letter(name: str) -> bool:

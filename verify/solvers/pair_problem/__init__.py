@@ -5,10 +5,11 @@ method finishes. Each limit is tightened a little first, so that the rounded pai
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from flint import arb, arb_mat, fmpq
 
-from verify.arithmetic import INF, Number, above
+from verify.arithmetic import INF, Number, above, total
 from verify.arithmetic.precision import working_precision
 from verify.arithmetic.rounding import simplest_between
 from verify.errors import OutOfTime, Undecidable
@@ -49,6 +50,15 @@ def solve_pair(program: PairProgram) -> Solution:
 
 
 def solve_under(problem: Problem, limits: Mapping[str, Limit]) -> Solution:
+    found = _by_exchange(problem, limits)
+    if isinstance(problem.objective, Ratio) or not any(x >= 1 for x in problem.support):
+        return found
+    exact = {FIRST: above(total(w * term(fmpq(1), fmpq(1)) for w, term in problem.objective))}
+    bound = problem.price(exact)  # the distributions are equal, so no room is needed
+    return replace(found, optimum=bound, multipliers=exact) if bound < found.optimum else found
+
+
+def _by_exchange(problem: Problem, limits: Mapping[str, Limit]) -> Solution:
     for exponent in _SLACKS:
         try:
             return _Solver(problem, limits, arb(2) ** exponent).solution()
