@@ -126,3 +126,23 @@ def test_curvatures_that_nearly_cancel_are_told_apart():
 def test_a_renyi_term_is_the_same_from_either_side():
     found = verify.worst_case("Renyi(1/4, P, Q)", "Renyi(3/4, Q, P) <= 3")
     assert 0 <= found.upper - 1 < 1e-20
+
+
+@pytest.mark.parametrize(
+    ("objective", "given", "reached"),
+    [
+        # Disjoint distributions meet it, with both sides infinite.
+        ("TV(P, Q)", ["chi2(P, Q) <= KL(P, Q) + 1/10"], 1),
+        # The rows of K are not bound by the inputs that a statement gives.
+        ("between_rows(KL(A, B), K)", ["ldp(1, 0)", "P == [1/2, 1/2]", "Q == [1/2, 1/2]"], 0.462),
+        # The smallest alphabet has the loosest limit.
+        ("TV(P, Q)", ["chi2(P, Q) + chi2(Q, P) <= 16/3/inputs", "inputs <= 4"], 0.5),
+    ],
+)
+def test_an_upper_bound_covers_every_instance(objective, given, reached):
+    assert verify.worst_case(objective, given).upper >= reached
+
+
+def test_a_limit_may_compare_divergences_of_which_one_is_finite():
+    found = verify.worst_case("TV(P, Q)", ["chi2(P, Q) <= TV(P, Q)"])
+    assert float(found.upper) == pytest.approx(1 / 4)

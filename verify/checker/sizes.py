@@ -46,7 +46,7 @@ def grows_with_inputs(question: Question) -> bool:
     facts = question.facts
     watched = [question.smaller, *(formula for fact in facts.lower for formula in fact)]
     sensitive = any(node.op in ("minp", "PML") for formula in watched for node in formula.walk())
-    watched += [formula for fact in facts.upper for formula in fact]
+    watched += [formula for fact in (*facts.upper, *facts.compound) for formula in fact]
     named = any("inputs" in formula.names for formula in watched)
     is_plain = question.statement.alphabets.is_standard and not sensitive and not named
     return "inputs" in question.coordinates and is_plain
@@ -54,8 +54,8 @@ def grows_with_inputs(question: Question) -> bool:
 
 def grows_with_outputs(question: Question) -> bool:
     """A design's bound for m outputs covers every smaller number, as it uses m only as a cap."""
-    named = [question.smaller, *(formula for fact in question.facts.upper for formula in fact)]
-    named += (formula for fact in question.facts.lower for formula in fact)
+    facts = (*question.facts.upper, *question.facts.lower, *question.facts.compound)
+    named = [question.smaller, *(formula for fact in facts for formula in fact)]
     is_design = all(t.reduction and t.reduction.caps_outputs for t in question.targets)
     return (
         bool(question.targets)

@@ -193,7 +193,8 @@ class Facts:
     def _about(self, objects: frozenset[str]) -> "Facts":
         sides = (self.upper, self.lower, self.compound)
         upper, lower, rest = (tuple(f for f in x if f.quantity.objects <= objects) for x in sides)
-        return replace(self, upper=upper, lower=lower, compound=rest)
+        given = {text: node for text, node in self.objects.items() if text in objects}
+        return replace(self, upper=upper, lower=lower, compound=rest, objects=given)
 
     def matrix(self, value: Callable[[Node], Number]) -> Matrix:
         """K, where the statement fixes it."""

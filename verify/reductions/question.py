@@ -35,6 +35,7 @@ from verify.reductions.registry import applicable, of_composition, of_mixtures, 
 from verify.reductions.views import View, view_of
 
 _inherited = late("verify.reductions.additivity", "inherited")
+_compound = late("verify.reductions.compound", "facts_of")
 _ADDITIVITY = {
     "additivity": "Between the rows of a composition, bounds on KL, on a Renyi or max divergence, "
     "on zCDP and on the range add, and bounds on GDP add in squares. A cascade keeps them."
@@ -263,16 +264,10 @@ def _facts(statement: Statement, levels: tuple[Node, ...]) -> Facts:
     sizes = {which: statement.size(which) for which in SIZES}
     known = (tuple(upper), tuple(lower), statement.objects, sizes, statement.parameters)
     strict = (in_order(h)[0][::-1] for h in statement.hypotheses if h.op in ("<", ">"))
-    rest = tuple(_compound(statement)), tuple(Fact(*pair) for pair in strict)
+    awkward = (h for h in statement.hypotheses if not _is_plain(h, statement))
+    compound = (fact for h in awkward if statement.unknowns(h) for fact in _compound(h, statement))
+    rest = tuple(compound), tuple(Fact(*pair) for pair in strict)
     return Facts(*known, *rest, has_inherited=bool(inherited))
-
-
-def _compound(statement: Statement) -> Iterator[Fact]:
-    for relation in statement.hypotheses:
-        if statement.unknowns(relation) and not _is_plain(relation, statement):
-            for low, high in in_order(relation):
-                is_bound = not statement.unknowns(high)
-                yield Fact(low, high) if is_bound else Fact(apply("-", low, high), ZERO)
 
 
 def _consequences(statement: Statement, facts: Facts) -> Iterator[Node]:
