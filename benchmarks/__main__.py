@@ -1,4 +1,4 @@
-"""Print a table of ratios: with one thread on both sides, and then with two."""
+"""Print a table of ratios: with one thread on both sides, and then two where we use them."""
 
 import argparse
 import importlib
@@ -7,6 +7,7 @@ import pkgutil
 import secrets
 import subprocess
 import sys
+import time
 
 from benchmarks import jobs
 
@@ -20,12 +21,14 @@ def run(topics: list[str], threads: int, seed: int) -> None:
 
     from benchmarks.harness import HEADER, row
 
-    print(f"\n{threads} thread(s), seed {seed}\n\n{HEADER}", flush=True)
     for topic in topics:
         module = importlib.import_module(f"benchmarks.jobs.{topic}")
-        if threads == 1 or getattr(module, "USES_THREADS", False):
-            for job in module.jobs(np.random.default_rng(seed)):
+        if listed := getattr(module, "jobs" if threads == 1 else "threaded_jobs", None):
+            print(f"\n{topic}, {threads} thread(s), seed {seed}\n\n{HEADER}", flush=True)
+            start = time.perf_counter()
+            for job in listed(np.random.default_rng(seed)):
                 print(row(job), flush=True)
+            print(f"\n{topic} took {time.perf_counter() - start:.0f} s", flush=True)
 
 
 if __name__ == "__main__":

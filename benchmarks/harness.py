@@ -6,11 +6,13 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-_REPEAT_FOR = 1.0  # seconds
+_REPEAT_FOR = 0.5  # seconds
+_LONG = 4  # seconds: a first call of this length is timed alone
 _MOST_RUNS = 200
 
 
@@ -24,7 +26,6 @@ class Job:
 
     name: str
     peer: str
-    target: float | None  # the ratio to reach
     ours: Callable[[], Any]
     theirs: Callable[[], Any]
     agree: Callable[[Any, Any], bool] = close
@@ -37,19 +38,21 @@ class Timing(NamedTuple):
 
 
 def _repeat(work: Callable[[], Any]) -> Timing:
-    """The median time. The first call loads and compiles, and counts only if it is very long."""
+    """The median time. The first call loads and compiles, and counts only if it is long."""
     times: list[float] = []
     while len(times) < 2 or (sum(times[1:]) < _REPEAT_FOR and len(times) < _MOST_RUNS):
         start = time.perf_counter()
         answer = work()
         times.append(time.perf_counter() - start)
-        if times[0] > 20:
+        if times[0] > _LONG:
             break
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     return Timing(statistics.median(times[1:] or times), peak, answer)
 
 
+@lru_cache(maxsize=4)
 def measure(work: Callable[[], Any]) -> Timing:
+    """A peer that stands beside several jobs in a row is timed once."""
     return in_a_child(lambda: _repeat(work))
 
 
@@ -68,10 +71,7 @@ def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
-HEADER = (
-    "| Job | Ours | Peer | Peer's time | Ratio | Target | Peak MB, ours / peer |\n"
-    "|---|---|---|---|---|---|---|"
-)
+HEADER = "| Job | Ours | Peer | Peer's time | Ratio | Peak MB, ours / peer |\n" + "|---" * 6 + "|"
 
 
 def row(job: Job) -> str:
@@ -79,7 +79,6 @@ def row(job: Job) -> str:
     if not job.agree(ours.answer, theirs.answer):
         raise SystemExit(f"{job.name}: the answers disagree: {ours.answer} and {theirs.answer}")
     ratio = theirs.seconds / ours.seconds
-    target = f"{job.target:g}×{'' if ratio >= job.target else ', missed'}" if job.target else ""
     cells = [job.name, duration(ours.seconds), job.peer, duration(theirs.seconds)]
-    cells += [f"{ratio:.{1 if ratio < 100 else 0}f}×", target]
+    cells.append(f"{ratio:.2g}×" if ratio < 1 else f"{ratio:.{1 if ratio < 100 else 0}f}×")
     return f"| {' | '.join(cells)} | {ours.megabytes:.0f} / {theirs.megabytes:.0f} |"

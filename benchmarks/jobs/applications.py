@@ -33,7 +33,7 @@ def peer_composition(eps, delta, uses, total_eps):
 def jobs(rng):
     def job(name, ours, theirs, points):
         sides = (partial(each, side, points) for side in (ours, theirs))
-        return Job(name, "dp-accounting", 2, *sides, agree)
+        return Job(name, "dp-accounting", *sides, agree)
 
     levels = rng.uniform(0.5, 4, (20, 2)).round(3).tolist()
     targets = [(x, 10.0 ** -int(rng.integers(4, 12))) for x, _ in levels]

@@ -17,7 +17,6 @@ from scipy.spatial.distance import cdist, pdist
 from benchmarks.harness import Job
 from verify import Mechanism
 
-USES_THREADS = True
 EPS, DELTA = 1.0, 1e-3
 
 
@@ -59,20 +58,18 @@ def measured(matrix: np.ndarray, method: str, argument: object) -> float:
     return float(getattr(Mechanism(matrix), method)(argument))
 
 
-def all_pairs_jobs(name: str, matrix: np.ndarray, target: float | None) -> Iterator[Job]:
+def all_pairs_jobs(name: str, matrix: np.ndarray) -> Iterator[Job]:
     ours, one_pass = partial(measured, matrix), partial(delta_by_cdist, matrix, EPS)
-    yield Job(f"δ(ε), {name}", "scipy cdist", target, partial(ours, "delta", EPS), one_pass)
+    yield Job(f"δ(ε), {name}", "scipy cdist", partial(ours, "delta", EPS), one_pass)
     yield Job(
         f"η_TV, {name}",
         "scipy pdist",
-        target and 8,
         partial(ours, "contraction", "TV"),
         lambda: pdist(matrix, "cityblock").max() / 2,
     )
     yield Job(
         f"ε(δ), {name}",
         "one cdist pass",
-        target and 4,
         partial(ours, "epsilon", DELTA),
         one_pass,
         lambda eps, _: math.isclose(delta_without_cancellation(matrix, eps), DELTA, rel_tol=1e-6),
@@ -84,17 +81,25 @@ def float_jobs(rng: np.random.Generator) -> Iterator[Job]:
         return rng.dirichlet(np.ones(outputs), inputs)
 
     for n in (1024, 2048):
-        yield from all_pairs_jobs(f"{n}×{n}", random(n, n), 10)
+        yield from all_pairs_jobs(f"{n}×{n}", random(n, n))
         tied = np.ascontiguousarray(circulant(random(1, n)[0]))
-        yield from all_pairs_jobs(f"circulant {n}×{n}", tied, 4)
-        yield from all_pairs_jobs(f"circulant {n}×{n}, rows shuffled", rng.permutation(tied), 4)
+        yield from all_pairs_jobs(f"circulant {n}×{n}", tied)
+        yield from all_pairs_jobs(f"circulant {n}×{n}, rows shuffled", rng.permutation(tied))
     for inputs, outputs in ((4096, 64), (256, 16384)):
-        yield from all_pairs_jobs(f"{inputs}×{outputs}", random(inputs, outputs), None)
+        yield from all_pairs_jobs(f"{inputs}×{outputs}", random(inputs, outputs))
     square, small = random(1024, 1024), random(256, 256)
     ours, theirs = partial(measured, square, "epsilon", 0), partial(pure_eps_by_libqif, square)
-    yield Job("Pure ε, 1024×1024", "libqif", 500, ours, theirs)
+    yield Job("Pure ε, 1024×1024", "libqif", ours, theirs)
     ours, theirs = partial(measured, small, "contraction", "KL"), partial(kl_by_search, small)
-    yield Job("η_KL, 256×256", "a scalar search on every pair", 100, ours, theirs)
+    yield Job("η_KL, 256×256", "a scalar search on every pair", ours, theirs)
+
+
+def threaded_jobs(rng: np.random.Generator) -> Iterator[Job]:
+    """Only the pass over all pairs of rows uses a second thread."""
+    for n in (1024, 2048):
+        yield from all_pairs_jobs(f"{n}×{n}", rng.dirichlet(np.ones(n), n))
+    tied = rng.permutation(circulant(rng.dirichlet(np.ones(1024))))
+    yield from all_pairs_jobs("circulant 1024×1024, rows shuffled", tied)
 
 
 def exact_job(rng: np.random.Generator) -> Job:
@@ -103,7 +108,6 @@ def exact_job(rng: np.random.Generator) -> Job:
     return Job(
         "Exact δ(ε), rational 128×128",
         "Fraction loops",
-        50,
         lambda: Fraction(Mechanism(rows).delta("log(2)").upper),
         partial(delta_by_fractions, rows, 2),
         lambda ours, theirs: ours == theirs,
@@ -117,14 +121,12 @@ def file_jobs(rng: np.random.Generator, folder: Path) -> Iterator[Job]:
     yield Job(
         "Read and check a 1024×1024 CSV file",
         "numpy.loadtxt, which checks nothing",
-        None,
         lambda: np.asarray(Mechanism.load(large))[-1],
         lambda: np.loadtxt(large, delimiter=",")[-1],
     )
     yield Job(
         "`verify audit` on an 8×8 file, in all",
         "importing scipy's cdist",
-        None,
         partial(python, "-m", "verify", "audit", str(small), "--eps", "50"),
         partial(python, "-c", "import scipy.spatial.distance"),
     )

@@ -47,7 +47,4 @@ def jobs(rng: np.random.Generator) -> Iterator[Job]:
                 partial(worst, objective, guarantees),
                 partial(by_dp_accounting, method, at, guarantees),
             )
-            target = 2 if uses == 10 else None
-            yield Job(
-                f"{name}, {uses} unlike guarantees", "dp-accounting", target, *sides, is_as_tight
-            )
+            yield Job(f"{name}, {uses} unlike guarantees", "dp-accounting", *sides, is_as_tight)

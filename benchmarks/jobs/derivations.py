@@ -60,4 +60,4 @@ def jobs(rng):
     ]
     for name, objective, given, *program in cases:
         ours, theirs = partial(derived, objective, given), partial(every_vertex, *program)
-        yield Job(f"Derive {name}", "SymPy, vertices only, no proof", None, ours, theirs)
+        yield Job(f"Derive {name}", "SymPy, vertices only, no proof", ours, theirs)

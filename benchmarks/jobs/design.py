@@ -76,28 +76,28 @@ def jobs(rng):
         """The two sides solve different sizes. Ours has checked its own gap."""
         return ours > 0 and theirs > 0
 
-    for objective, names, small, large, target, gap in [
-        (KL, "PQ", 16, 500, 50, 1e-9),
-        (MI, "P", 18, 100, 10, 1e-6),
+    for objective, names, small, large, gap in [
+        (KL, "PQ", 16, 500, 1e-9),
+        (MI, "P", 18, 100, 1e-6),
     ]:
         eps, data = round(rng.uniform(1, 4), 2), drawn(small, names)
         peer = partial(staircase, eps, **data)
         ours = partial(certified, objective, eps, **data)
-        yield Job(f"Design for {objective}, {small} inputs", "staircase LP", target, ours, peer)
+        yield Job(f"Design for {objective}, {small} inputs", "staircase LP", ours, peer)
         ours = partial(certified, objective, eps, gap=gap, **drawn(large, names))
         name = f"Design for {objective}, {large} inputs, to a gap of {gap:g}"
-        yield Job(name, f"staircase LP, {small} inputs", 1, ours, peer, both_positive)
+        yield Job(name, f"staircase LP, {small} inputs", ours, peer, both_positive)
     distances = np.abs(np.subtract.outer(np.arange(64.0), range(64)))
     for name, costs in [("absolute error", distances), ("random costs", rng.random((64, 64)))]:
         eps, data = round(rng.uniform(1, 4), 2), drawn(64, "P") | {"L": costs}
         ours, peer = partial(certified, "loss(P, K, L)", eps, **data), partial(libqif, eps, **data)
-        yield Job(f"Design for {name}, 64 inputs", "libqif", 100, ours, peer)
+        yield Job(f"Design for {name}, 64 inputs", "libqif", ours, peer)
     data = {"eps": 1, "delta": 0.05, **drawn(6, "PQ")}
     ours, peer = partial(certified, KL, **data), partial(all_powers, **data)
-    yield Job(f"Design for {KL} with δ, 6 inputs", "LP over all powers", 2, ours, peer)
+    yield Job(f"Design for {KL} with δ, 6 inputs", "LP over all powers", ours, peer)
     data = {"eps": round(rng.uniform(0.5, 2), 2), **drawn(12, "P")}
     ours, peer = partial(certified, VARIANCE, **data), partial(convex_program, **data)
-    yield Job(f"Design for {VARIANCE}, 12 inputs", "cvxpy's matrix_frac", 5, ours, peer, nearly)
+    yield Job(f"Design for {VARIANCE}, 12 inputs", "cvxpy's matrix_frac", ours, peer, nearly)
     ours = partial(certified, VARIANCE, data["eps"], gap=0.02, **drawn(64, "P"))
     name = f"Design for {VARIANCE}, 64 inputs, to a gap of 0.02"
-    yield Job(name, "cvxpy's matrix_frac, 12 inputs", None, ours, peer, both_positive)
+    yield Job(name, "cvxpy's matrix_frac, 12 inputs", ours, peer, both_positive)

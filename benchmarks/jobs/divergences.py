@@ -29,4 +29,4 @@ def by_cvxpy(a, delta, tau):
 def jobs(rng):
     cases = rng.uniform([2, 0, 0.1], [8, 0.2, 0.9], (200, 3)).round(6).tolist()
     sides = in_turn(certified, cases), in_turn(by_cvxpy, cases)
-    yield Job("H² under (ε,δ)-LDP, one worst case", "cvxpy on the column shapes", None, *sides)
+    yield Job("H² under (ε,δ)-LDP, one worst case", "cvxpy on the column shapes", *sides)

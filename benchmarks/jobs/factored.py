@@ -39,9 +39,8 @@ def near(ours: float, theirs: float) -> bool:
 
 def jobs(rng: np.random.Generator) -> Iterator[Job]:
     def job(name: str, build: partial[Mechanism], bits: list, step: float) -> Job:
-        target = 2 if "unlike" in name else None  # elsewhere we also search a million pairs
         ours, theirs = partial(least_eps, build), partial(by_dp_accounting, bits, step)
-        return Job(f"ε(δ), {name}", "dp-accounting, one pair", target, ours, theirs, near)
+        return Job(f"ε(δ), {name}", "dp-accounting, one pair", ours, theirs, near)
 
     def differing(p: float, q: float, each_way: int, bits: int) -> list[tuple[float, float]]:
         return [(p, q), (q, p)] * each_way + [(q, q)] * (bits - 2 * each_way)

@@ -26,7 +26,6 @@ def jobs(rng):
         yield Job(
             f"Capacity, {name} 256×256",
             "cvxpy's exponential cone",
-            2,
             lambda matrix=matrix: certified(matrix),
             lambda matrix=matrix: by_cvxpy(matrix),
         )

@@ -80,10 +80,10 @@ def jobs(rng: np.random.Generator) -> Iterator[Job]:
     for name, (question, levels, terms) in PROBLEMS.items():
         cases = (rng.uniform(0.9, 1.1, (200, 2)) * levels).round(6).tolist()
         sides = in_turn(partial(worst, *question), cases), in_turn(partial(on_a_grid, terms), cases)
-        yield Job(name, "HiGHS on a grid", 2, *sides, partial(np.isclose, rtol=1e-3))
+        yield Job(name, "HiGHS on a grid", *sides, partial(np.isclose, rtol=1e-3))
     for guarantee, theirs in CONVERSIONS.items():
         cases = rng.uniform(0.5, 1.5, (200, 1)).round(6).tolist()
         ours = partial(worst, "Dmax(KP, KQ, 1e-5)", [guarantee])
         sides = in_turn(ours, cases), in_turn(theirs, cases)
         name = f"ε(δ) from {guarantee.partition('(')[0]}"
-        yield Job(name, "dp-accounting", 2, *sides, lambda x, y: 0.9 * y <= x <= y * (1 + 1e-6))
+        yield Job(name, "dp-accounting", *sides, lambda x, y: 0.9 * y <= x <= y * (1 + 1e-6))

@@ -61,7 +61,6 @@ def jobs(rng: np.random.Generator) -> Iterator[Job]:
         yield Job(
             f"Refute Corollary 3 with a finite KL, {label}",
             "differential evolution on 2×2 mechanisms, whether or not it finds one",
-            None,
             partial(by_search, fixed, seed),
             partial(by_evolution, fixed, seed),
             agree=lambda ours, theirs: ours,

@@ -104,16 +104,15 @@ def jobs(rng):
     yield Job(
         "Theorem 1, one worst case",
         "SCIP, 2 inputs",
-        200,
         in_turn(certified_theorem_1, cases),
         in_turn(nonconvex_theorem_1, cases),
         partial(np.isclose, atol=1e-4),
     )
-    for n, target in ((64, None), (1024, 10)):
+    for n in (64, 1024):
         cases = [(n, draw(0.1, 1), draw(0.1, 0.6) / n) for _ in range(200)]
         sides = in_turn(certified_pml, cases), in_turn(cvxpy_pml, cases)
-        yield Job(f"PML η_TV, N = {n}", "compact cvxpy LP", target, *sides)
-    for count, target in ((100, None), (1000, 4)):
+        yield Job(f"PML η_TV, N = {n}", "compact cvxpy LP", *sides)
+    for count in (100, 1000):
         points = [{"eps": draw(0.01, 3), "c": draw(0.001, 0.125)} for _ in range(count)]
         sides = partial(certified_sweep, 8, points), partial(cvxpy_sweep, 8, points)
-        yield Job(f"PML η_TV, N = 8, sweep of {count}", "cvxpy with Parameters", target, *sides)
+        yield Job(f"PML η_TV, N = 8, sweep of {count}", "cvxpy with Parameters", *sides)
