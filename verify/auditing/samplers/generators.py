@@ -4,8 +4,9 @@ import gc
 import pickle
 import random
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -42,15 +43,13 @@ def state_of(generator: Any) -> Any:
 
 
 class Watch:
-    """Notices whether anything draws from a generator of `random` or NumPy that exists now."""
+    """Notices a draw from a generator of `random` or NumPy: any that exists now, or is `among`."""
 
-    def __init__(self, ignoring: Collection[Any] = ()) -> None:
+    def __init__(self, ignoring: Collection[Any] = (), among: Sequence[Any] | None = None) -> None:
         kinds = _with_subclasses(_RANDOM) | _with_subclasses(np.random.BitGenerator)
-        own = set(map(id, ignoring))
-        alive = [
-            found for found in gc.get_objects() if type(found) in kinds and id(found) not in own
-        ]
-        self._states = [(generator, state_of(generator)) for generator in alive]
+        own, objects = set(map(id, ignoring)), gc.get_objects() if among is None else among
+        alive = compress(objects, map(kinds.__contains__, map(type, objects)))
+        self._states = [(found, state_of(found)) for found in alive if id(found) not in own]
 
     def reset(self) -> None:
         self._states = [(generator, state_of(generator)) for generator, _ in self._states]

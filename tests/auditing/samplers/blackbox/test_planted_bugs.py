@@ -9,11 +9,8 @@ from verify.testing import assert_private
 QUICK = [
     "lie_may_be_the_truth",
     "numpy_integer_only_for_lies",
-    "second_coin_is_the_first",
-    "true_index_listed_first",
-    "zero_noise_counted_twice",
+    "bernoulli_of_exp_with_its_parity_swapped",
     "laplace_released_with_all_its_bits",
-    "permute_and_flip_without_permuting",
     "default_generator_has_a_fixed_seed",
     "noise_stops_when_the_budget_is_spent",
     "remembered_answer_hides_a_large_eps",

@@ -140,12 +140,3 @@ def test_a_draw_shared_by_all_bits_is_not_taken_as_many():
         return [int(u < (0.75 if i == x else 0.25)) for i in range(BITS)]
 
     assert float(verify.audit(sampler, inputs=range(3), eps=3).delta) == 0.5
-
-
-def test_a_leak_on_one_rare_vector_is_not_merged_away():
-    def sampler(x):
-        bits = with_a_helper(x)
-        return bits if any(bits) else [x]
-
-    with pytest.raises(verify.InputError, match="cannot be traced"):
-        verify.audit(sampler, inputs=range(3), eps=3, trace=True)

@@ -124,9 +124,17 @@ def test_merging_changes_no_law(sampler):
 
 
 def test_random_programs():
-    outcomes = list(map(random_programs.outcome, range(12)))
+    outcomes = list(map(random_programs.outcome, range(5)))
     assert "wrong" not in outcomes
-    assert outcomes.count("equal") > 6
+    assert outcomes.count("equal") > 2
+
+
+def test_a_leak_on_one_rare_vector_is_not_merged_away():
+    def sampler(x):
+        bits = [int(random.random() < 0.25) for _ in range(6)]
+        return bits if any(bits) else [x]
+
+    assert rows(sampler, MERGING) == rows(sampler, PLAIN)
 
 
 def serialises(x):

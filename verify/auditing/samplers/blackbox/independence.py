@@ -12,6 +12,7 @@ import numpy as np
 from verify.auditing.samplers.blackbox.calls import Calls
 from verify.auditing.samplers.generators import Watch, seeded_globals
 from verify.auditing.samplers.sampler import Sampler
+from verify.auditing.samplers.tracing.guards import reach_of
 
 _PROBED_INPUTS = 3
 _REPLAYS = 200
@@ -25,7 +26,9 @@ def remembers(sampler: Sampler, is_batch: bool) -> bool:
     Under one seed, independent calls all use the generators alike. A long read of the system's
     entropy is taken to seed a generator, which is no memory.
     """
-    calls, watch = Calls(sampler, is_batch, is_ideal=False), Watch()
+    reach = reach_of(sampler, into_caches=True)
+    watch = Watch(among=[*reach.objects.values(), *reach.generators()])
+    calls = Calls(sampler, is_batch, is_ideal=False)
     for index in range(min(len(sampler.inputs), _PROBED_INPUTS)):
         first_use, _ = _replay(calls, index, watch)
         later = _replay(calls, index, watch)

@@ -64,9 +64,13 @@ class Reach:
     def users_functions(self) -> list[FunctionType]:
         return [found for found in self.of_kind(FunctionType) if is_users(found.__globals__)]
 
-    def generator_states(self) -> list[Any]:
+    def generators(self) -> list[Any]:
+        """Each source of bits once, however many generators draw from it."""
         sources = (getattr(found, "_bit_generator", found) for found in self.of_kind(*_GENERATORS))
-        return list(map(state_of, dict.fromkeys(sources)))
+        return list(dict.fromkeys(sources))
+
+    def generator_states(self) -> list[Any]:
+        return list(map(state_of, self.generators()))
 
     def _in_modules(self) -> list[Any]:
         """A module may be passed anywhere, so any name in any function may be one of its own."""

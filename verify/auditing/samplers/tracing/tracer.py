@@ -56,12 +56,12 @@ def traces(
     guards.require_visible(sampler)
     with guards.stateless(sampler), real_runs(sampler) as outputs:
         outputs(len(sampler.inputs) - 1, 16)  # so that symbolic values get into no state
-    reasons = []
+    reasons, watch = [], Watch(ignoring=(SPARE_BITS, SPARE_RANDOM))
     for strategy in strategies:
         explorer = Explorer(strategy, ideal, len(sampler.inputs), Marginals())
         try:
             with guards.stateless(sampler), warnings.catch_warnings(action="ignore"):
-                trace = _trace(sampler, strategy, explorer)
+                trace = _trace(sampler, strategy, explorer, watch)
         except Untraceable:
             raise
         except (Refusal, InputError) as error:
@@ -87,9 +87,10 @@ def _blame(error: BaseException, strategy: Strategy) -> str:
     return f"on a symbolic draw it raised {type(cause).__name__}: {cause!s:.100}"
 
 
-def _trace(sampler: Sampler, strategy: Strategy, explorer: Explorer) -> Trace:
+def _trace(sampler: Sampler, strategy: Strategy, explorer: Explorer, watch: Watch) -> Trace:
     walk, count = explorer.walk, len(sampler.inputs)
-    watch, reach = Watch(ignoring=(SPARE_BITS, SPARE_RANDOM)), guards.reach_of(sampler, True)
+    watch.reset()
+    reach = guards.reach_of(sampler, True)
     rng = generator_for(sampler.generator(0))
 
     def paths(index: int) -> list[Path]:
