@@ -12,7 +12,7 @@ from verify.auditing.samplers.blackbox.tally import Counts, Floats
 Codes: TypeAlias = NDArray[np.uint8]
 BINS = 128
 _FEW_LEAVES, _MOST_LEAVES = 16, 96
-_MANY_ROWS, _GRID_LEAVES = 50_000, 48
+_MANY_ROWS, _GRID_LEAVES = 50_000, 128
 _HANDICAP = 1.5  # of the last column, which was fitted to these rows and is harder to read
 _QUANTILES = 1 / (1 + np.exp(np.sinh(np.linspace(3.1, -3.1, BINS - 1))))  # dense in the tails
 
@@ -89,10 +89,11 @@ def _halve(leaves: dict[int, Sample], splits: list[Split]) -> None:
         rows = leaves.pop(leaf := max(leaves, key=lambda leaf: len(leaves[leaf].labels)))
         gains = split_gains(rows)
         sizes = np.array([np.bincount(codes, minlength=gains.shape[1]) for codes in rows.codes])
-        gains[abs(sizes.cumsum(axis=1) / len(rows.labels) - 0.5) > 0.25] = -np.inf
-        gains[-1] /= _HANDICAP
-        if gains.max() > -np.inf:
-            column, code = map(int, np.unravel_index(gains.argmax(), gains.shape))
+        tilts = abs(sizes.cumsum(axis=1) / len(rows.labels) - 0.5)
+        middles = tilts.argmin(axis=1)  # one split for each column, so that chance favours none
+        gains = np.where(tilts.min(axis=1) < 0.3, gains[range(len(gains)), middles], -np.inf)[:-1]
+        if gains.max(initial=-np.inf) > -np.inf:
+            code = int(middles[column := int(gains.argmax())])
             splits.append(Split(leaf, column, code))
             above = rows.codes[column] > code
             leaves[leaf], leaves[len(splits)] = rows.rows(~above), rows.rows(above)
