@@ -1,5 +1,6 @@
 """What must not be proved, because the function depends on more than its input and its draws."""
 
+import ctypes
 import datetime
 import io
 import math
@@ -176,9 +177,8 @@ def test_what_is_printed_into_the_output_counts():
 
 
 def test_compiled_code_is_refused():
-    numba = pytest.importorskip("numba")
     with pytest.raises(verify.InputError, match="compiled code"):
-        verify.trace(rarely(numba.njit(lambda: np.random.random())), [0, 1])
+        verify.trace(rarely(ctypes.pythonapi.Py_IsInitialized), [0, 1])
 
 
 def test_an_unknown_extension_is_refused():

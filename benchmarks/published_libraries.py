@@ -1,4 +1,4 @@
-"""Published libraries, audited as they are installed."""
+"""Published libraries, sampled as they are installed: pytest benchmarks/published_libraries.py"""
 
 import math
 
@@ -72,3 +72,9 @@ def test_opendp():
     measurement = dp.m.make_randomized_response(["a", "b"], math.e / (math.e + 1))
     assert verdict(measurement, "ab", measurement.map(1), samples=8000) == "supported"
     assert verdict(measurement, "ab", 0.5) == "refuted"
+
+
+def test_what_numba_compiled_is_not_traced():
+    grr = pytest.importorskip("multi_freq_ldpy.pure_frequency_oracles.GRR")
+    with pytest.raises(verify.InputError, match="compiled code"):
+        verify.trace(lambda x: grr.GRR_Client(x, 3, 1.0), range(3))
