@@ -6,6 +6,7 @@ import random
 
 import numpy as np
 import pytest
+from float_values import exceeds, value
 from proving import by_regions, evidence_for
 
 import verify
@@ -186,3 +187,20 @@ def test_no_bound_is_below_a_composition_written_out(seed):
     claim = f"between_rows({goal}, {text}) <= {level(goal, build(known)) - 1e-9:.12f}"
     finding = try_point(evidence_for(claim, *limits), 0, {})
     assert finding is None or not finding.holds
+
+
+@pytest.mark.parametrize(
+    ("measure", "is_kept"),
+    [
+        ("Dmax(A, B) + KL(A, B)", False),
+        ("KL(A, B) + KL(B, A)", True),
+        ("Dmax(B, A) + Dmax(A, B)", True),
+    ],
+)
+def test_a_cascade_has_its_second_stages_bound_only_if_mixing_rows_keeps_it(measure, is_kept):
+    whole, second = (f"between_rows({measure}, {mechanism})" for mechanism in ("K @ L", "L"))
+    rows = [(1e-10, 1e-3), (1e-6, 1e-3), (3e-8, 0.5)]
+    names = {"K": np.array([[1, 0, 0], [0, 0.25, 0.75]])}
+    names["L"] = np.array([[*row, 1 - sum(row)] for row in rows])
+    assert exceeds(value(whole, names), value(second, names)) is not is_kept
+    assert bool(by_regions(f"{whole} <= r", f"{second} <= r")) is is_kept

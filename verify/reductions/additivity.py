@@ -1,21 +1,33 @@
 """The guarantees that a composition has from those of its parts, as facts for every reduction.
 
-The rows of a composition are products of rows of its parts, and those of a cascade are images of
-rows of either stage. `structure` proves how each measure here behaves under both.
+The rows of a composition are products of rows of its parts. Those of a cascade are images of rows
+of its first stage, and mixtures of rows of its second. `structure` proves how each measure here
+behaves under all three.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from verify.language.products import measure_between_rows, pair_of
 from verify.language.statement import Statement
-from verify.language.syntax import MECHANISM, Node, apply
+from verify.language.syntax import MECHANISM, ROWS, Node, apply
 from verify.reductions.facts import Fact
+
+_RANGE = {apply("Dmax", *ROWS), apply("Dmax", *ROWS[::-1])}
 
 
 def _adds(measure: Node) -> bool:
     if measure.op == "+":
         return all(map(_adds, measure.args))
     return measure.op in ("KL", "Renyi", "zCDP") or (measure.op == "Dmax" and not measure.args[2:])
+
+
+def _survives_mixing(measure: Node) -> bool:
+    """One divergence does, a sum of KLs is convex, and the range is a largest cross ratio.
+
+    Any other sum may not: a mixture can take Dmax from one row and much of KL from another.
+    """
+    is_convex = all(node.op in ("+", "KL", "row") for node in measure.walk())
+    return measure.op != "+" or is_convex or set(measure.args) == _RANGE
 
 
 def _combined(measure: Node, mechanism: Node, bounds: Sequence[Node]) -> Node:
@@ -33,9 +45,9 @@ def _bound(measure: Node, mechanism: Node, known: Mapping[Node, Node]) -> Node |
     if not mechanism.op.startswith(("joint", "product", "@")):
         return None
     found = [_bound(measure, part, known) for part in mechanism.args if part.kind]
-    bounds = [bound for bound in found if bound]
     if mechanism.op == "@":
-        return next(iter(bounds), None)
+        return found[0] or (found[1] if _survives_mixing(measure) else None)
+    bounds = [bound for bound in found if bound]
     return _combined(measure, mechanism, bounds) if bounds == found else None
 
 
