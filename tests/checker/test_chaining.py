@@ -14,6 +14,7 @@ from verify.reductions.question import questions
 from verify.reductions.structure import STRUCTURAL_LEMMAS
 
 MANY_USERS = "KL(product(KP, times=n), product(KQ, times=n)) <= n*(1 - (1 - delta)/e^eps)*KL(P, Q)"
+SAME = "[[1, 0], [0, 1]]"
 PROCESSING = {"lemma": "data-processing", "form": "KL(X @ M, Y @ M) <= KL(X, Y)"}
 
 
@@ -42,6 +43,7 @@ def test_the_samples_notice_a_false_lemma():
         ("TV(product(P, times=n), product(Q, times=n)) <= n*TV(P, Q)", []),
         ("KL(P @ K @ L, Q @ (K @ L)) <= eta_KL(K)*eta_KL(L)*KL(P, Q)", []),
         ("ldp(eps, delta, of=K @ L)", ["ldp(eps, delta)"]),
+        ("PML(1/4, K @ L) <= PML(1/4, K)", ["inputs == 3"]),
         ("leakage(joint(K, L, N)) <= leakage(K) + leakage(L) + leakage(N)", []),
     ],
 )
@@ -90,6 +92,10 @@ def slope(low, high):
     return {"lemma": "slopes", "form": STRUCTURAL_LEMMAS["slopes"].forms[0], "with": values}
 
 
+def by_regions(claim):
+    return {"claim": claim, "proofs": [{"goal": 0, "method": "regions"}]}
+
+
 def copies(n):
     form = "KL(product(X, times=n), product(Y, times=n)) == n*KL(X, Y)"
     return {"lemma": "products", "form": form, "with": {"X": "P", "Y": "Q", "n": n}}
@@ -110,13 +116,17 @@ def copies(n):
         ("KL(KP, KQ) <= 1", [], [PROCESSING | {"with": {"X": "KP", "Y": "KQ", "M": "K"}}]),
         # A further claim with no proof, and one whose proof is of something else.
         ("TV(P, Q) <= 1/2", [], [{"claim": "TV(P, Q) <= 1/2"}]),
-        (
-            "TV(P, Q) <= 1/2",
-            [],
-            [{"claim": "TV(P, Q) <= 1/2", "proofs": [{"goal": 0, "method": "regions"}]}],
-        ),
+        ("TV(P, Q) <= 1/2", [], [by_regions("TV(P, Q) <= 1/2")]),
         # A claim that is true only because it has no value.
         ("TV(P, Q) <= 0", [], [{"claim": "between_rows(log(-1 - TV(A, B)), K) <= 0"}]),
+        ("TV(P, Q) <= 0", [], [by_regions("E(inf, [1, 0], [0, 1]) <= -1")]),
+        ("TV(P, Q) <= 0", [], [by_regions(f"between_rows(E(-log(0), A, B/2 + A/2), {SAME}) < 0")]),
+        ("TV(P, Q) <= 0", [], [by_regions(f"variance([1, 0], {SAME}, [[log(-1), 0]]) <= -1")]),
+        # On one letter, minp leaves its range.
+        ("TV(P, Q) <= 0", [], [by_regions("minp([1]) >= 1")]),
+        # A relation for a number, and a floor on the prior where `inputs` has no value.
+        ("TV(P, Q) <= 0", [], [slope("1", "2 <= 3")]),
+        ("eta_TV(K) <= 0", [], [by_regions("PML(1/4, K) >= 0")]),
     ],
 )
 def test_a_forged_chain_is_refused(claim, given, steps):
@@ -129,6 +139,19 @@ def test_a_rule_is_not_applied_beyond_the_size_that_it_assumes():
     for given, holds in ((["inputs == 2"], True), (["inputs == 3"], False), ([], False)):
         evidence = evidence_for("leakage(K) <= log(2)", *given)
         assert bool(attempt(evidence, {"method": "chaining", "steps": steps})) is holds
+
+
+def test_a_rule_is_not_applied_where_one_of_its_definitions_has_no_value():
+    rule = verify.check("0 <= t", "s == exp(sqrt(t))")
+    steps = [{"theorem": rule.certificate, "with": {"t": "-1"}}]
+    assert rule.verdict == "proved"
+    assert attempt(evidence_for("TV(P, Q) <= 0"), {"method": "chaining", "steps": steps}) is None
+
+
+def test_a_step_does_not_change_how_a_later_statement_is_read():
+    proof = {"method": "chaining", "steps": [{"claim": "KL(R, S) <= 7"}]}
+    assert attempt(evidence_for("KL(R, S) <= 1"), proof) is None
+    assert evidence_for("KL(R, S) <= 7").statement.mentions == {"R", "S"}
 
 
 def test_a_users_own_result_is_a_rule(tmp_path, cli):

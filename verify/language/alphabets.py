@@ -77,6 +77,8 @@ class Alphabets:
         inference.match_floors(nodes)
         if inference.equal != before:
             raise InputError("It needs two alphabets to be the same.")
+        if 1 in inference.lengths:
+            raise InputError("It has an alphabet of one letter.")
         is_plain = all(node.text in STANDARD_OBJECTS for node in nodes if node.op in OPERATIONS)
         lengths = [*self.lengths, *inference.lengths]
         is_standard, may_merge = self.is_standard and is_plain, self.may_merge_inputs and is_plain

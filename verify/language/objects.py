@@ -38,7 +38,9 @@ def with_objects(formulas: Sequence[Node]) -> Sequence[Node]:
 
 @lru_cache(maxsize=256)
 def _is_standard(formula: Node) -> bool:
-    """Whether every object is a list, K, P, Q, KP or KQ."""
+    """Whether every object is a list, K, P, Q, KP or KQ, be it typed as a name or not."""
+    if not formula.objects <= STANDARD_OBJECTS.keys():
+        return False
     if formula.op == "==" and not all(side.kind or not side.objects for side in formula.args):
         return False
     return all(

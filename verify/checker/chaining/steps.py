@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
+from verify.arithmetic.notation import RELATIONS
 from verify.checker import certificate
 from verify.checker.chaining import holder
 from verify.checker.evidence import Evidence
@@ -32,7 +33,7 @@ from verify.language.syntax import (
     compares_objects,
     named_object,
 )
-from verify.language.vocabulary import QUANTITIES, natural_range, quantities
+from verify.language.vocabulary import QUANTITIES, argument_kinds, natural_range, quantities
 from verify.reductions.structure import STRUCTURAL_LEMMAS
 
 MAX_DEPTH = 6  # of certificates inside certificates
@@ -42,10 +43,11 @@ MAX_DEPTH = 6  # of certificates inside certificates
 class Step:
     conclusions: Sequence[Node]
     premises: Sequence[Node]
-    finite: Sequence[Node] = ()  # the formulas that stand for the rule's parameters
+    finite: Sequence[Node] = ()  # parameters, defined names and arguments, as formulas
     lemmas: Mapping[str, str] = field(default_factory=dict)
     lemma: str | None = None  # the structural lemma that it applies
     evidence: Evidence | None = None  # for any other step
+    values: Mapping[str, Node] = field(default_factory=dict)  # of the rule's names and sizes
 
 
 @lru_cache(maxsize=512)
@@ -60,7 +62,7 @@ def read_step(statement: Statement, document: Mapping[str, Any]) -> Step:
         claim = further_claim(statement, _formula(statement, document["claim"], None))
         evidence = _established(Evidence(claim), document)
         premises = [h for h in claim.hypotheses if h not in statement.hypotheses]
-        return Step(claim.goals, premises, (), evidence.lemmas, None, evidence)
+        return Step(claim.goals, premises, _arguments(claim.goals), evidence.lemmas, None, evidence)
     if "holder" in document:
         return _by_holder(statement, document)
     if "lemma" in document:
@@ -94,8 +96,9 @@ def _by_holder(statement: Statement, document: Mapping[str, Any]) -> Step:
     distributions = [x for found in (target, *weights) for x, _ in holder.exponents(found)]
     together = [apply("TV", distributions[0], other) for other in distributions]
     _require_well_formed(statement, [conclusion, *premises, *together])
-    premises += _domains([conclusion, *together])
-    return Step([conclusion], premises, list(weights.values()), holder.LEMMAS, "holder")
+    premises += _domains(statement, [conclusion, *together])
+    finite = [*weights.values(), *_arguments([conclusion])]
+    return Step([conclusion], premises, finite, holder.LEMMAS, "holder")
 
 
 def _established(evidence: Evidence, document: Mapping[str, Any]) -> Evidence:
@@ -118,10 +121,10 @@ def _depth(part: Any) -> int:
 
 def further_claim(statement: Statement, relation: Node) -> Statement:
     """The relation as a claim, under the statement's hypotheses and its own natural domains."""
-    if relation.op not in ("<=", "<", ">=", ">", "==") or compares_objects(relation):
+    if relation.op not in RELATIONS or compares_objects(relation):
         raise Unproved(f"its step '{relation.text[:80]}' is no relation between numbers")
     _require_well_formed(statement, [relation])
-    domains = [h for h in _domains([relation]) if h not in statement.hypotheses]
+    domains = [h for h in _domains(statement, [relation]) if h not in statement.hypotheses]
     return replace(
         statement,
         text=relation.text,
@@ -136,6 +139,8 @@ def _applied(statement: Statement, rule: Statement, document: Mapping[str, Any])
     kinds = {name: (DISTRIBUTION, MECHANISM)[len(axes[name]) - 1] for name in axes}
     names = [name for name in (*axes, *rule.parameters) if name not in SIZES]
     values = {name: _formula(statement, texts.get(name), kinds.get(name)) for name in names}
+    if any(node.op in RELATIONS for node in values.values()):
+        raise Unproved("a step gives a relation where a value is needed")
     return instance_of(rule, values, statement)
 
 
@@ -163,8 +168,10 @@ def instance_of(rule: Statement, values: Mapping[str, Node], statement: Statemen
     premises = [hypothesis.substitute(values) for hypothesis in rule.hypotheses]
     premises += (apply("==", sizes[s], rule.definitions[s]) for s in SIZES if s in rule.definitions)
     _require_well_formed(statement, [*conclusions, *premises])
-    premises += _domains([*conclusions, *premises])
-    return Step(conclusions, list(dict.fromkeys(premises)), [values[n] for n in rule.parameters])
+    finite = [values[name] for name in rule.parameters] + _arguments([*conclusions, *premises])
+    finite += (formula.substitute(values) for formula in rule.definitions.values())
+    premises += _domains(statement, [*conclusions, *premises])
+    return Step(conclusions, list(dict.fromkeys(premises)), finite, values=values)
 
 
 def _sizes(rule: Statement, values: Mapping[str, Node], statement: Statement) -> dict[str, Node]:
@@ -199,8 +206,18 @@ def _is_whole(count: Node, statement: Statement) -> bool:
     return count.text in statement.integers or (count.op == "number" and count.value.q == 1)
 
 
-def _domains(relations: Iterable[Node]) -> list[Node]:
-    return list(dict.fromkeys(c.relation for relation in relations for c in conditions(relation)))
+def _domains(statement: Statement, relations: Iterable[Node]) -> list[Node]:
+    """That of a floor on the prior speaks of `inputs`, which the statement must have."""
+    found = dict.fromkeys(c.relation for relation in relations for c in conditions(relation))
+    domains = [relation.substitute(statement.definitions) for relation in found]
+    _require_well_formed(statement, domains)
+    return domains
+
+
+def _arguments(relations: Iterable[Node]) -> list[Node]:
+    """A domain such as 1 <= gamma lets infinity pass, where a quantity may have no value."""
+    found = (c.argument for relation in relations for c in conditions(relation) if c.role)
+    return list(dict.fromkeys(found))
 
 
 def _require_well_formed(statement: Statement, formulas: Iterable[Node]) -> None:
@@ -223,10 +240,10 @@ def _is_total(quantity: Node) -> bool:
     """A formula inside a quantity, unlike an argument with a domain, may lack a value."""
     if quantity.op not in QUANTITIES:
         return quantity.op in ("+", "max", "min") and all(map(_is_nonnegative, quantity.args))
-    kinds = QUANTITIES[quantity.op].kinds
+    kinds = [kind for kind, _ in argument_kinds(quantity)]
     if "of two rows" in kinds:
         return _is_total(quantity.args[0])
-    return not {"function", "matrix", "graph", "stages"}.intersection(kinds)
+    return not {"function", "matrix", "graph", "queries", "stages"}.intersection(kinds)
 
 
 def _is_nonnegative(quantity: Node) -> bool:

@@ -55,9 +55,7 @@ class Bounds:
 
     def _sized(self, values: Values, found: Sequence[Application]) -> Values:
         """With the rule's sizes, which the checker works out."""
-        application = next(a for a in reversed(found) if a.values is values)
-        names = application.rule.statement.parameters
-        return {**values, **dict(zip(names, application.step.finite, strict=True))}
+        return next(a for a in reversed(found) if a.values is values).step.values
 
     def _by_slope(self, quantity: Node, pattern: Node, values: Values) -> Application:
         """The rule has another slope, which z3 may show to be the lower, best by its exponent."""
