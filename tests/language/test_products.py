@@ -101,3 +101,17 @@ def test_a_witness_with_a_large_product_has_numpy_and_latex(claim, given, capsys
 def test_a_witness_has_as_few_copies_as_will_do():
     claim = "Renyi(2, product(P, times=n), product(Q, times=n)) <= 50*Renyi(2, P, Q)"
     assert verify.check(claim).witness.parameters["n"] == 51
+
+
+def test_a_joint_release_inside_the_prior_keeps_its_letters():
+    statement = read_objective("MI(P @ joint(K, L), joint(K, L))", [], {})
+    half, one, zero = fmpq(1, 2), fmpq(1), fmpq(0)
+    objects = {"K": [(one, zero)] * 2 + [(zero, one)] * 2, "L": [(half, half)] * 4}
+    scope = Scope({}, Instance(objects | {"P": (fmpq(1, 4),) * 4}))
+    assert float(scope(statement.goals[0])) == pytest.approx(math.log(2))
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [("2", "refuted"), ("inputs", "proved")])
+def test_a_size_may_be_the_number_of_copies(factor, verdict):
+    claim = f"KL(product(P, times=inputs), product(Q, times=inputs)) <= {factor}*KL(P, Q)"
+    assert verify.check(claim).verdict == verdict

@@ -89,12 +89,14 @@ def _arguments(call: Node, arguments: Iterable[tuple[str, Node]]) -> Iterator[Co
 
 
 def _check_two_rows(measure: Node, call: Node) -> None:
-    if measure.objects or not any(node.op == "row" for node in measure.walk()):
+    objects = {node.op for node in measure.walk() if node.kind}
+    if objects - {"mixture"} != {"row"}:
         raise InputError(
-            f"The first argument of '{short(call)}' must speak of the rows A and B, and of no "
-            "other distribution or mechanism. Write, for example, between_rows(chi2(A, B), K)."
+            f"The first argument of '{short(call)}' must speak of the rows A and B or their "
+            "mixtures, and of no other distribution or mechanism. Write, for example, "
+            "between_rows(chi2(A, B), K)."
         )
-    if call.op == "against_prior" and not all(map(_compares_mixtures, quantities(measure))):
+    if call.op == "against_prior" and not all(map(_is_divergence, quantities(measure))):
         raise InputError(
             f"The first argument of '{short(call)}' may hold only divergences between the "
             "posterior A, the prior B and their mixtures. Write, for example, "
@@ -102,11 +104,9 @@ def _check_two_rows(measure: Node, call: Node) -> None:
         )
 
 
-def _compares_mixtures(quantity: Node) -> bool:
+def _is_divergence(quantity: Node) -> bool:
     """Then it has the same value when inputs with equal rows are given as one."""
-    objects = (node for node in quantity.walk() if node.kind)
-    is_divergence = QUANTITIES[quantity.op].kinds.count("distribution") == 2
-    return is_divergence and all(node.op in ("row", "mixture") for node in objects)
+    return QUANTITIES[quantity.op].kinds.count("distribution") == 2
 
 
 def _object(kind: str, node: Node, call: Node) -> Iterator[Condition]:

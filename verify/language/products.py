@@ -95,7 +95,8 @@ def from_factors(quantity: Node, scope: Scope) -> Number | None:
         }
         word = QUANTITIES[quantity.op]
         own = Scope({**scope.values, **known}, scope.instance, scope.lift)
-        return word.define(*map(own.argument, word.kinds, quantity.args))
+        args = zip(word.kinds, quantity.args, strict=False)
+        return word.define(*((own if x.text in known else scope).argument(k, x) for k, x in args))
     return None
 
 

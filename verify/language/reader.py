@@ -25,6 +25,7 @@ from verify.language.parser import parse_expression, parse_relations
 from verify.language.statement import Setting, Statement
 from verify.language.syntax import (
     MECHANISM,
+    OVER_PAIRS,
     SIZES,
     ZERO,
     Node,
@@ -158,7 +159,9 @@ def _mentions(group: Iterable[Condition], size: str) -> bool:
 
 
 def _check_bound_variable(formulas: Sequence[Node]) -> None:
-    binds = any("function" in QUANTITIES[q.op].kinds for f in formulas for q in quantities(f))
+    found = [q for formula in formulas for q in quantities(formula)]
+    found += [inner for q in found if q.op in OVER_PAIRS for inner in quantities(q.args[0])]
+    binds = any("function" in QUANTITIES[q.op].kinds for q in found)
     if binds and any("x" in formula.names for formula in formulas):
         raise InputError("'x' is the variable of f, and also a parameter. Rename the parameter.")
 

@@ -67,12 +67,12 @@ class Node:
                 self.depth = arg.depth + 1
             if arg.objects:
                 self.objects |= arg.objects
-            names += arg.names
+            is_bound = self.op in _BINDERS and arg is args[0]
+            names += [name for name in arg.names if name != "x"] if is_bound else arg.names
         if self.op == "list":
             self.size = max(arg.size for arg in args)
         if names:
-            free = [name for name in names if name != "x"] if self.op in _BINDERS else names
-            self.names = tuple(dict.fromkeys(free))
+            self.names = tuple(dict.fromkeys(names))
         if self.depth > MAX_DEPTH or self.size > MAX_NODES:
             raise InputError(
                 f"The formula {self.text[:40]}... is too large: the limits are {MAX_DEPTH} "

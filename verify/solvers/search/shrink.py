@@ -95,7 +95,7 @@ class _Shrinker:
 
     def lower_the_copies(self) -> None:
         """By bisection, as a claim that fails for some copies tends to fail for more."""
-        for name in (n.text for n in self.space.statement.copies if n.op == "name"):
+        for name in (n.text for n in self.space.statement.copies if n.text in self.best.parameters):
             too_few = 0
             while (n := (too_few + int(self.best.parameters[name])) // 2) > too_few:
                 fewer = self.best.with_parameters({**self.best.parameters, name: rational(n)})

@@ -115,7 +115,7 @@ class Starts:
         pool = self.points[: len(self.points) // 4 + 1] if tame else self.points
         found = dict(choose.choice(pool)) if pool else dict.fromkeys(space.statement.integers, 2.0)
         for count in (n.text for n in space.statement.copies if n.op == "name"):
-            if choose.random() < 0.3:
+            if count not in SIZES and choose.random() < 0.3:
                 found[count] = float(round(_MOST_COPIES ** choose.random()))
         for early in space.early:
             if early.name not in found or choose.random() < 0.4:
