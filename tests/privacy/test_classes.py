@@ -105,3 +105,13 @@ def test_a_users_class_is_the_condition_that_defines_it():
 def test_a_class_needs_exactly_one_condition():
     with pytest.raises(verify.InputError, match="exactly one"):
         verify.define_class("empty", ["level"])
+
+
+def test_an_audit_against_a_class_allows_for_rounding_and_no_more():
+    p = math.e / (1 + math.e)
+    floats = [[p, 1 - p], [1 - p, p]]
+    assert verify.audit(floats, eps=1).verdict == "supported"
+    assert verify.audit(floats, against="ldp(1)").verdict == "supported"
+    assert verify.audit(floats, against="bounded_range(2)").verdict == "supported"
+    assert verify.audit(floats, against="bounded_range(1.9999999999)").verdict == "refuted"
+    assert verify.audit([[p, 1 - p, 1e-30], [1 - p, p, 0]], against="ldp(2)").verdict == "refuted"

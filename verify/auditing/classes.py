@@ -1,6 +1,7 @@
 """Audit a mechanism against any class of the language, as a claim about that one matrix."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 from verify.arithmetic import Number, above, is_infinite, to_text
@@ -8,7 +9,7 @@ from verify.arithmetic.rounding import simplest_between
 from verify.auditing.findings import severity
 from verify.auditing.ratios import unlike_pairs
 from verify.channel.mechanism import Mechanism
-from verify.checker.evidence import Evidence
+from verify.checker.evidence import Evidence, Verdict
 from verify.engine.api import check
 from verify.engine.effort import Effort
 from verify.engine.settings import as_settings, as_text
@@ -16,14 +17,20 @@ from verify.errors import InputError, OutOfTime, Undecidable, Undefined
 from verify.language.classes import expanded
 from verify.language.objects import with_objects
 from verify.language.parser import parse_expression, parse_relations
+from verify.language.products import pair_of
 from verify.language.reader import read_claim
-from verify.language.syntax import Node, number
-from verify.language.vocabulary import CLASSES
+from verify.language.syntax import ZERO, Node, number
+from verify.language.vocabulary import CLASSES, quantities
+from verify.model.channels import columns
 from verify.results.claim import ClaimResult
 from verify.results.numbers import Exact, json_upper, upper_to_python, with_decimal
 
 _DIGITS = 12  # of a level that is measured, and then claimed
-_OF_RATIOS = ("between_rows", "eta")
+_ROUNDINGS = 16  # how many roundings of the entries a level may be off by
+_ROUNDED = (
+    "The entries are known only to within rounding, which may decide the claim either way. "
+    "Fractions get an exact verdict."
+)
 _WORST_PAIR = (
     "Every pair of inputs was audited, and {!r:.60} against {!r:.60} is the worst. K is that pair, "
     "with one output for each likelihood ratio."
@@ -49,8 +56,52 @@ class ClassAudit(ClaimResult):
         return [(f"least {self.level}", self._shown)]
 
 
+class NearlyKnown(ClassAudit):
+    """Of a matrix close to the true one. An excess within the tolerances refutes nothing."""
+
+    def __init__(self, exact: ClassAudit, relative: float, absolute: float) -> None:
+        vars(self).update(vars(exact))
+        self._tolerances = relative, absolute
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.evidence.verdict == "refuted":
+            least, level = (float(above(side)) for side in self._sides()[1:])
+            relative, absolute = self._tolerances
+            return "refuted" if least > level * (1 + relative) + absolute else "supported"
+        return "supported" if self.evidence.verdict == "proved" else self.evidence.verdict
+
+    @cached_property
+    def certificate(self) -> dict[str, Any]:
+        raise InputError(
+            "The probabilities are known only to within rounding, so there is no certificate. "
+            "Audit a matrix of fractions to get one."
+        )
+
+
 def audit_class(mechanism: Mechanism, against: str, values: Mapping[str, Any]) -> ClassAudit:
     """With a name in the place of the level, the claim is made at the least level."""
+    result, structure = _as_read(mechanism, against, values), mechanism.structure
+    margin = _ROUNDINGS * structure.rounding
+    nearly = NearlyKnown(result, margin, margin)
+    is_in_doubt = structure.is_enclosure or (
+        margin and result.verdict == "refuted" and not _is_broken_by_a_zero(result)
+    )
+    if not is_in_doubt or nearly.verdict != "supported":
+        return result
+    nearly.notes += (_ROUNDED,)
+    return nearly
+
+
+def _is_broken_by_a_zero(result: ClassAudit) -> bool:
+    """No rounding explains a zero beside a positive entry, where the level is 0."""
+    scope = result.evidence.counterexample
+    assert scope
+    has_such = any(min(column) == 0 < max(column) for column in columns(scope.instance["K"]))
+    return has_such and result.evidence.statement.goals[0].args[1] == ZERO
+
+
+def _as_read(mechanism: Mechanism, against: str, values: Mapping[str, Any]) -> ClassAudit:
     call, *rest = with_objects(parse_relations(as_text(against, "class"), "class"))
     if rest or call.op not in CLASSES or call.args[-1].op == "of":
         raise InputError(
@@ -78,11 +129,13 @@ def worst_of(results: Iterable[ClassAudit]) -> ClassAudit:
 
 def _is_between_rows(quantity: Node) -> bool:
     """Whether it depends only on the likelihood ratios of pairs of inputs."""
-    return quantity.op in _OF_RATIOS and "entropy" not in quantity.text
+    if quantity.op != "between_rows":
+        return quantity.op in ("eta", "eta_TV")
+    return all(pair_of(q) or q.op == "Df" for q in quantities(quantity.args[0]))
 
 
 def _audit_pair(pair: Mechanism, against: str, values: Mapping[str, Any]) -> ClassAudit:
-    result = audit_class(pair, against, values)
+    result = _as_read(pair, against, values)
     result.notes += (_WORST_PAIR.format(*pair.inputs),)
     return result
 

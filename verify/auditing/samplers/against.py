@@ -2,18 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
-from verify.arithmetic import above
-from verify.auditing.classes import ClassAudit, audit_class, worst_of
+from verify.auditing.classes import ClassAudit, NearlyKnown, audit_class, worst_of
 from verify.auditing.samplers.laws.checked import finite_law
 from verify.auditing.samplers.laws.finite import CUT_OFF
-from verify.auditing.samplers.laws.noisy_audit import no_certificate
 from verify.auditing.samplers.sampler import Sampler, with_either_rng
 from verify.auditing.samplers.traced import IDEAL, TRACED, WITHOUT_RNG
 from verify.channel.mechanism import Mechanism
-from verify.checker.evidence import Verdict
 
 _RARE = 1e-11  # an output that no input makes likelier belongs to the tails
 _MARGIN = 1e-6  # of a level, by which it must be exceeded
@@ -21,24 +17,6 @@ _NEARLY = (
     "Its probabilities are known only to within rounding, and outputs rarer than 1e-11 were left "
     "out, so the claim is supported and not proved."
 )
-
-
-class _NearlyKnown(ClassAudit):
-    """Of a matrix that is close to the function's law, and may not be that law."""
-
-    def __init__(self, exact: ClassAudit) -> None:
-        vars(self).update(vars(exact))
-
-    @property
-    def verdict(self) -> Verdict:
-        if self.evidence.verdict == "refuted":
-            least, level = (float(above(side)) for side in self._sides()[1:])
-            return "refuted" if least > level * (1 + _MARGIN) + _RARE else "supported"
-        return "supported" if self.evidence.verdict == "proved" else self.evidence.verdict
-
-    @cached_property
-    def certificate(self) -> dict[str, Any]:
-        raise no_certificate()
 
 
 def audit_sampler_class(
@@ -52,7 +30,7 @@ def audit_sampler_class(
         result = audit_class(kept, against, values)
         result.notes += (TRACED, *law.notes, *[IDEAL] * ideal, *notes)
         if kept is not law.mechanism or any(law.blur or ()) or kept.structure.is_enclosure:
-            result = _NearlyKnown(result)
+            result = NearlyKnown(result, _MARGIN, _RARE)
             result.notes += (_NEARLY,) * (result.verdict == "supported")
         return result
 

@@ -112,7 +112,9 @@ def distinct_rows(rows: Indices) -> tuple[Indices, Indices]:
     """The first position of each distinct row, and which of those each row equals."""
     base, width = int(rows.max()) + 1, rows.shape[1]
     if width * base.bit_length() < 63:
-        keys = (rows @ base ** np.arange(width)).astype(np.min_scalar_type(base**width))
+        keys = (rows.astype(np.int64) @ base ** np.arange(width)).astype(
+            np.min_scalar_type(base**width)
+        )
     else:
         keys = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
