@@ -3,6 +3,7 @@
 import multiprocessing
 import resource
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 _REPEAT_FOR = 0.5  # seconds
-_LONG = 4  # seconds: a first call of this length is timed alone
+_LONG, _LONG_BESIDE_IMPORTS = 2, 10  # seconds; such a first call is the only one
 _MOST_RUNS = 200
 
 
@@ -40,11 +41,12 @@ class Timing(NamedTuple):
 def _repeat(work: Callable[[], Any]) -> Timing:
     """The median time. The first call loads and compiles, and counts only if it is long."""
     times: list[float] = []
+    modules = len(sys.modules)
     while len(times) < 2 or (sum(times[1:]) < _REPEAT_FOR and len(times) < _MOST_RUNS):
         start = time.perf_counter()
         answer = work()
         times.append(time.perf_counter() - start)
-        if times[0] > _LONG:
+        if times[0] > (_LONG if len(sys.modules) == modules else _LONG_BESIDE_IMPORTS):
             break
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     return Timing(statistics.median(times[1:] or times), peak, answer)
