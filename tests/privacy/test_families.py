@@ -89,3 +89,10 @@ def test_conversions_meet_their_witnesses():
             assert float(result.upper) == pytest.approx(expected[given], rel=1e-7)
         else:
             assert 0.9 * delta_of_zcdp(2) < float(result.upper) <= delta_of_zcdp(2)
+
+
+@pytest.mark.parametrize(("r", "delta"), [(0.6, 1e-2), (1.2, 1e-5), (8, 1e-5), (1.35, 1e-15)])
+def test_a_bounded_range_converts_at_its_closed_form(r, delta):
+    found = verify.worst_case(f"Dmax(KP, KQ, {delta})", f"bounded_range({r})")
+    expected = 2 * math.log(math.exp(r / 2) - math.sqrt(delta * math.expm1(r)))
+    assert [float(found.lower), float(found.upper)] == pytest.approx([expected] * 2, rel=1e-12)

@@ -25,7 +25,7 @@ _SHRINK = fmpq(1, 2**70)  # the pair moves this far towards equal distributions
 _SLOPES = [fmpq(n, 4) ** 2 for n in (4, 5, 6, 8, 12, 20)]  # for an objective with no kink
 _ORDERS = [_ONE, *(1 + fmpq(2) ** k for k in range(-6, 14))]
 _REACH = 9  # of log(order - 1), either way
-_MAX_STEPS, _MAX_ROUNDS = 40, 4
+_MAX_STEPS, _MAX_ROUNDS = 200, 4
 
 
 def solve_with_members(problem: Problem, solve: Solve) -> Solution:
@@ -69,7 +69,7 @@ def _log_slope(ratio: Ratio, family: Family, rises: bool) -> arb:
             bound = bound if t >= 0 else 1 - slope + slope * bound
             if (found := bound * (first - second) / (second * slope + 1 - second)) > 0:
                 return (found / delta).log().mid()
-        return arb(-1000)
+        return arb.neg_inf()
 
     if excess(arb(0)) > 0:
         return falling_root(excess, 1e-60, 2, 2**14)
@@ -77,7 +77,7 @@ def _log_slope(ratio: Ratio, family: Family, rises: bool) -> arb:
 
 
 def falling_root(function: Callable[[arb], arb], tolerance: float, growth: int, reach: int) -> arb:
-    """From 0 on, by growing steps, and then by secants within the bracket."""
+    """From 0 on, by growing steps, and then by secants within the bracket, or by halving it."""
     low, step = arb(0), arb(1)
     if not (over := function(low)) > 0:
         return low
@@ -89,7 +89,9 @@ def falling_root(function: Callable[[arb], arb], tolerance: float, growth: int, 
     for _ in range(_MAX_STEPS):
         (s, f), (t, g) = last[-2:]
         guess = (t - g * (t - s) / (g - f)).mid()
-        if abs(guess - t) < tolerance or g.is_zero():
+        if not (f.is_finite() and g.is_finite()):
+            guess = arb.nan()
+        elif abs(guess - t) < tolerance or g.is_zero():
             return guess if low < guess < high else t
         guess = guess if low < guess < high else ((low + high) / 2).mid()
         last.append((guess, value := function(guess).mid()))
