@@ -1,10 +1,11 @@
 """Rational functions as formulas, factored and collected the way a person would write them."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import TypeAlias
 
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from verify.arithmetic import Number, is_infinite
 from verify.arithmetic.rational_function import RationalFunction
@@ -18,13 +19,15 @@ from verify.language.syntax import INFINITY, ONE, ZERO, Node, apply, number
 from verify.results.dual_text import short, signed_sum
 
 _SEARCHED = 14  # terms; a longer polynomial is collected in one way only
+_Factors: TypeAlias = tuple[fmpq, list[tuple[fmpq_mpoly, int]]]
 
 
-class Product(NamedTuple):
+@dataclass(frozen=True)
+class Product:
     coefficient: fmpq
     factors: tuple[Node, ...] = ()
 
-    @property
+    @cached_property
     def magnitude(self) -> Node:
         """The product without its sign."""
         size = abs(self.coefficient)
@@ -75,6 +78,7 @@ class Writer:
 
     def __init__(self, field: Field, point: Model) -> None:
         self.field, self.point = field, point
+        self._factors: dict[str, _Factors] = {}
         self._factored: dict[str, Product] = {}
         self._collected: dict[str, list[Product]] = {}
 
@@ -136,8 +140,13 @@ class Writer:
             self._factored[key] = self._factor(polynomial)
         return self._factored[key]
 
+    def _factors_of(self, polynomial: fmpq_mpoly) -> _Factors:
+        if (key := str(polynomial)) not in self._factors:
+            self._factors[key] = _factors(polynomial)
+        return self._factors[key]
+
     def _factor(self, polynomial: fmpq_mpoly) -> Product:
-        lead, factors = polynomial.factor()
+        lead, factors = self._factors_of(polynomial)
         nodes = []
         for factor, count in factors:
             if len(factor) > 1 and self.is_negative(factor):
@@ -149,23 +158,28 @@ class Writer:
     def _terms(self, polynomial: fmpq_mpoly) -> list[Product]:
         """The shortest way found to write a polynomial as a sum of products."""
         if (key := str(polynomial)) not in self._collected:
-            ways = self._ways(polynomial)
-            self._collected[key] = min(ways, key=lambda products: length(_sum(products)))
+            ways = list(self._ways(polynomial))
+            self._collected[key] = min(ways, key=lambda x: length(_sum(x))) if ways[1:] else ways[0]
         return self._collected[key]
 
     def _ways(self, polynomial: fmpq_mpoly) -> Iterator[list[Product]]:
         if polynomial.total_degree() <= 1:
             terms = polynomial.terms()
             yield [Product(c, (self._generator(m.index(1)),) if any(m) else ()) for m, c in terms]
-        elif _is_reducible(polynomial):
+        elif sum(count for _, count in self._factors_of(polynomial)[1]) > 1:
             yield [self._product(polynomial)]
         else:
             for part, rest in splits(polynomial):
                 yield [self._product(part), *self._terms(rest)]
 
 
-def _is_reducible(polynomial: fmpq_mpoly) -> bool:
-    return bool(sum(count for _, count in polynomial.factor()[1]) > 1)
+def _factors(polynomial: fmpq_mpoly) -> _Factors:
+    """FLINT factors several times faster in a ring with no generators to spare."""
+    ring, degrees = polynomial.context(), polynomial.degrees()
+    used = [name for name, degree in zip(ring.names(), degrees, strict=True) if degree > 0]
+    small = fmpq_mpoly_ctx.get(tuple(used), ring.ordering()) if used else ring
+    lead, factors = polynomial.project_to_context(small).factor()
+    return lead, [(factor.project_to_context(ring), count) for factor, count in factors]
 
 
 def splits(polynomial: fmpq_mpoly) -> Iterator[tuple[fmpq_mpoly, fmpq_mpoly]]:
