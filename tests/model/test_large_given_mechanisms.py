@@ -11,7 +11,7 @@ from flint import fmpq
 
 import verify
 from verify.arithmetic import Interval, exp, maximum
-from verify.model.channels import contraction, curve, mix
+from verify.model.channels import contraction, curve, information_term, mix, mutual_information
 from verify.model.divergences import hockey_stick
 from verify.model.leading_pairs import leading_pairs
 from verify.model.smooth import kl_contraction, pair_kl_contraction
@@ -100,3 +100,24 @@ def test_memory_follows_the_size_of_a_tall_matrix():
     tracemalloc.stop()
     assert value == fmpq(11_999 - 2 * 4_000, 20_000)
     assert peak < 64 << 20  # a number for each pair would take 512 MB
+
+
+def test_the_information_of_a_large_matrix_is_enclosed():
+    rows = scattered(0, n=60, m=50)
+    prior = [fmpq(x, 30 * 59) for x in range(60)]
+    exact = sum(information_term(prior, column) for column in zip(*rows, strict=True))
+    enclosed = mutual_information(prior, rows)
+    assert enclosed.low < exact < enclosed.high < enclosed.low + fmpq(1, 10**30)
+
+
+def test_the_capacity_of_a_large_matrix_in_a_statement_is_that_of_the_mechanism():
+    matrix = np.random.default_rng(0).dirichlet(np.ones(50), 50)
+    found, measured = verify.worst_case("MI(P, K)", K=matrix), verify.Mechanism(matrix).capacity()
+    assert (
+        measured.lower
+        <= found.lower
+        <= found.upper
+        <= found.lower + 1e-12
+        <= measured.upper + 1e-12
+    )
+    assert verify.recheck(found.certificate).valid

@@ -31,6 +31,8 @@ def rational(value: Any) -> fmpq:
 
 def below(value: Number, bits: int = BITS) -> fmpq:
     """A rational (or infinity) that is at most `value`, and equal to it if that is one."""
+    if type(value) is fmpq or type(value) is int:
+        return fmpq(value)
     if isinstance(value, Interval):
         return below(value.low, bits)
     if isinstance(value, Real):

@@ -102,7 +102,7 @@ def _add(tables: Tables, name: str, value: Any, kind: Kind) -> None:
         rows = tables.inputs.order(found.inputs, f"inputs of {name}")
         columns = tables.outputs.order(found.outputs, f"outputs of {name}")
         is_in_order = rows == sorted(rows) and columns == sorted(columns)
-        moved = ([row[j] for j in columns] for row in map(found.__getitem__, rows))
+        moved = ([row[j] for j in columns] for row in map(found.table.row, rows))
         tables.values[name] = found if is_in_order else list(moved)
     elif kind == "queries":
         found = as_matrix(value, name, are_queries=True)

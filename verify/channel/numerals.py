@@ -76,6 +76,8 @@ def is_long(entry: Any) -> bool:
 
 def ratio(entry: Any) -> Ratio:
     """An entry as a numerator and a positive denominator. A float is the decimal that it shows."""
+    if isinstance(entry, float):
+        return _decimal_ratio(Decimal(float.__repr__(entry)))
     if isinstance(entry, Fraction | int):
         return entry.as_integer_ratio()
     if isinstance(entry, fmpq | fmpz | numbers.Rational):

@@ -132,18 +132,21 @@ def _is_data(value: Any) -> bool:
 def as_setting(name: str, value: Any) -> Setting:
     if isinstance(value, str):
         return value
+    if isinstance(value, fmpq):
+        return str(value)
     if getattr(value, "shape", None) == () and isinstance(value, Iterable):  # as np.array(0.5)
         return as_setting(name, value[()])  # type: ignore[index]
     if isinstance(value, Real):
         return value.text
-    if isinstance(value, numbers.Rational | fmpq) and not isinstance(value, bool):
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
         return to_text(rational(value))
     if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
         if not math.isfinite(value):
             raise InputError(f"{name} = {value} is not a finite number. Give it a finite value.")
         return str(value)
     if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes | set):
-        return [as_setting(name, item) for item in value]
+        items = cast("Any", value).rows if hasattr(value, "structure") else value  # a Mechanism
+        return [as_setting(name, item) for item in items]
     raise InputError(
         f"{name} = {value!r:.60} must be a number, a formula, an array or a file. Change its value."
     )

@@ -23,6 +23,7 @@ COMPARISONS = {
 }
 _OPERATIONS = {**OPERATORS, **FUNCTIONS, **OPERATIONS}
 _NOTHING = Instance()
+_VECTORS = tuple, list
 _from_factors = late("verify.language.products", "from_factors")
 
 
@@ -61,7 +62,8 @@ class Scope:
         if op in _OPERATIONS:
             return _OPERATIONS[op](*map(self, node.args))
         if op == "list":
-            return tuple(map(self, node.args))
+            is_plain = node.is_data and node.kind != MECHANISM and not self.lift
+            return tuple([x.value for x in node.args] if is_plain else map(self, node.args))
         if op == "name":
             raise LookupError(f"{node.text} has no value")
         if op == "object":
@@ -116,7 +118,7 @@ def _named(rows: Iterable[Any]) -> dict[str, Any]:
 
 
 def _compare(op: str, left: Any, right: Any) -> Any:
-    if isinstance(left, tuple | list):
+    if isinstance(left, _VECTORS):
         pairs = zip(left, right, strict=False)
         return len(left) == len(right) and all(_compare(op, x, y) for x, y in pairs)
     return COMPARISONS[op](left, right)

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, groupby, islice, permutations, product
-from operator import itemgetter
+from itertools import combinations, groupby, islice, permutations, product, starmap
+from operator import itemgetter, mul
 from typing import Any
 
 from flint import fmpq
@@ -15,7 +15,9 @@ from verify.model.divergences import Matrix, Vector, hockey_stick, infinity_like
 from verify.model.repeated import multiplied_out
 
 leading_pairs = late("verify.model.leading_pairs", "leading_pairs")
+_enclosed_information = late("verify.model.enclosed_information", "information")
 MAX_SYMBOLIC_TERMS = 20_000
+_MAX_LOGARITHMS = 2_000  # in an exact mutual information
 _first = itemgetter(0)
 
 
@@ -24,7 +26,7 @@ def columns(matrix: Matrix) -> Iterator[Vector]:
 
 
 def dot(first: Vector, second: Vector) -> Number:
-    return total(x * y for x, y in zip(first, second, strict=True))
+    return total(starmap(mul, zip(first, second, strict=True)))
 
 
 def push(distribution: Vector, matrix: Matrix) -> tuple[Number, ...]:
@@ -165,6 +167,9 @@ def doeblin(matrix: Matrix) -> Number:
 
 
 def mutual_information(prior: Vector, matrix: Matrix) -> Number:
+    is_large = len(matrix) * len(matrix[0]) > _MAX_LOGARITHMS and _is_rational([prior, *matrix])
+    if is_large and len({row[0] for row in matrix}) * len(matrix[0]) > _MAX_LOGARITHMS:
+        return _enclosed_information(prior, matrix)
     return total(information_term(prior, column) for column in columns(matrix))
 
 

@@ -9,13 +9,12 @@ The weights are the multipliers.
 from dataclasses import dataclass
 from typing import NoReturn
 
-from flint import arb, fmpq
+from flint import fmpq
 
-from verify.arithmetic import INF, Number, maximum, total
-from verify.arithmetic.precision import working_precision
-from verify.deadline import checkpoint
+from verify.arithmetic import Number, maximum, total
 from verify.errors import Rejected, Undecidable
 from verify.model.divergences import Matrix, Vector, kl_term, summed
+from verify.model.enclosed_information import farthest_row
 from verify.reductions.program import Linear, Multipliers, Program
 
 LEMMAS = {
@@ -23,7 +22,6 @@ LEMMAS = {
     "most the largest KL divergence from a row to R, plus the sum of R less 1."
 }
 _MOST_EXACT = 150  # entries; a larger rational matrix is bounded in balls
-_BITS = 128
 
 
 def output(y: int) -> str:
@@ -53,12 +51,4 @@ class CapacityProgram(Program):
 def _farthest(rows: Matrix, weights: Vector) -> Number:
     if len(rows) * len(weights) <= _MOST_EXACT or any(type(k) is not fmpq for r in rows for k in r):
         return maximum(*(summed(kl_term, row, weights) for row in rows))
-    with working_precision(_BITS):
-        balls = [_enclosed_kl(row, weights) for row in rows]
-        return max(x.upper().fmpq() for x in balls) if all(x.is_finite() for x in balls) else INF
-
-
-def _enclosed_kl(row: Vector, weights: Vector) -> arb:
-    checkpoint()
-    terms = (arb(k) * (arb(k) / r).log() for k, r in zip(row, weights, strict=True) if k)
-    return sum(terms, arb(0))
+    return farthest_row(rows, weights)

@@ -198,7 +198,8 @@ class Facts:
 
     def matrix(self, value: Callable[[Node], Number]) -> Matrix:
         """K, where the statement fixes it."""
-        return [tuple(map(value, row.args)) for row in self.objects[K.text].args]
+        rows = (row.args for row in self.objects[K.text].args)
+        return [tuple([x.value if x.op == "number" else value(x) for x in row]) for row in rows]
 
     @property
     def only_budgets(self) -> bool:

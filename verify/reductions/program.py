@@ -90,14 +90,15 @@ class Program:
 
     def lagrangian(self, multipliers: Multipliers) -> Linear:
         """objective - sum of multiplier * excess, at least the objective where feasible."""
-        slopes, constant = dict(self.objective.coefficients), self.objective.constant
+        slopes: dict[str, Number] = {}  # summed apart, as the objective is often irrational
+        constant: Number = 0
         for name, excess, _ in self.constraints:
             if name in multipliers:
                 weight = multipliers[name]
-                constant = constant - weight * excess.constant
+                constant = constant + weight * excess.constant
                 for variable, coefficient in excess.coefficients.items():
-                    slopes[variable] = slopes.get(variable, 0) - weight * coefficient
-        return Linear(slopes, constant)
+                    slopes[variable] = slopes.get(variable, 0) + weight * coefficient
+        return self.objective - Linear(slopes, constant)
 
 
 class Basis(NamedTuple):

@@ -92,14 +92,15 @@ def _room(values: Floats, change: Floats) -> float:
 def solve_capacity(program: CapacityProgram) -> Solution:
     """The values are the prior, in simple fractions if it is near some. The checker prices it."""
     rows = program.rows
-    masses = list(map(rational, best_prior(np.array([list(map(_float, row)) for row in rows]))))
+    floats = np.array([list(map(_float, row)) for row in rows])
+    masses = list(map(rational, best_prior(floats)))
     simple = [simplest_between(max(mass - _NEAR, fmpq(0)), mass + _NEAR) for mass in masses]
     if total(simple) == 1:
         prior, weights = simple, push(simple, rows)
     else:
         masses = [(mass * 2**80).ceil() for mass in masses]
         prior = [fmpq(mass, sum(masses)) for mass in masses]
-        weights = tuple(rational(_float(weight)) for weight in push(prior, rows))
+        weights = tuple(map(rational, np.array(list(map(_float, prior))) @ floats))
     multipliers = {output(y): weight for y, weight in enumerate(weights)}
     values = {f"input {x + 1}": mass for x, mass in enumerate(prior)}
     return Solution(INF, values, multipliers, Basis((), ()))

@@ -2,7 +2,6 @@
 
 Coordinates are chosen one after another. Each relation that the earlier choices leave with a
 single unknown marks the places where it turns from true to false, and the next value is drawn
-from collections.abc import Mapping
 from those places, from just beside them and from between them. An eps is chosen as the logarithm
 of a rational, so that e^eps is rational and the arithmetic exact.
 """

@@ -90,12 +90,13 @@ class Coordinates:
         marks = self._paired(own, np.take_along_axis(self._usual[None], places, axis=2), True)
         kinds = distinct_rows(np.sort(marks).reshape(len(inputs), -1))[1]
         sharing, found, count = np.ascontiguousarray(unusual.T), [], 0
+        small, how_many = inputs.astype(np.min_scalar_type(inputs[-1])), kinds.max() + 1
         for i, x in enumerate(inputs.tolist()):
             chosen = sharing[unusual[i]].any(axis=0)
-            apart, one = np.flatnonzero(~chosen)[::-1], np.full(kinds.max() + 1, i)
+            apart, one = (~chosen).nonzero()[0][::-1], np.full(how_many, i)
             one[kinds[apart]] = apart
             chosen[one] = True
-            found.append((x, inputs[chosen].astype(np.min_scalar_type(inputs[-1]))))
+            found.append((x, small[chosen]))
             require(count := count + len(found[-1][1]), most, "pairs of inputs to compare")
         return found
 
