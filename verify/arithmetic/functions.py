@@ -95,6 +95,8 @@ def _smaller(left: Number, right: Number) -> Number:
 
 
 def maximum(*values: Number) -> Number:
+    if not values:  # as in a case of a proof that has no instance, where every output has mass 0
+        raise Undecidable("the largest of no numbers")
     return reduce(_larger, values)
 
 
