@@ -77,6 +77,9 @@ def _worst_case(draw, objective, seconds):
 
 def _meeting(given, witness):
     names = witness_names(witness)
+    for formula, _, name in (hypothesis.rpartition(" == ") for hypothesis in given):
+        if name in "stuvwz" and name not in names:  # a witness leaves out a long defined value
+            names[name] = value(formula, names)
     assert all(may_hold(hypothesis, names) for hypothesis in given)
     return names
 

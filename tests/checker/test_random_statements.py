@@ -30,6 +30,6 @@ def test_no_method_proves_a_false_claim(make, seed):
         assert attempt(evidence, document, seconds=SECONDS, **hooks) is None, (claim, draw.given)
 
 
-@pytest.mark.parametrize("seed", [*range(30), 2619])
+@pytest.mark.parametrize("seed", [*range(30), 2619, 4705])
 def test_every_answer_stands_up_to_an_exact_evaluation(seed):
     judge(seed, SECONDS)

@@ -21,7 +21,7 @@ def leakage_under(prior: Vector, matrix: Matrix) -> Number:
 def column_ends(prior: Vector, matrix: Matrix) -> list[tuple[Number, Number]]:
     """For each output, its largest probability over the inputs that can occur, and its mass."""
     possible = [row for row, mass in zip(matrix, prior, strict=True) if mass != 0]
-    tops = (maximum(*column) for column in columns(possible))
+    tops = (maximum(*(row[y] for row in possible)) for y in range(len(matrix[0])))
     return list(zip(tops, push(prior, matrix), strict=True))
 
 
