@@ -78,10 +78,10 @@ class WorstCase(CheckedResult):
     def exact(self) -> str | None:
         """The worst case as a formula, when the bounds are provably equal."""
         lower, upper = self.bounds
+        short = [x for x in self.bounds if not isinstance(x, Real) or len(x.steps()) < 30]
         with suppress(Undecidable):
-            if self.is_closed and lower == upper:
-                short = [x for x in self.bounds if not isinstance(x, Real) or len(x.steps()) < 30]
-                return min(map(to_text, short), key=len, default=None)
+            if short and self.is_closed and lower == upper:
+                return min(map(to_text, short), key=len)
         return None
 
     @cached_property
