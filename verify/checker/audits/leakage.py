@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -39,13 +38,13 @@ class Leakage(MatrixPairs):
 
 def _floor_ratio(table: Entries, c: Number, exactly: bool) -> Peak:
     """e^eps for PML over the priors with every mass at least c."""
-    inputs, known = table.shape[0], dict[frozenset[Any], Number]()
+    inputs, known = table.shape[0], dict[bytes, Number]()
     tops = Extremes(table, True)
 
     def exact(y: int) -> tuple[Number, tuple[int, ...]]:
-        counts = Counter((row[y], size) for row, size in map(table.weights, range(inputs)))
         top, first = tops(y)
-        if (key := frozenset(counts.items())) not in known:
+        if (key := np.sort(table.codes[:, y]).tobytes()) not in known:
+            counts = Counter((row[y], size) for row, size in map(table.weights, range(inputs)))
             values = [fmpq(*entry) for entry in counts]
             mean = dot(list(counts.values()), values) / inputs
             known[key] = top / least_output_mass(c, inputs, mean, min(values))
