@@ -25,6 +25,7 @@ _OPERATIONS = {**OPERATORS, **FUNCTIONS, **OPERATIONS}
 _NOTHING = Instance()
 _VECTORS = tuple, list
 _from_factors = late("verify.language.products", "from_factors")
+_screened = late("verify.language.between_rows", "screened")
 
 
 class Scope:
@@ -71,6 +72,9 @@ class Scope:
             return instance[node.text] if node.kind == MECHANISM else instance.masses(node.text)
         is_combined = "product(" in node.text or "joint(" in node.text
         if is_combined and (value := _from_factors(node, self)) is not None:
+            return value
+        is_many = op == "between_rows" and not self.lift and len(self.array(node.args[1])) > 6
+        if is_many and (value := _screened(*node.args, self)) is not None:
             return value
         quantity = QUANTITIES[op]
         return quantity.define(*map(self.argument, quantity.kinds, node.args))

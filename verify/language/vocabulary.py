@@ -87,6 +87,7 @@ OBJECT_KINDS |= dict.fromkeys(("mechanism", "counted mechanism", "stages"), MECH
 _kl_contraction = late("verify.model.smooth", "kl_contraction")
 _generated_term = late("verify.model.generator", "generated_term")
 _PAIR = ("distribution", "distribution")
+_information = late("verify.model.information", "mutual_information")
 _UNIT = fmpq(1)
 
 
@@ -193,7 +194,7 @@ QUANTITIES = {
     ),
     "leakage": Quantity(("mechanism",), channels.maximal_leakage, is_logarithm=True),
     "doeblin": Quantity(("mechanism",), channels.doeblin, high=_UNIT),
-    "MI": Quantity(("distribution", "mechanism"), channels.mutual_information, latex=["I(#1, #2)"]),
+    "MI": Quantity(("distribution", "mechanism"), _information, latex=["I(#1, #2)"]),
     "loss": Quantity(("distribution", "mechanism", "matrix"), channels.expected_loss, low=-INF),
     "worst_loss": Quantity(
         ("mechanism", "matrix"), late("verify.model.known_inputs", "worst_loss"), low=-INF

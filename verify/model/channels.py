@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, groupby, islice, permutations, product, starmap
-from operator import itemgetter, mul
+from itertools import combinations, islice, permutations, product, starmap
+from operator import mul
 from typing import Any
 
 from flint import fmpq
@@ -11,14 +11,11 @@ from flint import fmpq
 from verify.arithmetic import Number, Real, Symbolic, below, log, maximum, minimum, total
 from verify.errors import Undecidable
 from verify.lazy import late
-from verify.model.divergences import Matrix, Vector, hockey_stick, infinity_like, kl_term
+from verify.model.divergences import Matrix, Vector, hockey_stick, infinity_like
 from verify.model.repeated import multiplied_out
 
 leading_pairs = late("verify.model.leading_pairs", "leading_pairs")
-_enclosed_information = late("verify.model.enclosed_information", "information")
 MAX_SYMBOLIC_TERMS = 20_000
-_MAX_LOGARITHMS = 2_000  # in an exact mutual information
-_first = itemgetter(0)
 
 
 def columns(matrix: Matrix) -> Iterator[Vector]:
@@ -81,7 +78,7 @@ def contraction(gamma: Number, matrix: Matrix) -> Number:
     if (
         len(matrix) * len(matrix[0]) > 24
         and type(gamma) in (int, fmpq, Real)
-        and _is_rational(matrix)
+        and is_rational(matrix)
     ):
         is_varied, many = len({row[0] for row in matrix}) > 32, 4 * len(matrix) + 400
         pairs = [] if is_varied else list(islice(_exposed_pairs(gamma, matrix), many))
@@ -99,7 +96,7 @@ def require_few_terms(matrix: Matrix) -> None:
         raise Undecidable("a mechanism too large to follow on symbols")
 
 
-def _is_rational(matrix: Matrix) -> bool:
+def is_rational(matrix: Matrix) -> bool:
     return all(type(entry) is fmpq for row in matrix for entry in row)
 
 
@@ -126,7 +123,7 @@ def curve(gamma: Number, t: Number, matrix: Matrix) -> Number:
     (x, y) = (0, t). Inputs on the two extreme rows realise that test.
     """
     pairs: Iterable[tuple[Vector, Vector]] = row_pairs(matrix)
-    if len(matrix) > 16 and _is_rational(matrix):
+    if len(matrix) > 16 and is_rational(matrix):
         pairs = ((matrix[i], matrix[j]) for i, j in leading_pairs(t, 1 - t - gamma, matrix))
     return maximum(*(hockey_stick(gamma, mix(t, p, q), q) for p, q in pairs))
 
@@ -164,24 +161,6 @@ def maximal_leakage(matrix: Matrix) -> Number:
 
 def doeblin(matrix: Matrix) -> Number:
     return total(minimum(*column) for column in columns(matrix))
-
-
-def mutual_information(prior: Vector, matrix: Matrix) -> Number:
-    is_large = len(matrix) * len(matrix[0]) > _MAX_LOGARITHMS and _is_rational([prior, *matrix])
-    if is_large and len({row[0] for row in matrix}) * len(matrix[0]) > _MAX_LOGARITHMS:
-        return _enclosed_information(prior, matrix)
-    return total(information_term(prior, column) for column in columns(matrix))
-
-
-def information_term(prior: Vector, column: Vector) -> Number:
-    """One output's term of the mutual information: convex and homogeneous of degree 1."""
-    letters: Iterable[tuple[Number, Number]] = zip(column, prior, strict=True)
-    if _is_rational([column]):  # equal entries share one logarithm
-        letters = [
-            (k, total(w for _, w in run)) for k, run in groupby(sorted(letters, key=_first), _first)
-        ]
-    mass = dot(prior, column)
-    return total(kl_term(w * k, w * mass) for k, w in letters)
 
 
 def expected_loss(prior: Vector, matrix: Matrix, costs: Matrix) -> Number:

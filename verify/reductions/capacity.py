@@ -14,7 +14,7 @@ from flint import fmpq
 from verify.arithmetic import Number, maximum, total
 from verify.errors import Rejected, Undecidable
 from verify.model.divergences import Matrix, Vector, kl_term, summed
-from verify.model.enclosed_information import farthest_row
+from verify.model.information import farthest_row
 from verify.reductions.program import Linear, Multipliers, Program
 
 LEMMAS = {

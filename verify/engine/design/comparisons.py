@@ -9,7 +9,7 @@ from flint import fmpq
 from verify.arithmetic import Number, total
 from verify.checker.evidence import Evidence
 from verify.engine.design.encodings import oracle_variances
-from verify.model.channels import information_term
+from verify.model.information import information_term
 from verify.reductions.design import task_of
 from verify.reductions.design.columns import separable
 from verify.reductions.design.objectives import Divergence, Loss, Separable, Variance

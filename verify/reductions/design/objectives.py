@@ -8,8 +8,9 @@ from flint import fmpq
 
 from verify.arithmetic import Number
 from verify.language.syntax import K, Node, P, Q
-from verify.model.channels import dot, information_term
+from verify.model.channels import dot
 from verify.model.divergences import Term, Vector
+from verify.model.information import information_term
 from verify.model.variance import answers
 from verify.reductions.design.privacy import known, numbers
 from verify.reductions.facts import Facts
