@@ -16,6 +16,7 @@ from verify.deadline import Deadline, checkpoint, interruptible
 from verify.engine import effort
 from verify.errors import OutOfTime, Undecidable
 from verify.interrupts import held_back
+from verify.solvers.design.budget import Found
 
 
 def spin():
@@ -120,3 +121,15 @@ def test_threads_can_prove_side_by_side():
     finally:
         sys.setswitchinterval(interval)
     assert ctx.prec == precision
+
+
+def test_a_design_takes_no_more_time_than_its_question_has(monkeypatch):
+    budgets = []
+
+    def solver(variance, task, budget):
+        budgets.append(budget.seconds)
+        return Found({}, [])
+
+    monkeypatch.setattr("verify.solvers.design.least_variance_design", solver)
+    verify.worst_case("-variance([1/4, 3/4], K)", "ldp(1, 0)", seconds=0.01)
+    assert 0 < max(budgets) < 3 * 0.01 + 2

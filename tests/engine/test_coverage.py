@@ -108,6 +108,7 @@ def test_recheck_refuses_a_proof_that_skips_a_range():
         ("eta_TV(K) <= 1", ["pml(1, 1/4)"], "1/4 <= 1/inputs"),
         ("t >= 0", ["sqrt(t) >= 0"], "0 <= sqrt(t)"),
         ("KL(P, Q) - KL(P, Q) <= 0", [], "wherever the claim is defined"),
+        ("probit(2*TV(P, Q)) <= inf", [], "wherever the claim is defined"),
     ],
 )
 def test_the_scope_is_true(claim, given, shown):

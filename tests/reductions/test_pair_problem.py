@@ -146,3 +146,13 @@ def test_an_upper_bound_covers_every_instance(objective, given, reached):
 def test_a_limit_may_compare_divergences_of_which_one_is_finite():
     found = verify.worst_case("TV(P, Q)", ["chi2(P, Q) <= TV(P, Q)"])
     assert float(found.upper) == pytest.approx(1 / 4)
+
+
+def test_a_least_mass_of_a_row_is_not_said_of_continuous_outputs():
+    claim, limit = "TV(KP, KQ) <= 1/2", "between_rows(KL(A, B), K) <= 1/2"
+    assert "continuous" in verify.check(claim, limit).scope
+    assert "continuous" not in verify.check(claim, [limit, "between_rows(minp(A), K) >= 1/4"]).scope
+
+
+def test_a_witness_may_have_a_mass_that_floats_barely_hold():
+    assert verify.worst_case("-TV(P, Q)", "KL(P, Q) >= 5", seconds=2).lower > -1e-9

@@ -2,7 +2,7 @@
 
 from verify.checker.evidence import Evidence
 from verify.language.syntax import SIZES, Node
-from verify.language.vocabulary import QUANTITIES
+from verify.language.vocabulary import QUANTITIES, quantities
 
 _ON_A_PAIR = {"pair-problem", "best-event"}
 # With densities for masses and integrals for sums, each of these stays true.
@@ -15,7 +15,7 @@ _ON_ANY_SPACE = _ON_A_PAIR | {
     "renyi-order",
     "ratio-range",
 }
-_COMPARISONS = ("Renyi", "Dmax", "zCDP", "GDP", "eta", "eta_TV", "between_rows")
+_COMPARISONS = ("Renyi", "Dmax", "zCDP", "GDP", "eta", "eta_TV")
 
 
 def covers_continuous_distributions(evidence: Evidence) -> bool:
@@ -30,6 +30,8 @@ def covers_continuous_distributions(evidence: Evidence) -> bool:
 
 
 def _compares(quantity: Node) -> bool:
+    if quantity.op == "between_rows":
+        return all(map(_compares, quantities(quantity.args[0])))
     return quantity.op in _COMPARISONS or bool(QUANTITIES[quantity.op].term)
 
 

@@ -6,7 +6,7 @@ from verify.arithmetic import is_infinite
 from verify.errors import Undecidable
 from verify.language.ranges import Ranges
 from verify.language.statement import Statement
-from verify.language.syntax import ZERO, Node, apply
+from verify.language.syntax import ONE, ZERO, Node, apply
 from verify.language.vocabulary import QUANTITIES
 from verify.reductions.question import Question
 
@@ -32,6 +32,8 @@ def _may_lack_a_value(node: Node, ranges: Ranges) -> bool:
 
     if node.op in ("log", "sqrt"):
         return not ranges.show(apply("<=", ZERO, node.args[0]))
+    if node.op == "probit":  # and at 0 and 1 it is infinite
+        return not (is_positive(node.args[0]) and ranges.show(apply("<", node.args[0], ONE)))
     if node.op == "^":
         return not node.args[1].text.isdigit() and not is_positive(node.args[0])
     if node.op not in ("+", "-", "*", "/"):

@@ -7,6 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import INF
+from verify.deadline import time_left
 from verify.model.divergences import Matrix
 from verify.privacy.cones.cone import LdpCone, PmlCone
 from verify.privacy.cones.pairwise import PairwiseDp
@@ -31,7 +32,7 @@ from verify.solvers.design.variance.solve import least_variance_design
 
 def solve_design(program: DesignProgram, budget: Budget | None = None) -> Designed:
     """The optimum is left unknown: the checker finds both bounds."""
-    budget, found = budget or Budget(), Found({}, [])
+    budget, found = budget or Budget(min(Budget.seconds, time_left() / 2)), Found({}, [])
     with np.errstate(all="ignore"):
         if (best := candidates.infinite(program)) is None:
             with suppress(OverflowError, np.linalg.LinAlgError):  # numbers that no float holds

@@ -168,7 +168,8 @@ def _simpler_weights(key: Key, weights: Weights) -> Iterator[Weights]:
     if key.role in ("strength", "spread"):
         weight = weights[0] / sum(weights)
         for plain in dict.fromkeys([1.0, 0.5, 0.1, _decade(weight), _decade(weight / 10)]):
-            yield 1.0, round(1 / plain) - 1.0
+            if plain > 1e-300:  # so that a float holds its reciprocal
+                yield 1.0, round(1 / plain) - 1.0
     scaled = tuple(weight / max(weights) for weight in weights)
     options = [tuple(float(round(weight * grid)) for weight in scaled) for grid in (1, 2, 3, 4, 9)]
     options += [tuple(_rounded(weight, digits) for weight in scaled) for digits in _DIGITS]
