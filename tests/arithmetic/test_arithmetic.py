@@ -13,8 +13,10 @@ from verify.arithmetic import (
     Interval,
     above,
     below,
+    exp,
     float_above,
     float_below,
+    log,
     rational,
     to_text,
 )
@@ -102,3 +104,8 @@ def test_spans_enclose_every_defined_value(ends, text):
 def test_overlapping_spans_do_not_compare():
     with pytest.raises(Undecidable):
         assert Interval(fmpq(0), INF) <= 1
+
+
+def test_an_identity_is_found_between_atoms_too_deep_to_print():
+    first, second = (log(sum([exp(fmpq(1, 3))] * 2000)) for _ in range(2))
+    assert first == second

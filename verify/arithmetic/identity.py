@@ -6,7 +6,7 @@ numerator vanishes, so does the number. The converse is not needed and not claim
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from typing import Any
@@ -20,6 +20,7 @@ from verify.errors import TooLarge
 
 _MAX_DEGREE = 256
 _MAX_TERMS = 5_000
+_MAX_GENERATORS = 2_000  # their memory grows as the square
 
 
 def is_identically_zero(steps: Sequence[Any]) -> bool:
@@ -30,7 +31,7 @@ def is_identically_zero(steps: Sequence[Any]) -> bool:
 
 
 def _vanishes(steps: Sequence[Any]) -> bool:
-    field = _Field([step for step in steps if _is_atom(step)])
+    field = _Field([step for step in steps if _is_atom(step)], _numbered(steps))
     forms: dict[int, Any] = {}
     for step in steps:
         if _is_atom(step):
@@ -42,6 +43,16 @@ def _vanishes(steps: Sequence[Any]) -> bool:
             return False
         forms[id(step)] = form
     return field.vanishes(forms[id(steps[-1])])
+
+
+def _numbered(steps: Sequence[Any]) -> dict[int, int]:
+    """By id, with one number for the steps that are the same formula. Its text may be too long."""
+    formulas: dict[Any, int] = {}
+    numbers: dict[int, int] = {}
+    for step in steps:
+        formula = (step.op, *((numbers[id(x)],) if id(x) in numbers else x for x in step.args))
+        numbers[id(step)] = formulas.setdefault(formula, len(formulas))
+    return numbers
 
 
 def _is_atom(step: Any) -> bool:
@@ -63,15 +74,18 @@ def _kind(atom: Any) -> str:
 class _Field:
     """Generators for a set of atoms, with related atoms written in shared generators."""
 
-    def __init__(self, atoms: Sequence[Any]) -> None:
+    def __init__(self, atoms: Sequence[Any], numbers: Mapping[int, int]) -> None:
         def arguments(kind: str) -> list[fmpq]:
             return [atom.args[0] for atom in atoms if _kind(atom) == kind]
 
+        self.numbers = numbers
         self.unit = reduce(fmpq.gcd, arguments("exp"), fmpq(0))
         self.bases = {kind: _coprime_base(arguments(kind)) for kind in ("log", "root")}
         keys: list[Any] = [("root", n) for n in self.bases["root"]]
         keys += [("log", n) for n in self.bases["log"]]
-        keys += ["exp", *dict.fromkeys(atom.text for atom in atoms)]
+        keys += ["exp", *dict.fromkeys(numbers[id(x)] for x in atoms if _kind(x) not in self.bases)]
+        if len(keys) > _MAX_GENERATORS:
+            raise TooLarge(f"an identity may have {_MAX_GENERATORS:,} atoms")
         names = [f"x{i}" for i in range(len(keys))]
         self.generators = dict(zip(keys, RationalFunction.generators(names), strict=True))
 
@@ -80,7 +94,7 @@ class _Field:
         if kind == "exp" and abs(argument / self.unit) <= _MAX_DEGREE:
             return self.generators["exp"] ** int(argument / self.unit)
         if kind not in self.bases:
-            return self.generators[atom.text]
+            return self.generators[self.numbers[id(atom)]]
         factors = [(self._generator(kind, n), _multiplicity(n, argument)) for n in self.bases[kind]]
         if kind == "log":
             return sum(generator * count for generator, count in factors)
