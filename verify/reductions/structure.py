@@ -12,6 +12,7 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
 * Joint convexity. The terms are convex, so the sums are. An output is a mixture of rows, so a
   divergence of outputs is at most the largest between two rows. A bound on any other
   divergence here is a set of bounds on such sums, so mixing keeps it. Not so a bound on the range.
+  Entropy is a sum of concave terms, and MI is H(output) less a mean that is linear in the prior.
 * Coefficients. Each is by definition the least factor by which every pair contracts, so those of a
   cascade multiply. MI is the mean of KL between a point mass and the prior, after the mechanism.
   A point mass is at chi2 = 1 from an even mixture with another, and their outputs are rows.
@@ -21,6 +22,8 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
   supremum of divergences that add. A pair is a post-processing of the Gaussian pair at its GDP, and
   two such pairs side by side are one, whose means are the hypotenuse apart. The largest and the
   least entry of a column of product(M, N) are products, and joint(M, N) keeps some of its rows.
+  eta_KL is the least c with I(W; Y) <= c I(W; X) whenever W is seen only through the input X. Given
+  M's output Y, N's output Z adds I(W; Z | Y) <= eta_KL(N) (I(W; X) - I(W; Y)), which is its law.
 * Orders. A hockey stick falls as its slope rises, and so does a smooth max divergence with delta.
 * Information. MI is the least, over distributions R of the output, of the mean of KL(row, R). With
   R the mean row of N, which is 1/N of a row and the rest a mixture of others, convexity gives the
@@ -110,6 +113,8 @@ def _convexity() -> Iterator[str]:
     for measure in (*map(_rows, _QUASI_CONVEX), *_OF_COLUMNS):
         yield f"{measure.format('v*M + w*N')} <= max({measure.format('M')}, {measure.format('N')})"
     yield "v*doeblin(M) + w*doeblin(N) <= doeblin(v*M + w*N)"
+    for concave in ("entropy({})", "MI({}, M)", "minp({})"):
+        yield f"v*{concave.format('X')} + w*{concave.format('U')} <= {concave.format(mixed)}"
 
 
 def _coefficients() -> Iterator[str]:
@@ -130,6 +135,7 @@ def _products() -> Iterator[str]:
         yield f"{d.format('product(X, times=n)', 'product(Y, times=n)')} {law.relation} {copies}"
         yield from _of_combined_mechanisms(_rows(d), law)
     yield from _of_combined_mechanisms(_RANGE, _ADDS)
+    yield from _of_combined_mechanisms("eta_KL({})", _ON_PRODUCTS["TV({}, {})"])
     yield from _of_combined_mechanisms("leakage({})", _ADDS, "<=", "==")
     yield from _of_combined_mechanisms("doeblin({})", _Law("==", "{}*{}", "{}^n"), ">=", "==")
     yield from (
@@ -158,7 +164,8 @@ STRUCTURAL_LEMMAS = {
     ),
     "joint-convexity": Lemma(
         "An f-divergence is convex in its two arguments together, so mixing keeps a bound on any "
-        "divergence, and an output is a mixture of the mechanism's rows.",
+        "divergence, and an output is a mixture of the mechanism's rows. Entropy, information and "
+        "the least mass are concave in the distribution.",
         tuple(_convexity()),
     ),
     "coefficient": Lemma(
@@ -169,7 +176,7 @@ STRUCTURAL_LEMMAS = {
     "products": Lemma(
         "On independent draws KL and the Renyi divergences add, 1 + chi2 and 1 - H2/2 multiply, "
         "1 - TV is at least the product, and Gaussian shifts add in squares. The rows of a "
-        "composition are such products.",
+        "composition are such products, and its 1 - eta_KL is at least the product of its parts'.",
         tuple(_products()),
     ),
     "slopes": Lemma(
