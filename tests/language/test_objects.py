@@ -114,3 +114,19 @@ def test_a_name_that_is_a_number_keeps_that_meaning():
 def test_a_misused_object_names_its_cause(claim, cause):
     with pytest.raises(verify.InputError, match=cause):
         verify.check(claim)
+
+
+def test_a_part_that_is_subtracted_has_one_weight():
+    (goal,) = read_claim("TV(P + q*(Q - P), R) <= 0", [], {}).goals
+    assert goal == read_claim("TV((1 - q)*P + q*Q, R) <= 0", [], {}).goals[0]
+
+
+def test_the_sizes_stay_those_of_a_mechanism_that_is_set():
+    result = verify.check("leakage(L) <= log(inputs)", L=[[1, 0, 0], [0, 1, 0], [0, 0, 1]])
+    assert result.verdict == "proved"
+
+
+def test_a_witness_cannot_change_a_number_of_copies():
+    document = verify.check("TV(R, product(P, times=9)) <= 1/2").certificate
+    witness = {"parameters": {"9": "1"}, "R": ["1", "0"], "P": ["0", "1"]}
+    assert not verify.recheck(document | {"witness": witness}).valid

@@ -1,6 +1,7 @@
 """Check an instance against a statement, from the definitions and with no reduction."""
 
 from contextlib import suppress
+from typing import Any
 
 from flint import fmpq
 
@@ -55,7 +56,7 @@ def _is_exact(value: Number | None) -> bool:
     return isinstance(value, fmpq | Ordered) and not is_infinite(value)
 
 
-def _whole(value: Number, name: str) -> int:
+def _whole(value: Any, name: str) -> int:
     _require(isinstance(value, fmpq) and value.q == 1 and value >= 1, f"has no whole {name}")
     return int(value)
 
@@ -65,7 +66,7 @@ def _checked_sizes(statement: Statement, instance: Instance) -> dict[str, fmpq]:
     alphabets, named = statement.alphabets, statement.alphabets.sizes_in(instance)
 
     def times(node: Node) -> int:
-        return _whole(instance.parameters.get(node.text, node.value), node.text)
+        return _whole(instance.parameters.get(node.text) if node.names else node.value, node.text)
 
     sizes: dict[str, fmpq] = {}
     for name, axes in alphabets.axes.items():

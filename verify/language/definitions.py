@@ -10,7 +10,7 @@ from verify.errors import InputError
 from verify.language.domains import Condition
 from verify.language.parser import parse_expression
 from verify.language.statement import Setting
-from verify.language.syntax import SIZES, STANDARD_OBJECTS, Node, apply, name, number
+from verify.language.syntax import SIZES, STANDARD_OBJECTS, K, Node, apply, name, number
 from verify.language.tokens import spell
 from verify.language.vocabulary import quantities
 
@@ -44,11 +44,12 @@ def _setting(value: Setting, role: str, depth: int = 0) -> Node:
 
 
 def defined_names(
-    relations: Iterable[Node], measured: set[str], known: Mapping[str, Node]
+    relations: Iterable[Node], measured: set[str], known: Mapping[str, Node], kept: Node = K
 ) -> dict[str, Node]:
     """The names that an equation defines.
 
-    A size is only defined by a constant, and only the `measured` names by a quantity.
+    A size is only defined by a constant, and only the `measured` names by a quantity. The
+    standard objects and the one that is `kept` stay objects.
     """
     found = dict(known)
     for relation in relations:
@@ -58,7 +59,7 @@ def defined_names(
         for target, value in (sides, sides[::-1]):
             if target.op not in ("name", "object") or target.text in STANDARD_OBJECTS:
                 continue
-            if target.text in (*value.names, *value.objects):
+            if target.text in (*value.names, *value.objects, kept.text):
                 continue
             if quantities(value) and target.text not in measured:
                 continue

@@ -1,13 +1,12 @@
 """Tell the names of distributions and mechanisms from those of numbers, by where they stand."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from verify.errors import InputError
 from verify.language.syntax import (
     DISTRIBUTION,
     MECHANISM,
-    ONE,
     OPERATIONS,
     OVER_PAIRS,
     ROWS,
@@ -102,41 +101,16 @@ class _Reader:
         elif op in OPERATIONS and (kind == MECHANISM or not op.startswith("joint")):
             parts = args[:1] if op.endswith("copies") else args
             return apply(op, *(self._object(x, kind, call) for x in parts), *args[len(parts) :])
-        elif op in ("+", "-", "*", "/") and (terms := list(self._terms(node, ONE))):
+        elif op in ("+", "-", "*", "/"):
+            from verify.language import mixtures
+
+            terms = list(mixtures.terms(node, self._kind, self.guesses))
             if not all(part for _, part in terms):
                 return node
-            mixed = [x for w, part in terms if part for x in (w, self._object(part, kind, call))]
-            return apply("mixture", *mixed)
+            return mixtures.mixed([(w, self._object(x, kind, call)) for w, x in terms if x])
         elif op == "list" or node.kind == kind:
             return node
         raise wrong_object(node, kind, call)
-
-    def _terms(self, node: Node, weight: Node) -> Iterator[tuple[Node, Node | None]]:
-        """The weights and the parts of a sum. A part is None while it cannot be told."""
-        if node.op in ("+", "-"):
-            yield from self._terms(node.args[0], weight)
-            yield from self._terms(node.args[1], weight if node.op == "+" else apply("neg", weight))
-        elif node.op == "/":
-            yield from self._terms(node.args[0], apply("/", weight, node.args[1]))
-        elif node.op != "*":
-            yield weight, node
-        elif (position := self._position_of_part(*node.args)) is None:
-            yield weight, None
-        else:
-            factor = node.args[1 - position]
-            scaled = factor if weight == ONE else apply("*", weight, factor)
-            yield from self._terms(node.args[position], scaled)
-
-    def _position_of_part(self, left: Node, right: Node) -> int | None:
-        if self._kind(right) or self._kind(left):
-            return int(bool(self._kind(right)))
-        if not self.guesses:
-            return None
-        return int(_has_capital(right) or not _has_capital(left))
-
-
-def _has_capital(node: Node) -> bool:
-    return any(name[0].isupper() for name in node.names)
 
 
 def wrong_object(node: Node, kind: str, call: Node) -> InputError:

@@ -28,6 +28,7 @@ from verify.language.syntax import (
     OVER_PAIRS,
     SIZES,
     ZERO,
+    K,
     Node,
     apply,
     compares_objects,
@@ -120,7 +121,7 @@ def _definitions_and_domains(
     # A name inside a quantity stays a parameter, and an objective keeps every bound's name.
     arguments = {n for f in written for call in _calls(f) for n in call.names}
     measured = {n for f in written for n in f.names} - arguments if is_claim else set()
-    definitions = defined_names([c.relation for c in stated], measured, {})
+    definitions = defined_names([c.relation for c in stated], measured, {}, _sized(written))
     defined = [formula.substitute(definitions) for formula in written]
     relations = defined[len(written) - len(stated) :]
     defined = [formula for formula in defined if not _is_its_own_definition(formula)]
@@ -134,6 +135,15 @@ def _definitions_and_domains(
     natural += usual
     natural += [c for n in SIZES if _mentions(natural, n) for c in domain(n, name(n))]
     return defined_names([c.relation for c in natural], set(), definitions), natural, alphabets
+
+
+def _sized(formulas: Sequence[Node]) -> Node:
+    """The mechanism that `inputs` and `outputs` are about, which a definition must not remove."""
+    if not any(size in formula.names for formula in formulas for size in SIZES):
+        return K
+    nodes = (node for formula in formulas for node in expanded(formula).walk())
+    mechanisms = [node for node in nodes if node.op == "object" and node.kind == MECHANISM]
+    return mechanisms[0] if mechanisms and K not in mechanisms else K
 
 
 def _between_numbers(goal: Node) -> Node:
