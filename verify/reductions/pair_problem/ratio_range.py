@@ -32,6 +32,7 @@ LEMMAS = {
     "bounds it along that one curve of pairs."
 }
 _MOST_CUTS = 400
+_LARGEST = arb(2) ** 100_000  # that is written as a fraction
 _CLOSE = fmpq(1, 10**44)  # relative to the excess over two equal distributions
 _Odds: TypeAlias = tuple[fmpq, fmpq]
 _ZERO, _ONE = fmpq(0), fmpq(1)
@@ -45,7 +46,7 @@ def _corner(terms: Weighted, a: arb, first: _Odds, second: _Odds) -> fmpq:
     letters = [(p, q) for p, q in zip(of_p, of_q, strict=True) if not p.is_zero()]
     values = (ball(w) * term.jet(p, q)[0] for w, term in terms for p, q in letters)
     found = sum(values, arb(0)) / sum(of_p)
-    if not found.is_finite():
+    if not abs(found) < _LARGEST:
         raise Undecidable("a range that is too wide")
     return found.upper().fmpq()
 

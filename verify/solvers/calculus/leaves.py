@@ -10,10 +10,11 @@ from verify.checker.calculus.steps import JSON, Claim
 from verify.language.syntax import Node
 from verify.solvers.calculus.floats import Points
 from verify.solvers.calculus.samples import samples
-from verify.solvers.calculus.shapes import functions
+from verify.solvers.calculus.shapes import functions, is_root
 
 _MAX_SIZE = 120  # of a formula with functions in it
 _MAX_SIZE_WITH_TANGENTS = 40
+_MAX_ROOTS = 2
 
 
 def by_algebra(claim: Claim) -> JSON | None:
@@ -42,7 +43,7 @@ def _signs_for_z3(domain: Domain, formula: Node) -> set[int]:
     """z3's axioms hold for powers of any base, so it cannot show what fails for another base."""
     if not functions(formula) or not samples(domain).count:
         return samples(domain).signs(formula)
-    if formula.size > _MAX_SIZE:
+    if formula.size > _MAX_SIZE or sum(map(is_root, functions(formula))) > _MAX_ROOTS:
         return {1, -1}
     first, second = (points.signs(formula) for points in in_other_bases(domain))
     return (first & second) | samples(domain).signs(formula)

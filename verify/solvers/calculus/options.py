@@ -9,6 +9,7 @@ from verify.checker.calculus.normal_form import Unsettled
 from verify.checker.calculus.steps import JSON, Claim
 from verify.errors import InputError, Rejected, Undecidable
 from verify.solvers.calculus import bounded, differentiating, rewriting, substituting, tangents
+from verify.solvers.calculus.approximants import approximants
 from verify.solvers.calculus.contacts import contacts
 from verify.solvers.calculus.eliminating import eliminations
 from verify.solvers.calculus.leaves import by_algebra
@@ -20,6 +21,7 @@ from verify.solvers.calculus.shapes import functions
 # Each source of ideas, after the least cost of one. It is asked only when the rest cost more.
 _SOURCES: tuple[tuple[float, Callable[[Claim], Iterable[Idea]]], ...] = (
     (0.2, eliminations),
+    (0.2, rewriting.conjugates),
     (0.2, substituting.inner_roots),
     (0.3, rewriting.cuts),
     (0.3, differentiating.monotone),
@@ -30,6 +32,7 @@ _SOURCES: tuple[tuple[float, Callable[[Claim], Iterable[Idea]]], ...] = (
     (0.8, tangents.tangents),
     (0.9, bounded.boxes),
     (0.9, differentiating.rising_then_falling),
+    (1.0, approximants),
     (1.0, bounded.near_the_ends),
     (1.1, substituting.arguments),
 )

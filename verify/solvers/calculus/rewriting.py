@@ -57,6 +57,25 @@ def _by_logarithms(claim: Claim, larger: Node, term: Node, cost: float) -> Itera
         yield Idea(cost - 0.4, plans())
 
 
+def conjugates(claim: Claim) -> Iterator[Idea]:
+    """Square roots go when a + b is multiplied by a - b, where a is positive and b is not."""
+    domain, points = claim.domain, samples(claim.domain)
+    if len(terms := summands(claim.margin)) != 2 or not all(map(is_root, _exps(claim.margin))):
+        return
+    for larger in (term for term in terms if points.signs(term) == {1}):
+        other = domain.simplify(minus(claim.margin, larger))
+        factor = apply("/", ONE, minus(larger, other))
+        quotient = domain.simplify(minus(apply("*", larger, larger), apply("*", other, other)))
+        if not _exps(quotient):
+            step = {"by": "factor", "factor": factor.text, "quotient": quotient.text}
+            cases = {"by": "cases", "sign of": other.text, "cases": [">=", "<"]}
+            yield Idea(0.0, [cases | {"then": [None, step]} if 1 in points.signs(other) else step])
+
+
+def _exps(formula: Node) -> list[Node]:
+    return [f for f in functions(formula) if f.op == "exp"]
+
+
 def least_whole_value(claim: Claim) -> Iterator[Idea]:
     """Take the least value of a whole number apart from the rest."""
     for x in map(name, sorted(claim.domain.integers.intersection(claim.margin.names))):
