@@ -42,7 +42,8 @@ def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
         _refuse_bad_input(evidence, effort)
     proofs = Goal.prove_briefly, Goal.chain
     is_standard = evidence.statement.alphabets.is_standard and not effort.using
-    work_through(goals, *(proofs if is_standard or _agrees(evidence) else proofs[::-1]), *PROBING)
+    work_through(goals, *(proofs if is_standard or _agrees(evidence) else proofs[::-1]))
+    work_through(goals, Goal.prove_unchained, *PROBING)
     evidence.is_cut_short = False
     work_through(goals, Goal.search, Goal.prove_patiently, Goal.search)
 

@@ -22,6 +22,7 @@ _FIRST_POINTS = 10
 _POINTS_FOR_A_GAP = 30
 _STARTS, _FAR_CANDIDATES = 2, 120  # witnesses to move far out, and candidates of each kind
 _BRIEF_PROOF = 1.0  # seconds; four times as long for a claim that the first points support
+_ON_PAIRS = 6.0  # seconds, for a proof that samples before it argues
 _COST_OF_ORDERS = 8  # a point under zCDP is solved at many orders
 _SHORT_SEARCH = 400  # work, for a search before any proof where the first points bound nothing
 
@@ -45,6 +46,7 @@ class Goal:
         self.points = designed_points(evidence.questions[goal], effort.points, effort.seed)
         self.failures: list[str] = []
         self.was_hurried, self.seconds_to_search = False, effort.seconds
+        self.wants_chain = any(n.op == "name" for n in evidence.statement.copies)
         self.searcher: Search | None = None
 
     @property
@@ -62,11 +64,18 @@ class Goal:
             self._search(_SHORT_SEARCH)
 
     def prove_briefly(self) -> None:
-        wants_chain = any(n.op == "name" for n in self.evidence.statement.copies)
-        seconds = min(_BRIEF_PROOF * (1 if self.is_open or wants_chain else 4), self.effort.seconds)
-        deadline = Deadline(seconds)
+        is_hurried = self.is_open or self.wants_chain
+        self._prove_within(_BRIEF_PROOF * (1 if is_hurried else 4), not self.wants_chain)
+
+    def prove_unchained(self) -> None:
+        """What was put off in the hope of a chain."""
+        if self.wants_chain and self.was_hurried and not self.evidence.is_established(self.goal):
+            self._prove_within(_BRIEF_PROOF, True)
+
+    def _prove_within(self, seconds: float, has_time_for_pairs: bool) -> None:
+        deadline = Deadline(seconds := min(seconds, self.effort.seconds))
         with suppress(OutOfTime), Deadline(time_left() / 2):  # the rest is for the points
-            self._prove(seconds)
+            self._prove(seconds, min(_ON_PAIRS * has_time_for_pairs, self.effort.seconds))
         self.was_hurried = seconds < self.effort.seconds and deadline.has_passed
 
     def chain(self) -> None:
@@ -138,7 +147,7 @@ class Goal:
                     checkpoint()
                     try_point(self.evidence, self.goal, point)
 
-    def _prove(self, seconds: float) -> None:
+    def _prove(self, seconds: float, on_pairs: float = 0.0) -> None:
         """A proof that ran out of time before it could show tightness is made again."""
         proof = self.evidence.proofs.get(self.goal)
         may_show = proof and proof.document["method"] != "pairs" and not proof.slack_at
@@ -146,7 +155,6 @@ class Goal:
         if is_cut_short or not self.evidence.is_established(self.goal):
             from verify.engine.provers import try_proofs
 
-            on_pairs = min(4 * _BRIEF_PROOF, self.effort.seconds)
             self.failures = try_proofs(self.evidence, self.goal, seconds, on_pairs)
 
     def _search(self, work: float) -> None:

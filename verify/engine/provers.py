@@ -51,7 +51,7 @@ def _attempts(evidence: Evidence, goal: int) -> Iterator[_Attempt]:
         yield from (({"method": "orders", "proof": x}, own) for x, own in _attempts(renyi, 0))
     if free_shapes(question.statement):
         yield {"method": "direct"}, {}
-    on_pairs = _on_pairs(question, hooks)
+    on_pairs = iter(()) if goal in evidence.proofs else _on_pairs(question, hooks)  # never tight
     yield from on_pairs if _needs_letters(evidence, goal) else ()
     for document, _ in again:
         from verify.solvers.calculus import find_argument  # which loads NumPy

@@ -45,7 +45,8 @@ class Bounds:
             for values, is_exact in _matches(pattern, quantity):
                 for complete, earlier in self._completed(rule.statement, values, depth):
                     with suppress(Rejected, InputError):
-                        found = [*earlier, self._application(rule, complete)]
+                        found = [*self._supporting(rule.statement, values, depth), *earlier]
+                        found.append(self._application(rule, complete))
                         found += [] if is_exact else [self._by_slope(quantity, pattern, complete)]
                         if (formula := bound.substitute(self._sized(complete, found))) != quantity:
                             yield Bound(formula, found)
@@ -83,6 +84,15 @@ class Bounds:
         choices = [self._candidates(rule, unknown) for unknown in sorted(missing)]
         for chosen in product(*choices):
             yield {**values, **dict(zip(sorted(missing), chosen, strict=True))}, ()
+
+    def _supporting(self, rule: Statement, values: Values, depth: int) -> Iterator[Application]:
+        """What bounds the quantity of each premise that the match alone settles."""
+        for quantity, level in (pair for h in rule.hypotheses for pair in in_order(h)[:1]):
+            names = {*quantity.names, *quantity.objects, *level.names}
+            if quantity.op in QUANTITIES and names <= values.keys() and depth:
+                found = list(self._closed(quantity.substitute(values), depth))
+                exact = [bound for bound in found if bound.formula == level.substitute(values)]
+                yield from (a for bound in exact[:1] or found[:1] for a in bound.applications)
 
     def _candidates(self, rule: Statement, unknown: str) -> Sequence[Node]:
         if unknown in rule.parameters:

@@ -107,7 +107,7 @@ def with_limits(target: Node, facts: Facts, value: Value, maximise: Maximise) ->
 
 def _is_mixed(formula: Node) -> bool:
     form = affine(formula)
-    return any(x.op == "mixture" for d in form.divergences for x in compared(d)) if form else False
+    return bool(form and form.has_mixtures)
 
 
 def inner(target: Node, facts: Facts) -> Reduction | None:
@@ -119,7 +119,7 @@ def _is_direct(target: Node, facts: Facts) -> bool:
     if not (pair := pair_of(target)):
         return False
     return needs_letters(pair, facts, target) or bool(
-        conditions(pair, facts) and not inner(target, facts)
+        (conditions(pair, facts) or _is_mixed(target)) and not inner(target, facts)
     )
 
 

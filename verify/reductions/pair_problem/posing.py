@@ -134,7 +134,7 @@ def posed(
                 families |= {key: partial(_member, one, text, pair, value) for key, text in named}
             else:
                 support = _ONE, _ONE
-    if not (limits or families or support[0] > 0 or support[1] > 0):
+    if not (limits or families or support[0] > 0 or support[1] > 0 or form.has_mixtures):
         raise Undecidable("no limit on the pair is known as a number")
     return Posed(Problem(pair, objective, limits, families, support), finish)
 

@@ -25,6 +25,10 @@ class Affine(NamedTuple):
     def divergences(self) -> list[Node]:
         return [divergence for _, divergence in self.summands]
 
+    @property
+    def has_mixtures(self) -> bool:
+        return any(side.op == "mixture" for d in self.divergences for side in compared(d))
+
 
 @lru_cache(maxsize=1024)
 def affine(node: Node) -> Affine | None:

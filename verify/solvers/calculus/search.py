@@ -7,6 +7,7 @@ from verify.solvers.calculus.plans import filled
 
 _ALLOWANCES = (2.0, 3.0, 4.0, 5.0, 6.0, 7.5, 9.0, 11.0, 14.0)
 _MAX_DEPTH = 30
+_REFUND = 1.0  # of the allowance, for a claim with fewer variables
 
 
 class Search:
@@ -25,15 +26,17 @@ class Search:
             return self._proved.get(claim)
         self._spent[claim] = allowance
         options = self._options.get(claim) or self._options.setdefault(claim, Options(claim))
-        tries = (self._complete(option, allowance, depth) for option in options.within(allowance))
+        within, names = options.within(allowance), len(claim.margin.names)
+        tries = (self._complete(option, allowance, depth, names) for option in within)
         if argument := options.immediate or next(filter(None, tries), None):
             self._proved[claim] = argument
         return argument
 
-    def _complete(self, option: Option, allowance: float, depth: int) -> JSON | None:
+    def _complete(self, option: Option, allowance: float, depth: int, names: int) -> JSON | None:
         arguments = []
         for gap in option.gaps:
-            if (argument := self._prove(gap, allowance - option.cost, depth + 1)) is None:
+            left = allowance - option.cost + _REFUND * (len(gap.margin.names) < names)
+            if (argument := self._prove(gap, left, depth + 1)) is None:
                 return None
             arguments.append(argument)
         return filled(option.plan, iter(arguments))

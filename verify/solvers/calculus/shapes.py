@@ -8,6 +8,7 @@ from verify.checker.building import minus, negative
 from verify.checker.calculus.elements import Element, collected, generators_in
 from verify.checker.calculus.formulas import FUNCTIONS
 from verify.checker.calculus.normal_form import NormalForm, computed
+from verify.checker.symbolic.generators import constant
 from verify.errors import Undecidable
 from verify.language.syntax import Node, apply, name, number
 
@@ -85,6 +86,8 @@ def roots(formula: Node, x: str) -> list[Node]:
 def _solved(form: NormalForm, f: Element, x: str) -> Iterator[Node]:
     """By undoing one function after another, if only one generator varies with x."""
     varying = _varying(form, f, x, "name", *FUNCTIONS)
+    if len(varying) > 1 and varying == _varying(form, f, x, "exp"):
+        yield from _by_exponents(form, f, x, varying)
     if len(varying) != 1 or _varying(form, f, x, "Phi"):
         return
     generator = form.generators[varying[0]]
@@ -94,6 +97,16 @@ def _solved(form: NormalForm, f: Element, x: str) -> Iterator[Node]:
         else:
             inverse = apply("log" if generator.formula.op == "exp" else "exp", value)
             yield from _where_equal(form.formula(generator.argument), inverse, x)
+
+
+def _by_exponents(form: NormalForm, f: Element, x: str, exps: list[int]) -> Iterator[Node]:
+    """a exp(u) + b exp(v) is 0 where u - v = log(-b/a)."""
+    if len(terms := collected(f.numerator, exps)) == 2:
+        (a, first), (b, second) = terms
+        degrees = first.numerator.degrees(), second.numerator.degrees()
+        parts = (int(degrees[0][i] - degrees[1][i]) * form.generators[i].argument for i in exps)
+        exponent = form.formula(sum(parts, constant(0)))
+        yield from _where_equal(exponent, apply("log", form.formula(-b / a)), x)
 
 
 def _where_equal(formula: Node, value: Node, x: str) -> Iterator[Node]:
