@@ -10,6 +10,12 @@ from scipy.optimize import linprog
 from scipy.special import rel_entr
 
 import verify
+from verify.arithmetic import INF
+from verify.language.classes import template
+from verify.language.evaluate import Scope
+from verify.language.syntax import ONE, P, Q
+from verify.reductions.pair_problem import ratio_range
+from verify.reductions.pair_problem.reading import affine
 
 TERMS = {
     "TV({}, {})": lambda p, q: np.maximum(p - q, 0),
@@ -156,3 +162,7 @@ def test_a_least_mass_of_a_row_is_not_said_of_continuous_outputs():
 
 def test_a_witness_may_have_a_mass_that_floats_barely_hold():
     assert verify.worst_case("-TV(P, Q)", "KL(P, Q) >= 5", seconds=2).lower > -1e-9
+
+
+def test_a_divergence_too_large_for_a_fraction_has_no_bound_by_its_range():
+    assert ratio_range.bound(affine(template("Renyi(10^21, P, Q)")), (P, Q), ONE, Scope({})) == INF

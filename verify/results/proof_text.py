@@ -96,9 +96,17 @@ def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:
 
         return list(chain_blocks(proof, evidence, _of_each_inequality))
     if method == "orders":
-        (renyi,) = proof.details
-        opening = "By the definition of zCDP, it is enough that at every order above 1, "
-        return [paragraph(opening, renyi.statement.goals[0], "."), *_of_each_inequality(renyi)]
+        (members,) = proof.details
+        added = members.statement.hypotheses[len(evidence.statement.hypotheses) :]
+        return [
+            paragraph(
+                "The left side is a supremum. By its definition, it is enough that ",
+                members.statement.goals[0],
+                " wherever:",
+            ),
+            listed([relation] for relation in added),
+            *_of_each_inequality(members),
+        ]
     if method == "calculus":
         from verify.results.calculus.cases import calculus_blocks
 

@@ -60,3 +60,21 @@ def test_slack_strictness_and_equations(goal, given, rule):
 @pytest.mark.parametrize("key", ["pinsker", "bennett-bernstein"])
 def test_nothing_is_found_for_a_claim_that_is_barely_false(key):
     assert find_argument(*KNOWN[key][0].tightened(), 0.5) is None
+
+
+BINARY_KL = "p*log(p/q) + (1 - p)*log((1 - p)/(1 - q))"
+
+
+@pytest.mark.parametrize(
+    ("goal", "given"),
+    [
+        (f"2*(p - q)^2 + 4/9*(p - q)^4 <= {{}}*({BINARY_KL})", ["0 < q", "q < p", "p < 1"]),
+        ("-log(q) <= {}*D", ["0 < q", "q < 1", "a < 1", "exp(D*(a - 1)) <= q^(1 - a)"]),
+        ("8*x*y*z <= {}*sqrt((x^2 + y^2)*(y^2 + z^2)*(x^2 + z^2)*8)", ["x > 0", "y > 0", "z > 0"]),
+    ],
+)
+def test_approximants_levels_in_exponents_and_many_roots(goal, given):
+    argument = find_argument(*inequality(goal.format(1), given), SECONDS)
+    assert check_argument(*inequality(goal.format(1), given), argument)
+    with pytest.raises(Unproved):
+        check_argument(*inequality(goal.format("(1 - 1e-12)"), given), argument)

@@ -67,10 +67,12 @@ def _claims(question: Question, bounds: Bounds, seed: int) -> Iterator[_Claim]:
     while queue:
         for claim in _rewritten(queue.popleft(), bounds):
             if claim.relation not in seen:
-                seen.add(claim.relation)
                 samples = samples or Samples(question, seed)
                 premises = (p for a in claim.applications for p in a.step.premises)
-                if samples.allow(claim.relation) and all(map(samples.allow, premises)):
+                if not samples.allow(claim.relation):
+                    seen.add(claim.relation)
+                elif all(map(samples.allow, premises)):  # else other rules may yet lead to it
+                    seen.add(claim.relation)
                     yield claim
                     queue += [claim] * (claim.rewrites < _MAX_REWRITES)
 
@@ -89,16 +91,15 @@ def _rewritten(claim: _Claim, bounds: Bounds) -> Iterator[_Claim]:
 
 def _steps(question: Question, claim: _Claim, deadline: Deadline) -> list[Any] | None:
     """The cheap tests come first: the last claim at a few points, and then the algebra."""
-    known, ending = [application.step for application in claim.applications], []
-    if not _is_enough(question, claim, known):
-        last = Evidence(further_claim(question.statement, claim.relation))
-        if not _seems_provable(last):
+    if (relations := _further_claims(question, claim)) is None:
+        return None
+    ending = []
+    for relation in relations:
+        further = Evidence(further_claim(question.statement, relation))
+        if not (_seems_provable(further) and _is_proved(further, deadline)):
             return None
-        require_follows(question, [*known, Step(last.statement.goals, ())], _GLUE_SECONDS)
-        if not _is_proved(last, deadline):
-            return None
-        written = certificate_of(last)
-        ending = [{"claim": as_typed(claim.relation), **{k: written[k] for k in _EVIDENCE}}]
+        written = certificate_of(further)
+        ending.append({"claim": as_typed(relation), **{k: written[k] for k in _EVIDENCE}})
     steps: list[Any] = []
     for rule, values, _ in claim.applications:
         if (source := rule.source(lambda statement: _proved(statement, deadline))) is None:
@@ -107,15 +108,33 @@ def _steps(question: Question, claim: _Claim, deadline: Deadline) -> list[Any] |
     return steps + ending
 
 
-def _is_enough(question: Question, claim: _Claim, steps: Sequence[Step]) -> bool:
-    """Whether the steps need no last claim, as every quantity left is one that is given."""
-    smaller, larger = claim.relation.args
-    given = {q for h in question.statement.hypotheses for q in quantities(h)}
-    if set(quantities(smaller)) ^ set(quantities(larger)) <= given:
+def _further_claims(question: Question, claim: _Claim) -> list[Node] | None:
+    """Those with which z3 closes the chain: the last claim, and premises that need calculus."""
+    statement, (smaller, larger) = question.statement, claim.relation.args
+    known = [application.step for application in claim.applications]
+    given = {q for h in statement.hypotheses for q in quantities(h)}
+    premises = (premise for step in known for premise in step.premises)
+    hard = [p for p in dict.fromkeys(premises) if _is_hard(p) and p not in statement.hypotheses]
+
+    def follows(relations: list[Node]) -> bool:
         with suppress(Rejected, Undecidable):
-            require_follows(question, steps, _GLUE_SECONDS)
+            require_follows(question, [*known, Step(relations, ())], _GLUE_SECONDS)
             return True
-    return False
+        return False
+
+    if set(quantities(smaller)) ^ set(quantities(larger)) <= given:
+        for relations in [[], *([premise] for premise in hard)]:
+            if follows(relations):
+                return relations
+    is_likely = smaller != larger and _seems_provable(
+        Evidence(further_claim(statement, claim.relation))
+    )
+    return [claim.relation] if is_likely and follows([claim.relation]) else None
+
+
+def _is_hard(premise: Node) -> bool:
+    """Whether it compares two formulas in the parameters."""
+    return not quantities(premise) and all(side.names for side in premise.args)
 
 
 def _seems_provable(evidence: Evidence) -> bool:

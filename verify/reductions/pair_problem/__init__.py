@@ -153,6 +153,8 @@ def _has_mixtures(target: Node, facts: Facts) -> bool:
     form, pair = affine(target), pair_of(target)
     if not (form and pair and _is_whole(target)) or any(x.op != "object" for x in pair):
         return False
+    if not (facts.upper or facts.lower or facts.compound or facts.objects):
+        return form.has_mixtures  # the mixing is all that is known
     forms = [form, *(condition.form for condition in own(pair, facts))]
     sides = {side for found in forms for d in found.divergences for side in compared(d)}
     return len(sides.union(*(one.pair for one in families(pair, facts)))) > 2

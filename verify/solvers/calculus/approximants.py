@@ -71,13 +71,14 @@ def _lower(claim: Claim, weights: Mapping[Node, Node], depth: int) -> Node:
 
 
 def _plans(claim: Claim, weights: Mapping[Node, Node], depth: int) -> Iterator[Plan]:
-    new, plan = unused_name("u", claim.names), None
+    new = unused_name("u", claim.names)
+    plan: Plan | None = None
     given = apply(">", new, ZERO)
     gap = domain_of([given], ()).simplify(_gap(new, depth))
     for count, (ratio, weight) in reversed(list(enumerate(weights.items(), 1))):
         alone = {"let": {new.text: ratio.text}, "margin": gap.text, "given": [given.text]}
         quotient = gap.substitute({new.text: ratio})
-        step = {"by": "factor", "factor": weight.text, "quotient": quotient.text}
+        step: Plan = {"by": "factor", "factor": weight.text, "quotient": quotient.text}
         step["then"] = [{"by": "substitution", **alone}]
         used = list(weights.items())[:count]
         gaps = total(times(c, gap.substitute({new.text: u})) for u, c in used)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from verify.checker.building import minus
+from verify.checker.building import minus, negative, over
 from verify.checker.calculus.formulas import Condition
 from verify.checker.calculus.steps import Claim
-from verify.language.syntax import ZERO, Node, apply, name
-from verify.solvers.calculus.plans import Idea, Plan, lemma
+from verify.language.syntax import ONE, ZERO, Node, apply, name
+from verify.solvers.calculus.plans import Idea, Plan, divided, lemma
 from verify.solvers.calculus.ranges import defined_roots, stated
 from verify.solvers.calculus.samples import samples
-from verify.solvers.calculus.shapes import functions
+from verify.solvers.calculus.shapes import functions, summands
 
 
 def eliminations(claim: Claim) -> Iterator[Idea]:
@@ -29,11 +29,23 @@ def _compared(claim: Claim, condition: Condition, order: tuple[Node, ...], side:
     excess, gap = (minus(*[y, needed][::side]) for y in (x, known))
     others = [stated(c) for c in claim.domain.conditions if c != condition]
     without = _restated(gap, [relation for relation in others if x.text not in relation.names])
-    first = {"by": "bound", "lower": gap.text, "then": [None, without]}
+    solving = _by_exponentials(claim, condition, x, minus(excess, gap))
+    first = {"by": "bound", "lower": gap.text, "then": [solving, without]}
     if claim.domain.simplify(minus(excess, claim.margin)) == ZERO:
         return first
     second = _restated(claim.margin, [*others, apply(claim.op, excess, ZERO)])
     return lemma(excess, claim.op) | {"then": [first, second]}
+
+
+def _by_exponentials(claim: Claim, condition: Condition, x: Node, margin: Node) -> Plan | None:
+    """A hypothesis that compares exp(a x) with exp(b x) is the margin times |a - b|, raised."""
+    domain, terms = claim.domain, summands(condition.formula)
+    rates = dict.fromkeys(domain.simplify(over(domain.derivative(t, x.text), t)) for t in terms)
+    if len(rates) != 2 or any(x.text in rate.names for rate in rates):
+        return None
+    rate = minus(*rates)
+    rate = rate if 1 in samples(domain).signs(rate) else negative(rate)
+    return divided(domain, margin, over(ONE, rate), {"by": "exponential"})
 
 
 def _restated(margin: Node, given: list[Node]) -> Plan:

@@ -26,9 +26,7 @@ def logarithms(claim: Claim) -> Iterator[Idea]:
     domain, margin = claim.domain, claim.margin
     with suppress(Undecidable):
         raised = domain.simplify(minus(apply("exp", margin), ONE))
-        if domain.plainly(raised, claim.op):  # a hypothesis, in another form
-            yield Idea(0.0, [{"by": "exponential"}])
-        elif len(functions(raised)) < len(functions(margin)):
+        if len(functions(raised)) < len(functions(margin)):
             yield Idea(0.5 + len(functions(raised)) / 2, [{"by": "exponential"}])
     terms = summands(margin)
     is_product = len(terms) == 2 or (
