@@ -28,10 +28,8 @@ def recheck(source: Mapping[str, Any] | str | PathLike[str]) -> Recheck:
         evidence = _replayed(document)
         if not evidence.counterexample:
             _look_for_omissions(evidence)
-    except Rejected as rejection:
+    except (Rejected, OutOfTime) as rejection:
         return Recheck(None, str(rejection))
-    except OutOfTime:
-        return Recheck(None, "the time ran out while its evidence was checked")
     return Recheck(evidence)
 
 

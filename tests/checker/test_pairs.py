@@ -136,7 +136,7 @@ def test_other_wordings_are_proved(route, claim, given):
 def test_zcdp_is_proved_at_every_order_and_no_more():
     result = verify.check("zcdp(mu^2/2)", "gdp(mu)")
     assert verify.recheck(result.certificate).verdict == "proved"
-    assert "at every order above 1" in " ".join(result.proof().split())
+    assert "is a supremum" in " ".join(result.proof().split())
     assert attempt(evidence_for("zcdp(mu^2/3)", "gdp(mu)"), result.certificate["proofs"][0]) is None
 
 

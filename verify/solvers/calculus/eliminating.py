@@ -1,10 +1,12 @@
 """Remove a variable that a hypothesis with functions bounds, such as D in d(p, q) <= D."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from verify.checker.building import minus, negative, over
 from verify.checker.calculus.formulas import Condition
 from verify.checker.calculus.steps import Claim
+from verify.errors import Undecidable
 from verify.language.syntax import ONE, ZERO, Node, apply, name
 from verify.solvers.calculus.plans import Idea, Plan, divided, lemma
 from verify.solvers.calculus.ranges import defined_roots, stated
@@ -40,7 +42,10 @@ def _compared(claim: Claim, condition: Condition, order: tuple[Node, ...], side:
 def _by_exponentials(claim: Claim, condition: Condition, x: Node, margin: Node) -> Plan | None:
     """A hypothesis that compares exp(a x) with exp(b x) is the margin times |a - b|, raised."""
     domain, terms = claim.domain, summands(condition.formula)
-    rates = dict.fromkeys(domain.simplify(over(domain.derivative(t, x.text), t)) for t in terms)
+    rates: dict[Node, None] = {}
+    with suppress(Undecidable):
+        if any(f.op == "exp" for f in functions(condition.formula, x.text)):
+            rates = {domain.simplify(over(domain.derivative(t, x.text), t)): None for t in terms}
     if len(rates) != 2 or any(x.text in rate.names for rate in rates):
         return None
     rate = minus(*rates)
