@@ -15,7 +15,6 @@ from verify.engine.derive.covering import by_covering
 from verify.engine.derive.piece import Proposal, inner_points
 from verify.engine.derive.result import Derivation
 from verify.engine.derive.sampling import by_sampling
-from verify.engine.derive.tangency import by_tangency
 from verify.engine.effort import Effort
 from verify.engine.provers import try_proofs
 from verify.engine.settings import as_hypotheses, as_settings, as_text
@@ -25,9 +24,13 @@ from verify.language.ranges import Ranges
 from verify.language.reader import read_claim, read_objective
 from verify.language.statement import Point, Statement
 from verify.language.syntax import INFINITY, apply
+from verify.lazy import late
+from verify.reductions.pair_problem import PAIR_PROBLEM
 from verify.reductions.question import Question, questions
+from verify.reductions.rows import ROWS
 from verify.results.claim import ClaimResult
 
+_by_tangency = late("verify.engine.derive.tangency", "by_tangency")
 MAX_STEPS = 4  # of a cascade; the cases multiply with each
 _FIRST_POINTS = 8
 _ROUNDS = 3  # each adds the piece that a counterexample shows to be missing
@@ -119,4 +122,10 @@ def _propose(question: Question, effort: Effort, missed: Sequence[Point]) -> Pro
             raise Undecidable(f"a cascade needs a given number of steps, at most {MAX_STEPS}")
     if shapes.applies(question):
         return by_sampling(question, effort, missed)
-    return by_tangency(question, effort) or by_covering(question, effort.seconds)
+    found = _by_tangency(question, effort) if _is_about_a_pair(question) else None
+    return found or by_covering(question, effort.seconds)
+
+
+def _is_about_a_pair(question: Question) -> bool:
+    bounded = [(t.formula, t.reduction) for t in question.targets]
+    return bounded in ([(question.smaller, PAIR_PROBLEM)], [(question.smaller, ROWS)])

@@ -22,9 +22,7 @@ from verify.engine.derive.piece import Piece, Proposal, compared, inner_points, 
 from verify.engine.effort import Effort
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import ZERO, Node, apply
-from verify.reductions.pair_problem import PAIR_PROBLEM
 from verify.reductions.question import Question
-from verify.reductions.rows import ROWS
 from verify.results.calculus.readable import readable
 from verify.results.typical import typical
 from verify.solvers.calculus.options import FAILURES
@@ -35,9 +33,6 @@ _POINTS = 8
 
 
 def by_tangency(question: Question, effort: Effort) -> Proposal | None:
-    bounded = [(t.formula, t.reduction) for t in question.targets]
-    if bounded not in ([(question.smaller, PAIR_PROBLEM)], [(question.smaller, ROWS)]):
-        return None
     evidence, points = (
         Evidence(question.statement),
         inner_points(question, (), _POINTS, effort.seed),
