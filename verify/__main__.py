@@ -1,3 +1,3 @@
-from verify.cli.main import main
+from verify.cli.main import program
 
-raise SystemExit(main())
+raise SystemExit(program())

@@ -1,6 +1,7 @@
 """Choose the subcommand, load only its module, and turn errors into exit codes."""
 
 import argparse
+import gc
 import io
 import json
 import os
@@ -29,6 +30,7 @@ COMMANDS = {
     "report": "write the catalogue as one HTML page, with figures and certificates",
 }
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
+_YOUNG_OBJECTS = 20_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -63,6 +65,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     with never_ignored(), visible_output():
         return _run(list(sys.argv[1:] if argv is None else argv))
+
+
+def program() -> int:
+    """A process that only runs one command need not look for cycles often, nor at its exit."""
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def _run(words: list[str]) -> int:
