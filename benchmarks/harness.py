@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-_REPEAT_FOR = 0.5  # seconds
+_REPEAT_FOR = 1.0  # seconds
 _LONG, _LONG_BESIDE_IMPORTS = 2, 10  # seconds; such a first call is the only one
 _MOST_RUNS = 200
 
