@@ -20,6 +20,7 @@ class PairFamily(NamedTuple):
     limits: tuple[str, ...] = ()
     shift: str | None = None
     is_range: bool = False
+    lemma: tuple[str, str] | None = None  # from which the members follow, and its name first
 
 
 FAMILIES: list[PairFamily] = []

@@ -11,7 +11,7 @@ from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.terms import INPUTS, from_sum, is_whole_divergence, letter_term
 
 
-def _with_least_ratios(facts: Facts, value: Value) -> Facts:
+def with_least_ratios(facts: Facts, value: Value) -> Facts:
     """One letter is an event, so a floor c on q and TV <= t < c give p >= q - t >= (1 - t/c) q."""
     found = []
     for t in (limit.t for limit in facts.limits if limit.gamma == ONE):
@@ -23,7 +23,7 @@ def _with_least_ratios(facts: Facts, value: Value) -> Facts:
 
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
     term = letter_term(target, value, INPUTS)
-    pairs = input_pairs.mixable_pairs(_with_least_ratios(facts, value), value)
+    pairs = input_pairs.mixable_pairs(with_least_ratios(facts, value), value)
     dominant = from_sum(target, value, maximum(*(summed(term, pair.p, pair.q) for pair in pairs)))
     return minimum(dominant, *renyi_orders.bounds(target, facts, value))
 

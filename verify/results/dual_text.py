@@ -78,7 +78,7 @@ def point_blocks(finding: Finding) -> Iterator[Block]:
     if point:
         values = [[apply("==", parse(key)[0], short(value))] for key, value in point.items()]
         yield paragraph("Let ", *joined(values, ", "), ".")
-    for dual in finding.duals:
+    for dual in import_module("verify.results.deciding").at_a_point(finding):
         if problem := getattr(dual.program, "problem", None):
             yield from import_module("verify.results.pair_text").pair_blocks(problem, dual)
         elif not dual.program.constraints and not is_infinite(dual.bound):

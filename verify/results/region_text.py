@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from verify.arithmetic import exp, is_infinite
-from verify.checker.points import Dual
 from verify.checker.proofs import SECONDS, Proof
 from verify.checker.regions import Bases, read_bases
 from verify.checker.symbolic.cases import Branch
@@ -15,6 +14,7 @@ from verify.language.syntax import INFINITY, apply
 from verify.results.algebra import Writer, is_logarithm, logarithm
 from verify.results.cells import Cell, grouped, survey
 from verify.results.conditions import Describer
+from verify.results.deciding import in_a_region
 from verify.results.document import Block, Line, heading, joined, paragraph
 from verify.results.dual_text import Notation
 from verify.results.reasons import reason
@@ -81,14 +81,12 @@ def _regions(space: Branch, cells: Sequence[Cell]) -> Iterator[tuple[Cell, Line,
 def _bounds(cell: Cell, write: Writer) -> Iterator[Block]:
     region = cell.region
     notation = Notation(region.question.statement.parameters, write, write.signed)
-    for vertex in region.vertices:
-        yield from notation.sum_of_constraints(
-            Dual(vertex.program, vertex.multipliers, vertex.optimum)
-        )
+    for dual in (duals := in_a_region(region)):
+        yield from notation.sum_of_constraints(dual)
     for target in region.question.targets:
         formula, _, _, negated = target
         if formula.text in region.bounds:
             value = region.bounds[formula.text]
             bound = logarithm(write(exp(value))) if is_logarithm(formula) else write(value)
-            opening = ["So "] if region.vertices else reason(target)
+            opening = ["So "] if duals else reason(target, region, write)
             yield paragraph(*opening, apply(">=" if negated else "<=", formula, bound), ".")

@@ -122,5 +122,5 @@ def check(
     details = list(each_case(prove, seconds))
     written = {"method": "pairs", "route": route, "bases": regions.write_bases(bases.known)}
     written |= {"choices": choices.known, "arguments": choices.arguments.known}
-    lemmas = question.lemmas | lemmas_of(route, chosen)
+    lemmas = question.lemmas | lemmas_of(route, chosen, any("orders" in x for x in choices.known))
     return Proof(written, lemmas, (smt.TRUST,), details=details)

@@ -6,7 +6,7 @@ from verify.checker.pairs.routes import Subject
 from verify.reductions import posteriors
 from verify.reductions.facts import UNDER_A_PRIOR
 from verify.reductions.pair_problem import ROW_LEMMAS
-from verify.reductions.pair_problem.conditions import OUTPUTS
+from verify.reductions.pair_problem.conditions import OUTPUTS, families
 from verify.reductions.pair_problem.program import LEMMAS
 
 _EVENT = {
@@ -20,11 +20,14 @@ _SHARED_PART = {
 }
 
 
-def lemmas_of(route: str, subjects: Sequence[Subject]) -> dict[str, str]:
+def lemmas_of(route: str, subjects: Sequence[Subject], has_members: bool) -> dict[str, str]:
+    """A Renyi member of a family rests on that family's lemma. Its shift is its definition."""
     found = dict(_EVENT if route == "event" else LEMMAS)
     found |= _SHARED_PART if route == "shared part" else {}
     for subject in subjects:
         found |= ROW_LEMMAS if subject.pair == OUTPUTS else {}
         found |= posteriors.LEMMAS if subject.target.formula.op in UNDER_A_PRIOR else {}
         found |= _RATIO_EVENT if (route, subject.formula.op) == ("event", "Dmax") else {}
+        held = families(subject.pair, subject.facts) if has_members else []
+        found |= dict(one.family.lemma for one in held if one.family.lemma)
     return found

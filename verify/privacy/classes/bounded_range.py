@@ -19,5 +19,11 @@ FAMILIES.append(
         ("Dmax(A, B) <= level", "Dmax(B, A) <= level"),
         shift="exp(z)/(1 + exp(z))",
         is_range=True,
+        lemma=(
+            "odds-of-an-event",
+            "If the privacy loss spans at most r, no event has more than e^r times the odds under "
+            "one distribution that it has under the other. The tangents to that curve bound the "
+            "hockey-stick divergences.",
+        ),
     )
 )

@@ -16,5 +16,10 @@ FAMILIES.append(
         "GDP(A, B)",
         (f"E(order, A, B) <= {_PROFILE}", "Renyi(order, A, B) <= order*level^2/2"),
         shift="Phi(z)",
+        lemma=(
+            "gaussian-pair",
+            "A pair with GDP <= mu is a post-processing of N(mu, 1) and N(0, 1), by Blackwell's "
+            "theorem. The hockey-stick and Renyi divergences of those two are Gaussian integrals.",
+        ),
     )
 )

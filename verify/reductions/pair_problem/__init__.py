@@ -197,6 +197,8 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
 def _lemmas(target: Node, facts: Facts) -> Mapping[str, str]:
     found = ROW_LEMMAS if pair_of(target) == OUTPUTS and has_row_limits(facts) else {}
     found = found | (ratio_range.LEMMAS if _ranges(target, facts) else {})
+    held = families(pair, facts) if (pair := pair_of(target)) else []
+    found |= dict(one.family.lemma for one in held if one.family.lemma)
     if reduction := inner(target, facts):
         return {
             **found,

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from verify.checker.calculus.reduced import RealStatement
-from verify.checker.points import Dual
 from verify.checker.proofs import Proof
 from verify.checker.regions import Region
 from verify.language.syntax import apply
 from verify.results.algebra import Writer
 from verify.results.calculus.argument import ALGEBRA, argument_blocks
+from verify.results.deciding import in_a_region
 from verify.results.document import Block, heading, joined, paragraph
 from verify.results.dual_text import Notation
+from verify.results.reasons import reason
 
 OTHER_CASES = (
     "z3 shows that these cases cover every value that the hypotheses allow, apart from those at "
@@ -33,13 +34,12 @@ def calculus_blocks(proof: Proof) -> Iterator[Block]:
 def reduction_blocks(region: Region, statement: RealStatement) -> Iterator[Block]:
     write = Writer(region.branch.field, {})
     notation = Notation(region.question.statement.parameters, write, write.signed)
-    for vertex in region.vertices:
-        yield from notation.sum_of_constraints(
-            Dual(vertex.program, vertex.multipliers, vertex.optimum)
-        )
-    if statement.bounds:
-        opening = "So " if region.vertices else "The reduction gives "
-        yield paragraph(opening, *joined(([bound] for bound in statement.bounds), " and "), ".")
+    for dual in (duals := in_a_region(region)):
+        yield from notation.sum_of_constraints(dual)
+    targets = {target.formula: target for target in region.question.targets}
+    for bound in statement.bounds:
+        opening = ["So "] if duals else reason(targets[bound.args[0]], region, write)
+        yield paragraph(*opening, bound, ".")
     if statement.meanings:
         names = ([apply("==", new, quantity)] for new, quantity in statement.meanings.items())
         yield paragraph("Write ", *joined(names, " and "), ".")

@@ -1,0 +1,33 @@
+"""A printed proof tells the argument that gave each bound, and no program that did not."""
+
+import pytest
+
+import verify
+
+
+def told(claim, *given):
+    return " ".join(verify.check(claim, given).proof().split())
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "words"),
+    [
+        ("KL(P, Q) <= Dmax(P, Q)", [], "KL(P, Q) is a rising function of that of order 1"),
+        ("H2(R, S) <= 2*TV(R, S)", [], "[TV(R, S), 1 - TV(R, S), 0] and [0, 1 - TV(R, S), TV(R"),
+        ("eta_KL(K) <= tanh(eps/2)^2", ["ldp(eps)"], "of [exp(eps)/(exp(eps) + 1), 1/(exp(eps)"),
+    ],
+)
+def test_a_bound_in_closed_form_has_its_argument(claim, given, words):
+    text = told(claim, *given)
+    assert words in text
+    assert "By the lemmas" not in text
+
+
+def test_a_program_is_shown_only_where_it_decides():
+    text = told("leakage(K) <= log(min(inputs, outputs))")
+    assert text.count("Add up") == 1
+    assert "at most the number of outputs. So leakage(K) <= log(outputs)" in text
+
+
+def test_the_gaussian_pair_is_named_where_it_is_used():
+    assert "gaussian-pair" in verify.check("zcdp(mu^2/2)", "gdp(mu)").lemmas
