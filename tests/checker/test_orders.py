@@ -17,6 +17,7 @@ def result():
 def test_the_order_is_a_name_of_its_own(result):
     assert verify.recheck(result.certificate).verdict == "proved"
     assert "Renyi(alpha1, A, B)" in result.proof()
+    assert "gaussian-pair" in result.lemmas
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,3 @@ def test_a_program_is_shown_only_where_it_decides():
     text = told("leakage(K) <= log(min(inputs, outputs))")
     assert text.count("Add up") == 1
     assert "at most the number of outputs. So leakage(K) <= log(outputs)" in text
-
-
-def test_the_gaussian_pair_is_named_where_it_is_used():
-    assert "gaussian-pair" in verify.check("zcdp(mu^2/2)", "gdp(mu)").lemmas

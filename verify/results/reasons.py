@@ -11,7 +11,7 @@ from typing import NamedTuple
 from verify.arithmetic import INF, Number, is_infinite, log, minimum
 from verify.checker.regions import Region
 from verify.language.syntax import ONE, ZERO, K, Node, apply
-from verify.model.divergences import Vector, summed
+from verify.model.divergences import Matrix, summed
 from verify.privacy.guarantee import Dominated
 from verify.reductions import coefficients, f_divergence, input_divergence, renyi_orders
 from verify.reductions.facts import Facts
@@ -136,12 +136,12 @@ def _by_pairs(formula: Node, facts: Facts, value: Value, write: Write) -> Iterat
             yield _Argument(from_sum(formula, value, summed(term, p, q)), words)
 
 
-def _both(pair: tuple[Vector, Vector], write: Write) -> Line:
+def _both(pair: Matrix, write: Write) -> Line:
     letters = [x for x in zip(*(map(write, row) for row in pair), strict=True) if x != (ZERO, ZERO)]
     return joined(([apply("list", *masses)] for masses in zip(*letters, strict=True)), " and ")
 
 
-def _of_rows(rows: tuple[Vector, Vector], write: Write) -> Line:
+def _of_rows(rows: Matrix, write: Write) -> Line:
     return ["Any two rows, or outputs, are a post-processing of ", *_both(rows, write), ". "]
 
 

@@ -44,6 +44,6 @@ def test_every_claim_that_is_cited_is_stated(claim):
 
 def test_a_claim_prints_its_reduction_and_its_argument_in_each_format():
     result = verify.check("Renyi(alpha, KP, KQ) <= alpha*eps^2/2", ["ldp(eps, 0)", "alpha > 1"])
-    assert "The reduction gives" in result.proof()
+    assert "Any two rows, or outputs, are a post-processing" in result.proof()
     assert r"derivative in $\alpha$" in result.proof("markdown")
     assert r"derivative in $\alpha$" in result.proof("latex")
