@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from verify.auditing.classes import ClassAudit, NearlyKnown, audit_class, worst_of
-from verify.auditing.samplers.laws.checked import finite_law
+from verify.auditing.samplers.laws.checked import RARE, finite_law
 from verify.auditing.samplers.laws.finite import CUT_OFF
 from verify.auditing.samplers.sampler import Sampler, with_either_rng
 from verify.auditing.samplers.traced import IDEAL, TRACED, WITHOUT_RNG
 from verify.channel.mechanism import Mechanism
+from verify.errors import InputError
 
-_RARE = 1e-11  # an output that no input makes likelier belongs to the tails
 _MARGIN = 1e-6  # of a level, by which it must be exceeded
 _NEARLY = (
     "Its probabilities are known only to within rounding, and outputs rarer than 1e-11 were left "
@@ -26,11 +26,16 @@ def audit_sampler_class(
 
     def audit(subject: Sampler, *notes: str) -> ClassAudit:
         law = finite_law(subject, ideal)
+        if law.is_factored and law.blur:
+            raise InputError(
+                "against= cannot judge a long output with rounded noise, whose far tails floats "
+                "cut off. Clip the output, or give eps= and delta= instead."
+            )
         kept = law.mechanism if law.blur is None else _without_tails(law.mechanism)
         result = audit_class(kept, against, values)
         result.notes += (TRACED, *law.notes, *[IDEAL] * ideal, *notes)
         if kept is not law.mechanism or any(law.blur or ()) or kept.structure.is_enclosure:
-            result = NearlyKnown(result, _MARGIN, _RARE)
+            result = NearlyKnown(result, _MARGIN, RARE)
             result.notes += (_NEARLY,) * (result.verdict == "supported")
         return result
 
@@ -47,7 +52,7 @@ def _without_tails(mechanism: Mechanism) -> Mechanism:
     """The rare outputs join a common one. That is post-processing, so a refutation carries back."""
     rows, peaks = list(mechanism), mechanism.table.floats.max(axis=0)
     labels = map(str, mechanism.outputs)
-    kept = [y for y, label in enumerate(labels) if peaks[y] > _RARE and CUT_OFF not in label]
+    kept = [y for y, label in enumerate(labels) if peaks[y] > RARE and CUT_OFF not in label]
     if len(kept) == len(peaks):
         return mechanism
     kept.sort(key=lambda y: min(row[y] for row in rows))

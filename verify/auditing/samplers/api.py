@@ -11,7 +11,9 @@ from verify.auditing.samplers.blackbox.independence import remembers
 from verify.auditing.samplers.options import Options, read_options
 from verify.auditing.samplers.sampler import Sampler, read_sampler, with_either_rng
 from verify.auditing.samplers.tracing.refusal import Untraceable
+from verify.channel.grid import is_sequence
 from verify.channel.neighbours import neighbour_pairs
+from verify.errors import InputError
 
 _PROJECTED = "The verdict is about the projected output. What project= drops may leak more."
 
@@ -27,12 +29,26 @@ def audit_sampler(
 
 
 def _related(sampler: Sampler, neighbours: Any) -> NDArray[np.bool_]:
+    if sampler.is_labelled_by_text and not callable(neighbours):
+        neighbours = _between_texts(neighbours)
     pairs = neighbour_pairs(neighbours, sampler.inputs if callable(neighbours) else sampler.labels)
     related = ~np.eye(len(sampler.inputs), dtype=bool)
     if pairs is not None:
         related[:] = False
         related[tuple(pairs.T)] = True
     return related
+
+
+def _between_texts(neighbours: Any) -> Any:
+    """The relation for inputs that are labelled by their text, as 1 and 1.0 or dicts are."""
+    if isinstance(neighbours, str) and neighbours == "hamming":
+        raise InputError(
+            "neighbours = 'hamming' needs inputs that are distinct sequences, and not dicts, sets "
+            "or values as equal as 1 and 1.0. Give a function of two inputs instead."
+        )
+    if not is_sequence(neighbours) and not isinstance(neighbours, set):
+        return neighbours
+    return [list(map(repr, pair)) if is_sequence(pair) else pair for pair in neighbours]
 
 
 def _audit(

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
+from math import copysign
 from types import BuiltinFunctionType, FunctionType
 from typing import Any, TypeAlias
 
@@ -32,7 +33,7 @@ def key_of(output: Any) -> Key:
     if kind is np.ndarray and not output.dtype.hasobject:
         return "array", (output.dtype, output.shape, output.tobytes())
     if kind is float:
-        return "float", output.hex()
+        return "float", "-nan" if output != output and copysign(1, output) < 0 else output.hex()
     if kind in _ATOMS:
         return kind.__name__, output
     if isinstance(output, np.generic):

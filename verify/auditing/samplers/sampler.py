@@ -36,6 +36,13 @@ class Sampler:
             return checked_labels(self.inputs, len(self.inputs), "inputs")
         return checked_labels(map(repr, self.inputs), len(self.inputs), "inputs")
 
+    @property
+    def is_labelled_by_text(self) -> bool:
+        return any(
+            type(label) is str and label == repr(x)
+            for label, x in zip(self.labels, self.inputs, strict=True)
+        )
+
     def generator(self, seed: int) -> Any:
         return random.Random(seed) if self.takes_random else np.random.default_rng(seed)
 

@@ -10,10 +10,12 @@ import sys
 import threading
 import time
 import types
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction as F
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -229,3 +231,23 @@ def test_a_branch_on_the_kind_of_a_draw_goes_the_real_way(is_scalar):
         return x if u < (0.99 if is_scalar(u) else 0.5) else 1 - x
 
     assert verify.audit(leaky, inputs=[0, 1], eps=1).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        lambda: np.random.SeedSequence().entropy,
+        lambda: np.random.default_rng(np.random.SeedSequence()).random(),
+        lambda: uuid.uuid4().int,
+        lambda: len(Path(__file__).read_text()),
+        lambda: np.fromfile(__file__, np.uint8, 1)[0],
+        lambda: np.datetime64("now").astype(int),
+    ],
+)
+def test_entropy_files_and_clocks_are_noticed_late_in_a_long_trace(source):
+    def sampler(x):
+        bits = np.random.random(1000) < 0.5
+        return bits & False if x == 30 and source() < 1e-12 else bits
+
+    with pytest.raises(verify.InputError, match="do not fix"):
+        verify.trace(sampler, range(32))

@@ -13,6 +13,7 @@ from verify.auditing.samplers.blackbox.calls import Calls
 from verify.auditing.samplers.generators import Watch, seeded_globals
 from verify.auditing.samplers.sampler import Sampler
 from verify.auditing.samplers.tracing.guards import reach_of
+from verify.auditing.samplers.tracing.memory import holds_an_answer
 
 _PROBED_INPUTS = 3
 _REPLAYS = 200
@@ -27,6 +28,8 @@ def remembers(sampler: Sampler, is_batch: bool) -> bool:
     entropy is taken to seed a generator, which is no memory.
     """
     reach = reach_of(sampler, into_caches=True)
+    if holds_an_answer(reach):
+        return True
     watch = Watch(among=[*reach.objects.values(), *reach.generators()])
     calls = Calls(sampler, is_batch, is_ideal=False)
     for index in range(min(len(sampler.inputs), _PROBED_INPUTS)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from verify.auditing.samplers.laws import agreement, finite
 from verify.auditing.samplers.laws.factored import factored_mechanism, factors_of
@@ -15,6 +16,7 @@ from verify.channel.mechanism import Mechanism
 from verify.errors import InputError
 
 _FEW, _MOST = 1 << 14, 1 << 21  # entries; between these, a product stays factored if it can
+RARE = 1e-11  # an output that no input makes likelier belongs to the tails
 _APPROXIMATION = 1e-14  # of a law with draws that are not followed to the last bit
 
 
@@ -24,6 +26,7 @@ class Law:
     notes: list[str]
     check: Callable[[Sampler], None]  # against real runs
     blur: tuple[float, float] | None = None  # the error and the mass cut off, if there is noise
+    is_factored: bool = False
 
 
 def finite_law(sampler: Sampler, ideal: bool) -> Law:
@@ -62,9 +65,10 @@ def _law_of(found: Trace, sampler: Sampler) -> Law:
                 raise
         else:
             mechanism = factored_mechanism(factors, found, sampler.labels)
-            return Law(
-                mechanism, [], lambda s: agreement.require_factors(s, factors, found.marginals)
-            )
+            check = partial(agreement.require_factors, factors=factors, marginals=found.marginals)
+            rarest = min(min(law.masses.values()) for law in found.marginals.laws)
+            is_cut = found.has_tails and float(rarest) <= RARE
+            return Law(mechanism, [], check, (0.0, 0.0) if is_cut else None, is_factored=True)
     if entries > _MOST:
         raise Untraceable("it has too many outputs to list")
     return _listed_law(found, sampler)

@@ -9,6 +9,8 @@ from typing import Any
 
 from verify.auditing.samplers.sampler import Sampler
 from verify.auditing.samplers.tracing import outside
+from verify.auditing.samplers.tracing.bytecode import codes_in
+from verify.auditing.samplers.tracing.memory import holds_an_answer
 from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.auditing.samplers.tracing.state import CACHE, Reach, cached_names
 from verify.auditing.samplers.tracing.symbolic.walk import Walk
@@ -30,6 +32,11 @@ def require_visible(sampler: Sampler) -> None:
         inner = found.func if type(found) is partial else None
         if inspect.isbuiltin(inner) and outside.is_outside(inner):
             raise Untraceable(outside.complaint(inner))
+    codes = (code for found in reach.users_functions() for code in codes_in(found.__code__))
+    if any(map(outside.reads_a_calendar, codes)):
+        raise Untraceable(f"it reads the date or the time, {outside.UNFIXED}")
+    if holds_an_answer(reach):
+        raise Untraceable(KEEPS_STATE)
     if len(set(states := reach.generator_states())) < len(states):
         raise Untraceable("two of its generators have one seed, so their draws are the same")
 

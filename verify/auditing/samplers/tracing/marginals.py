@@ -54,7 +54,8 @@ def flattened(output: Any, scalars: list[Any]) -> Layout:
         if _SCALARS.issuperset(map(type, output)):
             scalars += output
             return kind, len(output)
-        return kind, tuple(flattened(part, scalars) for part in output)
+        parts = tuple(flattened(part, scalars) for part in output)
+        return kind, parts if any(parts) else len(parts)
     if kind is dict:
         return dict, flattened(list(output.items()), scalars)
     if _is_record(kind):

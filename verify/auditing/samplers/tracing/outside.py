@@ -8,10 +8,10 @@ import random
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
-from verify.auditing.samplers.tracing.symbolic.walk import Walk
+from verify.auditing.samplers.tracing.symbolic.walk import ACTIVE, Walk
 
 # Their functions keep no state that matters, but for random generators, which are watched apart.
 TRUSTED = sys.stdlib_module_names | {"flint", "numpy", "pandas", "scipy", "verify"}
@@ -31,11 +31,15 @@ _OUTSIDE_NAMES = {
     "start_joinable_thread",
     "start_new_thread",
     "open",
+    "fromfile",
     "date.today",
     "datetime.today",
     "datetime.now",
     "datetime.utcnow",
 }
+# They import `os` or `time`, but bring in nothing, or only by calls that are judged singly.
+_HARMLESS = {"argparse", "contextlib", "datetime", "logging", "random", "secrets"}
+_CALENDARS = {"datetime64", "Timestamp", "to_datetime", "Period", "date_range"}
 
 
 def package(name: Any) -> str:
@@ -80,7 +84,34 @@ def outside_by_name(space: dict[str, Any], names: Sequence[str]) -> Iterator[Any
     for _ in range(2):  # as in datetime.datetime.now
         owners = [x for x in found if type(x) in (ModuleType, type)]
         found += [getattr(x, name) for x in owners for name in names if name in vars(x)]
-    return (x for x in found if inspect.isbuiltin(x) and is_outside(x))
+    found = [x if callable(x) and hasattr(x, "__qualname__") else type(x) for x in found]
+    return (x for x in found if (is_outside(x) if inspect.isbuiltin(x) else _may_go_outside(x)))
+
+
+def _may_go_outside(found: Any) -> bool:
+    """Whether it is from a module of the standard library that uses `os` or a clock."""
+    name = found.__module__ if isinstance(found, type | FunctionType) else None
+    if package(name) not in sys.stdlib_module_names - _HARMLESS or name not in sys.modules:
+        return False
+    used = (x.__name__ for x in vars(sys.modules[name]).values() if type(x) is ModuleType)
+    return not {"os", "posixpath", "ntpath", *_OUTSIDE_MODULES}.isdisjoint(used)
+
+
+def reads_a_calendar(code: CodeType) -> bool:
+    """NumPy and pandas read the clock in compiled code, where the profiler sees nothing."""
+    words = {*code.co_names, *(x for x in code.co_consts if type(x) is str)}
+    return bool(words & _CALENDARS and words & {"now", "utcnow", "today"})
+
+
+def noticed(builtin: Any) -> Any:
+    """The same function, but a trace that calls it is refused, even with the profiler off."""
+
+    def call(*arguments: Any, **options: Any) -> Any:
+        if (walk := ACTIVE.walk) and is_outside(builtin) and not _is_importing(sys._getframe()):
+            walk.refusal = walk.refusal or complaint(builtin)
+        return builtin(*arguments, **options)
+
+    return call
 
 
 def _is_importing(frame: FrameType | None) -> bool:

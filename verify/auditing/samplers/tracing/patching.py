@@ -75,7 +75,7 @@ def patched(reach: Reach, defers: bool, rewrites: bool) -> Iterator[None]:
         patches.in_mapping(vars(np.random.mtrand), ["_rand"])
         used = {name for _, names in reach.namespaces for name in names}
         for module in (os, time):
-            patches.in_mapping(vars(module), used & vars(module).keys())
+            patches.in_mapping(vars(module), {*used, "urandom"} & vars(module).keys())
         shadows = stand_ins.BUILTINS | (stand_ins.CONVERSIONS if defers else {})
         for space, names in reach.namespaces:
             patches.in_mapping(space, [name for name in names if name in space])

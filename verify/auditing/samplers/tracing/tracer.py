@@ -37,6 +37,8 @@ STRATEGIES = (
     Strategy(defers=True, rewrites=True, cuts=True, most_forks=300, most_paths=4_000),
     Strategy(defers=False, rewrites=True, cuts=True, most_forks=2000, most_paths=MAX_PATHS),
 )
+# These take a deferred value for some other object, and raise no error.
+_NEED_REAL_VALUES = {"bytearray", "Series", "DataFrame"}
 _REPEATED = 200  # paths that are followed a second time
 
 
@@ -101,6 +103,9 @@ def _trace(sampler: Sampler, strategy: Strategy, explorer: Explorer, watch: Watc
         codes = [code for found in reach.users_functions() for code in codes_in(found.__code__)]
         if strategy.defers and any(map(asks_identity, codes)):
             walk.refuse("it tests a value with `is`, in code whose source cannot be read")
+        used = {name for code in codes for name in code.co_names}
+        for name in sorted(used & _NEED_REAL_VALUES) if strategy.defers else ():
+            walk.refuse(f"it has too many branches to follow with a {name}")
         explorer.handlers = {id(code) for code in codes if catches(code)}
         check = guards.after_each_path(sampler, walk)
         rows = [(paths(index), advance(1))[0] for index in range(count)]
@@ -109,8 +114,8 @@ def _trace(sampler: Sampler, strategy: Strategy, explorer: Explorer, watch: Watc
     if watch.saw_a_draw():
         walk.refuse("it draws from a generator that is kept where no stand-in can be put")
     for space, names in () if explorer.is_all_watched else reach.namespaces:
-        for builtin in outside.outside_by_name(space, names):
-            walk.refuse(outside.complaint(builtin))
+        for found in outside.outside_by_name(space, names):
+            walk.refuse(outside.complaint(found))
     return Trace(rows, explorer.marginals, walk.has_tails, walk.is_approximate, explorer.raised)
 
 

@@ -46,6 +46,8 @@ class _Draws:
         self._spare = spare
 
     def _like(self, method: str, *arguments: Any, size: Any = None, **options: Any) -> Any:
+        if type(size) is tuple and not size:
+            current().refuse("it draws an array of no dimensions")
         if size is not None and math.prod(np.ravel(size := settle(size)).tolist()) > MAX_DRAWS:
             current().draw(2 * MAX_DRAWS)
         return getattr(self._spare, method)(*examples(arguments), size=size, **options)

@@ -18,6 +18,7 @@ from verify.auditing.samplers.tracing.draws.generators import (
     is_compiled_or_bound,
     while_tracing,
 )
+from verify.auditing.samplers.tracing.outside import noticed
 from verify.auditing.samplers.tracing.symbolic import array_functions
 from verify.auditing.samplers.tracing.symbolic.arrays import examples, is_symbolic
 from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, sign_of
@@ -123,7 +124,7 @@ def stand_in(value: Any) -> Any:
     if type(value) is BuiltinFunctionType and value.__self__ is math:
         return while_tracing(partial(apply, value), value) if value in OPERATIONS else None
     if type(value) is BuiltinFunctionType and value.__module__ in ("nt", "posix", "time"):
-        return lambda *given, **named: value(*given, **named)  # so the profiler sees map() call it
+        return noticed(value)
     if (generator := generator_stand_in(value)) is not None:
         return generator
     is_listed = is_compiled_or_bound(value) and any(value is known for known in _NUMPY_FUNCTIONS)

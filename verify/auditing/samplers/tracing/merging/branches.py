@@ -55,6 +55,11 @@ def identity(value: Any) -> Any:
     return value if is_continuous(value) else settled(value)
 
 
+def subscript(index: Any) -> Any:
+    """A real array takes True as a mask, but would take a symbolic truth value as a number."""
+    return settled(index) if type(index) is Random and not is_continuous(index) else index
+
+
 def merged(condition: Any, then: Any, otherwise: Any, site: int, assigns: bool = True) -> Any:
     walk = ACTIVE.walk
     cells = [*(then.__closure__ or ())] if assigns else []

@@ -184,6 +184,7 @@ class Rewriter(ast.NodeTransformer):
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.generic_visit(node)
+        node.slice = _as_subscript(node.slice)
         if isinstance(node.ctx, ast.Load):
             node.value = _call("unspent", node.value)
         return node
@@ -210,6 +211,13 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(target, ast.Subscript) and _is_recorded(target) and is_pure:
             return ast.Expr(_call("update", name, target.value, target.slice, _thunk(node.value)))
         return node
+
+
+def _as_subscript(node: ast.expr) -> ast.expr:
+    if isinstance(node, ast.Tuple):
+        return ast.Tuple(list(map(_as_subscript, node.elts)), ast.Load())
+    is_fixed = isinstance(node, ast.Slice | ast.Starred | ast.Constant)
+    return node if is_fixed else _call("subscript", node)
 
 
 def _site(node: Any) -> int:

@@ -19,10 +19,11 @@ from verify.auditing.samplers.tracing.symbolic.arrays import (
     is_symbolic,
     settle,
 )
+from verify.auditing.samplers.tracing.symbolic.curves import at_least, at_most
 from verify.auditing.samplers.tracing.symbolic.operations import apply, cast
 from verify.auditing.samplers.tracing.symbolic.real_numbers import position_of_extreme
 from verify.auditing.samplers.tracing.symbolic.rules import chosen
-from verify.auditing.samplers.tracing.symbolic.scalars import Random, is_continuous
+from verify.auditing.samplers.tracing.symbolic.scalars import Random, is_continuous, settled
 from verify.auditing.samplers.tracing.symbolic.walk import current
 
 _MOST_WRAPPED = 1 << 17  # entries
@@ -42,11 +43,8 @@ def on_real_values(function: Callable[..., Any], *arguments: Any, **options: Any
     is_new = type(result) is np.ndarray and result.flags.owndata
     if not is_new and not np.isscalar(result) and result is not None:
         _expose([*arguments, *options.values()])
-    return wrapped(result) if is_symbolic(arguments) and _are_own(result, arguments) else result
-
-
-def _are_own(result: Any, arguments: tuple[Any, ...]) -> bool:
-    return not any(result is argument for argument in arguments)
+    is_given = "out" in options or any(result is argument for argument in arguments)
+    return wrapped(result) if is_symbolic(arguments) and not is_given else result
 
 
 def _expose(value: Any) -> None:
@@ -84,6 +82,8 @@ def where(condition: Any, *options: Any) -> Any:
 
 
 def _rearranged(function: Callable[..., Any], array: Any, *arguments: Any, **options: Any) -> Any:
+    if type(array) is np.ndarray:  # the result may be a view of it
+        return on_real_values(function, array, *arguments, **options)
     array = as_array(array)
     cells = function(array.cells, *settle(arguments), **options)
     is_view = np.may_share_memory(cells, array.cells)
@@ -106,12 +106,20 @@ def _array(function: Any, value: Any, dtype: Any = None, **options: Any) -> Any:
     array = as_array(value, None if dtype is None else np.dtype(dtype))
     if array is value and not options.get("copy", function is np.array):
         return value
-    return handed_back(RandomArray(array.cells.copy()))
+    return handed_back(RandomArray(array.cells.copy("K")))
 
 
 def _clip(value: Any, a_min: Any = None, a_max: Any = None) -> Any:
-    value = value if a_min is None else each(np.maximum, value, a_min)
-    return value if a_max is None else each(np.minimum, value, a_max)
+    """Whether -0.0 survives a bound of 0.0 depends on the shapes, so NumPy is asked."""
+    shapes = (x if x is None else np.shape(examples(x)) for x in (value, a_min, a_max))
+    zero, *bounds = (shape if shape is None else np.zeros(shape) for shape in shapes)
+    survives = np.signbit(np.clip(np.negative(zero), *bounds))  # type: ignore[arg-type]
+    if survives.any() != survives.all():
+        return on_real_values(np.clip, value, a_min, a_max)
+    is_kept = survives.any() and np.asarray(examples(value)).dtype.kind == "f"
+    larger, smaller = (at_least, at_most) if is_kept else (np.maximum, np.minimum)
+    value = value if a_min is None else each(larger, value, a_min)
+    return value if a_max is None else each(smaller, value, a_max)
 
 
 def _round(value: Any, decimals: int = 0) -> Any:
@@ -121,7 +129,7 @@ def _round(value: Any, decimals: int = 0) -> Any:
 
 def _searchsorted(edges: Any, value: Any, side: str = "left") -> Any:
     edges = np.asarray(settle(edges))
-    if type(value) is not Random or (np.diff(edges) < 0).any():
+    if type(value) is not Random or not (edges[:-1] <= edges[1:]).all() or (edges != edges).any():
         return on_real_values(np.searchsorted, edges, value, side)
     search: Any = bisect.bisect_left if side == "left" else bisect.bisect_right
     return np.intp(search(edges.tolist(), value))
@@ -131,17 +139,26 @@ def _of_continuous(function: Any, array: Any, *arguments: Any, **options: Any) -
     """A reduction of a vector. Discrete entries are settled, and NumPy does it."""
     array = as_array(array)
     entries = array.entries() if array.cells["rule"].any() else []
-    if arguments or options or array.cells.ndim > 1 or not any(map(is_continuous, entries)):
+    is_unusual = arguments or options or array.cells.ndim > 1
+    if is_unusual or not any(map(is_continuous, entries)) or np.isnan(examples(array)).any():
         return on_real_values(function, array, *arguments, **options)
     if function in (np.sum, np.mean):
         total = reduce(partial(apply, np.add), entries)
         return total if function is np.sum else total / len(entries)
     if function in (np.argsort, np.sort):
-        key = cmp_to_key(_by_value)
-        order = np.array([i for i, _ in sorted(enumerate(entries), key=key)])
+        order = np.argsort(_ranks(entries).astype(array.cells.dtype[0]))
         return order if function is np.argsort else RandomArray(array.cells[order])
     position = extreme_of(entries, function in (np.argmax, np.max, np.amax))
     return np.intp(position) if function in (np.argmax, np.argmin) else entries[position]
+
+
+def _ranks(entries: list[Any]) -> Any:
+    """Numbers in the same order and with the same ties, since NumPy's sort is not stable."""
+    entries = [x if is_continuous(x) else settled(x) for x in entries]
+    ranks, first = np.empty(len(entries)), {}  # type: ignore[var-annotated]
+    for rank, (i, x) in enumerate(sorted(enumerate(entries), key=cmp_to_key(_by_value))):
+        ranks[i] = first.setdefault((x.rule, x.draws) if type(x) is Random else x, rank)
+    return ranks
 
 
 def _by_value(first: tuple[int, Any], second: tuple[int, Any]) -> int:

@@ -152,7 +152,16 @@ def handed_back(array: RandomArray) -> Any:
 
 def entrywise(function: Callable[..., Any], operands: Sequence[Any], plain: Any) -> RandomArray:
     """`plain` is NumPy's own result on the plain values, and is right where all are plain."""
-    walk, result = current(), from_plain(np.asarray(plain))
+    result = _in_row_order(function, operands, plain := np.asarray(plain))
+    if plain.flags.c_contiguous:
+        return result
+    cells = np.empty_like(plain, result.cells.dtype)  # the layout decides if ravel gives a view
+    cells[...] = result.cells
+    return RandomArray(cells)
+
+
+def _in_row_order(function: Callable[..., Any], operands: Sequence[Any], plain: Any) -> RandomArray:
+    walk, result = current(), from_plain(plain)
     shape, out = result.cells.shape, result.cells.reshape(-1)
     columns = [
         np.broadcast_to(x.cells, shape).reshape(-1) if type(x) is RandomArray else x

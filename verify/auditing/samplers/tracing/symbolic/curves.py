@@ -22,6 +22,15 @@ def sign_of(value: Any) -> float:
     return copysign(1.0, value)
 
 
+def at_least(value: Any, bound: Any) -> Any:
+    """Like np.maximum, but -0.0 stays as it is at a bound of 0.0."""
+    return np.where(value == bound, value, np.maximum(value, bound))[()]
+
+
+def at_most(value: Any, bound: Any) -> Any:
+    return np.where(value == bound, value, np.minimum(value, bound))[()]
+
+
 _ALIASES = {
     "add": (operator.add, np.add),
     "sub": (operator.sub, np.subtract),
@@ -44,8 +53,8 @@ _ALIASES = {
     "equal": (operator.eq, np.equal),
     "unequal": (operator.ne, np.not_equal),
     "finite": (math.isnan, math.isinf, math.isfinite, np.isnan, np.isinf, np.isfinite),
-    "max": (max, np.maximum),
-    "min": (min, np.minimum),
+    "max": (max, np.maximum, at_least),
+    "min": (min, np.minimum, at_most),
 }
 OPERATIONS: dict[Any, str] = {f: name for name, each in _ALIASES.items() for f in each}
 

@@ -66,6 +66,8 @@ def _is_negative(value: Random) -> bool:
 
 
 def _extreme(function: Any, loses: Any, first: Any, second: Any) -> Any:
+    if any(type(x) is not Random and x != x for x in (first, second)):
+        unsupported(function)
     picked = second if settled(apply(loses, first, second)) else first
     return cast(type(function(example(first), example(second))), picked)
 

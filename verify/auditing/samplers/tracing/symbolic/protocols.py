@@ -1,7 +1,9 @@
 """Make symbolic values answer Python's and NumPy's protocols as real ones would."""
 
+import dis
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -92,7 +94,16 @@ class _Scalar:
 
     def __index__(self) -> int:
         operator.index(example(self))
+        caller = sys._getframe(1)  # rewritten code settles an index itself
+        step = dis.opname[caller.f_code.co_code[caller.f_lasti]]
+        if type(example(self)) is bool and step.endswith("SUBSCR"):
+            current().refuse("it indexes with a truth value, in code whose source cannot be read")
         return operator.index(settled(self))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """Or NumPy would make an array of objects, whose arithmetic is Python's."""
+        is_cast = dtype is not None and np.dtype(dtype).kind == "i" and is_continuous(self)
+        return np.array(int(self) if is_cast else settled(self), dtype)
 
     def __int__(self) -> int:
         return settled(apply(int, self))
@@ -152,6 +163,13 @@ class _Array:
         self.exposed[0] |= not copy
         return np.array(settle(self), dtype, copy=copy)
 
+    def __bytes__(self) -> bytes:
+        return bytes(settle(self))
+
+    def __pow__(self, other: Any) -> Any:
+        """A real array squares itself, which gives another type for truth values."""
+        return np.square(self) if type(other) is int and other == 2 else np.power(self, other)
+
     def __len__(self) -> int:
         return len(self.cells)
 
@@ -196,14 +214,17 @@ class _Array:
         kind = type(self.cells.dtype[0].type(1).item())
         return [apply(kind, entry) for entry in self]
 
+    def copy(self, order: Any = "C") -> RandomArray:
+        return RandomArray(self.cells.copy(order))
+
     def __copy__(self) -> RandomArray:
-        return RandomArray(self.cells.copy())
+        return self.copy("K")
 
     def __deepcopy__(self, memo: Any) -> RandomArray:
-        return RandomArray(self.cells.copy())
+        return self.copy("K")
 
 
-_AS_FUNCTIONS = ("copy", "ravel", "squeeze", "clip", "round", "argsort", "sum", "mean")
+_AS_FUNCTIONS = ("ravel", "squeeze", "clip", "round", "argsort", "sum", "mean")
 _AS_FUNCTIONS += ("argmax", "argmin", "max", "min")  # type: ignore[assignment]
 
 

@@ -66,6 +66,8 @@ def _are_one(left: Any, right: Any) -> bool:
 
 def _compared(function: Callable[..., Any], operands: Sequence[Any], walk: Walk) -> bool:
     name, on_a_tie = OPERATIONS[function], bool(function(0.0, 0.0))
+    if not walk.ideal and {np.float16, np.float32} & set(map(type, operands)):
+        walk.refuse("it compares noise with a short float, to which NumPy may round the noise")
     left, right = (as_noise(operand, walk) for operand in operands)
     difference = _difference(left, right, walk)
     if "equal" not in name:

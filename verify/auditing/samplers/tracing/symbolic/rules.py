@@ -1,6 +1,7 @@
 """What an operation makes of tables and curves, where that needs no fork."""
 
 import math
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -69,7 +70,7 @@ def is_whole(curve: Curve) -> bool:
 
 def _is_monotone(curve: Curve, step: Step, interval: Interval) -> bool:
     name, (first, last) = step.name, curve.ends(interval)
-    if name not in (*_SMOOTH, *WHOLE) or (name == "floordiv" and step.before):
+    if name not in (*_SMOOTH, *WHOLE) or (name in ("floordiv", "log") and step.before):
         return False
     if name == "pow" and step.before and step.before[0] <= 0:
         return False
@@ -79,8 +80,12 @@ def _is_monotone(curve: Curve, step: Step, interval: Interval) -> bool:
         return False
     ends = value_or_nan(step, first), value_or_nan(step, last)
     if isinstance(ends[0], np.integer) and name not in WHOLE:  # it may wrap around
-        exact = [step.function(*map(int, (*step.before, x, *step.after))) for x in (first, last)]
-        return name in ("add", "sub", "mul") and exact == [int(end) for end in ends]
+        operands = (map(int, (*step.before, x, *step.after)) for x in (first, last))
+        is_plain_arithmetic = name in ("add", "sub", "mul")
+        return is_plain_arithmetic and all(
+            getattr(operator, name)(*pair) == int(end)
+            for pair, end in zip(operands, ends, strict=True)
+        )
     if name == "cast" and max(abs(float(first)), abs(float(last))) >= 2**31:
         return False
     return all(not isinstance(end, complex) and math.isfinite(end) for end in ends)
