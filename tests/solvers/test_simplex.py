@@ -4,6 +4,7 @@ from flint import fmpq
 from scipy.optimize import linprog
 
 from verify.checker.duality import dual_bound
+from verify.errors import Undecidable
 from verify.reductions.program import Constraint, Linear, Program
 from verify.solvers.linear import solve
 from verify.solvers.simplex import Infeasible
@@ -30,3 +31,8 @@ def test_agrees_with_scipy_and_closes_the_duality_gap(width, seed):
     assert float(solution.optimum) == pytest.approx(-truth.fun)
     assert dual_bound(program, solution.multipliers) == program.objective.at(solution.values)
     assert all(c.excess.at(solution.values) <= 0 for c in constraints)
+
+
+def test_a_program_with_no_constraint_is_unbounded():
+    with pytest.raises(Undecidable, match="unbounded"):
+        solve(Program(form([1]), [], {"x0": fmpq(1)}))

@@ -59,8 +59,8 @@ class _Dictionary:
 
     def make_feasible(self) -> None:
         """Relax the violated rows by one artificial variable, and drive it to 0."""
-        worst = min(range(len(self.basic)), key=lambda i: self.rows[i][-1])
-        if self.rows[worst][-1] >= 0:
+        worst = min(range(len(self.basic)), key=lambda i: self.rows[i][-1], default=None)
+        if worst is None or self.rows[worst][-1] >= 0:
             return
         for i, row in enumerate(self.rows):
             row.insert(0, fmpq(-1 if i < len(self.basic) and row[-1] < 0 else 0))
