@@ -181,10 +181,21 @@ class World:
                 level = Fraction(f"{level + room:.4g}")
                 yield stated, min(level, 1) if "log(2)" in stated else level
 
-    def sizes_given(self, formulas):
-        is_about_k = any(re.search(r"\bK\b", formula) for formula in formulas)
-        sizes = [size for size in ("inputs", "outputs") if is_about_k and self.rng.random() < 0.25]
-        return [f"{size} == {self.names[size]}" for size in sizes]
+    def known(self, formulas):
+        """Some of the sizes, and now and then an object as a list."""
+        named = [name for name in self.axes if re.search(rf"\b{name}\b", " ".join(formulas))]
+        sizes = [
+            size for size in ("inputs", "outputs") if "K" in named and self.rng.random() < 0.25
+        ]
+        listed = [f"{x} == {_as_list(self.names[x])}" for x in named if self.rng.random() < 0.2]
+        return [f"{size} == {self.names[size]}" for size in sizes] + listed
+
+
+def _as_list(array):
+    if array.ndim == 2:
+        return f"[{', '.join(map(_as_list, array))}]"
+    exact = [Fraction(x).limit_denominator(10**8) for x in array]
+    return f"[{', '.join(str(x / sum(exact)) for x in exact)}]"
 
 
 def _settings(world, formulas):
@@ -194,7 +205,7 @@ def _settings(world, formulas):
 def _worst_case(world, seconds):
     objective, form = world.target()
     given = [stated.format(level) for stated, level in world.hypotheses(form)]
-    given += _settings(world, [objective, *given]) + world.sizes_given([objective, *given])
+    given += _settings(world, [objective, *given]) + world.known([objective, *given])
     yield [objective, *given]
     result = verify.worst_case(objective, given, seconds=seconds)
     assert repr(result)
@@ -216,7 +227,7 @@ def _false_claim(world, seconds):
     reached = min(value(smaller, world.names), 50)
     false = [bound for bound in values if exceeds(reached, values[bound])]
     larger = max(false, key=values.get, default=f"{reached - abs(reached) / 100 - 1e-4:.4f}")
-    given += world.sizes_given([smaller, larger, *given])
+    given += world.known([smaller, larger, *given])
     yield [claim := f"{smaller} <= {larger}", *given]
     evidence, deadline = evidence_for(claim, *given), Deadline(3 * seconds)
     with suppress(OutOfTime), deadline:

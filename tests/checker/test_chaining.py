@@ -156,6 +156,11 @@ def test_a_step_does_not_change_how_a_later_statement_is_read():
     assert evidence_for("KL(R, S) <= 7").statement.mentions == {"R", "S"}
 
 
+def test_a_level_that_is_only_enclosed_is_no_point_of_a_step():
+    claim = "KL(P @ K @ L, Q @ K @ L) <= eta_KL(K)*eta_KL(L) + KL(P, Q)"
+    assert verify.recheck(verify.check(claim, seconds=1).certificate).verdict == "proved"
+
+
 def test_a_users_own_result_is_a_rule(tmp_path, cli):
     own = verify.check("chi2(KP, KQ) <= (e^eps - 1)^2/e^eps*TV(P, Q)", "ldp(eps)")
     own.save(tmp_path / "own.json")

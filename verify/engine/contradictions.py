@@ -24,10 +24,10 @@ def refuse_contradiction(statement: Statement) -> None:
         return
     typed = [*statement.given, *(f"{k} = {v!s:.60}" for k, v in statement.settings.items())]
     domains = [domain.text for domain in statement.domains if len(domain.text) < 60]
+    natural = [f"the natural domains ({', '.join(domains)})"] if domains else []
+    listed = " together with ".join(filter(None, ["; ".join(typed), *natural]))
     raise InputError(
-        f"The hypotheses are contradictory: nothing satisfies {'; '.join(typed)}"
-        + (f" together with the natural domains ({', '.join(domains)})" if domains else "")
-        + ". Drop or weaken one of them."
+        f"The hypotheses are contradictory: nothing satisfies {listed}. Drop or weaken one of them."
     )
 
 

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from flint import fmpq
 
-from verify.arithmetic import is_infinite
+from verify.arithmetic import Interval, is_infinite
 from verify.checker.evidence import Evidence
 from verify.checker.points import PointEvidence
 from verify.engine.attempts import offer, try_point
@@ -30,7 +30,7 @@ def look_for_a_gap(evidence: Evidence, goal: int) -> None:
             break
         with suppress(Rejected, Undecidable, Undefined):
             point = {**instance.values, **{q.text: instance(q) for q in question.levels}}
-            if not any(map(is_infinite, point.values())):
+            if not any(is_infinite(x) or isinstance(x, Interval) for x in point.values()):
                 multipliers = propose(question, point).multipliers
                 evidence.examine(PointEvidence(goal, point, multipliers), instance)
 
