@@ -43,6 +43,9 @@ MATRICES = {
         "Renyi(1/2, A, B)",
         "Dmax(A, B) + Dmax(B, A)",
         "Dmax(A, B, 1/10) + KL(A, B)",
+        "Dmax(B, A, 1/10)",
+        "chi2(A, B)",
+        "H2(A, B)",
         "TV(A, B) - minp(A)",
     ],
 )
@@ -60,12 +63,17 @@ def test_the_largest_value_is_that_of_all_pairs(measure, kind):
     [
         (ceilings.max_divergence, divergences.max_divergence),
         (lambda rows: ceilings.renyi(rows, 5), lambda p, q: divergences.renyi(fmpq(5), p, q)),
+        (
+            lambda rows: ceilings.smooth_max_divergence(rows, 0.25),
+            lambda p, q: divergences.max_divergence(p, q, fmpq(1, 4)),
+        ),
         (ceilings.concentration, least_parameters.concentration),
         (ceilings.gaussian_shift, least_parameters.gaussian_shift),
     ],
 )
-def test_a_ceiling_is_above_every_pair(ceiling, definition, spread):
-    rows = drawn(3, spread, inputs=4, outputs=12)
+@pytest.mark.parametrize("outputs", [2, 12])
+def test_a_ceiling_is_above_every_pair(ceiling, definition, spread, outputs):
+    rows = drawn(3, spread, inputs=4, outputs=outputs)
     with np.errstate(all="ignore"):
         found = ceiling(np.array(rows, dtype=float))
     for x, z in product(range(4), repeat=2):

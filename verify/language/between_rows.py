@@ -18,12 +18,16 @@ from verify.model.leading_pairs import entries_of
 from verify.model.matrices import ceilings
 from verify.model.matrices.entries import Entries, Floats
 
-_CEILINGS: dict[str, Callable[..., Floats]] = {
-    "Dmax": ceilings.max_divergence,
-    "KL": lambda rows: ceilings.renyi(rows, 1),
-    "Renyi": ceilings.renyi,
-    "zCDP": ceilings.concentration,
-    "GDP": ceilings.gaussian_shift,
+# By the word, and the number of its arguments.
+_CEILINGS: dict[tuple[str, int], Callable[..., Floats]] = {
+    ("Dmax", 2): ceilings.max_divergence,
+    ("Dmax", 3): ceilings.smooth_max_divergence,
+    ("KL", 2): lambda rows: ceilings.renyi(rows, 1),
+    ("chi2", 2): ceilings.chi_square,
+    ("H2", 2): ceilings.hellinger,
+    ("Renyi", 3): ceilings.renyi,
+    ("zCDP", 2): ceilings.concentration,
+    ("GDP", 2): ceilings.gaussian_shift,
 }
 
 
@@ -61,20 +65,22 @@ def _bounds(measure: Node, entries: Entries, scope: Scope) -> Floats | None:
     if measure.op == "+":
         first, second = (_bounds(term, entries, scope) for term in measure.args)
         return None if first is None or second is None else first + second
-    orders, rows = measure.args[:-2], measure.args[-2:]
-    if measure.op not in _CEILINGS or {*rows} != {*ROWS} or len(orders) != (measure.op == "Renyi"):
+    ceiling = _CEILINGS.get((measure.op, len(measure.args)))
+    rows = tuple(arg for arg in measure.args if arg.kind)
+    if ceiling is None or {*rows} != {*ROWS}:
         return None
-    if not all(0 < scope(order) < INF for order in orders):
-        return None
-    found = _ceiling(entries, measure.op, *(float_above(scope(order)) for order in orders))
+    numbers = [scope(arg) for arg in measure.args if not arg.kind]
+    if not all(0 < x < (1 if measure.op == "Dmax" else INF) for x in numbers):
+        return None  # where a value may be minus infinity, or have none
+    found = _ceiling(entries, ceiling, *map(float_above, numbers))
     return found if rows == ROWS else found.T
 
 
 @lru_cache(2)
-def _ceiling(entries: Entries, word: str, *orders: float) -> Floats:
+def _ceiling(entries: Entries, ceiling: Callable[..., Floats], *numbers: float) -> Floats:
     """One question evaluates its formula several times."""
     rows = entries.floats[:, entries.column_max > 0]
     if rows.shape[1] > ceilings.MOST_OUTPUTS or rows.min() < ceilings.LEAST:
         return np.full((len(rows),) * 2, np.inf)
     with np.errstate(all="ignore"):
-        return _CEILINGS[word](rows, *orders)
+        return ceiling(rows, *numbers)

@@ -28,6 +28,14 @@ def max_divergence(rows: Floats) -> Floats:
     return logarithms(np.array([(row / rows).max(axis=1) for row in rows])) + _ROOM
 
 
+def chi_square(rows: Floats) -> Floats:
+    return (rows * rows) @ (1 / rows).T * (1 + _ROOM) - 1
+
+
+def hellinger(rows: Floats) -> Floats:
+    return 2 - 2 * np.sqrt(rows) @ np.sqrt(rows).T + _ROOM
+
+
 def renyi(rows: Floats, alpha: float) -> Floats:
     """It rises with its order, up to the max divergence."""
     for order, first, second in _powers(rows):
@@ -65,25 +73,37 @@ def _renyi(order: float, first: Floats, second: Floats) -> Floats:
     return (logarithms(first @ second.T) + _ROOM) / (order - 1)
 
 
+def _corners(rows: Floats) -> Iterator[tuple[Floats, Floats, Floats]]:
+    """For each row P and every row Q: P(B), Q(B) and the last ratio p/q, for the best events B.
+
+    Sorting by rounded ratios is right for a Q that is off by a few ULP. So with P(B) raised and
+    Q(B) lowered, every event lies under the concave polygon that has these corners.
+    """
+    for row in rows:
+        checkpoint()
+        order = np.argsort(rows / row, axis=1)
+        ps, qs = row[order], np.take_along_axis(rows, order, axis=1)
+        yield ps.cumsum(axis=1) * (1 + _ROOM), qs.cumsum(axis=1) * (1 - _ROOM), ps / qs
+
+
+def smooth_max_divergence(rows: Floats, delta: float) -> Floats:
+    ratios = [((ps - delta * (1 - _ROOM)) / qs).max(axis=1) for ps, qs, _ in _corners(rows)]
+    return logarithms(np.array(ratios)) + _ROOM
+
+
 def gaussian_shift(rows: Floats) -> Floats:
     """By symmetry, an event with Q(B) > 1/2 counts as its complement for the swapped rows.
 
-    Sorting by rounded ratios is right for a Q that is off by a few ULP. The points (Q(B), P(B)) lie
-    under the polygon of the initial sums, and the Gaussian curve is concave. So it is enough that
-    the curve passes above the polygon's corners, up to the first one beyond 1/2.
+    The Gaussian curve is concave, so it is enough that it passes above the polygon's corners up to
+    1/2, and above the polygon at 1/2, which is under the line of each edge.
     """
     zs, lows, highs = _normal_table()
     found = np.empty((len(rows),) * 2)
-    for x, row in enumerate(rows):
-        checkpoint()
-        order = np.argsort(rows / row, axis=1)
-        qs = np.take_along_axis(rows, order, axis=1).cumsum(axis=1) * (1 - _ROOM)
-        ps = row[order].cumsum(axis=1) * (1 + _ROOM)
-        is_needed = np.column_stack([np.ones(len(rows), bool), qs[:, :-1] <= 0.5])
-        shifts = np.zeros(rows.shape)
-        above, below = lows.searchsorted(ps[is_needed]), highs.searchsorted(qs[is_needed]) - 1
-        shifts[is_needed] = zs[above] - zs[below]
-        found[x] = shifts.max(axis=1)
+    for x, (ps, qs, slopes) in enumerate(_corners(rows)):
+        middle = (ps + slopes * (0.5 - qs)).min(axis=1) * (1 + _ROOM)
+        shifts, early = np.zeros(rows.shape), qs <= 0.5
+        shifts[early] = zs[lows.searchsorted(ps[early])] - zs[highs.searchsorted(qs[early]) - 1]
+        found[x] = np.maximum(shifts.max(axis=1), zs[lows.searchsorted(middle)])
     return np.maximum(found, found.T)
 
 
