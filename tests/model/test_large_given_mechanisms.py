@@ -11,8 +11,8 @@ from flint import fmpq
 
 import verify
 from verify.arithmetic import Interval, exp, maximum
-from verify.model.channels import contraction, curve, mix
-from verify.model.divergences import hockey_stick
+from verify.model.channels import cascade, contraction, curve, mix
+from verify.model.divergences import hockey_stick, max_ratio
 from verify.model.information import information_term, mutual_information
 from verify.model.leading_pairs import leading_pairs
 from verify.model.smooth import kl_contraction, pair_kl_contraction
@@ -122,3 +122,15 @@ def test_the_capacity_of_a_large_matrix_in_a_statement_is_that_of_the_mechanism(
         <= measured.upper + 1e-12
     )
     assert verify.recheck(found.certificate).valid
+
+
+def test_a_large_cascade_is_the_product_of_its_stages():
+    first, second = scattered(0, n=5, m=20), scattered(1, n=20, m=7)
+    expected = np.array(first, dtype=object) @ np.array(second, dtype=object)
+    assert list(map(list, cascade([first, second]))) == expected.tolist()
+
+
+def test_the_largest_ratio_of_many_letters_is_that_over_events():
+    p, q = scattered(2, n=2, m=30)
+    mixed = mix(fmpq(1, 3), p, q)
+    assert max_ratio(p, mixed) == max_ratio(p, mixed, fmpq(0)) > 1

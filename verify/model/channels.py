@@ -15,6 +15,7 @@ from verify.model.divergences import Matrix, Vector, hockey_stick, infinity_like
 from verify.model.repeated import multiplied_out
 
 leading_pairs = late("verify.model.leading_pairs", "leading_pairs")
+_multiplied = late("verify.model.rational_products", "multiplied")
 MAX_SYMBOLIC_TERMS = 20_000
 
 
@@ -28,7 +29,13 @@ def dot(first: Vector, second: Vector) -> Number:
 
 def push(distribution: Vector, matrix: Matrix) -> tuple[Number, ...]:
     """The distribution of the output."""
-    return tuple(dot(distribution, column) for column in columns(matrix))
+    return tuple(_pushed([distribution], matrix)[0])
+
+
+def _pushed(rows: Matrix, matrix: Matrix) -> Matrix:
+    if len(matrix) > 16 and is_rational([*rows, *matrix]):
+        return _multiplied(rows, matrix)
+    return tuple(tuple([dot(row, column) for column in columns(matrix)]) for row in rows)
 
 
 def processed(first: Sequence[Any], mechanism: Matrix) -> Vector | Matrix:
@@ -41,7 +48,7 @@ def cascade(stages: Sequence[Matrix]) -> Matrix:
     """The mechanism that applies the stages in turn."""
     result, *later = map(multiplied_out, stages)
     for stage in later:
-        result = tuple(push(row, stage) for row in result)
+        result = _pushed(result, stage)
     return result
 
 

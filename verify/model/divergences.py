@@ -122,6 +122,8 @@ def max_ratio(first: Vector, second: Vector, delta: Number = 0) -> Number:
     unmatched = total(p for p, q in letters if q == 0) if any(q == 0 for q in second) else 0
     if unmatched > delta:
         return infinity_like(unmatched)
+    if len(letters) > 16 and type(delta) is int and delta == 0:  # one letter is the best event
+        return maximum(0, *(p / q for p, q in letters if q != 0))
     letters = sorted(((p, q) for p, q in letters if q != 0), key=lambda x: -x[0] / x[1])
     masses = zip(accumulate(p for p, _ in letters), accumulate(q for _, q in letters), strict=True)
     return maximum(0, *((unmatched + p - delta) / q for p, q in masses))
