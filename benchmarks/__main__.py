@@ -15,20 +15,26 @@ TOPICS = [module.name for module in pkgutil.iter_modules(jobs.__path__)]
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
-def run(topics: list[str], threads: int, seed: int) -> None:
+def run(topics: list[str], threads: int, seed: int) -> list[str]:
+    """The jobs that failed. One failure does not cost the rest of a long run."""
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))  # before NumPy loads
     import numpy as np
 
     from benchmarks.harness import HEADER, row
 
+    failed = []
     for topic in topics:
         module = importlib.import_module(f"benchmarks.jobs.{topic}")
         if listed := getattr(module, "jobs" if threads == 1 else "threaded_jobs", None):
             print(f"\n{topic}, {threads} thread(s), seed {seed}\n\n{HEADER}", flush=True)
             start = time.perf_counter()
             for job in listed(np.random.default_rng(seed)):
-                print(row(job), flush=True)
+                try:
+                    print(row(job), flush=True)
+                except (EOFError, ValueError) as error:  # a side stopped, or the answers disagree
+                    failed.append(f"{job.name}: {error!r}")
             print(f"\n{topic} took {time.perf_counter() - start:.0f} s", flush=True)
+    return failed
 
 
 if __name__ == "__main__":
@@ -38,10 +44,6 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     options = parser.parse_args()
     if options.threads:
-        run(options.topics or TOPICS, options.threads, options.seed)
-    else:
-        for count in (1, 2):
-            flags = [f"--threads={count}", f"--seed={options.seed}"]
-            subprocess.run(
-                [sys.executable, "-m", "benchmarks", *options.topics, *flags], check=True
-            )
+        sys.exit("\n".join(run(options.topics or TOPICS, options.threads, options.seed)) or 0)
+    command = [sys.executable, "-m", "benchmarks", *options.topics, f"--seed={options.seed}"]
+    sys.exit(max(abs(subprocess.call([*command, f"--threads={count}"])) for count in (1, 2)))

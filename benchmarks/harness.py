@@ -79,7 +79,7 @@ HEADER = "| Job | Ours | Peer | Peer's time | Ratio | Peak MB, ours / peer |\n" 
 def row(job: Job) -> str:
     ours, theirs = measure(job.ours), measure(job.theirs)
     if not job.agree(ours.answer, theirs.answer):
-        raise SystemExit(f"{job.name}: the answers disagree: {ours.answer} and {theirs.answer}")
+        raise ValueError(f"the answers disagree: {ours.answer} and {theirs.answer}")
     ratio = theirs.seconds / ours.seconds
     cells = [job.name, duration(ours.seconds), job.peer, duration(theirs.seconds)]
     cells.append(f"{ratio:.2g}×" if ratio < 1 else f"{ratio:.{1 if ratio < 100 else 0}f}×")

@@ -1,7 +1,8 @@
 """Closed forms with their proofs, beside listing every vertex of the same program in SymPy.
 
 The peer starts from the reduced program, and yields candidates with no regions and no proof. Both
-sides are compared by their value at one point.
+sides are compared by their value at one point. Each call repeats one question, so both keep their
+caches: ours has the parsed text and the factors of the polynomials whose signs a proof needs.
 """
 
 from functools import partial
