@@ -204,3 +204,9 @@ def test_a_cascade_has_its_second_stages_bound_only_if_mixing_rows_keeps_it(meas
     names["L"] = np.array([[*row, 1 - sum(row)] for row in rows])
     assert exceeds(value(whole, names), value(second, names)) is not is_kept
     assert bool(by_regions(f"{whole} <= r", f"{second} <= r")) is is_kept
+
+
+def test_a_proof_that_takes_the_logarithm_of_an_optimum_is_printed():
+    result = verify.check("MI(P, K @ L) <= min(leakage(K @ L), leakage(K))")
+    assert result.verdict == "proved"
+    assert "leakage" in result.proof()

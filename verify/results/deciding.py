@@ -10,6 +10,7 @@ from verify.checker.points import Dual, Finding, examine
 from verify.checker.regions import Region
 from verify.checker.symbolic.cases import EmptyCase
 from verify.checker.symbolic.logic import all_of, negation
+from verify.checker.symbolic.term import Term
 from verify.errors import Rejected, Undecidable, Undefined
 from verify.reductions.program import Program
 from verify.reductions.question import Target
@@ -55,7 +56,8 @@ def throughout(region: Region, find: Callable[[], T]) -> T | None:
 def in_a_region(region: Region) -> list[Dual]:
     def is_same_without(idle: set[int]) -> bool:
         optima: Iterator[Number] = (
-            INF if index in idle else vertex.optimum for index, vertex in enumerate(region.vertices)
+            INF if index in idle else Term.of(region.branch, vertex.optimum)
+            for index, vertex in enumerate(region.vertices)
         )
 
         def maximise(program: Program) -> Number:
