@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from copy import deepcopy
+from functools import lru_cache
 
 from verify.checker.calculus import JSON, claim_of
 from verify.deadline import Deadline
+from verify.errors import Undecidable
 from verify.language.syntax import Node
 from verify.solvers.calculus.leaves import in_other_bases
 from verify.solvers.calculus.options import FAILURES
@@ -18,8 +21,16 @@ def find_argument(
     """An argument for `check_argument`, or None if none is found in this much processor time."""
     try:
         with suppress(*FAILURES), Deadline(seconds):
-            return Search().run(claim_of(goal, hypotheses, integers))
+            return deepcopy(_searched(goal, tuple(hypotheses), frozenset(integers)))
         return None
     finally:
         for holding_arrays in (samples, in_other_bases):
             holding_arrays.cache_clear()
+
+
+@lru_cache(maxsize=256)
+def _searched(goal: Node, hypotheses: tuple[Node, ...], integers: frozenset[str]) -> JSON:
+    """An argument is remembered, so a proof that ran out of time goes on from there."""
+    if (argument := Search().run(claim_of(goal, hypotheses, integers))) is None:
+        raise Undecidable("no argument was found")
+    return argument
