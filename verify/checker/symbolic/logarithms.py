@@ -37,6 +37,11 @@ def rule_out(field: Field, model: Model) -> bool:
     pairs = list(_pairs(field, model))
     varying = [pair for pair in pairs if as_rational(pair.u) is None and _error(pair)]
     general = [_increasing(field, *two) for two in combinations(pairs, 2) if _disagree(*two)]
+    general += [  # -x = log(1/u) as well
+        _increasing(field, first, _Pair(-x, 1 / u, -x_value, 1 / u_value))
+        for first, (x, u, x_value, u_value) in combinations(pairs, 2)
+        if first.x_value == -x_value != 0 and first.u_value * u_value != 1
+    ]
     general += [_around_one(field, pair) for pair in varying]
     local = [_around(field, pair, _centre(pair)) for pair in varying]
     for axioms in (general, [*local, *_large_powers(field, model)]):
