@@ -11,7 +11,7 @@ from verify.checker.proofs import check_proof
 from verify.engine.effort import Effort
 from verify.engine.provers import find_basis
 from verify.errors import Undecidable, Undefined
-from verify.reductions import ratio
+from verify.reductions import ratio, two_inputs
 from verify.reductions.pair_problem.program import LEMMAS
 from verify.solvers.bounds import propose
 
@@ -65,4 +65,5 @@ def _with_new_multipliers(evidence: Evidence, document: Mapping[str, Any]) -> di
     if len(points) <= MAX_POINTS:
         with Effort().deadline():
             points = [renewed(expect(point, dict, "a point")) for point in points]
-    return {**document, "points": points, "lemmas": [*document["lemmas"], *LEMMAS]}
+    lemmas = [*document["lemmas"], *LEMMAS, *two_inputs.LEMMAS]
+    return {**document, "points": points, "lemmas": lemmas}
