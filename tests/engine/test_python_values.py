@@ -12,7 +12,9 @@ LOSS = {"P": [5, 3, 2], "L": 1 - np.eye(3)}
 RESULTS = {
     "proved": lambda: verify.check("TV(KP, KQ) <= eps/2 * TV(P, Q)", PURE),
     "refuted": lambda: verify.check("TV(KP, KQ) <= eps/9", PURE),
-    "undecided": lambda: verify.check("JS(P, Q) <= H2(P, Q)/2 + MI(P, K)", seconds=0.05),
+    "undecided": lambda: verify.check(
+        "sqrt(H2(P, R)) <= sqrt(H2(P, Q)) + sqrt(H2(Q, R))", seconds=0.05
+    ),
     "worst case": lambda: verify.worst_case("KL(KP, KQ)", PURE, eps=1),
     "derivation": lambda: verify.derive("TV(KP, KQ)", PURE, seed=np.int64(1)),
     "design": lambda: verify.design("loss(P, K, L)", PURE, eps=1, **LOSS),

@@ -128,7 +128,7 @@ def test_what_a_reduction_settles_is_not_searched(monkeypatch):
 
 
 def test_undecided_says_what_was_searched():
-    result = verify.check("JS(P, Q) <= H2(P, Q) + MI(P, K)", seconds=0.5)
+    result = verify.check("eta_KL(K) <= between_rows(H2(A, B) - H2(A, B)^2/4, K)", seconds=0.5)
     notes = " ".join(result.notes)
     assert result.verdict == "undecided"
     assert all(words in notes for words in ("searched", "seed 0", "least margin", "--seconds"))
