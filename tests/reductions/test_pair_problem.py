@@ -166,3 +166,8 @@ def test_a_witness_may_have_a_mass_that_floats_barely_hold():
 
 def test_a_divergence_too_large_for_a_fraction_has_no_bound_by_its_range():
     assert ratio_range.bound(affine(template("Renyi(10^21, P, Q)")), (P, Q), ONE, Scope({})) == INF
+
+
+@pytest.mark.parametrize("guarantee", ["gdp(1)", "bounded_range(1)"])
+def test_a_family_covers_continuous_outputs(guarantee):
+    assert "continuous outputs too" in repr(verify.worst_case("eta_TV(K)", guarantee))

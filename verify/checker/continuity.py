@@ -14,6 +14,8 @@ _ON_ANY_SPACE = _ON_A_PAIR | {
     "dominant-pair",
     "renyi-order",
     "ratio-range",
+    "gaussian-pair",
+    "odds-of-an-event",
 }
 _COMPARISONS = ("Renyi", "Dmax", "zCDP", "GDP", "eta", "eta_TV")
 
