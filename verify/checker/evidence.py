@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from verify.arithmetic import Interval, Number, below, maximum
+from verify.arithmetic import Interval, Number, above, below, maximum
 from verify.checker.witness import admit, broken_goal
 from verify.errors import Rejected
 from verify.language.evaluate import Scope
@@ -130,7 +130,9 @@ class Evidence:
         bounds = {_key(f.point): f.upper for f in self.findings}
         with suppress(KeyError):
             if points := self.covering_points:
-                return maximum(*(bounds[_key(point)] for point in points))
+                most, reached = maximum(*(bounds[_key(point)] for point in points)), self.lower
+                is_beaten = reached is not None and below(reached, 64) > above(most, 64)
+                return None if is_beaten else most  # only a faulty reduction is beaten
         return None
 
     @cached_property
