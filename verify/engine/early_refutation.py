@@ -1,4 +1,4 @@
-"""Pause a long proof once, to look at more points, so that a false claim need not wait for it.
+"""Pause a long proof to look for a counterexample, so that a false claim need not wait for it.
 
 Only a counterexample is kept, so the evidence for a true claim does not depend on the clock.
 """
@@ -7,20 +7,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from verify.checker.evidence import Evidence
+from verify.checker.proofs import Unproved
 from verify.checker.symbolic.smt import MEANWHILE
 from verify.deadline import Deadline
 from verify.engine.attempts import offer, try_point
-from verify.errors import Undecidable
+from verify.engine.effort import Effort
 from verify.solvers.points import designed_points
 
-_PATIENCE, _LOOKING = 0.6, 0.15  # seconds of processor time
-_POINTS = 100
+# Seconds of processor time: before each look, and for it.
+_BEFORE_POINTS, _FOR_POINTS = 0.6, 0.15
+_BEFORE_SEARCH, _FOR_SEARCH = 1.5, 0.4
+_POINTS, _WORK = 100, 1500
+
+
+class _Refuted(BaseException):
+    """On its way out of a proof. No solver's handler of errors can swallow it."""
 
 
 class EarlyRefutation:
     def __init__(self, evidence: Evidence, goal: int) -> None:
         self.evidence, self.goal = evidence, goal
-        self.due, self.has_looked = Deadline(_PATIENCE), False
+        self.looks = [
+            (Deadline(_BEFORE_POINTS), self._at_points),
+            (Deadline(_BEFORE_SEARCH), self._by_search),
+        ]
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -28,21 +38,33 @@ class EarlyRefutation:
         token = MEANWHILE.set(self._interrupt)
         try:
             yield
+        except _Refuted:
+            raise Unproved("the claim is false") from None
         finally:
             MEANWHILE.reset(token)
 
     def look_if_due(self) -> None:
-        if self.has_looked or not self.due.has_passed:
-            return
-        own, self.has_looked = Evidence(self.evidence.statement), True
-        deadline = Deadline(_LOOKING)
+        while self.looks and self.looks[0][0].has_passed and not self.evidence.counterexample:
+            own = Evidence(self.evidence.statement)
+            self.looks.pop(0)[1](own)
+            offer(self.evidence, [own.counterexample.instance] if own.counterexample else [])
+
+    def _at_points(self, own: Evidence) -> None:
+        deadline = Deadline(_FOR_POINTS)
         for point in designed_points(own.questions[self.goal], _POINTS, plain=0):
             try_point(own, self.goal, point)
             if own.counterexample or deadline.has_passed:
                 break
-        offer(self.evidence, [own.counterexample.instance] if own.counterexample else [])
+
+    def _by_search(self, own: Evidence) -> None:
+        from verify.engine.searching import start_search
+
+        for instance in start_search(own, self.goal, Effort()).run(_WORK, _FOR_SEARCH):
+            offer(own, [instance])
+            if own.counterexample:
+                break
 
     def _interrupt(self) -> None:
         self.look_if_due()
         if self.evidence.counterexample:
-            raise Undecidable("the claim is false")
+            raise _Refuted

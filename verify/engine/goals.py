@@ -1,5 +1,6 @@
 """The stages of the work on each inequality of a claim."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from itertools import islice, product
@@ -59,7 +60,7 @@ class Goal:
         return any(finding.gap is not None for finding in self.evidence.at(self.goal))
 
     def try_first_points(self) -> None:
-        self._try_points(islice(self.points, max(_FIRST_POINTS // self.cost, 3)))
+        self._try_points(islice(self.points, max(_FIRST_POINTS // self.cost, 3)), _BRIEF_PROOF)
         if not self.evidence.counterexample:
             self._search(_SHORT_SEARCH)
 
@@ -84,15 +85,17 @@ class Goal:
             return
         from verify.engine.chaining import chains
         from verify.engine.chaining.rules import certified_rule
+        from verify.engine.early_refutation import EarlyRefutation
 
         rules, deadline = (
             list(map(certified_rule, self.effort.using)),
             Deadline(self.effort.seconds),
         )
-        for proof in chains(question, rules, self.effort.seed, deadline):
-            with suppress(Rejected):
-                self.evidence.prove(self.goal, proof, seconds=self.effort.seconds)
-                return
+        with suppress(Rejected), EarlyRefutation(self.evidence, self.goal).watching():
+            for proof in chains(question, rules, self.effort.seed, deadline):
+                with suppress(Rejected):
+                    self.evidence.prove(self.goal, proof, seconds=self.effort.seconds)
+                    return
 
     def sample(self) -> None:
         proof = self.evidence.proofs.get(self.goal)
@@ -137,9 +140,9 @@ class Goal:
             yield searching.least_margin(self.searcher)
             yield searching.what_would_help(self.evidence, self.goal)
 
-    def _try_points(self, points: Iterator[Point]) -> None:
+    def _try_points(self, points: Iterator[Point], most: float = math.inf) -> None:
         """Once a point disagrees, the rest may not use up the time that the search needs."""
-        allowance = Deadline(time_left() / 4)
+        allowance = Deadline(min(most, time_left() / 4))
         with suppress(OutOfTime):
             while not self.evidence.counterexample and (point := next(points, None)) is not None:
                 agree = all(finding.agrees for finding in self.evidence.at(self.goal))
