@@ -27,11 +27,10 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
 
 def decoded(content: bytes) -> str:
     """UTF-16 or UTF-32 with a byte-order mark, UTF-8, or Windows-1252."""
-    with suppress(UnicodeDecodeError):  # most files are spared an import of 0.2 seconds
-        return content.decode("utf-8-sig")
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(content, user_encodings=["windows-1252", "latin-1"]).unicode_markup or ""
+    encodings = ["utf-8", "windows-1252", "latin-1"]
+    return UnicodeDammit(content, user_encodings=encodings).unicode_markup or ""
 
 
 def refuse_reserved(path: FilePath, use: str = "is an input") -> None:

@@ -15,7 +15,7 @@ from verify.language.statement import Statement
 from verify.language.syntax import K
 from verify.model.instance import Cascade, Instance
 from verify.model.repeated import Repeated
-from verify.storage import decoded, read_bytes
+from verify.storage import read_bytes
 
 MAX_BYTES = 64 << 20
 MAX_DIGITS = 100_000
@@ -53,7 +53,7 @@ def read_document(source: Any) -> Mapping[str, Any]:
         )
     content = read_bytes(source, MAX_BYTES)
     try:
-        document = json.loads(decoded(content))
+        document = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"'{source}' is not a certificate: it must be JSON of modest depth ({error}). "

@@ -86,8 +86,11 @@ class Theorem:
 
 def load(path: str | PathLike[str]) -> tuple[Theorem, ...]:
     """The statements of a TOML file: an optional [source], then one [[theorem]] for each."""
+    return _parsed(decoded(read_bytes(path, MAX_BYTES)), path)
+
+
+def _parsed(text: str, path: str | PathLike[str]) -> tuple[Theorem, ...]:
     try:
-        text = decoded(read_bytes(path, MAX_BYTES))
         document = tomllib.loads(text, parse_float=_Decimal)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"'{path}' must be TOML: {error}. Correct it.") from error
@@ -157,7 +160,7 @@ def _settings(table: Mapping[str, Any], where: str, folder: Path) -> dict[str, A
 def _built_in() -> tuple[Theorem, ...]:
     """Each paper's entries together, whichever files they are in."""
     paths = sorted(Path(__file__).parent.glob("*.toml"), key=lambda p: int(p.stem.split("_")[0]))
-    entries = [theorem for path in paths for theorem in load(path)]
+    entries = [theorem for path in paths for theorem in _parsed(path.read_text("utf-8"), path)]
     papers = list(dict.fromkeys(theorem.source.paper for theorem in entries))
     return tuple(sorted(entries, key=lambda theorem: papers.index(theorem.source.paper)))
 
