@@ -18,7 +18,7 @@ STEINKE = "eps - log((1+exp(-eps))/(1+exp(-(2*alpha-1)*eps)))/(alpha-1)"
     [
         ("Renyi(alpha, KP, KQ) <= alpha*eps^2/2", LDP, False),
         (f"Renyi(alpha, KP, KQ) <= {STEINKE}", LDP, True),
-        ("cosh(TV(P, Q)*x) <= exp(TV(P, Q)*x^2/2)", [], None),
+        ("Phi(TV(P, Q)*x) <= 1/2 + phi(0)*TV(P, Q)*x", ["x >= 0"], None),
         ("Phi(-x) <= exp(-x^2/2)/2", ["x >= 0"], False),
     ],
 )
