@@ -1,11 +1,15 @@
 """Refuse a statement that is silent about a whole range of what its hypotheses allow."""
 
+import re
+
 from verify.checker.coverage import Requirement, open_requirements
 from verify.engine.effort import Effort
 from verify.errors import InputError
 from verify.language.evaluate import Scope
 from verify.language.statement import Statement
 from verify.language.vocabulary import quantities
+
+_ZERO_IN_A_LIST = re.compile(r"\[0,|, 0[,\]]")
 
 
 def refuse_uncovered(statement: Statement, effort: Effort) -> None:
@@ -15,6 +19,10 @@ def refuse_uncovered(statement: Statement, effort: Effort) -> None:
 
         if counterexample := probed(requirement.claim, effort).counterexample:
             raise InputError(_message(requirement, counterexample))
+    if any(_ZERO_IN_A_LIST.search(formula.text) for formula in statement.formulas):
+        from verify.engine.infinities import refuse_infinite_ranges
+
+        refuse_infinite_ranges(statement, effort)
 
 
 def _message(requirement: Requirement, scope: Scope) -> str:
