@@ -4,7 +4,7 @@ Only a counterexample is kept, so the evidence for a true claim does not depend 
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from verify.checker.evidence import Evidence
 from verify.checker.proofs import Unproved
@@ -12,6 +12,7 @@ from verify.checker.symbolic.smt import MEANWHILE
 from verify.deadline import Deadline
 from verify.engine.attempts import offer, try_point
 from verify.engine.effort import Effort
+from verify.errors import OutOfTime
 from verify.solvers.points import designed_points
 
 # Seconds of processor time: before each look, and for it.
@@ -28,8 +29,8 @@ class EarlyRefutation:
     def __init__(self, evidence: Evidence, goal: int) -> None:
         self.evidence, self.goal = evidence, goal
         self.looks = [
-            (Deadline(_BEFORE_POINTS), self._at_points),
-            (Deadline(_BEFORE_SEARCH), self._by_search),
+            (Deadline(_BEFORE_POINTS), _FOR_POINTS, self._at_points),
+            (Deadline(_BEFORE_SEARCH), _FOR_SEARCH, self._by_search),
         ]
 
     @contextmanager
@@ -46,14 +47,15 @@ class EarlyRefutation:
     def look_if_due(self) -> None:
         while self.looks and self.looks[0][0].has_passed and not self.evidence.counterexample:
             own = Evidence(self.evidence.statement)
-            self.looks.pop(0)[1](own)
+            _, seconds, look = self.looks.pop(0)
+            with suppress(OutOfTime), Deadline(seconds):  # one step can outlast the proof's time
+                look(own)
             offer(self.evidence, [own.counterexample.instance] if own.counterexample else [])
 
     def _at_points(self, own: Evidence) -> None:
-        deadline = Deadline(_FOR_POINTS)
         for point in designed_points(own.questions[self.goal], _POINTS, plain=0):
             try_point(own, self.goal, point)
-            if own.counterexample or deadline.has_passed:
+            if own.counterexample:
                 break
 
     def _by_search(self, own: Evidence) -> None:
