@@ -54,7 +54,7 @@ def _look_for_omissions(evidence: Evidence) -> None:
     statement, effort = evidence.statement, Effort()
     try:
         with Deadline(_SECONDS):
-            refuse_uncovered(statement, effort)
+            refuse_uncovered(statement, effort, evidence.example)
             if evidence.verdict == "supported":
                 _probe(statement)
     except InputError as error:

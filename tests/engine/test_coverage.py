@@ -48,6 +48,27 @@ def test_a_name_keeps_its_domain_under_a_narrower_bound():
         ("u^v >= 0", ["0 < v < 1"], "0 <= u"),
         ("(-3)^t <= 9", ["0 <= t <= 2"], "floor(t) == t"),
         ("1/floor(t) <= 1", [], "0 < abs(floor(t))"),
+        ("probit(3*t) <= inf", ["0 <= t <= 1"], "3*t <= 1"),
+        (
+            "between_rows(sqrt(1/3 - JS(A, B)), K) <= 1",
+            [],
+            "between_rows(-(1/3 - JS(A, B)), K) <= 0",
+        ),
+        ("0*log(max(t, 0)) <= t", [], "0 < max(t, 0)"),
+        ("1/(t^2*max(5 - t, 0)) >= 0", [], "0 < t^2*max(5 - t, 0)"),
+        ("1/max(abs(t - 7) - 1/100, 0) >= 0", [], "0 < max(abs(t - 7) - 1/100, 0)"),
+        ("1/max(inputs - 3, 0) >= 0", [], "0 < max(inputs - 3, 0)"),
+        ("TV(P, Q)/E(2, P, Q) >= 1", [], "0 < E(2, P, Q)"),
+        (
+            "1/(TV(P, Q) - a + b) > 0",
+            ["P == [a, 1-a]", "Q == [b, 1-b]"],
+            "0 < abs(TV(P, Q) - a + b)",
+        ),
+        ("KL(P, Q) - chi2(P, Q) == 0", ["Q == [1, 0]"], "KL(P, Q) < inf"),
+        ("KL(P, Q) - KL(P, Q) + TV(P, Q) <= 0", ["minp(Q) == 0", "inputs == 2"], "KL(P, Q) < inf"),
+        ("0*KL(P, Q) + TV(P, Q) <= 0", ["Q == [1 - q, q]", "q <= 0"], "KL(P, Q) < inf"),
+        ("0*KL(P, Q) <= 0", ["minp(Q) <= max(t, 0)"], "KL(P, Q) < inf"),
+        ("0*KL(P, Q) <= 0", ["minp(Q) <= 0", "TV(P, Q) == 1/2"], "KL(P, Q) < inf"),
         ("E(1/gamma, P, Q) <= TV(P, Q)", [], "1 <= 1/gamma"),
         ("E(g, P, Q) <= TV(P, Q)", ["g >= 1/3"], "1 <= g"),
         ("ldp(eps - 1, 1)", ["ldp(eps)"], "0 <= eps - 1"),
@@ -66,6 +87,13 @@ def test_a_range_without_a_value_is_bad_input_until_the_remedy_is_added(claim, g
     [
         ("t/t <= 1", []),
         ("1/max(t, 0) > 0", ["t >= 0"]),
+        ("1/(inputs - 2) >= 0", []),
+        ("KL(Q, P) - chi2(Q, P) <= 0", ["Q == [1, 0]"]),
+        ("KL(Q, P) - chi2(Q, P) <= 0", ["KP == [1/2, 1/2]"]),
+        ("2*KL(P, Q) + chi2(P, Q) >= 0", ["Q == [1, 0]"]),
+        ("KL(KP, KQ)/KL(P, Q) <= 1", ["TV(P, Q) == 1/2"]),
+        ("E(2, KP, KQ)/E(2, P, Q) <= 1", ["E(2, P, Q) == 1/3"]),
+        ("min(1, t)*KL(P, Q) >= 0", ["t >= 0"]),
         ("(-1)^inputs <= 1", []),
         ("sqrt(eta_TV(K) - TV(KP, KQ)) <= 1", []),
         ("E(1 + s*(e^eps - 1), P, Q) <= 1", ["0 <= s <= 1"]),
@@ -76,10 +104,26 @@ def test_a_boundary_or_an_implied_domain_is_fine(claim, given):
     assert verdict(claim, *given) in ("proved", "supported")
 
 
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("1/(t - t) >= 0", []),
+        ("KL(P, Q)/chi2(P, Q) <= 1", ["TV(P, Q) >= 1"]),
+        ("TV(P, Q)/TV(KP, KQ) >= 1", ["ldp(0)"]),
+        ("between_rows(KL(A, B)/TV(A, B), K) >= 0", []),
+    ],
+)
+def test_a_claim_with_no_value_anywhere_is_bad_input(claim, given):
+    with pytest.raises(verify.InputError, match="has no value"):
+        verdict(claim, *given)
+
+
 def test_an_objective_is_covered_too():
     for ask in (verify.worst_case, verify.derive):
         with pytest.raises(verify.InputError, match="has no value at TV"):
             ask("sqrt(1/2 - TV(P, Q))")
+        with pytest.raises(verify.InputError, match="has no value at E"):
+            ask("E(2, KP, KQ)/E(2, P, Q)", "ldp(1)")
 
 
 @pytest.mark.parametrize("claim", ["E(inf, P, Q) <= 0", "ldp(inf)", "eta_f(2*x + 1, K) <= 1"])
@@ -92,9 +136,12 @@ def test_the_order_infinity_is_the_max_divergence():
     assert verdict("Renyi(inf, KQ, KP) <= eps", "ldp(eps)") == "proved"
 
 
-def test_recheck_refuses_a_proof_that_skips_a_range():
-    typed = {"statement": "sqrt(-t^2) <= t", "given": []}
-    honest = verify.check("sqrt(-t^2) <= t", "-t^2 >= 0").certificate
+@pytest.mark.parametrize(
+    ("claim", "remedy"), [("sqrt(-t^2) <= t", "-t^2 >= 0"), ("0/max(t, 0) <= t", "t > 0")]
+)
+def test_recheck_refuses_a_proof_that_skips_a_range(claim, remedy):
+    typed = {"statement": claim, "given": []}
+    honest = verify.check(claim, remedy).certificate
     Evidence(read_claim(*typed.values(), {})).prove(0, honest["proofs"][0])
     assert verify.recheck(honest).verdict == "proved"
     assert "bad input" in verify.recheck(honest | typed).reason
@@ -108,7 +155,7 @@ def test_recheck_refuses_a_proof_that_skips_a_range():
         ("eta_TV(K) <= 1", ["pml(1, 1/4)"], "1/4 <= 1/inputs"),
         ("t >= 0", ["sqrt(t) >= 0"], "0 <= sqrt(t)"),
         ("KL(P, Q) - KL(P, Q) <= 0", [], "wherever the claim is defined"),
-        ("probit(2*TV(P, Q)) <= inf", [], "wherever the claim is defined"),
+        ("0*probit(TV(P, Q)) <= 0", [], "wherever the claim is defined"),
     ],
 )
 def test_the_scope_is_true(claim, given, shown):

@@ -56,7 +56,7 @@ def _agrees(evidence: Evidence) -> bool:
 def _refuse_bad_input(evidence: Evidence, effort: Effort) -> None:
     """Without its example the evidence gives no verdict, should the time run out in here."""
     example, evidence.example = evidence.example, None
-    refuse_uncovered(evidence.statement, effort)
+    refuse_uncovered(evidence.statement, effort, example)
     if example is None:
         from verify.engine.contradictions import refuse_contradiction
 

@@ -31,7 +31,6 @@ def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
     evidence, notes = Evidence(statement), list(unused_names(statement))
     try:
         with effort.deadline():
-            refuse_uncovered(statement, effort)
             notes += _close(evidence, effort)
     except OutOfTime:
         notes.append(effort.out_of_time)
@@ -43,6 +42,7 @@ def _close(evidence: Evidence, effort: Effort) -> list[str]:
     statement, points = evidence.statement, evidence.covering_points
     for point in points or ():
         try_point(evidence, 0, point)
+    refuse_uncovered(statement, effort, evidence.example)
     if not evidence.example:
         from verify.engine.contradictions import refuse_contradiction
 

@@ -86,13 +86,13 @@ def _derivation(statement: Statement, effort: Effort) -> Derivation:
 
 def _checked(claim: Statement, effort: Effort) -> ClaimResult:
     """The claim is expected to be true and tight, so its proof comes first, with all the time."""
-    try:
-        refuse_uncovered(claim, effort)
-    except InputError as error:
-        raise Undecidable("the best candidate has no value for some parameters") from error
     evidence = Evidence(claim)
     for point in inner_points(evidence.questions[0], (), _FIRST_POINTS, effort.seed):
         try_point(evidence, 0, point)
+    try:
+        refuse_uncovered(claim, effort, evidence.example)
+    except InputError as error:
+        raise Undecidable("the best candidate has no value for some parameters") from error
     if not evidence.counterexample:
         try_proofs(evidence, 0, effort.seconds)
     return ClaimResult(evidence) if evidence.verdict == "proved" else settle_claim(claim, effort)

@@ -1,0 +1,169 @@
+"""Move an instance by tiny random steps, in every direction that the hypotheses leave open.
+
+The result has no coincidence that they do not force: an entry stays 0, or two rows stay equal, only
+if no step that would end it is allowed. Each round takes far smaller steps than the last, and so
+fits into the slack that the last one made.
+"""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice, product
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+from verify.arithmetic import Number, total
+from verify.errors import Undecidable, Undefined
+from verify.language.evaluate import Scope
+from verify.language.statement import Statement
+from verify.language.syntax import Node, in_order
+from verify.language.vocabulary import quantities
+from verify.model.instance import Instance, is_matrix, stages_of, with_stages
+
+_STEPS = [fmpq(1, 2 ** (24 * round_)) for round_ in (1, 2, 3)]
+_MOST_ENTRIES = 36  # of one object, to move singly
+
+Move: TypeAlias = Callable[[Instance], Instance]
+
+
+def step_of(name: str) -> fmpq:
+    """A tiny number that has nothing to do with any other."""
+    return _STEPS[0] * _weight(random.Random(name))
+
+
+def in_general_position(
+    statement: Statement, start: Scope, prefer: Callable[[Scope], bool]
+) -> Scope:
+    """If `prefer` holds at the start, it is kept wherever there is a choice of direction."""
+    walk = _Walk(statement, start, prefer if prefer(start) else None)
+    for step in _STEPS:
+        if not walk.prefer and walk.take([walk.of_everything(step)]):
+            break
+        for name in walk.reals:
+            walk.take(walk.of_parameter(name, step))
+        for name in walk.free:
+            if walk.prefer or not walk.take([walk.of_object(name, step)]):
+                walk.take([walk.of_rows_alike(name, step)])
+                for both_ways in walk.of_entries(name, step):
+                    walk.take(both_ways)
+    return walk.scope
+
+
+class _Walk:
+    def __init__(
+        self, statement: Statement, start: Scope, prefer: Callable[[Scope], bool] | None
+    ) -> None:
+        self.statement, self.scope, self.prefer = statement, start, prefer
+        self.random = random.Random(repr(start.values))
+        self.reals = [name for name in statement.parameters if name not in statement.integers]
+        self.free = sorted(start.instance.objects.keys() - statement.objects.keys())
+        self.hypotheses = [h for h in statement.hypotheses if not self._is_crossed(h)]
+
+    def take(self, moves: Sequence[Move]) -> bool:
+        """Make one of the moves that are allowed, if there is any."""
+        allowed = (s for s in map(self._after, moves) if s and self._is_allowed(s))
+        chosen = max(allowed, key=self.prefer, default=None) if self.prefer else next(allowed, None)
+        self.scope = chosen or self.scope
+        return chosen is not None
+
+    def of_parameter(self, name: str, step: fmpq) -> list[Move]:
+        by = step * _weight(self.random)
+        return [partial(_shifted, name, sign * by) for sign in self.random.sample((1, -1), 2)]
+
+    def of_object(self, name: str, step: fmpq) -> Move:
+        return _of_rows(name, lambda _, row: [step * _weight(self.random) for _ in row])
+
+    def of_rows_alike(self, name: str, step: fmpq) -> Move:
+        seed = self.random.random()
+
+        def added(_: int, row: Sequence[Number]) -> list[Number]:
+            same = random.Random(seed)
+            return [step * _weight(same) for _ in row]
+
+        return _of_rows(name, added)
+
+    def of_entries(self, name: str, step: fmpq) -> Iterator[list[Move]]:
+        def added(at: tuple[int, int], by: fmpq, i: int, row: Sequence[Number]) -> list[Number]:
+            return [by * ((i, j) == at) for j in range(len(row))]
+
+        found = self.scope.instance[name]
+        rows = found if is_matrix(found) else [found]
+        for at in islice(product(range(len(rows)), range(len(rows[0]))), _MOST_ENTRIES):
+            by = step * _weight(self.random)
+            yield [_of_rows(name, partial(added, at, sign * by)) for sign in (1, -1)]
+
+    def of_everything(self, step: fmpq) -> Move:
+        def moved(instance: Instance) -> Instance:
+            for name in self.reals:
+                instance = _shifted(name, step * _weight(self.random), instance)
+            for name in self.free:
+                instance = self.of_object(name, step)(instance)
+            return instance
+
+        return moved
+
+    def _after(self, move: Move) -> Scope | None:
+        """None if the move leaves a probability negative."""
+        with suppress(Undefined, Undecidable):
+            instance = move(self.scope.instance.with_parameters(self.scope.values))
+            listed = self.statement.scope(instance.parameters).instance.objects
+            instance = instance.with_objects(listed)
+            if all(x >= 0 for found in instance.objects.values() for x in _entries(found)):
+                return Scope(instance.parameters, instance)
+        return None
+
+    def _is_allowed(self, scope: Scope) -> bool:
+        with suppress(Undecidable):
+            return all(map(scope.satisfies, self.hypotheses))
+        return False
+
+    def _is_crossed(self, hypothesis: Node) -> bool:
+        """Whether it is an equation that steps break in both directions.
+
+        No random step meets it, but between any two such steps lies a point that does.
+        """
+        pairs = {pair for h in self.statement.hypotheses if quantities(h) for pair in in_order(h)}
+        if hypothesis.op != "==" and not any(p[::-1] in pairs for p in in_order(hypothesis)):
+            return False
+        moves = [move for name in self.reals for move in self.of_parameter(name, _STEPS[0])]
+        for name in hypothesis.objects.intersection(self.free):
+            moves += [move for both in self.of_entries(name, _STEPS[0]) for move in both]
+        signs: set[tuple[int, bool]] = set()
+        for scope in filter(None, map(self._after, moves)):
+            with suppress(Undefined, Undecidable):
+                sides = zip(*(_entries(scope(side)) for side in hypothesis.args), strict=False)
+                signs |= {(place, bool(x < y)) for place, (x, y) in enumerate(sides) if x != y}
+        return bool(signs) and all((place, not is_less) in signs for place, is_less in signs)
+
+
+def _shifted(name: str, by: fmpq, instance: Instance) -> Instance:
+    return instance.with_parameters({**instance.parameters, name: instance.parameters[name] + by})
+
+
+def _of_rows(name: str, added: Callable[[int, Sequence[Number]], Sequence[Number]]) -> Move:
+    """Add masses to each row of an object, and scale the row so that it sums to 1 again."""
+
+    def row(i: int, old: Sequence[Number], counts: Sequence[int] = ()) -> tuple[Number, ...]:
+        more = added(i, old)
+        mass = 1 + total(n * x for n, x in zip(counts or [1] * len(old), more, strict=True))
+        return tuple((x + y) / mass for x, y in zip(old, more, strict=True))
+
+    def moved(instance: Instance) -> Instance:
+        if not is_matrix(found := instance[name]):
+            return instance.with_objects({name: row(0, found, instance.multiplicities(name))})
+        stages = [tuple(row(*each) for each in enumerate(stage)) for stage in stages_of(found)]
+        return instance.with_objects({name: with_stages(found, stages)})
+
+    return moved
+
+
+def _entries(found: Any) -> list[Number]:
+    if not isinstance(found, tuple | list):
+        return [found]
+    return [x for stage in stages_of(found) for row in stage for x in _entries(row)]
+
+
+def _weight(source: random.Random) -> fmpq:
+    return fmpq(source.randrange(2**12, 2**13), 2**13)
