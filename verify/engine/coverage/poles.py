@@ -8,6 +8,7 @@ hypotheses come in pieces, each point at which a search finds a zero or an infin
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 
 from verify.arithmetic import is_infinite
 from verify.checker.evidence import Evidence
@@ -60,13 +61,27 @@ def refuse_ranges_of_poles(
     if example and operations:
         test_near(example)
     is_one_piece = example and all(map(_is_one_piece, statement.hypotheses))
-    for goal in dict.fromkeys(goal for found in conditions.values() for goal, _ in found):
-        claim = as_claim(statement, goal, statement.hypotheses)
-        if not (is_one_piece and all(map(_is_smooth, goal.args))) and not is_evident(claim):
-            from verify.engine.goals import Goal, goals_of, work_through
 
-            goals = goals_of(_Counterexamples(claim, test_near), effort)
-            work_through(goals, Goal.try_first_points, Goal.sample)
+    @cache
+    def may_fail(goal: Node) -> bool:
+        """Any range on which it does fail is tested on the way."""
+        claim = as_claim(statement, goal, statement.hypotheses)
+        if is_one_piece and all(map(_is_smooth, goal.args)):
+            return True
+        if is_evident(claim):
+            return False
+        from verify.engine.goals import Goal, goals_of, work_through
+
+        goals = goals_of(_Counterexamples(claim, test_near), effort)
+        work_through(goals, Goal.try_first_points, Goal.sample)
+        return True
+
+    for node in operations:
+        goals = [goal for goal, _ in conditions[node]]
+        finite = [goal for goal in goals if INFINITY in goal.args]
+        if node.op != "*" or not finite or any(map(may_fail, finite)):  # or a zero does no harm
+            for goal in goals:
+                may_fail(goal)
 
 
 class _Counterexamples(Evidence):
