@@ -119,6 +119,8 @@ def test_a_damaged_file_is_bad_input(tmp_path, suffix):
         ("l.csv", "grade,wait,act\n1,2,7\n2,6,3\n3,8,1\n"),
         ("l.csv", "dose,wait,act\n30,2,7\n10,6,3\n20,8,1\n"),
         ("l.csv", "id,name,wait,act\n17,a,2,7\n4,b,6,3\n"),
+        ("l.csv", pd.DataFrame([[0, 1, 4], [1, 0, 1], [4, 1, 0]]).to_csv(header=False)),
+        ("l.csv", "1,2,7\n2,6,3\n"),
         ("l.txt", "Two words\n3 4 9\n5 3 6\n"),
         ("l.csv", "0,1,2\n3,4,9\n5,3,6\n"),
         ("l.csv", "grade,1,2,3\nlow,3,4,9\nhigh,5,3,6\n"),
@@ -144,6 +146,11 @@ def test_losses_with_two_readings_are_refused(tmp_path, name, text):
 def test_losses_with_one_reading_are_read(tmp_path, text):
     (path := tmp_path / "l.csv").write_text(text)
     assert as_matrix(path, "L").rows == ((0, 1, 2), (1, 0, 1), (2, 1, 0))
+
+
+def test_losses_with_an_action_to_spare_are_read(tmp_path):
+    (path := tmp_path / "l.csv").write_text("0,5,2\n1,0,2\n")
+    assert as_matrix(path, "L").rows == ((0, 5, 2), (1, 0, 2))
 
 
 def test_a_mechanism_whose_columns_sum_to_one_too_is_not_oriented_by_a_guess(tmp_path):

@@ -99,9 +99,9 @@ def has_index(
     if kind == "graph":
         return len(rows[0]) == len(rows) + 1
     known = are_chosen(inputs) and set(map(label_text, inputs or ())) == set(column)
-    stands_out = (
-        len(rows) > 1 and counts_from(column, 0, 1) and _are_floats([row[1:] for row in rows])
-    )
+    are_losses = kind == "matrix" and len(rows[0]) > 2 and not _has_zero_diagonal(rows)
+    is_numbering = len(rows) > 1 and counts_from(column, 0, 1)
+    stands_out = is_numbering and (are_losses or _are_floats([row[1:] for row in rows]))
     if (stands_out or (names and (known or _evenly_spaced(column)))) and not _is_distance(rows):
         raise ambiguous_column(column, source)
     return False
@@ -140,9 +140,12 @@ def _evenly_spaced(cells: Sequence[str]) -> bool:
 
 def _is_distance(rows: Rows) -> bool:
     """Whether a right guess costs nothing, which a row or a column of labels would spoil."""
-    size = min(len(rows), len(rows[0]))
-    diagonal = [row[i] for i, row in enumerate(rows[:size]) if i < len(row)]
-    return (size > 2 or len(rows) == len(rows[0])) and set(diagonal) <= {"0", "0.0"}
+    is_telling = min(len(rows), len(rows[0])) > 2 or len(rows) == len(rows[0])
+    return is_telling and _has_zero_diagonal(rows)
+
+
+def _has_zero_diagonal(rows: Rows) -> bool:
+    return all(row[i] in ("0", "0.0") for i, row in enumerate(rows) if i < len(row))
 
 
 def all_sum_to_one(rows: Rows) -> bool:
