@@ -92,8 +92,10 @@ def checked_codes(codes: Any, sizes: Sequence[int]) -> Indices:
         )
     if len(table) > MAX_ROWS:
         raise InputError(f"codes has {len(table)} rows, and the limit is {MAX_ROWS}. Use fewer.")
-    is_whole = table.dtype.kind != "f" or table == np.round(table)
-    for x, j in np.argwhere(~((table >= 0) & (table < sizes) & is_whole))[:1]:
+    least, most = table.min(axis=0), table.max(axis=0)
+    is_whole = table.dtype.kind != "f" or (table == np.round(table)).all(axis=0)
+    for j in np.flatnonzero(~((least >= 0) & (most < sizes) & is_whole))[:1]:
+        x = np.isin(table[:, j], range(sizes[j])).argmin()
         raise InputError(
             f"codes[{x}][{j}] = {table[x, j]} must be a row of factor {j}, from 0 to "
             f"{sizes[j] - 1}. Change it."

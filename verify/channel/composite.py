@@ -104,7 +104,7 @@ class Independent(_Composite):
 
     @cached_property
     def size(self) -> int:
-        return prod(part.size for part in self.parts)
+        return prod(part.size ** len(places) for part, places in self._places.items())
 
     @cached_property
     def rounding(self) -> float:

@@ -93,7 +93,7 @@ class Mechanism(Conditional):
             rows = combining.shared_inputs([part.inputs for part in parts])
             inputs = parts[0].inputs if inputs is None else inputs
         else:
-            rows = combining.checked_codes(codes, list(map(len, parts)))
+            rows = combining.checked_codes(codes, [p.structure.inputs for p in parts])
         return Mechanism._built(Independent(tuple(p.structure for p in parts), rows), inputs)
 
     @staticmethod

@@ -7,6 +7,7 @@ rows are (x's, usual) and (usual, z's). So x needs only one such partner z of ea
 
 import math
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -34,13 +35,16 @@ class Coordinates:
         shape = len(branches), law.coordinates, law.inputs
         numbers = np.zeros(shape, np.min_scalar_type(len(self.known)))
         for b, branch in enumerate(branches):
-            for j, table in enumerate(branch.tables):
-                numbers[b, j] = names[id(table)][branch.codes[j]]
+            start = 0
+            for key, run in groupby(map(id, branch.tables)):
+                alike = slice(start, start := start + len(list(run)))
+                numbers[b, alike] = names[key].astype(numbers.dtype).take(branch.codes[alike])
         self._usual = np.sort(numbers, kind="stable")[..., law.inputs // 2]
         self.numbers = np.ascontiguousarray(numbers.transpose(2, 0, 1))
         self.unusual = self.numbers != self._usual
-        most = max(int(self.unusual.sum(axis=2).max()), 1)
-        self.places = np.array([np.argsort(~x, kind="stable")[:, :most] for x in self.unusual])
+        most = max(int(self.unusual.sum(axis=2, dtype=np.uint32).max()), 1)
+        blocks = _blocks(self.unusual, self.unusual[0].size // 4)
+        self.places = np.concatenate([_places(block, most) for block in blocks])
         self.width = min(2 * most, law.coordinates)
 
     def _named(self, table: Entries) -> Indices:
@@ -67,38 +71,52 @@ class Coordinates:
     def chunks(self, pairs: Indices | None) -> Iterator[Indices]:
         """Those pairs a few at a time. For None, enough pairs to stand for all."""
         each = len(self.weights) * self.width
-        step, waiting, count = max(_CHUNK // each, 1), [], 0
-        if pairs is not None:
-            require(len(pairs) * each, MAX_COMPARISONS, "comparisons of coordinates")
-            yield from np.split(pairs, range(step, len(pairs), step))
-            return
-        for x, others in self._partners(MAX_COMPARISONS // each):
-            waiting.append(np.column_stack([np.full(len(others), x), others]))
-            if (count := count + len(others)) >= step:
-                yield from self.chunks(np.concatenate(waiting))
-                waiting, count = [], 0
-        if waiting:
-            yield np.concatenate(waiting)
+        if pairs is None:
+            pairs = self._standing_for_all(MAX_COMPARISONS // each)
+        require(len(pairs) * each, MAX_COMPARISONS, "comparisons of coordinates")
+        return (chunk.astype(np.intp) for chunk in _blocks(pairs, each))
 
-    def _partners(self, most: int) -> list[tuple[int, Indices]]:
+    def _standing_for_all(self, most: int) -> Indices:
+        """Each input with itself, with all that share a place, and with one other of each kind."""
         inputs = np.sort(distinct_rows(self.numbers.reshape(len(self.numbers), -1))[0])
         require(
             len(inputs) ** 2 * self.places[0].size, MAX_OVERLAPS, "tests for shared coordinates"
         )
-        places, unusual = self.places[inputs], self.unusual[inputs].reshape(len(inputs), -1)
-        own = np.take_along_axis(self.numbers[inputs], places, axis=2)
+        places = self.places[inputs]
+        own = self.numbers[inputs[:, None, None], np.arange(len(self.weights))[:, None], places]
         marks = self._paired(own, np.take_along_axis(self._usual[None], places, axis=2), True)
         kinds = distinct_rows(np.sort(marks).reshape(len(inputs), -1))[1]
-        sharing, found, count = np.ascontiguousarray(unusual.T), [], 0
-        small, how_many = inputs.astype(np.min_scalar_type(inputs[-1])), kinds.max() + 1
-        for i, x in enumerate(inputs.tolist()):
-            chosen = sharing[unusual[i]].any(axis=0)
-            apart, one = (~chosen).nonzero()[0][::-1], np.full(how_many, i)
-            one[kinds[apart]] = apart
-            chosen[one] = True
-            found.append((x, small[chosen]))
-            require(count := count + len(found[-1][1]), most, "pairs of inputs to compare")
-        return found
+        order = np.argsort(kinds, kind="stable")
+        starts = np.flatnonzero(np.diff(kinds[order], prepend=-1))
+        small = inputs.astype(np.min_scalar_type(len(self.numbers)))
+        sharing = np.ascontiguousarray(self.unusual[inputs[order]].transpose(1, 2, 0))
+        from_the_end = np.arange(len(inputs), 0, -1, dtype=small.dtype)
+        found, count = [], 0
+        for block in _blocks(np.arange(len(inputs)), places.size // 4):
+            shared = sharing[np.arange(len(self.weights))[:, None], places[block]]
+            chosen = (shared & (marks[block] != 0)[..., None]).any(axis=(1, 2))
+            apart = np.maximum.reduceat(from_the_end * ~chosen, starts, axis=1)
+            rows, columns = np.nonzero(apart)
+            chosen[rows, len(inputs) - apart[rows, columns].astype(np.intp)] = True
+            x, z = np.divmod(np.flatnonzero(chosen), len(inputs))
+            found.append(np.column_stack([small[block[x]], small[order[z]]]))
+            require(count := count + len(x), most, "pairs of inputs to compare")
+        return np.concatenate(found)
+
+
+def _blocks(rows: Any, each: int) -> list[Any]:
+    """A few rows at a time, if the work on one takes that much memory."""
+    step = max(_CHUNK // max(each, 1), 1)
+    return np.split(rows, range(step, len(rows), step))
+
+
+def _places(unusual: Any, most: int) -> Indices:
+    """Where each row is true. Shorter lists are filled up with a place where it is not."""
+    rows, columns = np.divmod(np.flatnonzero(unusual), unusual.shape[-1])
+    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    places = np.repeat(unusual.argmin(axis=-1).reshape(-1, 1), most, axis=1)
+    places[rows, ranks] = columns
+    return places.reshape(*unusual.shape[:-1], -1)
 
 
 def require(needed: int, limit: int, what: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import groupby, product
 from math import prod
 
 import numpy as np
@@ -59,10 +59,14 @@ def independent(laws: Sequence[Factored], codes: Indices) -> Factored:
 
 
 def _side_by_side(branches: Sequence[Branch], codes: Indices) -> Branch:
+    parts, start = [], 0
+    for branch, run in groupby(branches):
+        rows = codes[start : (start := start + len(list(run)))]
+        parts.append(branch.codes.take(rows, axis=1).swapaxes(0, 1).reshape(-1, codes.shape[1]))
     return Branch(
         prod(branch.weight for branch in branches),
         tuple(table for branch in branches for table in branch.tables),
-        np.concatenate([b.codes[:, rows] for b, rows in zip(branches, codes, strict=True)]),
+        np.concatenate(parts),
         sum(branch.rounding for branch in branches),
     )
 
