@@ -198,3 +198,29 @@ def test_random_steps_prove_no_false_claim(seed):
             form = rng.choice(STRUCTURAL_LEMMAS[name].forms)
             steps.append({"lemma": name, "form": form, "with": values})
         assert attempt(evidence, {"method": "chaining", "steps": steps}, seconds=1) is None
+
+
+RENYI = "between_rows(Renyi(2, A, B), {})"
+MIXED = ["rdp(2, 1/2)", "zcdp(1/4, of=L)"]
+
+
+def test_a_step_is_used_only_where_its_own_premises_are_shown():
+    claim = f"{RENYI.format('joint(K, L)')} <= 3/4"
+    step = by_regions(claim) | {"if": [f"{RENYI.format('L')} <= 1/4"]}
+    proof = {"method": "chaining", "steps": [step]}
+    assert attempt(evidence_for(claim, "rdp(2, 1/2)", "rdp(2, 1/5, of=L)"), proof)
+    for given in (MIXED, MIXED[:1], ["rdp(2, 1/2)", "rdp(2, 1/3, of=L)"]):
+        assert attempt(evidence_for(claim, *given), proof) is None
+    for premise in ("1 <= 0", "K == L", "log(-1) <= 0", "eta(1/2, L) <= 0", "eta(inf, L) < 0"):
+        forged = {"method": "chaining", "steps": [step | {"if": [*step["if"], premise]}]}
+        assert attempt(evidence_for(claim, *MIXED), forged) is None
+
+
+def test_a_dominated_part_gives_the_optimal_composition():
+    """The lemma, with L bounded as any mechanism is, against the product of both pairs."""
+    form = STRUCTURAL_LEMMAS["dominated-part"].forms[0].split("; ")[0]
+    for g in ("3/2", "4"):
+        values = {"g": g, "h": "2", "d": "1/10"}
+        by_lemma = verify.worst_case(form.split(" <= ")[1], "ldp(log(3), 1/5, of=N)", **values)
+        given = ["ldp(log(2), 1/10, of=M)", "ldp(log(3), 1/5, of=N)"]
+        assert by_lemma.upper == verify.worst_case(f"eta({g}, joint(M, N))", given).lower

@@ -71,7 +71,8 @@ class Evidence:
         """Take a proof for all parameters. Raises Rejected."""
         from verify.checker.proofs import check_proof
 
-        if not self.statement.is_claim or not 0 <= goal < len(self.questions):
+        fits = self.statement.is_claim or proof.get("method") == "ceiling"
+        if not fits or not 0 <= goal < len(self.questions):
             raise Rejected(f"the statement has no inequality number {goal}")
         self.proofs[goal] = check_proof(self.questions[goal], proof, **options)
 
@@ -128,12 +129,14 @@ class Evidence:
     def upper(self) -> Number | None:
         """For an objective: a value that nothing the hypotheses allow exceeds."""
         bounds = {_key(f.point): f.upper for f in self.findings}
+        found = [proof.ceiling for proof in self.proofs.values()]
         with suppress(KeyError):
             if points := self.covering_points:
-                most, reached = maximum(*(bounds[_key(point)] for point in points)), self.lower
-                is_beaten = reached is not None and below(reached, 64) > above(most, 64)
-                return None if is_beaten else most  # only a faulty reduction is beaten
-        return None
+                found.append(maximum(*(bounds[_key(point)] for point in points)))
+        most, reached = min(found, key=above, default=None), self.lower
+        if most is not None and reached is not None and below(reached, 64) > above(most, 64):
+            return None  # only a faulty reduction is beaten
+        return most
 
     @cached_property
     def covering_points(self) -> list[Point] | None:

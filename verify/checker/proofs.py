@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from verify.arithmetic import INF, Number
 from verify.errors import Rejected, Undecidable
 from verify.language.statement import Point
 from verify.language.syntax import ZERO
@@ -24,6 +25,7 @@ METHODS = {
     "chaining": "verify.checker.chaining",
     "calculus": "verify.checker.calculus.method",
     "pairs": "verify.checker.pairs",
+    "ceiling": "verify.checker.ceiling",
 }
 
 
@@ -37,6 +39,7 @@ class Proof:
     tight: bool = False  # the bound is attained everywhere
     slack_at: Sequence[Point] = ()  # where it seems not to be
     details: Sequence[Any] = field(default=(), repr=False)  # for a readable account
+    ceiling: Number = INF  # what it shows of an objective
 
 
 class Unproved(Rejected):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from verify.checker.evidence import Evidence
+from verify.deadline import Deadline
 from verify.engine.coverage import refuse_uncovered
 from verify.engine.effort import Effort
 from verify.engine.goals import PROBING, Goal, goals_of, work_through
@@ -45,7 +46,13 @@ def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
     work_through(goals, *(proofs if is_standard or _agrees(evidence) else proofs[::-1]))
     work_through(goals, Goal.prove_unchained, *PROBING)
     evidence.is_cut_short = False
-    work_through(goals, Goal.search, Goal.prove_patiently, Goal.search)
+    work_through(goals, Goal.search)
+    if not (evidence.counterexample or all(evidence.is_established(g.goal) for g in goals)):
+        from verify.engine.generalising import prove_in_general
+
+        with suppress(OutOfTime), Deadline(effort.seconds):
+            prove_in_general(evidence, effort)
+    work_through(goals, Goal.prove_patiently, Goal.search)
 
 
 def _agrees(evidence: Evidence) -> bool:

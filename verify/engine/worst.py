@@ -49,8 +49,13 @@ def _close(evidence: Evidence, effort: Effort) -> list[str]:
         refuse_contradiction(statement)
     if WorstCase(evidence).is_closed:
         return []
-    notes = _search(evidence, effort)
-    if points is None and statement.parameters:
+    from verify.engine import ceilings
+
+    notes: list[str] = []
+    for stage in (ceilings.by_chains, _search, ceilings.by_claims):
+        if not WorstCase(evidence).is_closed:
+            notes += stage(evidence, effort) or ()
+    if evidence.upper is None and points is None and statement.parameters:
         size = statement.parameters[0]
         notes.append(f"for an upper bound, limit `{size}` (--given '{size} <= 5') or leave it out")
     return [] if WorstCase(evidence).is_closed else notes
@@ -62,7 +67,7 @@ def _search(evidence: Evidence, effort: Effort) -> list[str]:
     from verify.solvers.search.shrink import shrunk
 
     search, own = searching.start_search(evidence, 0, effort), Evidence(evidence.statement)
-    own.findings = evidence.findings
+    own.findings, own.proofs = evidence.findings, evidence.proofs
     for instance in search.run(effort.work * _SHARE_OF_WORK, effort.seconds):
         offer(own, [instance])
         if WorstCase(own).is_closed:

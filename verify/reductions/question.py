@@ -54,7 +54,7 @@ class Target(NamedTuple):
     @property
     def maximised(self) -> Node:
         """What the reduction bounds, in the roles of the view."""
-        seen = self.view.seen(self.formula)
+        seen = self.view.seen(self.formula, is_target=True)
         assert seen, "a reduction applies"
         return apply("neg", seen) if self.negated else seen
 
@@ -210,7 +210,7 @@ def target_of(formula: Node, statement: Statement, facts: Facts, negated: bool =
         if reduction := by_own_names(formula, facts):
             return Target(formula, View(statement, facts), reduction)
     target = Target(formula, view_of(formula, statement, facts), None, negated)
-    if target.view.seen(formula) is None:
+    if target.view.seen(formula, is_target=True) is None:
         return target
     found = (special if negated else applicable)(target.maximised, target.facts)
     return target._replace(reduction=next(found, None))

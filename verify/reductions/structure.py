@@ -9,6 +9,7 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
   of columns of M, and averages a column of N, which gives leakage and Doeblin's coefficient.
   PML and LIP are linear conditions on each column, and the range is the largest log of a cross
   ratio K(y|x) K(z|w)/(K(z|x) K(y|w)), which no combination of rows or of columns raises.
+  To drop one part of a product, or of a joint release, is to process it.
 * Joint convexity. The terms are convex, so the sums are. An output is a mixture of rows, so a
   divergence of outputs is at most the largest between two rows. A bound on any other
   divergence here is a set of bounds on such sums, so mixing keeps it. Not so a bound on the range.
@@ -24,7 +25,11 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
   least entry of a column of product(M, N) are products, and joint(M, N) keeps some of its rows.
   eta_KL is the least c with I(W; Y) <= c I(W; X) whenever W is seen only through the input X. Given
   M's output Y, N's output Z adds I(W; Z | Y) <= eta_KL(N) (I(W; X) - I(W; Y)), which is its law.
+* A dominated part. Under eta(h, M) <= d, the quaternary pair may stand for two rows of M, as in
+  `composition`. With l = (1 - d)/(1 + h), its letters (d, 0), (h l, l) and (l, h l) add d,
+  h l E_(g/h) and l E_(g h) of two rows A and B of N. And E_x(A, B) = 1 - x + x E_(1/x)(B, A).
 * Orders. A hockey stick falls as its slope rises, and so does a smooth max divergence with delta.
+* Inverses. Dmax(X, Y, d) <= r and E(exp(r), X, Y) <= d both say X(S) <= exp(r) Y(S) + d for all S.
 * Information. MI is the least, over distributions R of the output, of the mean of KL(row, R). With
   R the mean row of N, which is 1/N of a row and the rest a mixture of others, convexity gives the
   form with `inputs`. Independent outputs have H(Y, Z) <= H(Y) + H(Z) and additive H(. | X). JS is
@@ -94,6 +99,12 @@ def _data_processing() -> Iterator[str]:
     yield "leakage(M @ N) <= leakage(N)"
     yield from (f"doeblin({part}) <= doeblin(M @ N)" for part in "MN")
     yield from ("MI(X, M @ N) <= MI(X, M)", "MI(X, M @ N) <= MI(X @ M, N)")
+    for first, second in (("X", "Y"), ("U", "V")):
+        whole = "product(X, U)", "product(Y, V)"
+        yield from (f"{d.format(first, second)} <= {d.format(*whole)}" for d in _DIVERGENCES)
+    outputs = (d.format("X @ {0}", "Y @ {0}") for d in _DIVERGENCES)
+    for measure in (*outputs, *map(_rows, _DIVERGENCES), _RANGE, *_OF_COLUMNS, "MI(X, {})"):
+        yield from (f"{measure.format(part)} <= {measure.format('joint(M, N)')}" for part in "MN")
 
 
 def _convexity() -> Iterator[str]:
@@ -148,6 +159,15 @@ def _products() -> Iterator[str]:
     )
 
 
+def _inverses() -> Iterator[str]:
+    for delta, dmax in (("0", "Dmax({}, {})"), ("d", "Dmax({}, {}, d)")):
+        for one, other in (
+            (f"eta(exp(r), M) <= {delta}", f"{_rows(dmax).format('M')} <= r"),
+            (f"E(exp(r), X, Y) <= {delta}", f"{dmax.format('X', 'Y')} <= r"),
+        ):
+            yield from (f"{one}; {other}", f"{other}; {one}")
+
+
 def _of_combined_mechanisms(
     measure: str, law: _Law, on_joint: str = "<=", on_product: str = "<="
 ) -> Iterator[str]:
@@ -179,6 +199,16 @@ STRUCTURAL_LEMMAS = {
         "composition are such products, and its 1 - eta_KL is at least the product of its parts'.",
         tuple(_products()),
     ),
+    "dominated-part": Lemma(
+        "Two rows of an (eps, delta)-LDP mechanism are a post-processing of the quaternary pair. "
+        "With that pair as one part of a composition, a hockey-stick divergence is a sum over its "
+        "letters, each with a hockey-stick divergence of the other part.",
+        tuple(
+            f"eta(g, {whole}) <= d + (1 - d)*(max(h - g, 0) + min(g, h)*eta(max(g/h, h/g), N) + "
+            "eta(g*h, N))/(1 + h); eta(h, M) <= d; d <= 1"
+            for whole in ("joint(M, N)", "joint(N, M)", "product(M, N)", "product(N, M)")
+        ),
+    ),
     "slopes": Lemma(
         "A hockey-stick divergence falls as its slope rises.",
         tuple(
@@ -186,6 +216,11 @@ STRUCTURAL_LEMMAS = {
             for slope in ("{}", "exp({})")
             for measure in ("E({}, X, Y)", "eta({}, M)")
         ),
+    ),
+    "inverses": Lemma(
+        "The max divergence with a slack delta is the least eps at which the hockey-stick "
+        "divergence of slope e^eps is at most delta.",
+        tuple(_inverses()),
     ),
     "mean-of-posteriors": Lemma(
         "Mutual information is the mean, over the outputs, of the KL divergence from the posterior "

@@ -37,11 +37,13 @@ class View:
     all_facts: Facts
     roles: Mapping[str, Node] | None = None  # None where every object has its own name for a role
 
-    def seen(self, formula: Node) -> Node | None:
-        """The formula in terms of the roles, if it speaks of no other object."""
+    def seen(self, formula: Node, is_target: bool = False) -> Node | None:
+        """The formula in the roles, if it has no other object. A target may mix KP and KQ."""
 
         def as_role(node: Node) -> Node | None:
-            if node.kind and node.text not in self._role_of and node.objects:
+            parts = (self._role_of.get(part.text) for part in node.args[1::2])
+            is_mixed = is_target and node.op == "mixture" and {*parts} <= {KP, KQ}
+            if node.kind and node.text not in self._role_of and node.objects and not is_mixed:
                 raise _OutOfView
             return self._role_of.get(node.text)
 
@@ -98,6 +100,14 @@ class View:
         return all(map(self.seen, self.statement.hypotheses))
 
 
+def _are_outputs(distributions: list[Node]) -> bool:
+    return all(x.op == "@" and x.args[1] == distributions[0].args[1] for x in distributions)
+
+
+def _mixes(fact: Fact) -> bool:
+    return any(node.op == "mixture" for node in fact.quantity.walk())
+
+
 def view_of(formula: Node, statement: Statement, facts: Facts) -> View:
     """The view in which the formula's first quantity is about K, P and Q, or KP and KQ."""
     if statement.alphabets.is_standard:
@@ -105,11 +115,11 @@ def view_of(formula: Node, statement: Statement, facts: Facts) -> View:
     args = quantities(formula)[0].args
     inputs = [arg for arg in args if arg.kind == DISTRIBUTION]
     mechanism = next((arg for arg in args if arg.kind == MECHANISM), None)
-    if (
-        inputs
-        and not mechanism
-        and all(x.op == "@" and x.args[1] == inputs[0].args[1] for x in inputs)
-    ):
+    known = (*facts.upper, *facts.lower, *facts.compound)
+    parts = [part for x in inputs for part in (x.args[1::2] if x.op == "mixture" else [x])]
+    if not mechanism and len({*parts}) == 2 and _are_outputs(parts) and not any(map(_mixes, known)):
+        inputs = list(dict.fromkeys(parts))
+    if inputs and not mechanism and _are_outputs(inputs):
         mechanism, inputs = inputs[0].args[1], [output.args[0] for output in inputs]
     if mechanism and not inputs:  # a hypothesis on the mechanism may have a prior
         measured = (q for q, _ in facts.upper if q.op in UNDER_A_PRIOR and q.args[-1] == mechanism)

@@ -88,7 +88,7 @@ def _is_class(hypothesis: Node) -> bool:
 
 def _is_adaptive(evidence: Evidence, goal: int) -> bool:
     proof, question = evidence.proofs.get(goal), evidence.questions[goal]
-    if proof and proof.document["method"] == "orders":
+    if proof and proof.document["method"] in ("orders", "ceiling"):
         return _is_adaptive(proof.details[0], 0)
     if proof and proof.document["method"] == "chaining":
         return _takes_apart_adaptively(proof.details)

@@ -82,7 +82,7 @@ def _of_each_inequality(evidence: Evidence) -> Iterator[Block]:
 
 def _is_by_composition(evidence: Evidence, goal: int) -> bool:
     proof = evidence.proofs.get(goal)
-    is_chained = proof and proof.document["method"] == "chaining"
+    is_chained = proof and proof.document["method"] in ("chaining", "ceiling")
     lemmas = (proof or evidence.questions[goal]).lemmas
     return bool({"additivity", "dominating-pairs"} & lemmas.keys()) and not is_chained
 
@@ -95,6 +95,12 @@ def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:
         from verify.results.chain_text import chain_blocks
 
         return list(chain_blocks(proof, evidence, _of_each_inequality))
+    if method == "ceiling":
+        (claim,) = proof.details
+        return [
+            paragraph("The upper bound is ", claim.statement.goals[0], "."),
+            *_of_each_inequality(claim),
+        ]
     if method == "orders":
         (members,) = proof.details
         added = members.statement.hypotheses[len(evidence.statement.hypotheses) :]

@@ -1,8 +1,9 @@
 """One step of a proof by chaining: relations that hold, on the statement's objects, if others do.
 
 A step applies a *rule*, which is a structural lemma or a statement with a certificate of its own,
-to objects and formulas of the statement. Or it is a further claim under the statement's hypotheses.
-A rule says nothing where one of its formulas has no value, and the same goes for the step.
+to objects and formulas of the statement. Or it is a further claim under the statement's hypotheses,
+and under premises of its own, which the other steps have to supply. A rule says nothing where one
+of its formulas has no value, and the same goes for the step.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -59,10 +60,12 @@ def lemma_statement(form: str) -> Statement:
 def read_step(statement: Statement, document: Mapping[str, Any]) -> Step:
     """Raises Rejected unless its own evidence is sound, and InputError if it is ill-formed."""
     if "claim" in document:
-        claim = further_claim(statement, _formula(statement, document["claim"], None))
-        evidence = _established(Evidence(claim), document)
+        texts = [document["claim"], *expect(document.get("if", []), list, "a step's premises")]
+        claim = further_claim(statement, *(_formula(statement, text, None) for text in texts))
+        evidence = established(Evidence(claim), document)
         premises = [h for h in claim.hypotheses if h not in statement.hypotheses]
-        return Step(claim.goals, premises, _arguments(claim.goals), evidence.lemmas, None, evidence)
+        finite = _arguments([*claim.goals, *premises])
+        return Step(claim.goals, premises, finite, evidence.lemmas, None, evidence)
     if "holder" in document:
         return _by_holder(statement, document)
     if "lemma" in document:
@@ -75,7 +78,7 @@ def read_step(statement: Statement, document: Mapping[str, Any]) -> Step:
         step = _applied(statement, lemma_statement(document["form"]), document)
         return replace(step, lemmas={name: STRUCTURAL_LEMMAS[name].summary}, lemma=name)
     theorem = expect(document.get("theorem"), dict, "a step's certificate")
-    evidence = _established(certificate.read_statement(theorem), theorem)
+    evidence = established(certificate.read_statement(theorem), theorem)
     step = _applied(statement, evidence.statement, document)
     return replace(step, lemmas=evidence.lemmas, evidence=evidence)
 
@@ -101,7 +104,7 @@ def _by_holder(statement: Statement, document: Mapping[str, Any]) -> Step:
     return Step([conclusion], premises, finite, holder.LEMMAS, "holder")
 
 
-def _established(evidence: Evidence, document: Mapping[str, Any]) -> Evidence:
+def established(evidence: Evidence, document: Mapping[str, Any]) -> Evidence:
     if _depth(document) > MAX_DEPTH or not evidence.statement.is_claim:
         raise Unproved(f"a step must be a claim, with certificates at most {MAX_DEPTH} deep")
     certificate.present(evidence, document, Decoder())
@@ -119,18 +122,20 @@ def _depth(part: Any) -> int:
     return (part.get("method") == "chaining") + _depth(list(part.values()))
 
 
-def further_claim(statement: Statement, relation: Node) -> Statement:
-    """The relation as a claim, under the statement's hypotheses and its own natural domains."""
-    if relation.op not in RELATIONS or compares_objects(relation):
-        raise Unproved(f"its step '{relation.text[:80]}' is no relation between numbers")
-    _require_well_formed(statement, [relation])
-    domains = [h for h in _domains(statement, [relation]) if h not in statement.hypotheses]
+def further_claim(statement: Statement, relation: Node, *premises: Node) -> Statement:
+    """The relation as a claim, under the statement's hypotheses, the premises and their domains."""
+    relations = [relation, *premises]
+    if any(x.op not in RELATIONS or compares_objects(x) for x in relations):
+        raise Unproved(f"its step '{relation.text[:80]}' needs relations between numbers")
+    _require_well_formed(statement, relations)
+    added = dict.fromkeys([*premises, *_domains(statement, relations)])
     return replace(
         statement,
         text=relation.text,
         goals=(relation,),
-        hypotheses=(*statement.hypotheses, *domains),
-        alphabets=statement.alphabets.extended([relation]),
+        is_claim=True,
+        hypotheses=(*statement.hypotheses, *(h for h in added if h not in statement.hypotheses)),
+        alphabets=statement.alphabets.extended(relations),
     )
 
 

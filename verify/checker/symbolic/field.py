@@ -51,7 +51,7 @@ _MAX_ENCLOSED_EXPONENT = 2_000  # z3 overruns its limits on numerals of thousand
 
 class Field(Symbols):
     def exp(self, x: RationalFunction) -> RationalFunction:
-        if (form := linear_form(x)) is None:
+        if (form := _exponents(x)) is None:
             power = _exp_of_product(self, x)
             return self._exp_generator(x) if power is None else power
         for i in sorted(form[0].keys() - self.images.keys()):
@@ -121,7 +121,7 @@ class Field(Symbols):
                 self.axioms.append(self.plain_sign(GENERATORS[i] - x, True))
             elif value is not None:
                 self.axioms.append(self.enclosure(i, arithmetic.exp(value)))
-            elif linear_form(x) is None:
+            elif _exponents(x) is None:
                 tangent = self.plain_sign(GENERATORS[i] - 1 - x, False)
                 from_above = self.plain_sign(1 - GENERATORS[i] * (1 - x), False)
                 self.axioms.append(implies(self.is_defined(x), all_of([tangent, from_above])))
@@ -162,6 +162,12 @@ class Field(Symbols):
         for i in form[0]:
             self.links[i].append(implies(real, f"(= {plain} {exponentiated})"))
         return exponentiated
+
+
+def _exponents(x: RationalFunction) -> tuple[dict[int, fmpq], fmpq] | None:
+    """Its linear form, if exp(x) is a product of powers that can be written with roots."""
+    form = linear_form(x)
+    return form if form and all(c.q <= MAX_DEGREE for c in form[0].values()) else None
 
 
 def _share_a_factor(x: RationalFunction, y: RationalFunction) -> bool:

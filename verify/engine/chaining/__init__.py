@@ -16,29 +16,29 @@ from verify.checker.evidence import Evidence
 from verify.deadline import Deadline
 from verify.engine.attempts import try_point
 from verify.engine.chaining.bounds import Bounds
-from verify.engine.chaining.rules import Application, Rule, built_in_rules, lemma_rules
+from verify.engine.chaining.conversions import conversions
+from verify.engine.chaining.rules import Application, Rule, built_in_rules, claim_step, lemma_rules
 from verify.engine.chaining.samples import Samples
 from verify.engine.provers import try_proofs
 from verify.errors import InputError, Rejected, Undecidable
 from verify.language.statement import Statement
-from verify.language.syntax import ZERO, Node, apply, as_typed
+from verify.language.syntax import INFINITY, ZERO, Node, apply, as_typed
 from verify.language.vocabulary import quantities
 from verify.reductions.question import Question, signs
-from verify.results.certificate import certificate_of
 from verify.solvers.points import designed_points
 
 _MAX_REWRITES, _MAX_CLAIMS = 5, 400
 _POINTS = 6
-_EVIDENCE = ("points", "proofs")
 _GLUE_SECONDS = 1.0
 
 
-class _Claim(NamedTuple):
-    """It implies the goal, by the applications."""
+class Claim(NamedTuple):
+    """It implies the goal by the applications, even if it holds only under the premises."""
 
     relation: Node
-    applications: Sequence[Application]
-    rewrites: int
+    applications: Sequence[Application] = ()
+    rewrites: int = 0
+    premises: Sequence[Node] = ()
 
 
 def chains(
@@ -51,19 +51,27 @@ def chains(
 def _chains(
     question: Question, rules: Sequence[Rule], seed: int, deadline: Deadline
 ) -> Iterator[dict[str, Any]]:
-    bounds = Bounds(question.statement, rules)
-    for claim in islice(_claims(question, bounds, seed), _MAX_CLAIMS):
+    for claim in islice(stronger_claims(question, rules, seed), _MAX_CLAIMS):
         if deadline.has_passed:
             return
-        with suppress(Rejected, InputError, Undecidable, ArithmeticError):
-            if (steps := _steps(question, claim, deadline)) is not None:
-                yield {"method": "chaining", "steps": steps}
+        if proof := proof_of(question, claim, deadline):
+            yield proof
 
 
-def _claims(question: Question, bounds: Bounds, seed: int) -> Iterator[_Claim]:
-    assert question.larger
-    goal = apply("<" if question.strict else "<=", question.smaller, question.larger)
-    queue, seen, samples = deque([_Claim(goal, (), 0)]), {goal}, None
+def proof_of(question: Question, claim: Claim, deadline: Deadline) -> dict[str, Any] | None:
+    with suppress(Rejected, InputError, Undecidable, ArithmeticError):
+        if (steps := _steps(question, claim, deadline)) is not None:
+            return {"method": "chaining", "steps": steps}
+    return None
+
+
+def stronger_claims(question: Question, rules: Sequence[Rule], seed: int) -> Iterator[Claim]:
+    """An objective is taken as the claim that it is at most infinity."""
+    bounds = Bounds(question.statement, rules)
+    goal = apply("<" if question.strict else "<=", question.smaller, question.larger or INFINITY)
+    queue, seen, samples = deque([Claim(goal)]), {goal}, None
+    converted = (Claim(goal, steps, premises=known) for known, steps in conversions(bounds, goal))
+    yield from () if question.statement.parameters else converted  # a point settles each
     while queue:
         for claim in _rewritten(queue.popleft(), bounds):
             if claim.relation not in seen:
@@ -75,31 +83,39 @@ def _claims(question: Question, bounds: Bounds, seed: int) -> Iterator[_Claim]:
                     seen.add(claim.relation)
                     yield claim
                     queue += [claim] * (claim.rewrites < _MAX_REWRITES)
+        yield from converted
 
 
-def _rewritten(claim: _Claim, bounds: Bounds) -> Iterator[_Claim]:
-    """With one quantity replaced, on one side, by a bound that can only make the claim harder."""
+def _rewritten(claim: Claim, bounds: Bounds) -> Iterator[Claim]:
+    """With one quantity replaced, on one side, by a bound that can only make the claim harder.
+
+    Or replaced as a whole, by the premise of a lemma that concludes it.
+    """
+
+    def then(relation: Node, applications: Sequence[Application]) -> Claim:
+        return Claim(relation, [*claim.applications, *applications], claim.rewrites + 1)
+
     for position, side in enumerate(claim.relation.args):
         for quantity, sign in dict.fromkeys(signs(side, -1 if position else 1)):
             for formula, applications in bounds.of(quantity, sign > 0):
                 sides = list(claim.relation.args)
                 with suppress(InputError):
                     sides[position] = side.substitute({quantity.text: formula})
-                    relation = apply(claim.relation.op, *sides)
-                    yield _Claim(relation, [*claim.applications, *applications], claim.rewrites + 1)
+                    yield then(apply(claim.relation.op, *sides), applications)
+    if INFINITY not in claim.relation.args:
+        yield from (then(*found) for found in bounds.premises_for(claim.relation))
 
 
-def _steps(question: Question, claim: _Claim, deadline: Deadline) -> list[Any] | None:
+def _steps(question: Question, claim: Claim, deadline: Deadline) -> list[Any] | None:
     """The cheap tests come first: the last claim at a few points, and then the algebra."""
     if (relations := _further_claims(question, claim)) is None:
         return None
     ending = []
     for relation in relations:
-        further = Evidence(further_claim(question.statement, relation))
+        further = Evidence(further_claim(question.statement, relation, *claim.premises))
         if not (_seems_provable(further) and _is_proved(further, deadline)):
             return None
-        written = certificate_of(further)
-        ending.append({"claim": as_typed(relation), **{k: written[k] for k in _EVIDENCE}})
+        ending.append(claim_step(further, claim.premises))
     steps: list[Any] = []
     for rule, values, _ in claim.applications:
         if (source := rule.source(lambda statement: _proved(statement, deadline))) is None:
@@ -108,7 +124,7 @@ def _steps(question: Question, claim: _Claim, deadline: Deadline) -> list[Any] |
     return steps + ending
 
 
-def _further_claims(question: Question, claim: _Claim) -> list[Node] | None:
+def _further_claims(question: Question, claim: Claim) -> list[Node] | None:
     """Those with which z3 closes the chain: the last claim, and premises that need calculus."""
     statement, (smaller, larger) = question.statement, claim.relation.args
     known = [application.step for application in claim.applications]
@@ -118,16 +134,17 @@ def _further_claims(question: Question, claim: _Claim) -> list[Node] | None:
 
     def follows(relations: list[Node]) -> bool:
         with suppress(Rejected, Undecidable):
-            require_follows(question, [*known, Step(relations, ())], _GLUE_SECONDS)
+            require_follows(question, [*known, Step(relations, claim.premises)], _GLUE_SECONDS)
             return True
         return False
 
-    if set(quantities(smaller)) ^ set(quantities(larger)) <= given:
+    left, right = set(quantities(smaller)), set(quantities(larger))
+    if left - right <= given and (left or right <= given) and not claim.premises:
         for relations in [[], *([premise] for premise in hard)]:
             if follows(relations):
                 return relations
     is_likely = smaller != larger and _seems_provable(
-        Evidence(further_claim(statement, claim.relation))
+        Evidence(further_claim(statement, claim.relation, *claim.premises))
     )
     return [claim.relation] if is_likely and follows([claim.relation]) else None
 

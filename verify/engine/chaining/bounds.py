@@ -40,18 +40,32 @@ class Bounds:
                 self._known[key] += by_holder(quantity, self.statement)
         return self._known[key]
 
+    def premises_for(self, relation: Node) -> Iterator[Bound]:
+        """The same relation in the terms of an inverse quantity."""
+        for rule in (lemma_rule("inverses", form) for form in STRUCTURAL_LEMMAS["inverses"].forms):
+            for values in matches(rule.statement.goals[0], relation, {}):
+                with suppress(Rejected, InputError):
+                    found = self.application(rule, values)
+                    yield Bound(found.step.premises[0], [found])
+
     def _by(self, rule: Rule, quantity: Node, above: bool, depth: int) -> Iterator[Bound]:
         for pattern, bound in _solved_forms(rule.statement, above):
             for values, is_exact in _matches(pattern, quantity):
                 for complete, earlier in self._completed(rule.statement, values, depth):
                     with suppress(Rejected, InputError):
+                        if self._has_a_new_product(bound.substitute(complete)):
+                            continue
                         found = [*self._supporting(rule.statement, values, depth), *earlier]
-                        found.append(self._application(rule, complete))
+                        found.append(self.application(rule, complete))
                         found += [] if is_exact else [self._by_slope(quantity, pattern, complete)]
                         if (formula := bound.substitute(self._sized(complete, found))) != quantity:
                             yield Bound(formula, found)
 
-    def _application(self, rule: Rule, values: Values) -> Application:
+    def _has_a_new_product(self, formula: Node) -> bool:
+        products = (node for node in formula.walk() if node.op.startswith(("joint", "product")))
+        return any(node not in self.objects for node in products)
+
+    def application(self, rule: Rule, values: Values) -> Application:
         return Application(rule, values, instance_of(rule.statement, values, self.statement))
 
     def _sized(self, values: Values, found: Sequence[Application]) -> Values:
@@ -65,7 +79,7 @@ class Bounds:
             ((smaller, larger),) = in_order(rule.statement.goals[0])
             for found in matches(smaller, quantity, {}):
                 for both in matches(larger, pattern.substitute(values), found):
-                    return self._application(rule, both)
+                    return self.application(rule, both)
         raise Rejected
 
     def _completed(
@@ -90,7 +104,7 @@ class Bounds:
         for quantity, level in (pair for h in rule.hypotheses for pair in in_order(h)[:1]):
             names = {*quantity.names, *quantity.objects, *level.names}
             if quantity.op in QUANTITIES and names <= values.keys() and depth:
-                found = list(self._closed(quantity.substitute(values), depth))
+                found = list(self.closed(quantity.substitute(values), depth))
                 exact = [bound for bound in found if bound.formula == level.substitute(values)]
                 yield from (a for bound in exact[:1] or found[:1] for a in bound.applications)
 
@@ -111,10 +125,10 @@ class Bounds:
             is_known = {*quantity.names, *quantity.objects} <= values.keys()
             if is_known and quantity.op in QUANTITIES and level.op == "name" and depth:
                 measured = quantity.substitute(values)
-                for formula, applications in [*self._closed(measured, depth), Bound(measured, ())]:
+                for formula, applications in [*self.closed(measured, depth), Bound(measured, ())]:
                     yield {**values, level.text: formula}, applications
 
-    def _closed(self, formula: Node, depth: int) -> Iterator[Bound]:
+    def closed(self, formula: Node, depth: int = 1) -> Iterator[Bound]:
         """Upper bounds in the parameters alone, on a formula that rises with its quantities."""
         if not (found := quantities(formula)):
             yield Bound(formula, ())
@@ -122,7 +136,7 @@ class Bounds:
         orders = (pair for h in self.statement.hypotheses for pair in in_order(h))
         options = [Bound(larger, ()) for smaller, larger in orders if smaller == found[0]]
         for bound, applications in options or (self.of(found[0], True, 0) if depth else ()):
-            rest = self._closed(formula.substitute({found[0].text: bound}), depth - (not options))
+            rest = self.closed(formula.substitute({found[0].text: bound}), depth - (not options))
             if not options or not quantities(bound):
                 yield from (Bound(closed, [*applications, *later]) for closed, later in rest)
 

@@ -12,7 +12,7 @@ from verify.checker.evidence import Evidence
 from verify.engine.chaining.matching import Values
 from verify.language.reader import read_claim
 from verify.language.statement import Statement
-from verify.language.syntax import Node
+from verify.language.syntax import Node, as_typed
 from verify.reductions.structure import STRUCTURAL_LEMMAS
 from verify.results.certificate import certificate_of
 
@@ -47,6 +47,12 @@ class Application(NamedTuple):
 class Bound(NamedTuple):
     formula: Node
     applications: Sequence[Application]
+
+
+def claim_step(evidence: Evidence, premises: Sequence[Node] = ()) -> dict[str, Any]:
+    written, given = certificate_of(evidence), {"if": list(map(as_typed, premises))}
+    found = {key: written[key] for key in ("points", "proofs")} | (given if premises else {})
+    return {"claim": as_typed(evidence.statement.goals[0]), **found}
 
 
 def lemma_rule(name: str, form: str) -> Rule:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
-from verify.arithmetic import Number
+from verify.arithmetic import Interval, Number
 from verify.language.evaluate import Scope
 from verify.language.statement import Statement
 from verify.language.syntax import MECHANISM, K, Node, apply, named_object
@@ -131,11 +131,17 @@ def excess(relation: Node, scope: Scope, precision: Precision) -> Number:
     left, right = map(scope, relation.args)
     if isinstance(left, tuple | list):
         return _distance(left, right, precision)
+    if relation.op != "==":  # an enclosure has to lie within the bound as a whole
+        left, right = (_end(x, relation.op[0] == side) for x, side in ((left, "<"), (right, ">")))
     left, right = precision.near(left), precision.near(right)
     if left == right:
         return precision.number(0.0)
     is_reversed = relation.op[0] == ">" or (relation.op == "==" and not relation.args[0].objects)
     return right - left if is_reversed else left - right
+
+
+def _end(value: Number, is_high: bool) -> Number:
+    return (value.high if is_high else value.low) if isinstance(value, Interval) else value
 
 
 def _distance(left: Number, right: Number, precision: Precision) -> Number:
