@@ -1,9 +1,10 @@
-"""Draws needed to refute seven well-known broken mechanisms: python -m benchmarks.broken_mechanisms
+"""Draws needed to refute broken mechanisms: python -m benchmarks.broken_mechanisms
 
-They are the broken ones in the benchmark of Bichsel, Steffen, Bogunovic and Vechev, "DP-Sniper"
-(IEEE S&P 2021, not opened for this), at a claim of eps = 0.1. The variants of sparse vector are
-numbered as by Lyu, Su and Li (arXiv 1603.01699). Each is audited as a black box with ideal=True, so
-that the leak found is in the algorithm and not in the bits of a float.
+The first seven are the broken ones in the benchmark of Bichsel, Steffen, Bogunovic and Vechev,
+"DP-Sniper" (IEEE S&P 2021, not opened for this), at a claim of eps = 0.1. The variants of sparse
+vector are numbered as by Lyu, Su and Li (arXiv 1603.01699). The auditor was not tuned on the last
+three. Each is audited as a black box with ideal=True, so that the leak found is in the algorithm
+and not in the bits of a float.
 """
 
 import argparse
@@ -65,6 +66,19 @@ def histogram_with_scale_eps(counts, n, rng):
     return noisy(counts, n, rng, EPS)
 
 
+def gaussian_noise_for_a_pure_claim(counts, n, rng):
+    return rng.normal(counts, 1.2 / EPS, (n, len(counts)))
+
+
+def three_counts_with_noise_for_two(counts, n, rng):
+    return noisy(counts, n, rng, 2 / EPS)
+
+
+def winner_with_its_count_and_a_nonce(counts, n, rng):
+    answers = noisy(counts, n, rng, 2 / EPS)
+    return np.c_[answers.argmax(axis=1), answers.max(axis=1), rng.random(n)]
+
+
 # Each with a pair of inputs on which it leaks, and how many of the answers neighbours may change.
 MECHANISMS = [
     (sparse_vector_3, [(1,) * 10, (2,) * 5 + (0,) * 5], "all"),
@@ -74,6 +88,9 @@ MECHANISMS = [
     (largest_with_laplace_noise, [(0,) * 5, (1,) * 5], "all"),
     (largest_with_exponential_noise, [(0,) * 5, (1,) * 5], "all"),
     (histogram_with_scale_eps, [(1,) * 5, (2,) + (1,) * 4], "one"),
+    (gaussian_noise_for_a_pure_claim, [(0,), (1,)], "one"),
+    (three_counts_with_noise_for_two, [(0,) * 3, (1,) * 3], "all"),
+    (winner_with_its_count_and_a_nonce, [(0,) * 5, (1,) * 5], "all"),
 ]
 
 
@@ -84,16 +101,20 @@ def draws_to_refute(sampler, inputs, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", help="default: all the mechanisms")
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--seed", type=int, default=0, help="of the first run")
     parser.add_argument("--patterns", action="store_true", help="try all the usual neighbours")
     given, missed = parser.parse_args(), 0
     print(
         "| Mechanism | Refuted | Median draws | Most draws | Seconds a run |\n" + "|---" * 5 + "|"
     )
     for sampler, pair, changed in MECHANISMS:
+        if given.names and sampler.__name__ not in given.names:
+            continue
         inputs = neighbouring_queries(len(pair[0]), changed) if given.patterns else {"inputs": pair}
         start = time.process_time()
-        draws = [draws_to_refute(sampler, inputs, seed) for seed in range(given.runs)]
+        draws = [draws_to_refute(sampler, inputs, given.seed + i) for i in range(given.runs)]
         seconds, found = (time.process_time() - start) / given.runs, sorted(filter(None, draws))
         counts = f"{found[len(found) // 2]:,} | {found[-1]:,}" if found else "|"
         refuted = f"{len(found)} of {given.runs}"

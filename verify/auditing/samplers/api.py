@@ -1,7 +1,6 @@
 """Audit a Python function: trace it if that can be done, and otherwise sample it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -70,7 +69,6 @@ def _audit(
             if options.trace:
                 raise
             notes.append(f"It was sampled, as it cannot be traced: {refusal.reason}.")
-            sampler = replace(sampler, takes_rng=sampler.needs_rng)
     from verify.auditing.samplers.blackbox.api import audit_black_box
 
     return audit_black_box(sampler, eps, delta, related, options, notes, has_memory)

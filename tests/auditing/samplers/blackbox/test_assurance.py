@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from itertools import product
 
 import numpy as np
@@ -71,6 +72,22 @@ def test_a_rare_text_that_never_repeats_and_holds_the_input():
         return f"{random.getrandbits(64):x} failed on {x}" if random.random() < 1e-4 else honest(x)
 
     assert audit(sampler, k=8).verdict == "refuted"
+
+
+@pytest.mark.parametrize("leaks_with_rng", [False, True])
+@pytest.mark.parametrize("trace", [False, None])
+def test_an_optional_rng_must_be_supported_both_ways(leaks_with_rng, trace):
+    def sampler(x, rng=None):
+        flip = 0.2 if (rng is not None) == leaks_with_rng else 0.5
+        return x ^ (random.betavariate(1, 1) < flip) ^ (time.time() < 0)
+
+    verdicts = [
+        verify.audit(
+            sampler, inputs=[0, 1], eps=eps, samples=10_000, delta=0.01, trace=trace
+        ).verdict
+        for eps in (1, 1.33, 3)
+    ]
+    assert verdicts == ["refuted", "undecided", "supported"]
 
 
 def test_the_tolerances_loosen_and_tighten():

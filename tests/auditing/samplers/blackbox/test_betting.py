@@ -53,10 +53,10 @@ def test_pooled_events_never_gain_whatever_the_past_suggested(seed):
     law, past = rng.dirichlet(np.full(3, 3), 3), rng.multinomial(200, rng.dirichlet([0.3] * 3, 3))
     delta = max((p - a * q).clip(0).sum() for p, q in product(law, law))
     triples = Triples(*np.nonzero(past[:, None] > a * past + 200 * delta))
-    payoffs, chances = [], []
+    weights, payoffs, chances = rng.integers(1, 12, len(triples.cell)), [], []
     for outputs in product(range(3), repeat=3):
         tally = tally_of(past)
-        classes = Classes(Bet(tally, triples, (10, 0), 0, np.ones(3)))
+        classes = Classes(Bet(tally, triples, weights, (10**3, 0), 0, np.ones(3)))
         add(tally, np.eye(3, dtype=int)[list(outputs)])
         payoffs.append(log_payoff(np.r_[a], np.r_[delta], classes.forecast, classes.fresh())[0])
         chances.append(law[range(3), outputs].prod())

@@ -10,7 +10,8 @@ import pytest
 
 import verify
 from verify.auditing.samplers.blackbox.learning.features import Features
-from verify.auditing.samplers.blackbox.learning.tree import Sample, grow
+from verify.auditing.samplers.blackbox.learning.grid import cut, smoother
+from verify.auditing.samplers.blackbox.learning.tree import Sample
 from verify.auditing.samplers.outputs import key_of
 
 
@@ -121,11 +122,24 @@ def test_odd_outputs_can_be_learned_from():
     assert audit(lambda x: (random.choice(ODD), random.random(), x)).verdict == "refuted"
 
 
-def test_many_rows_get_a_grid_of_leaves_before_they_show_a_leak():
+def test_a_grid_of_smoothed_cells_finds_a_slight_slope_in_the_noise():
     rng = np.random.default_rng(0)
-    codes = rng.integers(128, size=(2, 60_000), dtype=np.uint8)
-    splits = grow(Sample(codes, rng.integers(2, size=60_000), np.ones(60_000, int)))
-    leaves = np.zeros(60_000, int)
+    codes = rng.integers(128, size=(2, 20_000), dtype=np.uint8)
+    (splits, kernel), leaves = cut(Sample(codes, *np.ones((2, 20_000), int))), np.zeros(20_000, int)
     for new, (leaf, column, code) in enumerate(splits, 1):
         leaves[(leaves == leaf) & (codes[column] > code)] = new
-    assert np.bincount(leaves).max() < 0.1 * len(leaves)
+    sizes = np.bincount(leaves)
+    assert sizes.max() < 0.01 * len(leaves)
+    slope = (np.bincount(leaves, codes[0]) / sizes - 63.5) / 600
+    counts = rng.poisson(4 * sizes * np.exp([slope, 0 * slope]))
+    raw, smoothed = (np.log(p / q) - slope for p, q in (counts, smoother(kernel, counts)(counts)))
+    assert smoothed.std() < raw.std() / 3
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist])
+def test_a_count_of_bits_that_leaks_only_together_with_the_bits(form):
+    def flips_eight(x):
+        return form((np.arange(30) == x) ^ (np.random.permutation(30) < 8))
+
+    result = audit(flips_eight, eps=3)
+    assert "count_nonzero(y)" in " ".join(result.witness.outputs)

@@ -11,9 +11,7 @@ from verify.auditing.samplers.outputs import lookalike_note
 _AFRESH = "Build a client that has state afresh inside the sampler, on each call."
 
 
-def advice(
-    game: Game, inputs: Sequence[Any], verdict: str | None, dependence: str | None
-) -> Iterator[str]:
+def advice(game: Game, inputs: Sequence[Any], verdict: Any, dependence: str) -> Iterator[str]:
     if dependence:
         yield f"{dependence} So its calls are not independent. {_AFRESH}"
         return

@@ -19,7 +19,6 @@ MAX_EPS = 100
 _SECONDS = 120
 _TO_TEST = Budget(enough=400_000, most=40_000_000, to_learn=2_000_000, seconds=_SECONDS)
 _TO_MEASURE = Budget(enough=1_000_000, most=1_000_000, seconds=_SECONDS)
-_TRIAL = 40_000  # draws without an optional rng, which may be seeded or wired otherwise
 _WITHOUT_RNG = "This is about the sampler when it is called without rng."
 _OVERDUE = "Stopped at the limit on time. With samples= there is no such limit."
 _IDEAL = "Floats were read to 11 digits, and as 0 below 1e-14. Their other bits may leak more."
@@ -44,31 +43,31 @@ def audit_black_box(
     claim = _read_claim(eps, delta, related, options)
     if has_memory:  # draws would show nothing
         return SamplerAudit(Game(claim), sampler.inputs, options.alpha, notes, _MEMORY)
-    if sampler.takes_rng and not sampler.needs_rng and eps is not None:
-        trial = replace(options, samples=min(options.samples or _TRIAL, _TRIAL), jobs=1)
-        claim = replace(claim, alpha=claim.alpha / 2)  # for each of the two ways to call it
-        result = _audit(replace(sampler, takes_rng=False), claim, trial, [*notes, _WITHOUT_RNG])
-        if result.verdict == "refuted" or result.is_dependent:
-            return result
-    return _audit(sampler, claim, options, notes)
+    if sampler.needs_rng or not sampler.takes_rng:
+        return _audit(sampler, claim, options, notes)
+    claim = replace(claim, alpha=claim.alpha / 2)  # for each of the two ways to call it
+    first = _audit(replace(sampler, takes_rng=False), claim, options, [*notes, _WITHOUT_RNG])
+    if first.verdict == "refuted" or first.is_dependent:
+        return first
+    return max(_audit(sampler, claim, options, notes), first, key=_severity)
+
+
+def _severity(result: SamplerAudit) -> tuple[bool, bool, bool, float]:
+    level = result.assurance.epsilon if result.assurance else result.epsilon
+    return result.verdict == "refuted", result.is_dependent, not result.assurance, level
 
 
 def _audit(sampler: Sampler, claim: Claim, options: Options, notes: list[str]) -> SamplerAudit:
     calls, jobs = Calls(sampler, options.batch, options.ideal), options.jobs
     if jobs != 1 and not options.own_entropy and not follows_the_seed(calls, options.seed):
         jobs, notes = 1, [*notes, _UNSEEDED]
-    source = Draws(calls, options.seed, jobs)
-    game, is_overdue = run(source, claim, _budget(claim, options.samples))
+    budget = _TO_MEASURE if claim.eps is None else _TO_TEST
+    budget = Budget(options.samples, options.samples) if options.samples else budget
+    game, is_overdue = run(source := Draws(calls, options.seed, jobs), claim, budget)
     require_outputs(game.tally.columns)
     notes = notes + [_IDEAL] * bool(options.ideal) + [_OVERDUE] * is_overdue
-    dependence = _PATTERN if source.are_autocorrelated else None
+    dependence = _PATTERN * source.are_autocorrelated
     return SamplerAudit(game, sampler.inputs, options.alpha, notes, dependence)
-
-
-def _budget(claim: Claim, samples: int | None) -> Budget:
-    if samples is not None:
-        return Budget(samples, samples)
-    return _TO_MEASURE if claim.eps is None else _TO_TEST
 
 
 def _read_claim(eps: Any, delta: Any, related: Mask, options: Options) -> Claim:
@@ -76,11 +75,6 @@ def _read_claim(eps: Any, delta: Any, related: Mask, options: Options) -> Claim:
         raise InputError("Sampling cannot test PML. Give a matrix, or a sampler that takes rng.")
     eps = None if eps is None else float(parameter("eps", eps, high=MAX_EPS))
     delta = float(parameter("delta", delta, high=1))
-    goal = _read_goal(eps or 0, delta, options)
-    return Claim(eps, delta, related, options.alpha, goal, float_bits=not options.ideal)
-
-
-def _read_goal(eps: float, delta: float, options: Options) -> Assurance:
     relative = float(parameter("eps_tolerance", options.eps_tolerance, high=1000))
     absolute = float(parameter("delta_tolerance", options.delta_tolerance, high=1))
     confidence = float(parameter("confidence", options.confidence, "0.5", "0.999999999999"))
@@ -89,4 +83,6 @@ def _read_goal(eps: float, delta: float, options: Options) -> Assurance:
             "delta_tolerance = 0 with delta = 0 can never be met, as draws cannot rule out a rare "
             "enough leak. Choose a value above 0, such as 1e-4."
         )
-    return Assurance(min(eps + relative * eps, 2 * MAX_EPS), min(delta + absolute, 1), confidence)
+    most = min((eps or 0) + relative * (eps or 0), 2 * MAX_EPS)
+    goal = Assurance(most, min(delta + absolute, 1), confidence)
+    return Claim(eps, delta, related, options.alpha, goal, float_bits=not options.ideal)

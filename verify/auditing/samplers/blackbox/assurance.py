@@ -20,6 +20,7 @@ must pass, so the levels cost no union either.
 """
 
 import math
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -41,13 +42,8 @@ class Assurance(NamedTuple):
 
 def assurance(tally: Tally, related: Mask, eps: float, goal: Assurance) -> Assurance | None:
     """The goal if the draws show it, or a level between it and the claimed eps."""
-    shown = None
-    for slack in _SLACKS:
-        level = goal._replace(epsilon=eps + slack * (goal.epsilon - eps))
-        if not is_assured(tally, related, level):
-            break
-        shown = level
-    return shown
+    levels = (goal._replace(epsilon=eps + slack * (goal.epsilon - eps)) for slack in _SLACKS)
+    return min(takewhile(lambda level: is_assured(tally, related, level), levels), default=None)
 
 
 def is_assured(tally: Tally, related: Mask, level: Assurance) -> bool:

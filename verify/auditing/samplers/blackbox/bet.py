@@ -15,10 +15,16 @@ class Triples(NamedTuple):
     second: Counts
     cell: Counts
 
-    def pairs(self) -> tuple[int, Counts]:
-        """How many pairs there are, and which of them each triple belongs to."""
-        found, places = np.unique(self.first << 32 | self.second, return_inverse=True)
-        return len(found), places
+    @property
+    def pairs(self) -> Counts:
+        """Which of the pairs each triple belongs to."""
+        return np.unique(self.first << 32 | self.second, return_inverse=True)[1]
+
+    def peaks(self, values: Counts) -> Counts:
+        """For each pair, the largest of its triples' values."""
+        peaks = np.zeros(len(values), int)
+        np.maximum.at(peaks, self.pairs, values)
+        return peaks
 
     def entries(self, cells: int) -> tuple[Counts, Counts, Counts]:
         """The flat places in a table of inputs by cells that the triples read, and for each triple
@@ -32,16 +38,20 @@ class Triples(NamedTuple):
 class Bet(NamedTuple):
     partition: Partition
     triples: Triples
+    weights: Counts  # in how many of its pair's nested events each triple's cell is
     held_out: tuple[float, float]  # as in a Forecast
     score: float  # standard errors by which the events seem to break the line
     spreads: Floats  # of each input's payoff, in proportion to which it is best drawn
 
     def strongest_pair(self, a: float) -> tuple[int, int, Counts]:
-        """The pair that breaks the line by most, with its cells, the most frequent first."""
-        first, second, cell = self.triples
+        """The pair and event that break the line by most, with the most frequent cell first."""
+        (first, second, cell), pairs = self.triples, self.triples.pairs
         rates = self.partition.counts / self.partition.draws.clip(1)[:, None]
-        _, pairs = self.triples.pairs()
-        best = pairs == np.bincount(pairs, rates[first, cell] - a * rates[second, cell]).argmax()
+        excess = rates[first, cell] - a * rates[second, cell]
+        events = (self.weights >= weight for weight in np.unique(self.weights))
+        held = max(events, key=lambda held: np.bincount(pairs[held], excess[held]).max())
+        sums = np.bincount(pairs, excess * held)[pairs]
+        best = held & (pairs == pairs[held][sums[held].argmax()])
         x, z, cells = int(first[best][0]), int(second[best][0]), cell[best]
         return x, z, cells[np.argsort(-rates[x, cells], kind="stable")]
 
@@ -54,17 +64,17 @@ class Classes:
         entries, *sides = bet.triples.entries(shape[1])
         self._entries = np.unravel_index(entries, shape)
         self._inputs, owners = np.unique(self._entries[0], return_inverse=True)
-        # A class is an input with its gains and losses, each of which is less than the inputs.
-        size, kinds = len(self._inputs), (shape[0],) * 3
-        gains, losses = (np.bincount(side, minlength=len(entries)) for side in sides)
-        rest = np.arange(size) * shape[0] ** 2
+        gains, losses = (np.bincount(side, bet.weights, len(entries)).astype(int) for side in sides)
+        # A class is an input with its gains and losses.
+        size, kinds = len(self._inputs), (shape[0], gains.max() + 1, losses.max() + 1)
+        rest = np.arange(size) * kinds[1] * kinds[2]
         codes = np.r_[rest, np.ravel_multi_index((owners, gains, losses), kinds)]
         codes, classes = np.unique(codes, return_inverse=True)
         self._rest, self._classes = classes[:size], classes[size:]
         self._before = self._counts()
         inputs, gains, losses = np.unravel_index(codes, kinds)
         chances = (self._before + 0.5) / np.bincount(inputs, self._before + 0.5)[inputs]
-        pairs, _ = bet.triples.pairs()
+        pairs = bet.triples.peaks(bet.weights).sum()
         self.forecast = Forecast(pairs, inputs, gains, losses, chances, bet.held_out)
 
     def _counts(self) -> Counts:

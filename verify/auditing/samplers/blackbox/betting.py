@@ -2,7 +2,8 @@
 
 A line (a, delta) claims that P_x(S) <= a P_z(S) + delta for all neighbours x, z and events S.
 Before each round, earlier draws alone fix some pairs (x, z), say C of them, and an event S for
-each. It does not matter how, so the events may come from any classifier. Let f_x(y) count the pairs
+each. A pair may be listed many times, with the same event or others, which gives outputs weights.
+It does not matter how they are chosen, so any learner will do. Let f_x(y) count the listed pairs
 that have x first and y in S, less a times those that have x second and y in S. Adding up their
 inequalities, the line implies that the means E f_x sum to at most C delta.
 
@@ -73,8 +74,7 @@ def _returns(a: Floats, delta: Floats, forecast: Forecast, n: Floats) -> Floats:
     multiples = np.minimum(_MULTIPLES, _MOST_LOST / (-returns.min(axis=1)).clip(1e-100))
     growth = np.log1p(multiples[:, :, None] * returns) @ (n * chances)
     trust = (forecast.excess(a, delta) / excess.clip(1e-100)).clip(0, 1)
-    result: Floats = returns * (multiples[growth.argmax(axis=0), range(len(a))] * trust)[:, None]
-    return result
+    return returns * (multiples[growth.argmax(axis=0), range(len(a))] * trust)[:, None]
 
 
 class Ladder:

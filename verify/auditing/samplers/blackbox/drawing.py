@@ -41,16 +41,10 @@ def _draw_batch(calls: Calls, batch: Batch) -> list[tuple[Counted, list[Key]]]:
 
 
 def _cut(counts: Sequence[int], size: int) -> Iterator[list[tuple[int, int]]]:
-    draws, room = [], size
-    for index, left in enumerate(counts):
-        while left:
-            draws.append((index, taken := min(left, room)))
-            left, room = left - taken, room - taken
-            if not room:
-                yield draws
-                draws, room = [], size
-    if draws:
-        yield draws
+    ends = np.r_[0, np.cumsum(counts)]
+    for start in range(0, ends[-1], size):
+        taken = np.diff(ends.clip(start, start + size)).tolist()
+        yield [(index, count) for index, count in enumerate(taken) if count]
 
 
 class Draws:

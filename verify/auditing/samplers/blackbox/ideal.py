@@ -1,6 +1,5 @@
 """Floats that stand for real numbers, without the low bits that only rounding errors set."""
 
-import math
 import struct
 from typing import Any
 
@@ -8,12 +7,12 @@ import numpy as np
 
 from verify.auditing.samplers.outputs import Key
 
-_BITS = 36  # of the mantissa
-_ZERO = 1e-14
+_SPLITTER = 2.0**17 + 1  # Veltkamp's, which rounds a mantissa to 36 bits
+_ZERO, _HUGE = 1e-14, 1e300
 
 
 def rounded_key(key: Key) -> Key:
-    if type(key) is not tuple:
+    if type(key) is not tuple or key[0] == "bool":
         return key
     kind, content = key
     if kind == "float":
@@ -31,14 +30,14 @@ def rounded_key(key: Key) -> Key:
 
 
 def _rounded(value: float) -> float:
-    if not _ZERO <= abs(value) < 1e308:
+    if not _ZERO <= abs(value) < _HUGE:
         return 0.0 if abs(value) < _ZERO else value
-    fraction, exponent = math.frexp(value)
-    return math.ldexp(round(fraction * 2**_BITS), exponent - _BITS)
+    return (scaled := value * _SPLITTER) - (scaled - value)
 
 
 def rounded_array(values: Any) -> Any:
     if values.dtype.kind != "f":
         return values
-    fractions, exponents = np.frexp(np.where(abs(values) < _ZERO, 0, values).astype(float))
-    return np.ldexp(np.rint(fractions * 2**_BITS), exponents - _BITS).astype(values.dtype)
+    reals = np.where(abs(values) < _ZERO, 0, values).astype(float)
+    scaled = np.where(abs(reals) < _HUGE, reals, 0) * _SPLITTER
+    return (scaled - (scaled - reals)).astype(values.dtype)

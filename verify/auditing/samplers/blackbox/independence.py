@@ -3,8 +3,8 @@
 import io
 import os
 import random
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Sequence
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -43,34 +43,22 @@ def remembers(sampler: Sampler, is_batch: bool) -> bool:
 
 def _replay(calls: Calls, index: int, watch: Watch) -> tuple[Any, Any]:
     """What one call under a fixed seed takes from the generators, and the output it fixes."""
-    rng = np.random.default_rng(1)
-    watch.reset()
-    with seeded_globals(np.random.SeedSequence(0)), _system_reads() as reads:
-        with redirect_stdout(io.StringIO()):
-            output = calls.keys(index, 1, rng)
-        positions = random.random(), np.random.random(), rng.random()
-    return (
-        positions,
-        watch.saw_a_draw(),
-        [n for n in reads if n < _SEED],
-    ), None if reads else output
+    rng, real, reads = np.random.default_rng(1), os.urandom, []
 
-
-@contextmanager
-def _system_reads() -> Iterator[list[int]]:
-    """The sizes of the reads of the system's entropy, which `secrets` makes through `random`."""
-    sizes: list[int] = []
-    real: Callable[[int], bytes] = os.urandom
-
-    def counted(size: int) -> bytes:
-        sizes.append(size)
+    def counted(size: int) -> bytes:  # `secrets` reads the system's entropy through `random`
+        reads.append(size)
         return real(size)
 
+    watch.reset()
     vars(os)["urandom"] = vars(random)["_urandom"] = counted
     try:
-        yield sizes
+        with seeded_globals(np.random.SeedSequence(0)), redirect_stdout(io.StringIO()):
+            output = calls.keys(index, 1, rng)
+            positions = random.random(), np.random.random(), rng.random()
     finally:
         vars(os)["urandom"] = vars(random)["_urandom"] = real
+    use = positions, watch.saw_a_draw(), [n for n in reads if n < _SEED]
+    return use, None if reads else output
 
 
 def is_autocorrelated(hashes: Sequence[int]) -> bool:

@@ -1,7 +1,7 @@
 """What a black-box audit found. Every number in it is statistical."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,11 @@ from verify.results.displayed import Result
 from verify.results.layout import labelled
 
 _SHOWN = 4  # outputs of an event
+_SCOPES = {
+    "refuted": "a private sampler is refuted with probability at most {:g}",
+    "supported": "a rarer or smaller leak than the level shown is not ruled out",
+    None: "these are lower bounds, and the sampler may leak more",
+}
 
 
 class LowerBound(float):
@@ -57,12 +62,7 @@ class SamplerAudit(Result):
     """
 
     def __init__(
-        self,
-        game: Game,
-        inputs: Sequence[Any],
-        alpha: float,
-        notes: Iterable[str],
-        dependence: str | None,
+        self, game: Game, inputs: Sequence[Any], alpha: float, notes: list[str], dependence: str
     ) -> None:
         self._game, self._inputs, self.is_dependent = game, inputs, bool(dependence)
         claim = game.claim
@@ -106,12 +106,9 @@ class SamplerAudit(Result):
             return None
         bet = max(game.history, key=lambda played: played.payoffs[rung]).bet
         x, z, cells = bet.strongest_pair(game.eps.a[rung])
-        hits = bet.partition.counts[[x, z]][:, cells].sum(axis=1).tolist()
-        outputs, draws = (
-            bet.partition.describe(cells.tolist()),
-            bet.partition.draws[[x, z]].tolist(),
-        )
-        return Event((self._inputs[x], self._inputs[z]), tuple(outputs), tuple(hits), tuple(draws))
+        part, inputs = bet.partition, (self._inputs[x], self._inputs[z])
+        hits, draws = part.counts[[x, z]][:, cells].sum(1).tolist(), part.draws[[x, z]].tolist()
+        return Event(inputs, tuple(part.describe(cells.tolist())), tuple(hits), tuple(draws))
 
     @property
     def witness(self) -> Event | None:
@@ -123,14 +120,7 @@ class SamplerAudit(Result):
             return "the calls are not independent, so the draws show nothing"
         if self.verdict == "undecided":
             return "no leak was established, and none was ruled out"
-        return (
-            "statistical, not a proof: "
-            + {
-                "refuted": f"a private sampler is refuted with probability at most {self.alpha:g}",
-                "supported": "a rarer or smaller leak than the level shown is not ruled out",
-                None: "these are lower bounds, and the sampler may leak more",
-            }[self.verdict]
-        )
+        return f"statistical, not a proof: {_SCOPES[self.verdict].format(self.alpha)}"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -151,17 +141,12 @@ class SamplerAudit(Result):
     def __repr__(self) -> str:
         claim, tally = self._game.claim, self._game.tally
         distinct = "over " * tally.is_full + f"{len(tally.columns):,}"
-        is_claimed = claim.eps is not None
+        is_claimed, at = claim.eps is not None, f" at delta = {claim.delta:g}" * bool(claim.delta)
+        level = f"eps = {claim.eps:.10g}, delta = {claim.delta:.10g}" if is_claimed else None
         rows = [
-            (
-                "claim",
-                f"eps = {claim.eps:.10g}, delta = {claim.delta:.10g}" if is_claimed else None,
-            ),
+            ("claim", level),
             ("scope", self.scope),
-            (
-                "epsilon",
-                self._at_least(self.epsilon, f" at delta = {claim.delta:g}" * bool(claim.delta)),
-            ),
+            ("epsilon", self._at_least(self.epsilon, at)),
             ("delta", None if is_claimed else self._at_least(self.delta, " at eps = 0")),
             ("event", self.event),
             ("samples", f"{self.samples:,}, with {distinct} distinct outputs"),

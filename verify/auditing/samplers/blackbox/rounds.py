@@ -39,7 +39,7 @@ def run(source: Source, claim: Claim, budget: Budget) -> tuple[Game, bool]:
             if is_overdue := float((_seconds() - start).max()) > budget.seconds:
                 break
             game.play(counted, min(max(int(game.drawn * _GROWTH), 4 * inputs, 24), left))
-    game.learner.forget()
+    game.learner.recent.clear()  # the result keeps the game
     return game, is_overdue
 
 

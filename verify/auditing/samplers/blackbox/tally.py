@@ -3,7 +3,7 @@
 import pickle
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
+from itertools import repeat
 from typing import Protocol, TypeAlias
 
 import numpy as np
@@ -25,6 +25,7 @@ class Partition(Protocol):
     """Outputs sorted into disjoint cells, with the draws counted by input and cell."""
 
     draws: Counts
+    kernel: Floats | None  # how alike the cells are, if that is known
 
     @property
     def counts(self) -> Counts: ...
@@ -53,6 +54,7 @@ class Tally:
         self.columns: dict[Key, int] = {}
         self.draws: Counts = np.zeros(inputs, np.int64)
         self.is_full = False
+        self.kernel: Floats | None = None
         self._table: Counts = np.zeros((inputs, 16), np.int64)
         self._balanced: Floats = np.zeros((inputs, 16))
         self._bytes = 0
@@ -83,13 +85,10 @@ class Tally:
         return (int(found[0, 0]), int(found[0, 1])) if len(found) else None
 
     def add(self, index: int, outputs: Counter[Key], weight: float) -> None:
-        places = list(map(self.columns.get, outputs))
-        if None in places and not self.is_full:
-            self._admit([key for key, place in zip(outputs, places, strict=True) if place is None])
-            places = list(map(self.columns.get, outputs))
-        is_known = [place is not None for place in places]
-        known = np.array(list(compress(places, is_known)), np.int64)
-        counts = np.array(list(compress(outputs.values(), is_known)), np.int64)
+        if not self.is_full:
+            self._admit([key for key in outputs if key not in self.columns])
+        places = np.fromiter(map(self.columns.get, outputs, repeat(-1)), np.int64)
+        known, counts = places[places >= 0], np.fromiter(outputs.values(), np.int64)[places >= 0]
         self._table[index, known] += counts
         self._balanced[index, known] += weight * counts
         self.draws[index] += outputs.total()

@@ -5,32 +5,25 @@ lets it find leaks that are spread thinly over many.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from verify.auditing.samplers.blackbox.learning import grid, tree
 from verify.auditing.samplers.blackbox.learning.features import Column, Features
-from verify.auditing.samplers.blackbox.learning.tree import (
-    Codes,
-    Sample,
-    Split,
-    bin_edges,
-    grow,
-    split_gains,
-)
+from verify.auditing.samplers.blackbox.learning.tree import Codes, Sample, Split, bin_edges
 from verify.auditing.samplers.blackbox.tally import Counts, Floats, Mask
 
 _MOST_VALUES, _MOST_BITS = 200_000_000, 20_000_000  # columns times rows
 _TREE_COLUMNS, _TREE_INPUTS = 24, 8
+_GRID_COLUMNS, _GRID_ROWS = 32, 20_000
 _SIGNIFICANT = 2  # standard errors
 
 
-@dataclass(frozen=True)
-class Binned:
+class Binned(NamedTuple):
     column: Column
     edges: Floats
 
@@ -41,8 +34,7 @@ class Binned:
         return str(self.column)
 
 
-@dataclass(frozen=True)
-class Discriminant:
+class Discriminant(NamedTuple):
     terms: Sequence[tuple[float, Binned]]  # the largest weight first
     edges: Floats
 
@@ -59,10 +51,10 @@ def _codes(values: NDArray[Any], edges: Floats) -> Codes:
     return (values > edges[0] if len(edges) == 1 else np.searchsorted(edges, values)).astype("u1")
 
 
-@dataclass(frozen=True)
-class Classifier:
+class Classifier(NamedTuple):
     columns: Sequence[Binned | Discriminant]
     splits: Sequence[Split]
+    kernel: Floats | None = None  # how alike the leaves are
 
     def leaves(self, features: Features) -> Counts:
         codes = {i: self.columns[i].codes(features) for i in {s.column for s in self.splits}}
@@ -91,24 +83,30 @@ def _condition(column: Binned | Discriminant, low: float, high: float) -> str:
 
 
 def learn(
-    features: Features, inputs: Counts, weights: Counts, related: Mask, float_bits: bool
-) -> Classifier:
-    """Row i is an output that inputs[i] gave weights[i] times."""
-    columns, codes = _binned(features, float_bits)
+    features: Features, inputs: Counts, weights: Counts, related: Mask, bits: bool, has_grid: bool
+) -> Iterator[Classifier]:
+    """A tree, and perhaps a grid. Row i is an output that inputs[i] gave weights[i] times."""
+    columns, codes = _binned(features, bits)
     if not columns:
-        return Classifier([], [])
+        return
     shifts = _shifts(Sample(codes, inputs, weights), len(related))
     chosen = _most_distant(shifts, related)
     discriminant, scores = _discriminant(columns, codes, shifts[chosen[0]] - shifts[chosen[1]])
     labels = np.full(len(related), -1)
     labels[chosen] = range(len(chosen))
-    rows = (labels[inputs] >= 0) & (weights > 0)
-    if not rows.any():
-        return Classifier([], [])
+    if not (rows := (labels[inputs] >= 0) & (weights > 0)).any():
+        return
     sample = Sample(codes, labels[inputs], weights).rows(rows)
-    best = np.sort(np.argsort(-split_gains(sample).max(axis=1), kind="stable")[:_TREE_COLUMNS])
-    splits = grow(sample._replace(codes=np.vstack([sample.codes[best], scores[rows]])))
-    return Classifier([*(columns[i] for i in best), discriminant], splits)
+    gains = tree.split_gains(sample).max(axis=1)
+    gains[0] = np.inf  # it sums up the output, and may tell only together with other columns
+    ranked = np.argsort(-gains, kind="stable")
+    best = np.sort(ranked[:_TREE_COLUMNS])
+    splits = tree.tell_apart(sample._replace(codes=np.vstack([sample.codes[best], scores[rows]])))
+    yield Classifier([*(columns[i] for i in best), discriminant], splits)
+    if has_grid and (axes := [i for i in ranked if "bit" not in columns[i].column.view]):
+        some = np.random.default_rng(0).choice(len(weights), _GRID_ROWS, p=weights / weights.sum())
+        sample = Sample(codes[axes := axes[:_GRID_COLUMNS]], inputs, weights).rows(some)
+        yield Classifier([columns[i] for i in axes], *grid.cut(sample))
 
 
 def _binned(features: Features, float_bits: bool) -> tuple[list[Binned], Codes]:
@@ -132,8 +130,7 @@ def _shifts(sample: Sample, inputs: int) -> Floats:
     spreads = np.array([c.std() for c in sample.codes]) + 1e-9
     shifts = (sums / draws - sums.sum(axis=0) / draws.sum()) / spreads
     variances = (1 / draws - 1 / draws.sum()) * _SIGNIFICANT**2
-    result: Floats = shifts * (1 - variances / (shifts**2 + 1e-300)).clip(0)
-    return result
+    return shifts * (1 - variances / (shifts**2 + 1e-300)).clip(0)
 
 
 def _most_distant(shifts: Floats, related: Mask) -> list[int]:
@@ -146,9 +143,7 @@ def _most_distant(shifts: Floats, related: Mask) -> list[int]:
 
 def _discriminant(columns: list[Binned], codes: Codes, gap: Floats) -> tuple[Discriminant, Codes]:
     used = np.argsort(-abs(gap), kind="stable")[: np.count_nonzero(gap)]
-    weights = [gap[i] / (codes[i].std() + 1e-9) for i in used]
-    scores = sum(
-        (w * codes[i] for w, i in zip(weights, used, strict=True)), np.zeros(codes.shape[1])
-    )
-    terms, edges = [(w, columns[i]) for w, i in zip(weights, used, strict=True)], bin_edges(scores)
+    weights = {i: gap[i] / (codes[i].std() + 1e-9) for i in used}
+    scores = sum((w * codes[i] for i, w in weights.items()), np.zeros(codes.shape[1]))
+    terms, edges = [(w, columns[i]) for i, w in weights.items()], bin_edges(scores)
     return Discriminant(terms, edges), _codes(scores, edges)

@@ -14,14 +14,13 @@ from verify.auditing.samplers.blackbox.tally import Floats
 from verify.auditing.samplers.outputs import Key
 
 _MANTISSA = 52  # bits
-_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 _MOST_MEMBERS = 4096  # distinct whole numbers whose presence in a collection is a column
 
 
 class Column(NamedTuple):
     path: str  # such as "len(y)", "y[3]" or "y[{}]", where `place` fills the braces
     place: int = 0
-    view: Literal["value", "lowest bit", "bit", "count"] = "value"
+    view: Literal["value", "lowest bit", "bit", "count", "nonzero"] = "value"
     number: int = 0  # of the bit, or the member that is counted
 
     def __str__(self) -> str:
@@ -31,6 +30,7 @@ class Column(NamedTuple):
             "lowest bit": f"the lowest set bit of {part}",
             "bit": f"bit {self.number} of {part}",
             "count": f"{part}.count({self.number})",
+            "nonzero": f"count_nonzero({part})",
         }[self.view]
 
 
@@ -43,21 +43,28 @@ class Features:
     def __getitem__(self, column: Column) -> Floats:
         if column.view == "count":
             rows, members = self._sorted_members(column.path)
-            start, stop = (np.searchsorted(members, float(column.number), side) for side in _SIDES)
+            member = float(column.number)
+            start, stop = members.searchsorted([member, np.nextafter(member, np.inf)])
             return np.bincount(rows[start:stop], minlength=self.size).astype(float)
         result = np.zeros(self.size)
+        if column.view == "nonzero":
+            for rows, values in self._parts.members[column.path]:
+                result[rows] += np.count_nonzero(values, axis=1)
+            return result
         for rows, values in self._parts.blocks.get(column.path, ()):
             if column.place < values.shape[1]:
                 result[rows] = _viewed(values[:, column.place], column)
         return result
 
     def value_columns(self) -> Iterator[Column]:
+        members = self._parts.members
+        of_bits = [p for p in members if all(_bit_length(b.values) <= 1 for b in members[p])]
+        yield from (Column(path, view="nonzero") for path in of_bits)
         for path, blocks in self._parts.blocks.items():
             yield from (Column(path, i) for i in range(_width(blocks)))
-        for path in self._parts.members:
-            members = np.unique(self._sorted_members(path).values).tolist()
-            if 2 < len(members) <= _MOST_MEMBERS:
-                yield from (Column(path, 0, "count", int(member)) for member in members)
+        for path in [p for p in members if p not in of_bits]:
+            if len(found := np.unique(self._sorted_members(path).values)) <= _MOST_MEMBERS:
+                yield from (Column(path, 0, "count", int(member)) for member in found)
 
     def bit_columns(self, of_floats: bool) -> Iterator[Column]:
         """The most telling first, as there may be too many to use."""
@@ -65,13 +72,11 @@ class Features:
         if of_floats:
             for path in (p for p in blocks if any(b.values.dtype.kind == "f" for b in blocks[p])):
                 yield from (Column(path, i, "lowest bit") for i in range(_width(blocks[path])))
-        for path in blocks:
-            lengths = [_bit_length(block.values) for block in blocks[path]]
-            if max(lengths) > 1 and (
-                of_floats or all(b.values.dtype != float for b in blocks[path])
-            ):
-                for i in range(_width(blocks[path])):
-                    yield from (Column(path, i, "bit", bit) for bit in range(max(lengths)))
+        for path, found in blocks.items():
+            length = max(_bit_length(block.values) for block in found)
+            if length > 1 and (of_floats or all(b.values.dtype != float for b in found)):
+                for i in range(_width(found)):
+                    yield from (Column(path, i, "bit", bit) for bit in range(length))
 
     def _sorted_members(self, path: str) -> Block:
         if path not in self._members:

@@ -41,24 +41,19 @@ class Parts:
 
     def _put(self, path: str, rows: Counts, values: NDArray[Any], parent: str = "") -> None:
         self.blocks[path].append(block := Block(rows, values.reshape(len(rows), -1)))
-        if parent and values.dtype.kind in "iuO":
+        if parent and values.dtype.kind in "biuO":
             self.members[parent].append(block)
 
     def _add_collections(self, path: str, rows: Counts, contents: Sequence[Any]) -> None:
         lengths = np.array(list(map(len, contents)))
         self._put(f"len({path})", rows, lengths)
         order = np.argsort(-lengths, kind="stable")
-        longest_first, reaching = (
-            [contents[i] for i in order],
-            len(rows) - np.bincount(lengths).cumsum(),
-        )
+        rows, contents = rows[order], [contents[i] for i in order.tolist()]  # the longest first
+        reaching = len(rows) - np.bincount(lengths).cumsum()
         for i, count in enumerate(reaching[:-1]):
-            items = [content[i] for content in longest_first[:count]]
-            self.add(f"{path}[{i}]", rows[order[:count]], items, path)
-        if path == "y" and reaching[0]:
-            self.add(
-                "y[-1]", rows[order[: reaching[0]]], [c[-1] for c in longest_first[: reaching[0]]]
-            )
+            self.add(f"{path}[{i}]", rows[:count], [c[i] for c in contents[:count]], path)
+        if path == "y" and (count := reaching[0]):
+            self.add("y[-1]", rows[:count], [c[-1] for c in contents[:count]])
 
     def _add_arrays(self, path: str, rows: Counts, contents: Sequence[Any], parent: str) -> None:
         for (dtype, shape), where, alike in _grouped([c[:2] for c in contents], rows, contents):
@@ -82,9 +77,8 @@ class Parts:
                 joined = "".join(alike).encode("utf-32-le", "surrogatepass")
                 name, codes = f"ord({path}[%s])", np.frombuffer(joined, "<u4")
             self._put(name % "{}", where, codes)
-            self._put(
-                name % "{-}", where, codes.reshape(len(where), -1)[:, : -_FROM_THE_END - 1 : -1]
-            )
+            backwards = codes.reshape(len(where), -1)[:, ::-1]
+            self._put(name % "{-}", where, backwards[:, :_FROM_THE_END])
 
 
 def _whole_numbers(numbers: Sequence[int]) -> NDArray[Any]:

@@ -1,18 +1,18 @@
-"""A decision tree that tells inputs apart, grown by likelihood-ratio tests on binned columns."""
+"""Decision trees on binned columns. Those that tell inputs apart grow by likelihood-ratio tests."""
 
-import heapq
 import math
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.auditing.samplers.blackbox.tally import Counts, Floats
+from verify.auditing.samplers.blackbox.tally import Counts, Floats, Mask
 
 Codes: TypeAlias = NDArray[np.uint8]
+Proposal: TypeAlias = tuple[float, int, int]  # the gain of a split, its column and its code
 BINS = 128
-_FEW_LEAVES, _MOST_LEAVES = 16, 96
-_MANY_ROWS, _GRID_LEAVES = 50_000, 128
+_FEW, _MORE = 16, 79  # splits
 _HANDICAP = 1.5  # of the last column, which was fitted to these rows and is harder to read
 _QUANTILES = 1 / (1 + np.exp(np.sinh(np.linspace(3.1, -3.1, BINS - 1))))  # dense in the tails
 
@@ -22,7 +22,7 @@ class Sample(NamedTuple):
     labels: Counts  # of each row's input, from 0 up
     weights: Counts
 
-    def rows(self, chosen: NDArray[np.bool_]) -> "Sample":
+    def rows(self, chosen: Mask | Counts) -> "Sample":
         return Sample(self.codes[:, chosen], self.labels[chosen], self.weights[chosen])
 
 
@@ -55,52 +55,34 @@ def split_gains(sample: Sample) -> Floats:
 
 def _likelihood(counts: Floats) -> Floats:
     shares = counts.clip(1) / counts.sum(axis=1, keepdims=True).clip(1)
-    result: Floats = (counts * np.log(shares)).sum(axis=1)
-    return result
+    return (counts * np.log(shares)).sum(axis=1)
 
 
-def grow(sample: Sample) -> list[Split]:
-    """The best split first. Past a few leaves, it must gain more than chance would give.
-
-    A needless split costs little, since an event can hold both of its sides.
-    """
-    by_chance = math.log(len(sample.codes)) + sample.labels.max() + 3
-    splits: list[Split] = []
-    queue = [_best_split(sample, 0)]
-    while len(splits) + 1 < _MOST_LEAVES:
-        if -queue[0][0] < (by_chance if len(splits) >= _FEW_LEAVES else by_chance / 2):
+def grow(
+    sample: Sample, propose: Callable[[Sample], Proposal], least_gains: list[float]
+) -> tuple[list[Split], list[Sample]]:
+    """The splits, best first, for as long as each gains enough. Also the rows of the leaves."""
+    splits, leaves, proposals = [], [sample], [propose(sample)]
+    for least in least_gains:
+        gain, column, code = best = max(proposals)
+        if gain <= least:
             break
-        _, split, rows = heapq.heappop(queue)
-        splits.append(split)
-        above = rows.codes[split.column] > split.code
-        heapq.heappush(queue, _best_split(rows.rows(~above), split.leaf))
-        heapq.heappush(queue, _best_split(rows.rows(above), len(splits)))
-    if len(sample.labels) >= _MANY_ROWS:
-        _halve({split.leaf: rows for _, split, rows in queue}, splits)
-    return splits
+        splits.append(Split(leaf := proposals.index(best), column, code))
+        above = leaves[leaf].codes[column] > code
+        leaves.append(leaves[leaf].rows(above))
+        leaves[leaf] = leaves[leaf].rows(~above)
+        proposals[leaf] = propose(leaves[leaf])
+        proposals.append(propose(leaves[-1]))
+    return splits, leaves
 
 
-def _halve(leaves: dict[int, Sample], splits: list[Split]) -> None:
-    """Split the largest leaves near their middles, though these rows show no leak in them.
-
-    A leaf counts all later draws, which may show a leak that is too slight for these.
-    """
-    while leaves and len(splits) + 1 < _GRID_LEAVES:
-        rows = leaves.pop(leaf := max(leaves, key=lambda leaf: len(leaves[leaf].labels)))
-        gains = split_gains(rows)
-        sizes = np.array([np.bincount(codes, minlength=gains.shape[1]) for codes in rows.codes])
-        tilts = abs(sizes.cumsum(axis=1) / len(rows.labels) - 0.5)
-        middles = tilts.argmin(axis=1)  # one split for each column, so that chance favours none
-        gains = np.where(tilts.min(axis=1) < 0.3, gains[range(len(gains)), middles], -np.inf)[:-1]
-        if gains.max(initial=-np.inf) > -np.inf:
-            code = int(middles[column := int(gains.argmax())])
-            splits.append(Split(leaf, column, code))
-            above = rows.codes[column] > code
-            leaves[leaf], leaves[len(splits)] = rows.rows(~above), rows.rows(above)
+def tell_apart(sample: Sample) -> list[Split]:
+    """Past a few leaves, a split must gain more than chance would give."""
+    chance = math.log(len(sample.codes)) + sample.labels.max() + 3
+    return grow(sample, _most_telling, [chance / 2] * _FEW + [chance] * _MORE)[0]
 
 
-def _best_split(sample: Sample, leaf: int) -> tuple[float, Split, Sample]:
+def _most_telling(sample: Sample) -> Proposal:
     gains = split_gains(sample)
     gains[-1] /= _HANDICAP
-    column, code = map(int, np.unravel_index(gains.argmax(), gains.shape))
-    return -gains[column, code], Split(leaf, column, code), sample
+    return gains.max(), *divmod(int(gains.argmax()), gains.shape[1])
