@@ -53,8 +53,9 @@ class Deadline:
 
 def checkpoint() -> None:
     """End the outermost block whose time has passed. Cheap enough for an inner loop."""
+    now = time.monotonic()
     for deadline in _ACTIVE.get():
-        if deadline.has_passed:
+        if now >= deadline._safe_until and deadline.has_passed:
             raise _Unwinding
 
 

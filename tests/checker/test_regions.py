@@ -223,3 +223,11 @@ def test_running_out_of_time_is_never_a_proof(method):
     document = {"method": method, "steps": [{"multipliers": []}]}
     assert attempt(evidence_for("eps <= 3", "eps <= 2"), document)
     assert attempt(evidence_for("eps <= 3", "eps <= 2"), document, seconds=-1) is None
+
+
+def test_a_recent_solution_answers_only_the_conditions_that_it_meets():
+    between = ["(> x0 0.0)", "(< x0 1.0)"]
+    assert not smt.is_impossible(between, ())
+    assert not smt.is_impossible(between[:1], ())
+    assert smt.is_impossible([*between, "(> (* x0 x0) x0)"], ())
+    assert smt.is_impossible(between, [0])

@@ -26,10 +26,10 @@ class RationalFunction(Varying):
     ) -> None:
         if denominator.is_zero():
             raise ZeroDivisionError("a rational function with denominator 0")
-        if not (in_lowest_terms or denominator.is_one()):
+        if not denominator.is_one():
             _limit(len(numerator) + len(denominator), _MAX_TERMS)
-            common = numerator.gcd(denominator) * denominator.leading_coefficient()
-            if not common.is_one():
+            common = 1 if in_lowest_terms else numerator.gcd(denominator)
+            if (common := common * denominator.leading_coefficient()) != 1:
                 numerator, denominator = numerator / common, denominator / common
         self.numerator, self.denominator = numerator, denominator
 
@@ -45,6 +45,9 @@ class RationalFunction(Varying):
 
     def is_zero(self) -> bool:
         return bool(self.numerator.is_zero())
+
+    def is_constant(self) -> bool:
+        return bool(self.numerator.is_constant() and self.denominator.is_one())
 
     def __repr__(self) -> str:
         return f"({self.numerator})/({self.denominator})"
@@ -64,6 +67,7 @@ class RationalFunction(Varying):
         return RationalFunction(
             _times(self.numerator, term.denominator) + _times(term.numerator, self.denominator),
             _times(self.denominator, term.denominator),
+            in_lowest_terms=self.denominator.is_one() or term.denominator.is_one(),
         )
 
     def __mul__(self, other: Any) -> Any:
@@ -72,7 +76,9 @@ class RationalFunction(Varying):
         if self.is_zero() or factor.is_zero():
             return self if self.is_zero() else factor
         return RationalFunction(
-            _times(self.numerator, factor.numerator), _times(self.denominator, factor.denominator)
+            _times(self.numerator, factor.numerator),
+            _times(self.denominator, factor.denominator),
+            in_lowest_terms=self.is_constant() or factor.is_constant(),
         )
 
     def __neg__(self) -> "RationalFunction":
@@ -92,12 +98,8 @@ class RationalFunction(Varying):
         return self**-1 * other
 
     def __pow__(self, exponent: int) -> "RationalFunction":
-        upper, lower = (
-            _power(self.numerator, abs(exponent)),
-            _power(self.denominator, abs(exponent)),
-        )
-        if exponent < 0:
-            return RationalFunction(lower, upper)
+        parts = [_power(part, abs(exponent)) for part in (self.numerator, self.denominator)]
+        upper, lower = parts[::-1] if exponent < 0 else parts
         return RationalFunction(upper, lower, in_lowest_terms=True)
 
     __radd__ = __add__

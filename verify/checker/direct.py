@@ -11,6 +11,7 @@ from verify.checker.proofs import SECONDS, Proof, Unproved
 from verify.checker.regions import powers, violation
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.cases import Branch, each_case, value_at
+from verify.checker.symbolic.readings import readings
 from verify.errors import TooLarge
 from verify.language.alphabets import size_of
 from verify.language.evaluate import Scope
@@ -70,8 +71,8 @@ def check(question: Question, document: Mapping[str, Any], seconds: float = SECO
                 which: tuple(tuple(value_at(x.content, model) for x in row) for row in rows)
                 for which, rows in free.items()
             }
-            readings = [{p: r[p] for p in values} for r in branch.readings(model)]
-            found = [_instance(statement, reading, solved, {}) for reading in readings]
+            points = [{p: r[p] for p in values} for r in readings(branch.field, model)]
+            found = [_instance(statement, point, solved, {}) for point in points]
             raise Unproved("z3 could not derive the claim from the definitions", instances=found)
 
     list(each_case(prove, seconds))

@@ -26,7 +26,7 @@ from verify.language.statement import Point
 from verify.language.syntax import Node
 from verify.language.vocabulary import QUANTITIES
 from verify.reductions.program import Basis, Program
-from verify.reductions.question import Question, target_of
+from verify.reductions.question import Question
 
 MAX_BASES = 300
 # A solver's hook: the optimal basis of a rational program.
@@ -175,8 +175,10 @@ def violation(question: Question, branch: Branch, scope: Scope) -> Logic:
 
 
 def points(question: Question, branch: Branch, model: smt.Model) -> list[Point]:
-    readings = branch.readings(model)
-    return [{c: reading[c] for c in question.coordinates if c in reading} for reading in readings]
+    from verify.checker.symbolic.readings import readings
+
+    found = readings(branch.field, model)
+    return [{c: reading[c] for c in question.coordinates if c in reading} for reading in found]
 
 
 def refuse(region: Region, failure: Logic, reason: str) -> None:
@@ -227,27 +229,6 @@ def slack(region: Region, scope: Scope) -> Iterator[Any]:
     yield scope(question.smaller) != scope(question.larger)
 
 
-def _tightness_where_reachable(question: Question, bases: Bases, seconds: float) -> Tightness:
-    """Tightness with the values left out that a level cannot take, given the other facts."""
-    tightness = Tightness(is_exact(question))
-
-    def examine(branch: Branch) -> None:
-        region = bounded(question, branch, symbolic_scope(question, branch), bases)
-        maximise = partial(maximised, region, bases)
-        for level in question.levels:
-            if (target := target_of(level, question.statement, question.facts)).reduction:
-                most = target.bound(region.scope, maximise)
-                branch.assume(region.scope(level) <= most)
-        scope = with_targets(region)
-        violation(question, branch, scope)  # which keeps to where the claim is defined
-        tightness.examine(region, lambda: slack(region, scope))
-
-    with suppress(Undecidable, Undefined, Unproved):
-        all(tightness.holds for _ in each_case(examine, seconds))
-        return tightness
-    return Tightness(False)
-
-
 def check(
     question: Question,
     document: Mapping[str, Any],
@@ -264,7 +245,9 @@ def check(
 
     details = list(each_case(prove, seconds))
     if tightness.slack_at and _levels_are_constrained(question):
-        tightness = _tightness_where_reachable(question, bases, seconds)
+        from verify.checker.reachable import tightness_where_reachable
+
+        tightness = tightness_where_reachable(question, bases, seconds)
     written = {"method": "regions", **chosen, "bases": write_bases(bases.known)}
     trusts = (smt.TRUST,)
     return Proof(written, question.lemmas, trusts, tightness.holds, tightness.slack_at, details)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
+from functools import cached_property
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from verify.reductions.question import Question
 from verify.solvers.points import designed_points
 
 if TYPE_CHECKING:
+    from verify.engine.early_refutation import EarlyRefutation
     from verify.solvers.search.run import Search
 
 _FIRST_POINTS = 10
@@ -59,6 +61,13 @@ class Goal:
     def _has_a_gap(self) -> bool:
         return any(finding.gap is not None for finding in self.evidence.at(self.goal))
 
+    @cached_property
+    def _early_refutation(self) -> "EarlyRefutation":
+        """One for all the proofs, since a second would look in the same places."""
+        from verify.engine.early_refutation import EarlyRefutation
+
+        return EarlyRefutation(self.evidence, self.goal)
+
     def try_first_points(self) -> None:
         self._try_points(islice(self.points, max(_FIRST_POINTS // self.cost, 3)), _BRIEF_PROOF)
         if not self.evidence.counterexample:
@@ -85,13 +94,12 @@ class Goal:
             return
         from verify.engine.chaining import chains
         from verify.engine.chaining.rules import certified_rule
-        from verify.engine.early_refutation import EarlyRefutation
 
         rules, deadline = (
             list(map(certified_rule, self.effort.using)),
             Deadline(self.effort.seconds),
         )
-        with suppress(Rejected), EarlyRefutation(self.evidence, self.goal).watching():
+        with suppress(Rejected), self._early_refutation.watching():
             for proof in chains(question, rules, self.effort.seed, deadline):
                 with suppress(Rejected):
                     self.evidence.prove(self.goal, proof, seconds=self.effort.seconds)
@@ -101,7 +109,7 @@ class Goal:
         proof = self.evidence.proofs.get(self.goal)
         if proof is None or not self.evidence.example:
             self._try_points(islice(self.points, self.effort.points // self.cost))
-        elif not proof.tight and not (proof.document["method"] == "pairs" and self._has_a_gap):
+        elif not proof.tight and not self._has_a_gap:
             self._try_points(islice(self.points, _POINTS_FOR_A_GAP // self.cost))
         if proof is None and self.cost == 1:
             narrow_the_margin(self.evidence, self.goal)
@@ -156,9 +164,14 @@ class Goal:
         may_show = proof and proof.document["method"] != "pairs" and not proof.slack_at
         is_cut_short = proof and may_show and not proof.tight and self.evidence.tight is None
         if is_cut_short or not self.evidence.is_established(self.goal):
+            from verify.engine.gaps import look_for_a_gap
             from verify.engine.provers import try_proofs
 
-            self.failures = try_proofs(self.evidence, self.goal, seconds, on_pairs)
+            self.failures = try_proofs(
+                self.evidence, self.goal, seconds, on_pairs, self._early_refutation
+            )
+            if self.evidence.proofs.get(self.goal) is not proof:
+                look_for_a_gap(self.evidence, self.goal)
 
     def _search(self, work: float) -> None:
         if self.is_open:

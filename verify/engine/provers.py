@@ -14,7 +14,6 @@ from verify.checker.points import Finding, examine
 from verify.checker.proofs import Unproved
 from verify.engine.attempts import offer, try_point
 from verify.engine.early_refutation import EarlyRefutation
-from verify.engine.gaps import look_for_a_gap
 from verify.errors import InputError, Rejected, Undecidable, Undefined
 from verify.language.statement import Point
 from verify.language.syntax import ONE
@@ -106,13 +105,19 @@ def _by_boxes(evidence: Evidence, goal: int) -> Iterator[_Attempt]:
         yield {"method": "boxes"}, {"guide": Subdivision()}
 
 
-def try_proofs(evidence: Evidence, goal: int, seconds: float, on_pairs: float = 0.0) -> list[str]:
+def try_proofs(
+    evidence: Evidence,
+    goal: int,
+    seconds: float,
+    on_pairs: float = 0.0,
+    early_refutation: EarlyRefutation | None = None,
+) -> list[str]:
     """Why each method failed, unless one succeeds. A failure may point to a counterexample.
 
     A proof on a pair may take `on_pairs` seconds if that is more, as it samples before it argues.
     """
     _try_points(evidence, goal, centres(evidence.questions[goal]))
-    failures, early_refutation = [], EarlyRefutation(evidence, goal)
+    failures, early_refutation = [], early_refutation or EarlyRefutation(evidence, goal)
     for document, hooks in _attempts(evidence, goal):
         early_refutation.look_if_due()
         if evidence.counterexample:
@@ -128,7 +133,6 @@ def try_proofs(evidence: Evidence, goal: int, seconds: float, on_pairs: float = 
             offer(evidence, (completed(evidence.statement, found) for found in failure.instances))
             _try_points(evidence, goal, failure.points)
         else:
-            look_for_a_gap(evidence, goal)
             return []
     return list(dict.fromkeys(failures))
 

@@ -55,7 +55,7 @@ def _is_impossible(goal: Goal, given: Sequence[Condition], integers: Collection[
         return list(dict.fromkeys([*axioms, *conditions])), counts
 
     with suppress(Undecidable):
-        return smt.satisfy(*computed(query), brief=True) is None
+        return smt.is_impossible(*computed(query), brief=True)
     checkpoint()  # a failure for want of time is not remembered
     return False
 

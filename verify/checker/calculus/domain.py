@@ -7,8 +7,9 @@ from functools import lru_cache
 from verify.checker.building import negative
 from verify.checker.calculus.algebra import Goal, follows
 from verify.checker.calculus.formulas import ANY_SIGN, SIGNS, Condition
-from verify.checker.calculus.normal_form import Unsettled, computed
+from verify.checker.calculus.normal_form import Unsettled
 from verify.checker.calculus.plain_signs import PlainSigns
+from verify.checker.calculus.remembering import normal_form
 from verify.errors import Undecidable
 from verify.language.syntax import ZERO, Node
 
@@ -54,14 +55,12 @@ class Domain:
     def simplify(self, formula: Node) -> Node:
         """The normal form. Raises Undecidable unless the formula is defined throughout."""
         if formula not in self._simplified:
-            self._simplified[formula] = computed(lambda form: form.formula(form.of(formula)), self)
+            self._simplified[formula] = normal_form(self, formula)
         return self._simplified[formula]
 
     def derivative(self, formula: Node, variable: str) -> Node:
         """That of the formula's normal form, which is analytic near each point of the domain."""
-        return computed(
-            lambda form: form.formula(form.derivative(form.of(formula), variable)), self
-        )
+        return normal_form(self, formula, variable)
 
     def plainly(self, formula: Node, op: str) -> bool:
         """Whether a normal form is known, without z3, to stand in this relation to 0."""

@@ -113,7 +113,9 @@ def _signs(branch: Branch, formulas: Formulas) -> Iterator[Node]:
 
 def _sign(branch: Branch, x: RationalFunction) -> str:
     def can_be(y: RationalFunction, strict: bool) -> bool:
-        return branch.choose(lambda: [branch.find(branch.field.plain_sign(y, strict)) is not None])
+        if any(branch.knows(branch.field.plain_sign(-y, s)) for s in (True, not strict)):
+            return False
+        return branch.choose(lambda: [not branch.excludes(branch.field.plain_sign(y, strict))])
 
     if not (can_be(x, strict=True) or can_be(-x, strict=True)):
         return "=="

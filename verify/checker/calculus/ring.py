@@ -18,11 +18,14 @@ from verify.checker.calculus.elements import (
 )
 from verify.checker.symbolic.generators import GENERATORS, MAX_GENERATORS, as_rational, constant
 from verify.checker.symbolic.signs import factorised, generators_of
+from verify.checker.symbolic.smt import variables
 from verify.errors import Undecidable
 from verify.language.syntax import Node, apply, number
 
 PEAK = apply("phi", number(0))
 _MAX_POWER = 32  # of the generator that stands for an exponential or a root
+_MAX_REMEMBERED = 20_000
+_written: dict[tuple[str, ...], Node] = {}
 
 
 class Generator(NamedTuple):
@@ -44,7 +47,6 @@ class Ring:
         self.units = units
         self.generators: list[Generator] = []
         self._indices: dict[str, int] = {}
-        self._written: dict[str, Node] = {}
         self._roots: list[tuple[int, int, Element]] = []
 
     def _generator(self, generator: Generator) -> Element:
@@ -58,7 +60,8 @@ class Ring:
 
     def _alone(self, x: Element, op: str) -> Generator | None:
         """The generator that x is, if it is one of this kind."""
-        found = (i for i in generators_of(x.numerator) if (x - GENERATORS[i]).is_zero())
+        used = generators_of(x.numerator) if len(x.numerator) == 1 else ()
+        found = (i for i in used if (x - GENERATORS[i]).is_zero())
         return next((g for i in found if (g := self.generators[i]).formula.op == op), None)
 
     def variable(self, name: Node) -> Element:
@@ -146,16 +149,24 @@ class Ring:
         for factor, count in [
             (f.polynomial, side * f.power) for side, fs in ((1, above), (-1, below)) for f in fs
         ]:
-            sign = 1 if self._terms(factor)[0][0] > 0 else -1  # whatever the order of generators
+            is_up = min(factor.coeffs()) > 0 or self._terms(factor)[0][0] > 0
+            sign = 1 if is_up else -1  # whatever the order of generators
             lead *= sign ** (count % 2)
             found.append((whole(sign * factor), int(count)))
         return lead, found
 
     def formula(self, x: Element) -> Node:
         """As a product of its irreducible factors."""
-        if (key := repr(x)) not in self._written:
-            self._written[key] = self._product(x)
-        return self._written[key]
+        if (found := _written.get(key := self._spelled(x))) is None:
+            if len(_written) > _MAX_REMEMBERED:
+                _written.clear()
+            found = _written[key] = self._product(x)
+        return found
+
+    def _spelled(self, x: Element) -> tuple[str, ...]:
+        """What it is in any ring: its text, and the formulas of the generators in that."""
+        text = repr(x)
+        return text, *(self.generators[i].formula.text for i in sorted(variables(text)))
 
     def _product(self, x: Element) -> Node:
         if len(x.numerator) == 1 == len(x.denominator):

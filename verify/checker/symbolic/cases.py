@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from flint import fmpq
-
-from verify.arithmetic import INF, Number, is_infinite, log
+from verify.arithmetic import INF, Number, is_infinite
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.field import Field, Meaning, value_at
@@ -68,9 +66,9 @@ class Branch:
             return known[0]
 
         def possible() -> list[bool]:
-            if self.find(condition) is None:
+            if self.excludes(condition):
                 return [False]
-            return [True] if self.find(outcomes[False]) is None else [True, False]
+            return [True] if self.excludes(outcomes[False]) else [True, False]
 
         outcome = self.choose(possible)
         self.assumptions.append(outcomes[outcome])
@@ -128,12 +126,19 @@ class Branch:
 
     def find(self, *conditions: Logic, brief: bool = False) -> smt.Model | None:
         """A solution of the assumptions and these conditions. None proves that there is none."""
+        return smt.satisfy(self._query(conditions), self.integers, brief)
+
+    def excludes(self, *conditions: Logic) -> bool:
+        """Whether it is proved that there is none."""
+        return smt.is_impossible(self._query(conditions), self.integers)
+
+    def _query(self, conditions: Sequence[Logic]) -> list[Logic]:
         query = [*self.field.axioms, *self.assumptions, *conditions]
         linked: set[int] = set()
         while new := (smt.variables(*query) & self.field.links.keys()) - linked:
             query += [link for index in sorted(new) for link in self.field.links[index]]
             linked |= new
-        return smt.satisfy(list(dict.fromkeys(query)), self.integers, brief)
+        return list(dict.fromkeys(query))
 
     def search(self, *conditions: Logic) -> smt.Model | None:
         """The same, with a solution ruled out, a few times over, if its logarithms are wrong."""
@@ -146,17 +151,6 @@ class Branch:
             except Undecidable:
                 break
         return model
-
-    def readings(self, model: smt.Model) -> list[dict[str, Number]]:
-        """A solution as values for names. An exponent is read from its power, and then as it is."""
-        names = {i: m.argument for i, m in enumerate(self.field.meanings) if m.kind == "name"}
-        plain = {text: model.get(i, fmpq(0)) for i, text in names.items()}
-        powers = {}
-        for i in names.keys() & self.field.images.keys():
-            with suppress(ZeroDivisionError, Undefined):
-                powers[names[i]] = log(value_at(self.field.images[i], model))
-        both = powers and any(i in model for i in names.keys() & self.field.images.keys())
-        return [plain | powers, *([plain] if both else [])]
 
 
 def each_case(run: Callable[[Branch], T], seconds: float) -> Iterator[T]:

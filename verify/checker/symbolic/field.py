@@ -23,7 +23,7 @@ from verify.checker.symbolic.generators import (
     linear_form,
     value_at,
 )
-from verify.checker.symbolic.logic import Logic, all_of, any_of, implies, negation
+from verify.checker.symbolic.logic import Logic, all_of, implies, negation
 from verify.checker.symbolic.symbols import Symbols
 from verify.errors import Undecidable
 from verify.lazy import late
@@ -38,9 +38,8 @@ __all__ = [
     "value_at",
 ]
 
-_exp_of_product, _large_power, _ceiling_of_logs = (
-    late("verify.checker.symbolic.powers", name)
-    for name in ("exp_of_product", "large_power", "ceiling_of_logs")
+_exp_of_product, _large_power = (
+    late("verify.checker.symbolic.powers", name) for name in ("exp_of_product", "large_power")
 )
 MAX_DEGREE = 64  # of a root, and of a power that is multiplied out
 _MAX_EXPONENT = 10_000
@@ -102,17 +101,6 @@ class Field(Symbols):
             self.axioms.append(implies(self.is_real(x, strict=False), all_of(rules)))
 
         return x if order == 1 else GENERATORS[self.index(Meaning("root", x, order), introduce)]
-
-    def ceil(self, x: RationalFunction) -> int:
-        """The generator for ceil(x). That it is whole is left to the caller to say."""
-
-        def introduce(i: int) -> None:
-            if not _ceiling_of_logs(self, i, x):
-                excess = GENERATORS[i] - x
-                between = [self.plain_sign(excess, False), self.plain_sign(1 - excess, True)]
-                self.axioms.append(any_of([negation(self.is_defined(x)), all_of(between)]))
-
-        return self.index(Meaning("ceil", x), introduce)
 
     def _exp_generator(self, x: RationalFunction) -> RationalFunction:
         def introduce(i: int) -> None:

@@ -24,7 +24,7 @@ class Meaning(NamedTuple):
 
 
 def as_rational(x: RationalFunction) -> fmpq | None:
-    if not (x.numerator.is_constant() and x.denominator.is_constant()):
+    if not x.is_constant():
         return None
     return fmpq(0) if x.is_zero() else fmpq(x.numerator.leading_coefficient())
 

@@ -1,4 +1,4 @@
-"""Powers that are no polynomials of modest size, as generators with true axioms.
+"""Ceilings, and powers that are no polynomials of modest size, as generators with true axioms.
 
 b^n, for b > 0 and a symbol n, is one generator, and b^(2n + 1) is b times its square. Two powers
 are ordered as their exponents or their bases are. For k = ceil(log u / log b), b^k and b^(k - 1)
@@ -9,7 +9,7 @@ from math import prod
 
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.generators import Meaning, as_rational, constant, linear_form
-from verify.checker.symbolic.logic import Logic, all_of, implies, negation
+from verify.checker.symbolic.logic import Logic, all_of, any_of, implies, negation
 from verify.checker.symbolic.symbols import Symbols
 
 _NEAR = 4  # large exponents this close to a multiple of one another share a generator
@@ -28,7 +28,19 @@ def exp_of_product(field: Symbols, x: RationalFunction) -> RationalFunction | No
     return None
 
 
-def ceiling_of_logs(field: Symbols, index: int, x: RationalFunction) -> bool:
+def ceiling(field: Symbols, x: RationalFunction) -> int:
+    """The generator for ceil(x). That it is whole is left to the caller to say."""
+
+    def introduce(i: int) -> None:
+        if not _ceiling_of_logs(field, i, x):
+            excess = field.generator(i) - x
+            between = [field.plain_sign(excess, False), field.plain_sign(1 - excess, True)]
+            field.axioms.append(any_of([negation(field.is_defined(x)), all_of(between)]))
+
+    return field.index(Meaning("ceil", x), introduce)
+
+
+def _ceiling_of_logs(field: Symbols, index: int, x: RationalFunction) -> bool:
     """Characterise the generator ceil(x) by powers, if x is a quotient of logarithms."""
     one = constant(1).numerator
     upper, lower = RationalFunction(x.numerator, one), RationalFunction(x.denominator, one)

@@ -1,9 +1,10 @@
 """The sign of a rational function as logic, by way of its irreducible factors."""
 
 from functools import reduce
+from itertools import compress, count
 from typing import NamedTuple
 
-from flint import fmpq, fmpq_mpoly
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic import logic
@@ -29,7 +30,7 @@ _remembered: dict[str, tuple[fmpq, list[Factor]]] = {}
 
 
 def generators_of(polynomial: fmpq_mpoly) -> frozenset[int]:
-    return frozenset(i for i, degree in enumerate(polynomial.degrees()) if degree > 0)
+    return frozenset(() if polynomial.is_zero() else compress(count(), polynomial.degrees()))
 
 
 def factorised(polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
@@ -42,10 +43,12 @@ def factorised(polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
             raise Undecidable("a polynomial too large to reason about")
         if len(_remembered) > _MAX_REMEMBERED:
             _remembered.clear()
-        lead, factors = polynomial.factor()
+        own = fmpq_mpoly_ctx.get(("x", max(generators_of(polynomial)) + 1), "degrevlex")
+        lead, few = polynomial.project_to_context(own).factor()  # unused generators slow FLINT
+        factors = [(f.project_to_context(polynomial.context()), f, n) for f, n in few]
         described = [
-            Factor(f, logic.polynomial(f), count, generators_of(f), min(f.coeffs()) > 0)
-            for f, count in factors
+            Factor(f, logic.polynomial(short), n, generators_of(short), min(f.coeffs()) > 0)
+            for f, short, n in factors
         ]
         found = _remembered[key] = lead, described
     return found

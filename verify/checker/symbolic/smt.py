@@ -3,10 +3,12 @@
 import re
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
-from functools import cache, lru_cache
-from itertools import combinations
+from functools import cache, lru_cache, partial
+from itertools import combinations, product
 from typing import Literal
 
 import z3
@@ -21,18 +23,16 @@ from verify.interrupts import held_back
 TRUST = f"z3 {z3.get_version_string()}, for polynomial inequalities over the reals"
 # The order of the variables matters more than patience does, so each try has another. A try ends
 # by z3's own count of work, which is the same on any machine, or by the clock if that fails to.
-_ORDERS: tuple[dict[str, int], ...] = (
-    {"reorder": False},
-    {},
-    {"variable_ordering_strategy": 2},
+_OPTIONS: tuple[dict[str, int], ...] = (
+    {"minimize_conflicts": True}, {"variable_ordering_strategy": 1}, {},
+    {"reorder": False}, {}, {"variable_ordering_strategy": 2},
     *({"shuffle_vars": True, "seed": seed} for seed in range(1, 4)),
-)
-_LEAN = -1  # the first order with less preparation, which is most of the cost of a small query
-_TRIES = [(order, patience) for patience in (1, 5) for order in range(len(_ORDERS))]
-_TRIES[0] = (_LEAN, 1)
-_BRIEF_TRIES = 3
-_WORK, _WORK_A_CHARACTER = 300_000, 10  # for each unit of patience
-_SECONDS, _BUSY = {1: 0.25, 5: 2.5}, 16
+)  # fmt: skip
+_LEAN = 3  # so many of them have less preparation, which is most of the cost of a small query
+_TRIES = [*product((0, 1, 4), [1]), *product((2, 4, 5, 6, 7, 8), [5]), *product(range(3, 9), [25])]
+_BRIEF_TRIES, _HURRIED_TRIES, _HURRY = 6, 4, 5.0  # the fewer with under this many seconds left
+_WORK, _WORK_A_CHARACTER = 60_000, 2  # for each unit of patience
+_SECONDS, _BUSY = {1: 0.08, 5: 0.25, 25: 2.5}, 16
 _MAX_CHARACTERS = 4_000_000  # in a query: reading one takes no time limit
 _MAX_CUTS = 8
 _MAX_REMEMBERED = 4096  # conditions or queries: the cases of one proof share most of theirs
@@ -45,6 +45,8 @@ MEANWHILE: ContextVar[Callable[[], None]] = ContextVar("meanwhile", default=lamb
 _CONTEXT, _LOCK = z3.Context(), threading.Lock()
 z3.Z3_enable_concurrent_dec_ref(_CONTEXT.ref())  # any thread may collect garbage
 _answers: dict[tuple[Logic, ...], Model | None] = {}
+# The latest solutions, each with the truth of the conditions that were tried on it.
+_recent: deque[tuple[Model, Callable[[Logic], bool]]] = deque(maxlen=16)
 
 
 def variables(*conditions: Logic) -> set[int]:
@@ -67,14 +69,29 @@ def satisfy(
     conditions = list(conditions)
     for _ in range(_MAX_CUTS):
         model = None if FALSE in conditions else _answer(tuple(conditions), brief)
-        if model is None or not (cuts := _cuts(model, sorted(model.keys() & integers))):
+        if model is None or not (cuts := _cuts(model, integers)):
             break
         conditions += cuts
     return model
 
 
-def _cuts(model: Model, integers: Sequence[int]) -> list[Logic]:
+def is_impossible(
+    conditions: Sequence[Logic], integers: Collection[int], brief: bool = False
+) -> bool:
+    """Whether z3 proves it. It is not asked if a recent solution meets the conditions."""
+    with _LOCK, held_back():
+        for model, meets in _recent:
+            if all(map(meets, conditions[::-1])) and not _cuts(model, integers):
+                return False
+    with suppress(Undecidable):
+        return satisfy(conditions, integers, brief) is None
+    checkpoint()  # a failure for want of time is no answer
+    return False
+
+
+def _cuts(model: Model, integers: Collection[int]) -> list[Logic]:
     """An integer, or a difference of two, does not lie strictly between neighbouring ones."""
+    integers = sorted(model.keys() & integers)
     values = {f"x{i}": model[i] for i in integers}
     values |= {f"(- x{i} x{j})": model[i] - model[j] for i, j in combinations(integers, 2)}
     floors = {text: fmpq(value.floor()) for text, value in values.items() if value.q != 1}
@@ -94,7 +111,8 @@ def _answer(conditions: tuple[Logic, ...], brief: bool) -> Model | None:
 def _solve(conditions: Sequence[Logic], brief: bool) -> Model | None:
     if (length := sum(map(len, conditions))) > _MAX_CHARACTERS:
         raise Undecidable("a condition too large for z3")
-    for order, patience in _TRIES[: _BRIEF_TRIES if brief else None]:
+    most = _HURRIED_TRIES if time_left() < _HURRY else _BRIEF_TRIES
+    for order, patience in _TRIES[: most if brief else None]:
         MEANWHILE.get()()
         work = patience * (_WORK + _WORK_A_CHARACTER * length)
         answer = _fairly(conditions, order, work, _SECONDS[patience])
@@ -126,7 +144,15 @@ def _try(conditions: Sequence[Logic], order: int, work: int, seconds: float) -> 
     if (answer := solver.check()) != z3.sat:
         return None if answer == z3.unsat else "unknown"
     model = solver.model()
-    return {i: _rational(model.eval(_symbol(i), True)) for i in sorted(variables(*conditions))}
+    values = {i: _rational(model.eval(_symbol(i), True)) for i in sorted(variables(*conditions))}
+    _recent.appendleft((values, cache(partial(_meets, model))))
+    return values
+
+
+def _meets(model: z3.ModelRef, condition: Logic) -> bool:
+    value = (z3.Ast * 1)()
+    z3.Z3_model_eval(_CONTEXT.ref(), model.model, _parsed(condition).ast, True, value)
+    return bool(z3.Z3_get_bool_value(_CONTEXT.ref(), value[0]) == z3.Z3_L_TRUE)
 
 
 @cache
@@ -150,10 +176,10 @@ def _parsed(condition: Logic) -> z3.BoolRef:
 
 @cache
 def _tactic(order: int) -> z3.Tactic:
-    if order == _LEAN:
+    if order < _LEAN:
         clauses = _step("simplify", elim_and=True), "propagate-values", "tseitin-cnf-core"
-        return z3.Then(*clauses, _step("nlsat", reorder=False), ctx=_CONTEXT)
-    return _step("qfnra-nlsat", **_ORDERS[order])
+        return z3.Then(*clauses, _step("nlsat", reorder=False, **_OPTIONS[order]), ctx=_CONTEXT)
+    return _step("qfnra-nlsat", **_OPTIONS[order])
 
 
 def _step(name: str, **options: int) -> z3.Tactic:

@@ -20,6 +20,7 @@ from verify.lazy import late
 _MAX_LEAVES = 3_000
 _SPLIT_ABOVE = 15  # pieces; past that, cases are cheaper than one large condition
 normal = late("verify.checker.symbolic.normal", "normal")
+ceiling = late("verify.checker.symbolic.powers", "ceiling")
 _OPPOSITE = {"max": "min", "min": "max"}
 _REAL_OPERATIONS: dict[str, Callable[..., Number]] = {
     **FIELD_OPERATIONS,
@@ -232,7 +233,7 @@ class Term(Symbolic):
         def rounded(x: RationalFunction) -> RationalFunction:
             if (value := as_rational(x)) is not None:
                 return constant(fmpq(value.ceil()))
-            self.context.integers.add(index := field.ceil(x))
+            self.context.integers.add(index := ceiling(field, x))
             return field.generator(index)
 
         return self._monotone(rounded)

@@ -8,7 +8,7 @@ highest corner is halved until that corner is an end, to within rounding.
 """
 
 from contextlib import suppress
-from functools import cache
+from functools import partial
 from heapq import heappop, heappush
 from itertools import pairwise
 from typing import TypeAlias
@@ -58,7 +58,7 @@ def _middle(first: _Odds, second: _Odds) -> _Odds:
 
 
 def largest(terms: Weighted, a: arb) -> fmpq:
-    corner = cache(lambda *ends: _corner(terms, a, *ends))
+    corner = partial(_corner, terms, a)
     start = [(_ZERO, _ONE), ((1 / (2 * a)).mid().fmpq(), _ONE), (_ONE, _ONE), (_ONE, _ZERO)]
     arcs = sorted((-corner(*ends), *ends) for ends in pairwise(start))
     seen, equal = max(corner(end, end) for end in start), corner(start[0], start[0])

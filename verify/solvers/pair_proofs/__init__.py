@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -24,7 +25,7 @@ def propose(route: Route, statement: RealStatement, known: Sequence[JSON]) -> It
     new = (
         event_choices(route, statement)
         if isinstance(route, Event)
-        else dual_choices(route, statement)
+        else dual_choices(route, statement, partial(_may_do, route, statement))
     )
     for choice in chain(list(known), new):
         if choice not in tried and _may_do(route, statement, choice):

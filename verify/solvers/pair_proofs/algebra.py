@@ -1,6 +1,7 @@
 """Derivatives, roots and plainer forms of formulas, or None where there is none."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from verify.checker.building import minus, times
 from verify.checker.calculus.domain import Domain
@@ -10,6 +11,7 @@ from verify.solvers.calculus.options import FAILURES
 from verify.solvers.calculus.ranges import defined_roots
 
 
+@lru_cache(maxsize=1024)
 def plainer(domain: Domain, formula: Node) -> Node:
     with suppress(*FAILURES):
         return min(readable(formula, domain), formula, key=lambda node: node.size)

@@ -1,6 +1,6 @@
 """Multipliers as formulas: those of the limits first, and then a line above what they leave."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import pairwise
 
@@ -19,16 +19,23 @@ from verify.solvers.pair_proofs.weights import limit_weights
 _PIECES = (ZERO, number(fmpq(1, 2)), ONE)
 
 
-def dual_choices(dual: Dual, statement: RealStatement) -> Iterator[JSON]:
+def dual_choices(
+    dual: Dual, statement: RealStatement, may_do: Callable[[JSON], bool] = bool
+) -> Iterator[JSON]:
+    """Only those that may do are put in a plainer form, which costs more than trying them."""
     for aim in aims(dual, statement):
         for weights in limit_weights(aim):
             for line in _lines(aim, weights):
                 found = {**weights, **dict(zip(dual.letter.masses, line, strict=False))}
-                plain = {key: plainer(aim.domain, y) for key, y in found.items()}
-                texts = {key: y.text for key, y in plain.items() if y != ZERO}
-                texts |= {RATIO: aim.ratio.text} if aim.ratio else {}
-                orders = {name: order.text for name, order in aim.orders.items()}
-                yield {"multipliers": texts} | ({"orders": orders} if orders else {})
+                if may_do(_choice(aim, found)):
+                    yield _choice(aim, {key: plainer(aim.domain, y) for key, y in found.items()})
+
+
+def _choice(aim: Aim, multipliers: Mapping[str, Node]) -> JSON:
+    texts = {key: y.text for key, y in multipliers.items() if y != ZERO}
+    texts |= {RATIO: aim.ratio.text} if aim.ratio else {}
+    orders = {name: order.text for name, order in aim.orders.items()}
+    return {"multipliers": texts} | ({"orders": orders} if orders else {})
 
 
 def _lines(aim: Aim, weights: Mapping[str, Node]) -> Iterator[list[Node]]:
