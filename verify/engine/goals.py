@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _FIRST_POINTS = 10
 _POINTS_FOR_A_GAP = 30
+_ONE_GAP_WILL_DO = ("pairs", "chaining")  # methods whose claims have costly points
 _STARTS, _FAR_CANDIDATES = 2, 120  # witnesses to move far out, and candidates of each kind
 _BRIEF_PROOF = 1.0  # seconds; four times as long for a claim that the first points support
 _ON_PAIRS = 6.0  # seconds, for a proof that samples before it argues
@@ -109,7 +110,9 @@ class Goal:
         proof = self.evidence.proofs.get(self.goal)
         if proof is None or not self.evidence.example:
             self._try_points(islice(self.points, self.effort.points // self.cost))
-        elif not proof.tight and not self._has_a_gap:
+        elif not proof.tight and not (
+            proof.document["method"] in _ONE_GAP_WILL_DO and self._has_a_gap
+        ):
             self._try_points(islice(self.points, _POINTS_FOR_A_GAP // self.cost))
         if proof is None and self.cost == 1:
             narrow_the_margin(self.evidence, self.goal)
