@@ -15,7 +15,7 @@ _ON_ANY_SPACE = _ON_A_PAIR | {
     "renyi-order",
     "ratio-range",
     "gaussian-pair",
-    "odds-of-an-event",
+    "trade-off-tangents",
 }
 _COMPARISONS = ("Renyi", "Dmax", "zCDP", "GDP", "eta", "eta_TV")
 

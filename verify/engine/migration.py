@@ -15,7 +15,7 @@ from verify.reductions import ratio, two_inputs
 from verify.reductions.pair_problem.program import LEMMAS
 from verify.solvers.bounds import propose
 
-_LATER = ("bayes", "capacity", "merged-outputs", "posterior-pair", "ratio-range", "walk")
+_LATER = ("bayes", "capacity", "envelope", "posterior-pair", "ratio-range", "walk")
 
 
 def migrated(evidence: Evidence, document: Mapping[str, Any]) -> Mapping[str, Any] | None:

@@ -45,7 +45,7 @@ class Event(NamedTuple):
     """An output event, as a program's variables or as their values.
 
     Over the inputs, its probability is at most `top`, at least `bottom` and `mean` on average.
-    Two distributions of the output give it `p` and `q`.
+    Two distributions of the output give it `p` and `q`, and a guarantee's own one `envelope`.
     """
 
     name: str
@@ -54,13 +54,14 @@ class Event(NamedTuple):
     mean: Any
     p: Any
     q: Any
+    envelope: Any
 
 
 class LinearOnEvents(Guarantee):
     """One linear inequality on each event says all that it says of a mechanism with two outputs."""
 
     preposition: ClassVar[str] = "of"  # in the constraint's name
-    lemmas: ClassVar[Mapping[str, str]] = {}  # if the inequality is not its definition
+    lemmas: ClassVar[Mapping[str, str]] = {}  # unless the inequality explains itself
 
     @abstractmethod
     def excess_on(self, event: Event, inputs: Number) -> Any:

@@ -12,12 +12,11 @@ class WithinLeakage(LinearOnEvents):
     forms: ClassVar = {"leakage(K) <= s": ("exp(s)",)}
     label, preposition = "leakage", "on"
     lemmas: ClassVar = {
-        "merged-outputs": "Merging outputs raises no leakage, and the mechanism that reports only "
-        "whether B happened has exp(leakage(K)) = M + (1 - m)."
+        "envelope": "By its definition, leakage(K) <= log(a) says that every row is at most a "
+        "times one distribution: the column maxima, scaled. `envelope` is its mass of B."
     }
 
     a: Level
 
     def excess_on(self, event: Event, inputs: Number) -> Any:
-        """The column maxima sum to at least M over the event, and to at least 1 - m outside it."""
-        return None if is_infinite(self.a) else event.top + (1 - event.bottom) - self.a
+        return None if is_infinite(self.a) else event.top - self.a * event.envelope

@@ -5,7 +5,7 @@ are exp(leakage) and Doeblin's coefficient. With N inputs all the entries sum to
 one inequality for each column gives:
 
 * top + (N - 1) bottom <= N <= (N - 1) top + bottom, for every mechanism.
-* top is at most the number of outputs, as no entry is above 1.
+* No entry is above 1, and that 1 sums to the number of outputs.
 * What each privacy class adds, which its own module proves, and what `priors` adds.
 * For a cascade, what `stage_totals` draws from its two stages.
 
@@ -27,9 +27,9 @@ from verify.reductions.program import Constraint, Linear, Program
 from verify.reductions.reduction import Maximise, Reduction, Value
 
 LEMMAS = {
-    "column-totals": "Each class bounds linearly the sums over the columns of the largest entry "
-    "(top, whose log is leakage) and of the least entry (bottom, which is Doeblin's coefficient). "
-    "No entry is above 1, so top is at most the number of outputs."
+    "column-totals": "By definition, exp(leakage) is the sum over the columns of the largest entry "
+    "(top), and Doeblin's coefficient that of the least (bottom). A linear inequality that every "
+    "column meets can be summed to one on top and bottom."
 }
 LEAKAGE, _LESS_DOEBLIN = apply("leakage", K), apply("neg", apply("doeblin", K))
 _TOP, _BOTTOM = map(Linear.variable, ("top", "bottom"))

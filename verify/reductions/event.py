@@ -41,9 +41,9 @@ def mass(event: Event, distribution: Node) -> Any:
     return event.p if distribution in (P, KP) else event.q
 
 
-VARIABLES = ("M", "m", "mean", "p", "q")
+VARIABLES = ("M", "m", "mean", "p", "q", "envelope")
 B = Event("B", *map(Linear.variable, VARIABLES))
-SIDES = (B, Event("not B", *(1 - x for x in (B.bottom, B.top, B.mean, B.p, B.q))))
+SIDES = (B, Event("not B", *(1 - x for x in (B.bottom, B.top, *B[3:]))))
 _RANGES = [
     Constraint("M is a probability", B.top - 1),
     Constraint("p is at most M", B.p - B.top),

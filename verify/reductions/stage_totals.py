@@ -6,18 +6,19 @@ events rises with M and falls with m, so it holds for tests. Scale it back, and 
 columns. With the second stage's totals top2 and bottom2, the constant 1 becomes top2 - bottom2,
 M becomes top - bottom2 and m becomes bottom - bottom2.
 
-The second stage's rows sum to 1, so any distribution gives the scaled tests the total 1 - bottom2,
-and any measure gives them its mass times that. The first stage's column minima are a measure below
-each of its rows, and its column maxima one above. All this holds for the opposite tests too.
+The second stage's rows sum to 1, so any distribution gives the scaled tests the total 1 - bottom2.
+All this holds for the opposite tests too.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from verify.arithmetic import is_infinite
-from verify.language.syntax import K, apply, name
+from verify.arithmetic import Number
+from verify.language.syntax import K, name
 from verify.privacy.guarantee import Event, LinearOnEvents
-from verify.reductions.event import input_count
+from verify.reductions.event import input_count, rounded_up
 from verify.reductions.facts import Fact, Facts, numbered, with_number
 from verify.reductions.program import Constraint, Linear
 from verify.reductions.reduction import Value
@@ -27,7 +28,8 @@ LEMMAS = {
     "columns-as-tests": "In a cascade, the first stage acts on each column of the second, whose "
     "totals are top2 and bottom2. Less its least entry, a column is a multiple of a mixture of "
     "events, and these multiples sum to the constant 1 - bottom2. So what bounds the first stage's "
-    "rows on every event bounds the cascade's totals, less bottom2."
+    "rows on every event bounds the cascade's totals, less bottom2. Any distribution gives those "
+    "multiples the mass 1 - bottom2, such as the column minima or maxima, scaled."
 }
 SECOND = Linear.variable("top2"), Linear.variable("bottom2")
 
@@ -46,32 +48,27 @@ def stages(view: View) -> tuple[Facts, ...]:
 
 
 def constraints(top: Linear, bottom: Linear, first: Facts, value: Value) -> Iterator[Constraint]:
-    high, low = SECOND
+    """An excess is affine, so its value at 0 is the constant that top2 - bottom2 has to scale."""
+    (high, low), nothing = SECOND, Event("", 0, 0, 0, 0, 0, 0)
     sides = (
-        Event("the columns", top - low, bottom - low, 1 - low, None, None),
-        Event("their opposites", high - bottom, high - top, high - 1, None, None),
+        Event("the columns", top - low, bottom - low, *[1 - low] * 4),
+        Event("their opposites", high - bottom, high - top, *[high - 1] * 4),
     )
     for side in sides:
-        yield Constraint(f"the tests of {side.name} are at least 0", -side.bottom)
-        yield from _envelopes(side, first, value)
-        yield from _guarantees(side, high - low, first, value)
+        for label, excess_on in _on_events(first, value):
+            if (excess := excess_on(side)) is not None:
+                scaled = excess + (high - low - 1) * excess_on(nothing)
+                yield Constraint(f"first stage's {label} on {side.name}", scaled)
 
 
-def _envelopes(side: Event, first: Facts, value: Value) -> Iterator[Constraint]:
-    for index, mass in enumerate(first.overlaps):
-        label = f"{with_number('first stage above its minima', index)} on {side.name}"
-        yield Constraint(label, side.mean * -value(apply("neg", mass)) - side.bottom)
-    leakages = (bound for quantity, bound in first.upper if quantity == apply("leakage", K))
-    for index, a in enumerate(value(apply("exp", bound)) for bound in leakages):
-        label = f"{with_number('first stage below its maxima', index)} on {side.name}"
-        yield from () if is_infinite(a) else [Constraint(label, side.top - side.mean * a)]
+def _on_events(facts: Facts, value: Value) -> Iterator[tuple[str, Callable[[Event], Any]]]:
+    """By its definition, doeblin >= d says that every row is at least d times one distribution."""
 
+    def above(d: Number) -> Callable[[Event], Any]:
+        return lambda event: event.envelope * d - event.bottom
 
-def _guarantees(side: Event, unit: Linear, first: Facts, value: Value) -> Iterator[Constraint]:
-    """The excess is affine, so its value at 0 is the constant that `unit` has to scale."""
-    nothing, inputs = Event("", 0, 0, 0, None, None), input_count(first, value)
-    for label, guarantee in numbered(first.of(LinearOnEvents)):
-        numbers = guarantee.at(value)
-        if (excess := numbers.excess_on(side, inputs)) is not None:
-            scaled = excess + (unit - 1) * numbers.excess_on(nothing, inputs)
-            yield Constraint(f"first stage's {label} on {side.name}", scaled)
+    yield "least mass", above(0)
+    for index, d in enumerate(facts.overlaps):
+        yield with_number("doeblin", index), above(rounded_up(value, d))
+    for label, guarantee in numbered(facts.of(LinearOnEvents)):
+        yield label, partial(guarantee.at(value).excess_on, inputs=input_count(facts, value))

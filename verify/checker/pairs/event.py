@@ -21,8 +21,8 @@ from verify.checker.pairs.steps import CONTRADICTION, Step, apart_from, under, w
 from verify.checker.pairs.written import Limit, Ratio, Written, mixed
 from verify.checker.symbolic.cases import Branch, EmptyCase
 from verify.errors import Rejected
-from verify.language.classes import template
 from verify.language.syntax import ONE, ZERO, Node, apply
+from verify.reductions.pair_problem.families import at
 
 SUPPORT, SHIFT = "support", "events of "
 
@@ -67,10 +67,10 @@ class Event(NamedTuple):
     def shifts(self) -> dict[str, tuple[Node, list[Node]]]:
         """For each family with a shift: q as a function of z, and the bounds on p."""
         found = {}
-        for name, family in self.problem.families.items():
-            if (cdf := family.held.family.shift) and self.p.names and self.q.names:
-                places = (self.z, minus(self.z, family.level), total([self.z, family.level]))
-                q, low, high = (template(cdf).substitute({"z": z}) for z in places)
+        for name, (held, _) in self.problem.families.items():
+            if (shift := held.family.shift) and self.p.names and self.q.names:
+                places = (self.z, minus(self.z, held.level), total([self.z, held.level]))
+                q, low, high = (at(shift.cdf, z=z) for z in places)
                 found[SHIFT + name] = q, [apply(">=", self.p, low), apply("<=", self.p, high)]
         return found
 

@@ -29,5 +29,5 @@ def lemmas_of(route: str, subjects: Sequence[Subject], has_members: bool) -> dic
         found |= posteriors.LEMMAS if subject.target.formula.op in UNDER_A_PRIOR else {}
         found |= _RATIO_EVENT if (route, subject.formula.op) == ("event", "Dmax") else {}
         held = families(subject.pair, subject.facts) if has_members else []
-        found |= dict(one.family.lemma for one in held if one.family.lemma)
+        found |= dict(lemma for one in held for lemma in one.family.renyi_lemmas)
     return found

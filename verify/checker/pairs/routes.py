@@ -101,7 +101,7 @@ class Setting:
         problem = self._problem(subject, route)
         if route == "event":
             return best_event(self.write.branch, problem, list(map(self._new, "pqz")), value)
-        lengths = [one.level for one in problem.families.values() if one.held.family.is_range]
+        lengths = [one.level for one, _ in problem.families.values() if one.family.is_range]
         if route == "shared part" and problem.support[0] != ONE:
             at = subject.target.view.value(self.write.scope)
             t = minimum(INF, 1, *(at(b) for x, b in subject.facts.upper if x == _DISTANCE))

@@ -38,7 +38,7 @@ def with_members(
     problem: Written, choice: JSON, bound: Collection[str]
 ) -> tuple[dict[str, Limit], dict[str, Node]]:
     """The limits with one member of some families, and its orders, which must be at least 1."""
-    names = [name for name, family in problem.families.items() if family.renyi]
+    names = [name for name, family in problem.families.items() if family.held.family.renyi]
     orders = formulas(choice, "orders", names, bound)
     members = {name: problem.families[name].member(order) for name, order in orders.items()}
     return {**problem.limits, **members}, orders

@@ -38,18 +38,15 @@ class Ratio(NamedTuple):
 
 
 class Family(NamedTuple):
-    """`renyi` bounds the Renyi divergence of each order, of the pair or else of its reverse."""
+    """A family whose level is written out. It holds of the pair, or else of its reverse."""
 
     held: Held
-    level: Node
-    renyi: Callable[[Node], Node] | None
     is_reversed: bool
 
     def member(self, order: Node) -> Limit:
-        """For an order of at least 1. One that only may be 1 then says nothing."""
-        assert self.renyi
+        """The Renyi limit, for an order of at least 1. One that only may be 1 then says nothing."""
         weights = (ZERO, ONE) if self.is_reversed else (ONE, ZERO)
-        bound = self.renyi(order)
+        bound = self.held.renyi(order)
         summed = bound if order == ONE else apply("exp", times(minus(order, ONE), bound))
         return Limit(partial(_power, order, None, *weights), summed)
 
@@ -107,16 +104,6 @@ def _sum(weighted: terms.Weighted, write: Write) -> Term:
     return summed
 
 
-def _family(one: Held, pair: Pair, value: Value, write: Write) -> Family:
-    level = write(value(one.level))
-    texts = [text for text in one.family.members if text.startswith("Renyi")]
-
-    def renyi(order: Node) -> Node:
-        return one._replace(level=level).fact(texts[0], order).bound
-
-    return Family(one, level, renyi if texts else None, one.pair != pair)
-
-
 def _finish(
     form: Affine, constant: Callable[[], Number], value: Value, write: Write
 ) -> Callable[[Node], Node]:
@@ -160,9 +147,9 @@ def written(
         if not any(isinstance(term, terms.Convex) for _, term in found)
     }
     families = {
-        one.name: _family(one, pair, finite, write)
+        one.name: Family(one._replace(level=write(level)), one.pair != pair)
         for one in known[1]
-        if one.members().keys() <= problem.families.keys()
+        if not is_infinite(level := value(one.level)) and level > 0
     }
     low, high = (ONE, ONE) if any(x >= 1 for x in problem.support) else map(write, problem.support)
     to_target = _finish(form, lambda: finish(0), finite, write)

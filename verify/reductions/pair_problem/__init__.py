@@ -12,14 +12,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from verify.arithmetic import INF, Number, above, maximum, minimum
-from verify.arithmetic import Interval as Interval
-from verify.arithmetic import is_infinite as is_infinite
 from verify.errors import TooLarge, Undecidable, Undefined
 from verify.language.syntax import KP, KQ, ONE, ZERO, K, Node, Q, apply, number
-from verify.language.syntax import P as P
 from verify.language.vocabulary import QUANTITIES
 from verify.reductions.facts import Fact, Facts
-from verify.reductions.facts import as_contraction as as_contraction
 from verify.reductions.pair_problem import ratio_range
 from verify.reductions.pair_problem.conditions import (
     INPUTS,
@@ -164,9 +160,8 @@ def _by_members(target: Node, facts: Facts, value: Value) -> Iterator[Number]:
     """A family's member of the target's own order. A lower order has a lower Renyi divergence."""
     if target.op in ("KL", "Renyi") and (pair := pair_of(target)):
         order = apply("max", target.args[0], ONE) if target.op == "Renyi" else ONE
-        for one in (one for one in families(pair, facts) if one.pair == target.args[-2:]):
-            found = (one.fact(relation, order) for relation in one.family.members)
-            yield from (value(bound) for formula, bound in found if formula.op == "Renyi")
+        held = (x for x in families(pair, facts) if x.family.renyi and x.pair == target.args[-2:])
+        yield from (value(one.renyi(order)) for one in held)
 
 
 def _ranges(target: Node, facts: Facts) -> list[Node]:
@@ -198,7 +193,7 @@ def _lemmas(target: Node, facts: Facts) -> Mapping[str, str]:
     found = ROW_LEMMAS if pair_of(target) == OUTPUTS and has_row_limits(facts) else {}
     found = found | (ratio_range.LEMMAS if _ranges(target, facts) else {})
     held = families(pair, facts) if (pair := pair_of(target)) else []
-    found |= dict(one.family.lemma for one in held if one.family.lemma)
+    found |= dict(lemma for one in held for lemma in one.family.lemmas.items())
     if reduction := inner(target, facts):
         return {
             **found,

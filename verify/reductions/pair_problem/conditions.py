@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from verify.language.syntax import KP, KQ, ONE, ROWS, K, Node, P, Q, apply
+from verify.language.vocabulary import QUANTITIES, natural_range
 from verify.privacy.classes.ldp import Ldp
 from verify.reductions.facts import Fact, Facts
 from verify.reductions.pair_problem.families import Held, held, on
@@ -30,8 +31,16 @@ def read(facts: Iterable[Fact], pair: Pair, is_inherited: bool = False) -> Itera
             yield Condition(f"{formula} <= {bound}", form, bound, is_inherited)
 
 
+def _is_nonnegative(formula: Node) -> bool:
+    if formula.op in QUANTITIES:
+        return bool(natural_range(formula)[0] == 0)
+    return formula.op == "+" and all(map(_is_nonnegative, formula.args))
+
+
 def _split(formula: Node, bound: Node) -> Iterator[Fact]:
-    for part in formula.args if formula.op == "max" else ():
+    """A bound on a maximum, or on a sum of terms that are never negative, holds of each part."""
+    is_unread_sum = formula.op == "+" and not affine(formula) and _is_nonnegative(formula)
+    for part in formula.args if formula.op == "max" or is_unread_sum else ():
         yield from _split(part, bound)
     yield Fact(formula, bound)
 
@@ -68,8 +77,7 @@ def families(pair: Pair, facts: Facts) -> list[Held]:
 
 
 def conditions(pair: Pair, facts: Facts) -> list[Condition]:
-    implied = (x.fact(relation) for x in families(pair, facts) for relation in x.family.limits)
-    found = [*own(pair, facts), *read(inherited(pair, facts), pair, True), *read(implied, pair)]
+    found = [*own(pair, facts), *read(inherited(pair, facts), pair, True)]
     return list({condition.name: condition for condition in reversed(found)}.values())[::-1]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from verify.language.classes import template
-from verify.language.syntax import ROWS, Node
+from verify.language.syntax import ROWS, Node, apply
 from verify.privacy.definition import CLASSES
 from verify.privacy.families import FAMILIES, PairFamily
 from verify.reductions.facts import Fact
@@ -16,8 +16,8 @@ def on(pair: Pair, formula: Node, old: Pair = ROWS) -> Node:
     return formula.substitute({x.text: new for x, new in zip(old, pair, strict=True)})
 
 
-def _said_of(pair: Pair, text: str) -> Node:
-    return template(text).substitute({"A": pair[0], "B": pair[1]})
+def at(text: str, **values: Node) -> Node:
+    return template(text).substitute(values)
 
 
 class Held(NamedTuple):
@@ -27,17 +27,21 @@ class Held(NamedTuple):
     pair: Pair
     level: Node
 
-    def fact(self, relation: str, order: Node | None = None) -> Fact:
-        values = {"level": self.level} | ({"order": order} if order else {})
-        formula, bound = _said_of(self.pair, relation).substitute(values).args
-        return Fact(formula, bound)
-
     @property
     def name(self) -> str:
         return f"{self.pair[0]}, {self.pair[1]} by {self.family.label} {self.level}"
 
-    def members(self) -> dict[str, str]:
-        return {f"{text.partition('(')[0]} of {self.name}": text for text in self.family.members}
+    def renyi(self, order: Node) -> Node:
+        assert self.family.renyi
+        return at(self.family.renyi, order=order, level=self.level)
+
+    def tangent(self, z: Node) -> tuple[Node, Node]:
+        """The slope and the intercept of a line above the masses of every event."""
+        assert self.family.shift
+        places = apply("+", z, self.level), z
+        (p, q), logarithms = ([at(f, z=x) for x in places] for f in self.family.shift[:2])
+        slope = apply("exp", apply("-", *logarithms))
+        return slope, apply("-", p, apply("*", slope, q))
 
 
 def held(facts: Iterable[Fact], pair: Pair) -> Iterator[Held]:
@@ -46,6 +50,6 @@ def held(facts: Iterable[Fact], pair: Pair) -> Iterator[Held]:
     for formula, bound in facts:
         for family in FAMILIES:
             orders = (pair, (pair[1], pair[0]))
-            for ordered in (x for x in orders if _said_of(x, family.measure) == formula):
+            for ordered in (x for x in orders if at(family.measure, A=x[0], B=x[1]) == formula):
                 yield Held(family, ordered, bound)
                 yield from [Held(family, (ordered[1], ordered[0]), bound)] * bool(family.shift)

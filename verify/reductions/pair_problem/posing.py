@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, Real, exp, is_infinite, log, maximum, minimum
+from verify.arithmetic import INF, Number, Real, above, exp, is_infinite, log, maximum, minimum
 from verify.errors import Undecidable, Undefined
-from verify.language.syntax import ONE, Node, number
+from verify.language.syntax import ONE, Node, apply, number
 from verify.reductions.pair_problem.conditions import Condition
-from verify.reductions.pair_problem.families import Held
+from verify.reductions.pair_problem.families import Held, at
 from verify.reductions.pair_problem.program import Family, Limit, PairProgram, Problem, Ratio
 from verify.reductions.pair_problem.reading import Affine, Pair, compared, weight_of
 from verify.reductions.pair_problem.terms import Hinge, Power, Weighted, hockey_stick, terms_of
@@ -19,6 +19,7 @@ from verify.reductions.reduction import Maximise, Value
 from verify.reductions.terms import from_sum, to_sum
 
 _ZERO, _ONE = fmpq(0), fmpq(1)
+_BITS, _FURTHER = 256, fmpq(1, 2**200)  # for the place of a tangent, past any rounding
 Finish = Callable[[Number], Number]
 
 
@@ -104,11 +105,22 @@ def _least_ratios(found: Limit) -> tuple[Number, Number] | None:
     return (_ONE, _ONE) if found.bound == sum(w * t(_ONE, _ONE) for w, t in found.terms) else None
 
 
-def _member(one: Held, relation: str, pair: Pair, value: Value, order: fmpq) -> Limit:
+def _renyi(one: Held, pair: Pair, value: Value, order: fmpq) -> Limit:
     if order < 1:
         raise ValueError("the orders of a family start at 1")
-    formula, bound = one.fact(relation, number(order))
-    return limit(Affine(((ONE, formula),)), value(bound), pair, value)
+    formula = apply("Renyi", number(order), *one.pair)
+    return limit(Affine(((ONE, formula),)), value(one.renyi(number(order))), pair, value)
+
+
+def _tangent(one: Held, pair: Pair, value: Value, slope: fmpq) -> Limit:
+    """A hockey stick is at most the intercept of any tangent that is no steeper."""
+    assert one.family.shift
+    place = at(one.family.shift.place, slope=number(slope), level=one.level)
+    own, intercept = one.tangent(number(above(value(place), _BITS) + _FURTHER))
+    if value(apply("-", own, number(slope))) > 0:
+        raise Undecidable("the tangent is too steep")
+    formula = apply("E", number(slope), *one.pair)
+    return limit(Affine(((ONE, formula),)), value(intercept), pair, value)
 
 
 def posed(
@@ -130,8 +142,9 @@ def posed(
     for one in held:
         with suppress(Undecidable, Undefined):
             if value(one.level) > 0:
-                named = one.members().items()
-                families |= {key: partial(_member, one, text, pair, value) for key, text in named}
+                kinds = ("E", _tangent, one.family.shift), ("Renyi", _renyi, one.family.renyi)
+                for word, member, _ in (kind for kind in kinds if kind[2]):
+                    families[f"{word} of {one.name}"] = partial(member, one, pair, value)
             else:
                 support = _ONE, _ONE
     if not (limits or families or support[0] > 0 or support[1] > 0 or form.has_mixtures):

@@ -80,7 +80,7 @@ def aims(dual: Dual, statement: RealStatement) -> Iterator[Aim]:
         else:
             continue
         yield plain
-        for key in (key for key, family in dual.problem.families.items() if family.renyi):
+        for key in (key for key, x in dual.problem.families.items() if x.held.family.renyi):
             for order in dict.fromkeys(_orders(plain, key)):
                 yield Aim(dual, domain, plain.wanted, plain.ratio, {key: plainer(domain, order)})
 
@@ -116,12 +116,11 @@ def _unfinished(dual: Dual, allowed: Node) -> Node:
 def _orders(aim: Aim, key: str) -> Iterator[Node]:
     """The objective's own, Chernoff's for a hockey stick, and then any that the claim has."""
     yield from (n.args[1] for n in aim.objective.walk() if n.op == "^" and n.names)
-    renyi, (x, *_) = aim.dual.problem.families[key].renyi, (*aim.letter.variables, "")
-    assert renyi
+    held, (x, *_) = aim.dual.problem.families[key].held, (*aim.letter.variables, "")
     with suppress(*FAILURES):
         kinks = solutions(aim.inside, on_a_piece(aim.objective, ONE), ZERO, x)
         for kink in kinks if aim.objective.op == "max" else ():
-            cumulant = times(minus(_UNKNOWN, ONE), renyi(_UNKNOWN))
+            cumulant = times(minus(_UNKNOWN, ONE), held.renyi(_UNKNOWN))
             growth = aim.domain.derivative(cumulant, _UNKNOWN.text)
             for loss in (apply("log", kink), apply("log", over(ONE, kink))):
                 yield from solutions(aim.domain, growth, loss, _UNKNOWN.text)

@@ -15,5 +15,5 @@ def event_choices(event: Event, statement: RealStatement) -> Iterator[JSON]:
     names = [*event.shifts(), *[SUPPORT] * bool(relations[SUPPORT]), *names]
     for size in dict.fromkeys((0, 1, 2, len(names))):
         yield from ({"limits": list(chosen)} for chosen in combinations(names, size))
-    for name in (name for name, family in families.items() if family.renyi):
+    for name in (name for name, family in families.items() if family.held.family.renyi):
         yield from ({"limits": [name], "orders": {name: x.text}} for x in (ONE, number(2)))
