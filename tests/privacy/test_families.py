@@ -1,14 +1,19 @@
 """The classes zcdp, gdp and bounded_range, against their definitions computed in floats."""
 
 import math
+from importlib import import_module
 from itertools import combinations, permutations
 
 import numpy as np
 import pytest
+import sympy
 from scipy.optimize import minimize_scalar
 from scipy.stats import norm
 
 import verify
+from verify.privacy.classes.gdp import renyi_of
+from verify.privacy.definition import CLASSES
+from verify.privacy.families import FAMILIES, Shift
 
 SKEWED = [["9/10", "9/100", "1/100"], ["1/2", "1/5", "3/10"], ["7/10", "1/4", "1/20"]]
 
@@ -96,3 +101,41 @@ def test_a_bounded_range_converts_at_its_closed_form(r, delta):
     found = verify.worst_case(f"Dmax(KP, KQ, {delta})", f"bounded_range({r})")
     expected = 2 * math.log(math.exp(r / 2) - math.sqrt(delta * math.expm1(r)))
     assert [float(found.lower), float(found.upper)] == pytest.approx([expected] * 2, rel=1e-12)
+
+
+def family(label):
+    CLASSES.load_all()
+    return next(found for found in FAMILIES if found.label == label)
+
+
+@pytest.mark.parametrize("label", ["GDP", "bounded range"])
+def test_a_shift_has_the_density_of_its_distribution_function(label):
+    z, names = sympy.Symbol("z"), {"Phi": lambda x: (1 + sympy.erf(x / sympy.sqrt(2))) / 2}
+    cdf, log_density = (sympy.sympify(text, names) for text in family(label).shift[:2])
+    constants = [float((sympy.log(cdf.diff(z)) - log_density).subs(z, x)) for x in (-3, 0, 1, 4)]
+    assert constants == pytest.approx([constants[0]] * 4)
+    assert all(log_density.diff(z, 2).subs(z, x) < 0 for x in (-3, 0, 1, 4))
+
+
+@pytest.mark.parametrize("error", ["- 1/10", "+ 1/10"])
+def test_a_tangent_at_the_wrong_place_gives_no_wrong_bound(monkeypatch, error):
+    gdp = family("GDP")
+    wrong = gdp._replace(shift=gdp.shift._replace(place=f"{gdp.shift.place} {error}"))
+    monkeypatch.setattr(
+        import_module("verify.reductions.pair_problem.families"), "FAMILIES", [wrong]
+    )
+    found = verify.worst_case("E(exp(2), P, Q)", "GDP(P, Q) <= 1", seconds=0.05)
+    assert float(found.upper) > 1.01 * (norm.cdf(-1.5) - math.e**2 * norm.cdf(-2.5))
+
+
+def test_the_renyi_divergence_comes_from_the_density():
+    assert renyi_of(Shift("", "3*z - z^2/8", "")) == "1/8*order*level^2"
+    with pytest.raises(AssertionError):
+        renyi_of(Shift("", "-z^4", ""))
+
+
+def test_mixtures_of_outputs_keep_the_limits_between_rows():
+    found = verify.worst_case("E(3/2, KP/4 + 3*KQ/4, KQ)", "gdp(1)")
+    expected = (norm.cdf(0.5 - math.log(3)) - 3 * norm.cdf(-0.5 - math.log(3))) / 4
+    assert [float(found.lower), float(found.upper)] == pytest.approx([expected] * 2)
+    assert "trade-off-tangents" in found.lemmas

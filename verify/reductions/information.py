@@ -1,9 +1,9 @@
 """Mutual information, over a class of mechanisms or for a given one.
 
-It is the mean over the outputs of KL(posterior, prior). It is also the least, over R, of the mean
-over the inputs of KL(row, R), where R may be KP or the mean row. So it is at most the largest of
-each. It is also at most the leakage, and eta_KL times the entropy log N. A proof for all
-parameters gets the others by chaining.
+`structure` has its three expressions as a mean of KL. They bound it by the largest KL from a
+posterior to the prior, by the largest between a row and KP or the mean row, and by eta_KL times the
+entropy, which is at most log N. With the column maxima, scaled, as the distribution that the rows
+are compared with, it is at most the leakage. A proof for all parameters gets the rest by chaining.
 """
 
 from collections.abc import Iterator
@@ -18,10 +18,11 @@ from verify.reductions.capacity import CapacityProgram
 from verify.reductions.facts import Facts
 from verify.reductions.posteriors import Posteriors
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
+from verify.reductions.structure import STRUCTURAL_LEMMAS
 
 LEMMAS = {
-    "mean-of-posteriors": "Mutual information is the mean, over the outputs, of the KL divergence "
-    "from the posterior to the prior. It is at most the largest from a row to any one distribution."
+    name: STRUCTURAL_LEMMAS[name].summary
+    for name in ("mean-over-inputs", "mean-of-posteriors", "information-radius")
 }
 POSTERIOR_KL = apply("KL", *ROWS)
 _BETWEEN_ROWS = apply("between_rows", POSTERIOR_KL, K)

@@ -15,8 +15,8 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
   divergence here is a set of bounds on such sums, so mixing keeps it. Not so a bound on the range.
   Entropy is a sum of concave terms, and MI is H(output) less a mean that is linear in the prior.
 * Coefficients. Each is by definition the least factor by which every pair contracts, so those of a
-  cascade multiply. MI is the mean of KL between a point mass and the prior, after the mechanism.
-  A point mass is at chi2 = 1 from an even mixture with another, and their outputs are rows.
+  cascade multiply. A point mass is at chi2 = 1 from an even mixture with another, and their
+  outputs are rows.
 * Products. The log-likelihood ratio of a product is a sum of independent terms. For TV, couple each
   factor as closely as can be: the products agree whenever all the factors do. Two rows of
   joint(M, N), or of product(M, N), are products of two rows of M and of two rows of N. zCDP is a
@@ -37,6 +37,7 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
   By Bayes' rule MI is also the mean over the outputs of KL(posterior, prior).
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -98,7 +99,7 @@ def _data_processing() -> Iterator[str]:
     yield from (f"{measure.format('M @ N')} <= {measure.format('M')}" for measure in _OF_COLUMNS)
     yield "leakage(M @ N) <= leakage(N)"
     yield from (f"doeblin({part}) <= doeblin(M @ N)" for part in "MN")
-    yield from ("MI(X, M @ N) <= MI(X, M)", "MI(X, M @ N) <= MI(X @ M, N)")
+    yield "MI(X, M @ N) <= MI(X @ M, N)"
     for first, second in (("X", "Y"), ("U", "V")):
         whole = "product(X, U)", "product(Y, V)"
         yield from (f"{d.format(first, second)} <= {d.format(*whole)}" for d in _DIVERGENCES)
@@ -135,7 +136,19 @@ def _coefficients() -> Iterator[str]:
         yield f"{eta.format('M @ N')} <= {eta.format('M')}*{eta.format('N')}"
     yield "between_rows(chi2(A, A/2 + B/2), M) <= eta_KL(M)"
     yield from ("eta_chi2(M) == eta_KL(M)", "eta_H2(M) == eta_KL(M)")
-    yield from ("MI(X, M @ N) <= eta_KL(N)*MI(X, M)", "MI(X, M) <= eta_KL(M)*entropy(X)")
+
+
+def _means_over_inputs() -> Iterator[str]:
+    """Each bound above on KL(X @ M, Y @ M), for a point mass X drawn from the prior Y.
+
+    Only a constant or a multiple of KL(X, Y) is taken. A first stage may make the pair of the two.
+    """
+    linear = re.compile(r"KL\(X @ M, Y @ M\) <= (?:([^XY]+)|(\w+\(M\)\*|)KL\(X, Y\))")
+    forms = (*_data_processing(), *_convexity(), *_coefficients())
+    for constant, factor in (found.groups() for found in map(linear.fullmatch, forms) if found):
+        yield f"MI(X, M) <= {constant or factor + 'entropy(X)'}"
+        if not constant:
+            yield f"MI(X, M @ N) <= {factor.replace('M', 'N')}MI(X, M)"
 
 
 def _products() -> Iterator[str]:
@@ -222,6 +235,12 @@ STRUCTURAL_LEMMAS = {
         "divergence of slope e^eps is at most delta.",
         tuple(_inverses()),
     ),
+    "mean-over-inputs": Lemma(
+        "Draw a point mass from the prior. By definition, its KL divergence to the prior has the "
+        "entropy as its mean, and after a mechanism the mutual information. So processing, "
+        "convexity and the coefficient, which are linear in KL, bound those means.",
+        tuple(_means_over_inputs()),
+    ),
     "mean-of-posteriors": Lemma(
         "Mutual information is the mean, over the outputs, of the KL divergence from the posterior "
         "A to the prior B.",
@@ -230,9 +249,6 @@ STRUCTURAL_LEMMAS = {
     "information-radius": Lemma(
         "Mutual information is at most the largest KL divergence from a row to any one "
         "distribution of the output, such as the mean row.",
-        (
-            "MI(X, M) <= between_rows(KL(A, B), M)",
-            "MI(X, M) <= between_rows(KL(A, A/inputs + (1 - 1/inputs)*B), M)",
-        ),
+        ("MI(X, M) <= between_rows(KL(A, A/inputs + (1 - 1/inputs)*B), M)",),
     ),
 }

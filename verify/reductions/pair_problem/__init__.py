@@ -6,7 +6,7 @@ between the rows. Any two rows of K are the outputs for two point masses, so a m
 rows is at most the same quantity of the outputs, under the facts about K alone.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -147,8 +147,10 @@ def _is_largest_when_equal(target: Node, facts: Facts) -> bool:
 def _has_mixtures(target: Node, facts: Facts) -> bool:
     """Whether a fact speaks of the same named pair, and mixes it otherwise than the target does."""
     form, pair = affine(target), pair_of(target)
-    if not (form and pair and _is_whole(target)) or any(x.op != "object" for x in pair):
+    if not (form and pair and _is_whole(target)):
         return False
+    if any(x.op != "object" for x in pair):
+        return pair == OUTPUTS and form.has_mixtures and has_row_limits(facts)
     if not (facts.upper or facts.lower or facts.compound or facts.objects):
         return form.has_mixtures  # the mixing is all that is known
     forms = [form, *(condition.form for condition in own(pair, facts))]
@@ -189,20 +191,21 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     return minimum(INF, *bounds)
 
 
-def _lemmas(target: Node, facts: Facts) -> Mapping[str, str]:
-    found = ROW_LEMMAS if pair_of(target) == OUTPUTS and has_row_limits(facts) else {}
-    found = found | (ratio_range.LEMMAS if _ranges(target, facts) else {})
+def _direct_lemmas(target: Node, facts: Facts) -> dict[str, str]:
     held = families(pair, facts) if (pair := pair_of(target)) else []
-    found |= dict(lemma for one in held for lemma in one.family.lemmas.items())
+    found = ROW_LEMMAS if pair == OUTPUTS and has_row_limits(facts) else {}
+    return found | dict(lemma for one in held for lemma in one.family.lemmas.items())
+
+
+def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
+    found = _direct_lemmas(target, facts) | (ratio_range.LEMMAS if _ranges(target, facts) else {})
     if reduction := inner(target, facts):
-        return {
-            **found,
-            **reduction.lemmas,
-            **reduction.further_lemmas(target, with_inherited(facts)),
-        }
+        found |= {**reduction.lemmas, **reduction.further_lemmas(target, with_inherited(facts))}
     return found
 
 
 PAIR_PROBLEM = Reduction("pair problem", {}, _applies, _bound, further_lemmas=_lemmas)
-OF_MIXTURES = Reduction("pair problem on mixtures", {}, _has_mixtures, direct)
+OF_MIXTURES = Reduction(
+    "pair problem on mixtures", {}, _has_mixtures, direct, further_lemmas=_direct_lemmas
+)
 REDUCTIONS = (PAIR_PROBLEM,)

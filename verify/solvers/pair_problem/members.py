@@ -67,7 +67,7 @@ def _log_slope(ratio: Ratio, family: Family, rises: bool) -> arb:
         with suppress(TooLarge):
             slope, bound = t.exp(), ball(family(abs(t).exp().mid().fmpq()).bound)
             bound = bound if t >= 0 else 1 - slope + slope * bound
-            if (found := bound * (first - second) / (second * slope + 1 - second)) > 0:
+            if (found := bound * (first - second) / (second * slope + 1 - second)) > delta / 2**99:
                 return (found / delta).log().mid()
         return arb.neg_inf()
 
