@@ -134,8 +134,11 @@ def test_the_renyi_divergence_comes_from_the_density():
         renyi_of(Shift("", "-z^4", ""))
 
 
-def test_mixtures_of_outputs_keep_the_limits_between_rows():
-    found = verify.worst_case("E(3/2, KP/4 + 3*KQ/4, KQ)", "gdp(1)")
+@pytest.mark.parametrize(
+    ("p", "q", "given"), [("KP", "KQ", "gdp(1)"), ("P", "Q", "GDP(P, Q) <= 1")]
+)
+def test_a_bound_on_mixtures_names_its_lemmas(p, q, given):
+    found = verify.worst_case(f"E(3/2, {p}/4 + 3*{q}/4, {q})", given)
     expected = (norm.cdf(0.5 - math.log(3)) - 3 * norm.cdf(-0.5 - math.log(3))) / 4
     assert [float(found.lower), float(found.upper)] == pytest.approx([expected] * 2)
     assert "trade-off-tangents" in found.lemmas

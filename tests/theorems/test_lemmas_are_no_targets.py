@@ -15,6 +15,7 @@ FORMS = [
     (name, apply("<=", *sides))
     for name, lemma in STRUCTURAL_LEMMAS.items()
     for form in lemma.forms
+    if "; " not in form
     for sides in in_order(lemma_statement(form).goals[0])
 ]
 

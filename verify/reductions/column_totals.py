@@ -29,7 +29,8 @@ from verify.reductions.reduction import Maximise, Reduction, Value
 LEMMAS = {
     "column-totals": "By definition, exp(leakage) is the sum over the columns of the largest entry "
     "(top), and Doeblin's coefficient that of the least (bottom). A linear inequality that every "
-    "column meets can be summed to one on top and bottom."
+    "column meets can be summed to one on top and bottom. For LDP, which eta_TV is at eps = 0, it "
+    "compares the largest or the least entry with the others, at a cost of delta for each two rows."
 }
 LEAKAGE, _LESS_DOEBLIN = apply("leakage", K), apply("neg", apply("doeblin", K))
 _TOP, _BOTTOM = map(Linear.variable, ("top", "bottom"))

@@ -14,6 +14,9 @@ def chain_blocks(
     proof: Proof, own: Evidence, account: Callable[[Evidence], Iterator[Block]]
 ) -> Iterator[Block]:
     steps: list[Step] = list(proof.details)
+    if len(steps) == 1 and (rule := steps[0].evidence) and _is_the_same(rule, own):
+        yield from account(rule)
+        return
     yield heading("Proof")
     yield listed([f"Step {n}. ", *_line(step, own)] for n, step in enumerate(steps, start=1))
     yield paragraph(
@@ -24,6 +27,11 @@ def chain_blocks(
         if step.evidence:
             yield heading(f"Step {n}")
             yield from account(step.evidence)
+
+
+def _is_the_same(rule: Evidence, own: Evidence) -> bool:
+    first, second = rule.statement, own.statement
+    return (first.goals, first.hypotheses) == (second.goals, second.hypotheses)
 
 
 def _line(step: Step, own: Evidence) -> Line:

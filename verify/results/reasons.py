@@ -9,12 +9,24 @@ from functools import partial
 from typing import NamedTuple
 
 from verify.arithmetic import INF, Number, is_infinite, log, minimum
+from verify.checker.building import minus, times
 from verify.checker.regions import Region
-from verify.language.syntax import ONE, ZERO, K, Node, apply
+from verify.language.syntax import ONE, ROWS, ZERO, K, Node, apply, name
 from verify.model.divergences import Matrix, summed
 from verify.privacy.guarantee import Dominated
-from verify.reductions import coefficients, f_divergence, input_divergence, renyi_orders
+from verify.reductions import (
+    coefficients,
+    f_divergence,
+    input_divergence,
+    mixed_rows,
+    posteriors,
+    renyi_orders,
+)
 from verify.reductions.facts import Facts
+from verify.reductions.pair_problem import with_inherited
+from verify.reductions.pair_problem.conditions import families
+from verify.reductions.pair_problem.families import at, on
+from verify.reductions.priors import measure_and_prior
 from verify.reductions.question import Target
 from verify.reductions.reduction import Value
 from verify.reductions.rows import measure_of
@@ -23,6 +35,12 @@ from verify.results.deciding import throughout
 from verify.results.document import Line, joined
 
 Write = Callable[[Number], Node]
+_GIVEN = "It is among the bounds that are given or shown above. "
+_DEFINED = "The definition gives the divergence of those two. "
+_AT_THE_MAXIMA = (
+    "Information is at most the largest KL from a row to the column maxima over their sum, and no "
+    "likelihood ratio there is above that sum, which is exp(leakage). "
+)
 _ORDERS = {"H2": "1/2", "KL": "1", "chi2": "2", "Dmax": "infinity"}
 
 
@@ -38,25 +56,11 @@ def reason(target: Target, region: Region, write: Write) -> Line:
         return ["There is nothing to bound: "]
     if target.reduction and target.reduction.name == "composition":
         return ["On that product, "]
-    if target.formula.op == "against_prior" and (limits := _on_posteriors(target)):
-        return [
-            "After every output, the posterior A and the prior B have ", *joined(limits, " and "),
-            ". No divergence between them exceeds its value at the dominant pair, whose likelihood "
-            "ratios are the most extreme that these limits allow, or one of a higher Renyi order. "
-            "So ",
-        ]  # fmt: skip
-    is_mixed = target.formula.op == "between_rows" and any(
-        node.op == "mixture" for node in target.formula.args[0].walk()
-    )
-    if is_mixed and target.facts.of(Dominated):
-        return [
-            "The same post-processing leads from mixtures of the quaternary pair to those of any "
-            "two rows. So the divergence is largest at that pair, where its definition gives "
-        ]
-    found = _arguments(target, region, write)
+    opening, found = _arguments(target, region, write)
     for chosen in (*([argument] for argument in found), found) if found else ():
         if throughout(region, partial(_gives, chosen, bound)):
-            return [*(word for argument in chosen for word in argument.words), "So "]
+            lines = dict.fromkeys(tuple(argument.words) for argument in chosen)
+            return [*opening, *(word for line in lines for word in line), "So "]
     names = ", ".join(region.question.lemmas)
     return [f"By the lemmas above ({names}), " if names else "By the definitions, "]
 
@@ -65,28 +69,55 @@ def _gives(arguments: list[_Argument], bound: Number) -> bool:
     return bool(minimum(INF, *(argument.bound for argument in arguments)) == bound)
 
 
-def _arguments(target: Target, region: Region, write: Write) -> list[_Argument]:
-    value = target.view.value(region.scope)
-    found: list[_Argument] = []
-    measure = measure_of(target.maximised)
-    formula, facts = (
-        (measure, target.facts.on_mechanism) if measure else (target.maximised, target.facts)
-    )
-    found += (
-        _Argument(value(level), ["It is among the bounds that are given or shown above. "])
-        for quantity, level in target.facts.upper
-        if quantity == target.maximised
-    )
-    if formula.op == "leakage" and facts.outputs:
-        words: Line = ["No entry is above 1, so top is at most the number of outputs. "]
-        found.append(_Argument(log(value(facts.outputs)), words))
-    for source in (_by_orders, _by_coefficients, _by_pairs):
+def _arguments(target: Target, region: Region, write: Write) -> tuple[Line, list[_Argument]]:
+    value, formula, facts = target.view.value(region.scope), target.maximised, target.facts
+    found = [_Argument(value(b), [_GIVEN]) for quantity, b in facts.upper if quantity == formula]
+    roles, opening = dict(target.view.roles or {}), []
+    if measure := measure_of(formula):
+        formula, facts = measure, facts.on_mechanism
+    elif measure_and_prior(formula):
+        measure, known = posteriors.posed(formula, facts)
+        limits = ([apply("<=", *x)] for x in dict.fromkeys(known.limits) if x.quantity.op != "max")
+        opening = [*joined(limits, " and ")]
+        opening = ["The posterior A and the prior B have ", *opening, ". "] * bool(opening)
+        formula, facts, value = on(INPUTS, measure), known.pair_facts(), known.pair_value(value)
+        roles |= dict(zip("PQ", ROWS, strict=True))
+    for source in (_by_members, _by_orders, _by_totals, _by_coefficients, _by_pairs):
         found += throughout(region, partial(list, source(formula, facts, value, write))) or ()
-    roles = target.view.roles or {}
-    return [
-        _Argument(bound, [w.substitute(roles) if isinstance(w, Node) else w for w in line])
-        for bound, line in found
-    ]
+
+    def named(line: Line) -> Line:
+        return [word.substitute(roles) if isinstance(word, Node) else word for word in line]
+
+    return opening, [_Argument(bound, named(line)) for bound, line in found]
+
+
+def _by_members(formula: Node, facts: Facts, value: Value, write: Write) -> Iterator[_Argument]:
+    for quantity, level in with_inherited(facts).upper:
+        yield from [_Argument(value(level), [_GIVEN])] if quantity == formula else ()
+    if formula.op not in ("KL", "Renyi"):
+        return
+    order = formula.args[0] if formula.op == "Renyi" else ONE
+    for one in (x for x in families((formula.args[-2], formula.args[-1]), facts) if x.family.renyi):
+        words: Line = [f"The definition of {one.family.label} bounds every order. "]
+        if shift := one.family.shift:
+            z, f = name("z"), partial(apply, "f")
+            words = [
+                "The pair is a post-processing of the densities ", f(apply("+", z, one.level)),
+                " and ", f(z), ", where the logarithm of f is a constant plus ",
+                at(shift.log_density), ". Completing the square, their Renyi integrand is ",
+                apply("exp", times(minus(order, ONE), one.renyi(order))), " times the density ",
+                f(apply("+", z, times(order, one.level))), ", whose integral is 1. ",
+            ]  # fmt: skip
+        yield _Argument(value(one.renyi(apply("max", order, ONE))), words)
+
+
+def _by_totals(formula: Node, facts: Facts, value: Value, write: Write) -> Iterator[_Argument]:
+    words: Line = [_AT_THE_MAXIMA] * (formula.op == "MI")
+    if formula.op in ("leakage", "MI") and facts.outputs:
+        ceiling = "No entry is above 1, so top is at most the number of outputs. "
+        yield _Argument(log(value(facts.outputs)), [*words, ceiling])
+    if formula.op == "MI":
+        yield from (_Argument(value(b), words) for q, b in facts.upper if q == apply("leakage", K))
 
 
 def _by_orders(formula: Node, facts: Facts, value: Value, write: Write) -> Iterator[_Argument]:
@@ -122,17 +153,20 @@ def _by_coefficients(
 
 
 def _by_pairs(formula: Node, facts: Facts, value: Value, write: Write) -> Iterator[_Argument]:
+    if mixed_rows.MIXED_ROWS.applies(formula, facts):
+        found = zip(facts.of(Dominated), mixed_rows.bounds(formula, facts, value), strict=False)
+        for guarantee, bound in found:
+            words = _of_rows(guarantee.at(value).dominating_rows(), write)
+            yield _Argument(bound, [*words, "The same goes for their mixtures. ", _DEFINED])
     for sides in (sides for sides in (INPUTS, OUTPUTS) if is_whole_divergence(formula, sides)):
         term = letter_term(formula, value, sides)
         for guarantee in facts.of(Dominated) if sides == OUTPUTS else ():
             rows = guarantee.at(value).dominating_rows()
-            words = [*_of_rows(rows, write), "The definition gives the divergence of those two. "]
+            words = [*_of_rows(rows, write), _DEFINED]
             yield _Argument(from_sum(formula, value, summed(term, *rows)), words)
         known = facts if sides == OUTPUTS else input_divergence.with_least_ratios(facts, value)
-        found = f_divergence.unprocessed(known, value)
-        for p, q, _ in (pairs[0] for pairs in found if len(pairs) == 1):
-            words = ["The pair is a post-processing of ", *_both((p, q), write)]
-            words.append(", for which the definition gives the divergence. ")
+        for p, q, _ in (x[0] for x in f_divergence.unprocessed(known, value) if len(x) == 1):
+            words = ["The pair is a post-processing of ", *_both((p, q), write), ". ", _DEFINED]
             yield _Argument(from_sum(formula, value, summed(term, p, q)), words)
 
 
@@ -143,11 +177,3 @@ def _both(pair: Matrix, write: Write) -> Line:
 
 def _of_rows(rows: Matrix, write: Write) -> Line:
     return ["Any two rows, or outputs, are a post-processing of ", *_both(rows, write), ". "]
-
-
-def _on_posteriors(target: Target) -> list[Line]:
-    from verify.reductions.posteriors import posed
-
-    _, posteriors = posed(target.maximised, target.facts)
-    limits = (apply("<=", *fact) for fact in dict.fromkeys(posteriors.limits))
-    return [[limit.substitute(target.view.roles or {})] for limit in limits]

@@ -147,10 +147,8 @@ def _is_largest_when_equal(target: Node, facts: Facts) -> bool:
 def _has_mixtures(target: Node, facts: Facts) -> bool:
     """Whether a fact speaks of the same named pair, and mixes it otherwise than the target does."""
     form, pair = affine(target), pair_of(target)
-    if not (form and pair and _is_whole(target)):
+    if not (form and pair and _is_whole(target)) or any(x.op != "object" for x in pair):
         return False
-    if any(x.op != "object" for x in pair):
-        return pair == OUTPUTS and form.has_mixtures and has_row_limits(facts)
     if not (facts.upper or facts.lower or facts.compound or facts.objects):
         return form.has_mixtures  # the mixing is all that is known
     forms = [form, *(condition.form for condition in own(pair, facts))]

@@ -1,12 +1,13 @@
 """An argument as numbered claims. Each names the later claims from which it follows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from verify.checker.calculus import Account
+from verify.checker.calculus.domain import Domain
 from verify.language.syntax import Node, apply
 from verify.results.calculus.conditions import hypotheses
-from verify.results.calculus.steps import Steps, margin_of, relation_of
-from verify.results.document import Block, paragraph
+from verify.results.calculus.steps import Steps, generalised, margin_of, relation_of
+from verify.results.document import Block, Line, paragraph
 
 ALGEBRA = (
     "What follows by algebra is shown by z3, as is the sign of each divisor and of each argument "
@@ -14,24 +15,40 @@ ALGEBRA = (
     "and its values at constants."
 )
 _ON_THE_MARGIN = ("factor", "derivative", "exponential", "bound")
+Numbered = list[tuple[Account, int]]  # each claim, with the number of the one that needs it
 
 
-def argument_blocks(account: Account, goal: Node) -> Iterator[Block]:
-    """`goal` is the first claim as the reader knows it."""
-    numbered = [account]
+def argument_blocks(
+    account: Account, goal: Node, numbered: Numbered | None = None, above: Sequence[Node] = ()
+) -> Iterator[Block]:
+    """`goal` is the first claim as the reader knows it, who has just been told the `above`."""
+    numbered = [] if numbered is None else numbered
+    numbered.append((account, 0))
+    position = first = len(numbered)
 
     def label(premise: Account) -> str:
-        numbered.append(premise)
+        numbered.append((premise, position))
         return f"({len(numbered)})"
 
-    for position, claimed in enumerate(numbered, 1):  # the list grows as the claims are written
-        stated = goal if position == 1 else relation_of(claimed.claim)
-        where = hypotheses(claimed.claim.domain)
-        parts = [f"({position}) ", stated, *([", where ", *where] if where else []), ". "]
-        if position == 1 and claimed.rule in _ON_THE_MARGIN:
+    while position <= len(numbered):  # the list grows as the claims are written
+        claimed, parent = numbered[position - 1]
+        known = numbered[parent - 1][0].claim.domain.hypotheses if parent else above
+        where = _where(claimed.claim.domain, known, f"({parent})" if parent else "")
+        stated = goal if position == first else relation_of(claimed.claim)
+        parts = [f"({position}) ", stated, *where, ". "]
+        if position == first and (generalised(claimed) or claimed).rule in _ON_THE_MARGIN:
             parts += ["The larger side minus the smaller is ", margin_of(claimed.claim), ". "]
         parts += Steps(label).step(claimed)
         yield paragraph(*(_unbracketed(part) if isinstance(part, Node) else part for part in parts))
+        position += 1
+
+
+def _where(domain: Domain, known: Sequence[Node], parent: str) -> Line:
+    """Hypotheses that were stated before are only referred to."""
+    if not known or not set(known) <= set(domain.hypotheses):
+        return [", where ", *own] if (own := hypotheses(domain)) else []
+    opening = f", under the conditions of {parent}" if parent else ", given the above"
+    return [opening, " and ", *rest] if (rest := hypotheses(domain, besides=known)) else [opening]
 
 
 def _unbracketed(formula: Node) -> Node:

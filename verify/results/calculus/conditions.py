@@ -1,5 +1,7 @@
 """The hypotheses of a claim as people write them: 0 < p < 1, with none that the others imply."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from math import prod
 
 from flint import fmpq
@@ -8,10 +10,12 @@ from verify.checker.building import is_subtracted, negative, total
 from verify.checker.calculus.domain import Domain, domain_of
 from verify.checker.calculus.formulas import Condition
 from verify.checker.calculus.normal_form import NormalForm, computed
+from verify.errors import Undecidable
 from verify.language.syntax import ZERO, Node, apply, name, number
 from verify.results.calculus.readable import readable, summands
 from verify.results.document import Line, joined
 
+_LINEAR = ("name", "number", "+", "-", "neg")
 _REVERSED = {">": "<", ">=": "<=", "==": "==", "<": ">", "<=": ">="}
 
 
@@ -39,12 +43,17 @@ def _unscaled(form: NormalForm, formula: Node, domain: Domain) -> Node:
     return form.formula(prod(below, start=x / abs(lead or 1)))
 
 
-def hypotheses(domain: Domain) -> Line:
+def hypotheses(domain: Domain, besides: Collection[Node] = ()) -> Line:
+    """Without those that say the same as one of `besides`."""
     kept = [apply(op, formula, ZERO) for formula, op in domain.conditions]
     for relation in sorted(kept, key=lambda relation: -relation.size):
         others = [other for other in kept if other != relation]
-        if len(relation.names) == 1 and domain_of(others, ()).shows(relation):
+        is_linear = all(x.op in _LINEAR for x in relation.args[0].walk())
+        if (is_linear or len(relation.names) == 1) and domain_of(others, ()).shows(relation):
             kept = others
+    for formula, op in map(Condition.of, besides):
+        with suppress(Undecidable):
+            kept = [r for r in kept if r != apply(op, domain.simplify(formula), ZERO)]
     relations = sorted((readable_relation(r, domain) for r in kept), key=lambda r: r.names)
     used = {x for relation in relations for x in relation.names}
     whole: list[Line] = [[name(x), " is whole"] for x in sorted(domain.integers & used)]

@@ -8,7 +8,7 @@ from verify.checker.calculus import Account
 from verify.checker.calculus.derivative import End
 from verify.checker.calculus.steps import Claim
 from verify.language.syntax import INFINITY, ONE, ZERO, Node, apply, name, number
-from verify.results.calculus.conditions import readable_relation
+from verify.results.calculus.conditions import hypotheses, readable_relation
 from verify.results.calculus.readable import readable
 from verify.results.document import joined
 
@@ -29,9 +29,16 @@ def relation_of(claim: Claim) -> Node:
     return apply(claim.op, margin_of(claim), ZERO)
 
 
+def generalised(account: Account) -> Account | None:
+    """The same claim under fewer hypotheses, if the step only drops some."""
+    is_bare = account.rule == "substitution" and not account.shown["let"]
+    is_same = is_bare and relation_of(account.premises[0].claim) == relation_of(account.claim)
+    return account.premises[0] if is_same else None
+
+
 def _plain_reason(account: Account) -> str | None:
     """For a claim that is algebra, perhaps once a positive factor is dropped."""
-    if account.rule == "factor":
+    if account.rule == "factor" or generalised(account):
         return _plain_reason(account.premises[0])
     if account.rule != "algebra":
         return None
@@ -68,7 +75,9 @@ class Steps(NamedTuple):
 
     def by_lemma(self, account: Account) -> Words:
         first, then = account.premises
-        return ["First, ", relation_of(first.claim), f" {self.because(first)}. ", *self.step(then)]
+        words: Words = ["First, ", relation_of(first.claim), f" {self.because(first)}. "]
+        reason = _plain_reason(then)
+        return [*words, *([f"The rest follows {reason}."] if reason else self.step(then))]
 
     def by_bound(self, account: Account) -> Words:
         excess, lower = account.premises
@@ -106,6 +115,9 @@ class Steps(NamedTuple):
         ]
 
     def by_substitution(self, account: Account) -> Words:
+        if wider := generalised(account):
+            needed = hypotheses(wider.claim.domain) or ["the formula to be defined"]
+            return ["This needs only ", *needed, ". ", *self.step(wider)]
         let, domain = account.shown["let"].items(), account.claim.domain
         equations = joined(([apply("==", name(x), readable(f, domain))] for x, f in let), " and ")
         return [
