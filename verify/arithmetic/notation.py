@@ -14,7 +14,7 @@ _ATOM = 5
 
 def to_text(value: Any) -> str:
     """Text that the claim language reads back as the same value."""
-    return str(value) if isinstance(value, fmpq | int) else str(value.text)
+    return str(value if isinstance(value, (fmpq, int)) else value.text)
 
 
 def render(op: str, args: Sequence[Any]) -> str:

@@ -55,7 +55,7 @@ class RationalFunction(Varying):
     def _coerce(self, other: Any) -> "RationalFunction | None":
         if isinstance(other, RationalFunction):
             return other
-        return self.constant(other) if isinstance(other, int | fmpq) else None
+        return self.constant(other) if isinstance(other, (int, fmpq)) else None
 
     def __add__(self, other: Any) -> Any:
         if (term := self._coerce(other)) is None:

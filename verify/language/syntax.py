@@ -18,6 +18,7 @@ DISTRIBUTION, MECHANISM = "distribution", "mechanism"
 SIZES = ("inputs", "outputs")
 _AT_GAMMA_ONE = {"E": "TV", "eta": "eta_TV"}
 _FOLDED = (*FIELD_OPERATIONS, "neg", "^")
+_PLAIN = frozenset([*FIELD_OPERATIONS, *RELATIONS, "neg"])  # canonical as they stand
 SYMMETRIC = ("TV", "H2", "JS")
 _NO_OBJECTS: frozenset[str] = frozenset()
 _BINDERS = ("Df", "eta_f")  # their first argument is a function of x
@@ -173,6 +174,8 @@ def apply(op: str, *args: Node) -> Node:
     """An operation in canonical form: rational constants are folded, and E(1, ..) is TV."""
     if op in _FOLDED and (folded := _fold(op, args)) is not None:
         return number(folded)
+    if op in _PLAIN:
+        return Node(op, args, render(op, args))
     if op == "^" and args[0].text == "exp(1)":
         op, args = "exp", args[1:]
     if op in _AT_GAMMA_ONE and args[0] == ONE:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import TypeAlias
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly
 
 from verify.arithmetic import Number, is_infinite
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.cases import value_at
 from verify.checker.symbolic.field import Field, constant
+from verify.checker.symbolic.signs import factorised, generators_of
 from verify.checker.symbolic.smt import Model
 from verify.checker.symbolic.term import Term
 from verify.errors import Undecidable
@@ -19,7 +19,6 @@ from verify.language.syntax import INFINITY, ONE, ZERO, Node, apply, number
 from verify.results.dual_text import short, signed_sum
 
 _SEARCHED = 14  # terms; a longer polynomial is collected in one way only
-_Factors: TypeAlias = tuple[fmpq, list[tuple[fmpq_mpoly, int]]]
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,6 @@ class Writer:
 
     def __init__(self, field: Field, point: Model) -> None:
         self.field, self.point = field, point
-        self._factors: dict[str, _Factors] = {}
         self._factored: dict[str, Product] = {}
         self._collected: dict[str, list[Product]] = {}
 
@@ -140,15 +138,10 @@ class Writer:
             self._factored[key] = self._factor(polynomial)
         return self._factored[key]
 
-    def _factors_of(self, polynomial: fmpq_mpoly) -> _Factors:
-        if (key := str(polynomial)) not in self._factors:
-            self._factors[key] = _factors(polynomial)
-        return self._factors[key]
-
     def _factor(self, polynomial: fmpq_mpoly) -> Product:
-        lead, factors = self._factors_of(polynomial)
+        lead, factors = factorised(polynomial)
         nodes = []
-        for factor, count in factors:
+        for factor, count in ((f.polynomial, f.power) for f in factors):
             if len(factor) > 1 and self.is_negative(factor):
                 factor, lead = -factor, lead * (-1) ** count
             base = _sum(self._terms(factor))
@@ -166,25 +159,16 @@ class Writer:
         if polynomial.total_degree() <= 1:
             terms = polynomial.terms()
             yield [Product(c, (self._generator(m.index(1)),) if any(m) else ()) for m, c in terms]
-        elif sum(count for _, count in self._factors_of(polynomial)[1]) > 1:
+        elif sum(factor.power for factor in factorised(polynomial)[1]) > 1:
             yield [self._product(polynomial)]
         else:
             for part, rest in splits(polynomial):
                 yield [self._product(part), *self._terms(rest)]
 
 
-def _factors(polynomial: fmpq_mpoly) -> _Factors:
-    """FLINT factors several times faster in a ring with no generators to spare."""
-    ring, degrees = polynomial.context(), polynomial.degrees()
-    used = [name for name, degree in zip(ring.names(), degrees, strict=True) if degree > 0]
-    small = fmpq_mpoly_ctx.get(tuple(used), ring.ordering()) if used else ring
-    lead, factors = polynomial.project_to_context(small).factor()
-    return lead, [(factor.project_to_context(ring), count) for factor, count in factors]
-
-
 def splits(polynomial: fmpq_mpoly) -> Iterator[tuple[fmpq_mpoly, fmpq_mpoly]]:
     """Ways to write a polynomial as a multiple of x or of x - 1, and a rest that has no x."""
-    used = [i for i, degree in enumerate(polynomial.degrees()) if degree > 0][::-1]
+    used = sorted(generators_of(polynomial), reverse=True)
     choices = [(i, centre) for i in used for centre in (0, 1)]
     for index, centre in choices if len(polynomial) <= _SEARCHED else choices[:1]:
         rest = polynomial.subs({index: centre})

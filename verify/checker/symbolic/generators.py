@@ -1,6 +1,7 @@
 """The generators from which every symbolic number is built, and what each can stand for."""
 
 from collections.abc import Mapping
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -33,7 +34,7 @@ def linear_form(x: RationalFunction) -> tuple[dict[int, fmpq], fmpq] | None:
     """The coefficient of each generator and the constant, if x is affine in the generators."""
     if not x.denominator.is_constant() or x.numerator.total_degree() > 1:
         return None
-    terms = {(m.index(1) if any(m) else -1): c for m, c in x.numerator.terms()}
+    terms = {next(compress(count(), m), -1): c for m, c in x.numerator.terms()}
     return {i: c for i, c in terms.items() if i >= 0}, terms.get(-1, fmpq(0))
 
 

@@ -1,6 +1,7 @@
 """Conditions as SMT-LIB text. Only generated names and integers ever go into it."""
 
 from collections.abc import Iterable
+from itertools import compress
 from typing import TypeAlias
 
 from flint import fmpq, fmpq_mpoly
@@ -48,7 +49,7 @@ def numeral(value: fmpq) -> str:
 def polynomial(value: fmpq_mpoly) -> str:
     terms = []
     for exponents, coefficient in value.terms():
-        factors = [f"x{i}" for i, count in enumerate(exponents) for _ in range(count)]
+        factors = [f"x{i}" for i, n in compress(enumerate(exponents), exponents) for _ in range(n)]
         terms.append(
             f"(* {numeral(coefficient)} {' '.join(factors)})" if factors else numeral(coefficient)
         )

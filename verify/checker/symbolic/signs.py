@@ -43,12 +43,13 @@ def factorised(polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
             raise Undecidable("a polynomial too large to reason about")
         if len(_remembered) > _MAX_REMEMBERED:
             _remembered.clear()
-        own = fmpq_mpoly_ctx.get(("x", max(generators_of(polynomial)) + 1), "degrevlex")
-        lead, few = polynomial.project_to_context(own).factor()  # unused generators slow FLINT
-        factors = [(f.project_to_context(polynomial.context()), f, n) for f, n in few]
+        ring, used = polynomial.context(), sorted(generators_of(polynomial))
+        small = fmpq_mpoly_ctx.get(("x", len(used)), "degrevlex")  # spare generators slow FLINT
+        lead, few = polynomial.project_to_context(small, dict(zip(used, count()))).factor()
+        factors = ((f.project_to_context(ring, dict(enumerate(used))), n) for f, n in few)
         described = [
-            Factor(f, logic.polynomial(short), n, generators_of(short), min(f.coeffs()) > 0)
-            for f, short, n in factors
+            Factor(f, logic.polynomial(f), n, generators_of(f), min(f.coeffs()) > 0)
+            for f, n in factors
         ]
         found = _remembered[key] = lead, described
     return found

@@ -1,21 +1,24 @@
 """The public function that finds a worst case in closed form."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from verify.arithmetic import minimum
 from verify.checker.evidence import Evidence
+from verify.deadline import Deadline
 from verify.engine.attempts import try_point
 from verify.engine.claims import settle_claim
 from verify.engine.contradictions import refuse_contradiction
 from verify.engine.coverage import refuse_uncovered
 from verify.engine.derive import budgets, shapes
 from verify.engine.derive.covering import by_covering
-from verify.engine.derive.piece import Proposal, inner_points
+from verify.engine.derive.piece import Piece, Proposal, inner_points
 from verify.engine.derive.result import Derivation
 from verify.engine.derive.sampling import by_sampling
 from verify.engine.effort import Effort
+from verify.engine.gaps import look_for_a_gap
 from verify.engine.provers import try_proofs
 from verify.engine.settings import as_hypotheses, as_settings, as_text
 from verify.engine.slips import unused_names
@@ -32,7 +35,7 @@ from verify.results.claim import ClaimResult
 
 _by_tangency = late("verify.engine.derive.tangency", "by_tangency")
 MAX_STEPS = 4  # of a cascade; the cases multiply with each
-_FIRST_POINTS = 8
+_FIRST_POINTS = 8  # for a formula that was fitted to samples
 _ROUNDS = 3  # each adds the piece that a counterexample shows to be missing
 _INSTEAD = (
     "Fix some parameters, raise --seconds, ask `worst` for a number, or put a formula to `claim`."
@@ -72,11 +75,12 @@ def _derivation(statement: Statement, effort: Effort) -> Derivation:
     for _ in range(_ROUNDS if shapes.applies(question) else 1):
         formula, pieces, notes = budgets.extended(_propose(question, effort, missed), highest)
         claim = read_claim(f"{statement.text} <= {formula}", statement.given, statement.settings)
-        result = _checked(claim, effort)
+        result = _checked(claim, effort, _FIRST_POINTS if shapes.applies(question) else 1)
         if result.verdict in ("proved", "supported"):
             _refuse_trivial(result)
             notes = [*unused_names(statement), *notes, *_caveats(result)]
-            return Derivation(result.evidence, statement.text, formula, pieces, notes)
+            describe = partial(_in_time, pieces, effort)
+            return Derivation(result.evidence, statement.text, formula, describe, notes)
         if (broken := result.evidence.counterexample) is None:
             break
         point = {p: broken.values[p] for p in statement.parameters if p in broken.values}
@@ -84,10 +88,15 @@ def _derivation(statement: Statement, effort: Effort) -> Derivation:
     raise Undecidable(f"the best candidate, {formula.text[:300]}, is {result.verdict}")
 
 
-def _checked(claim: Statement, effort: Effort) -> ClaimResult:
+def _in_time(pieces: Callable[[], Sequence[Piece]], effort: Effort) -> Sequence[Piece]:
+    with Deadline(effort.seconds):
+        return pieces()
+
+
+def _checked(claim: Statement, effort: Effort, points: int) -> ClaimResult:
     """The claim is expected to be true and tight, so its proof comes first, with all the time."""
     evidence = Evidence(claim)
-    for point in inner_points(evidence.questions[0], (), _FIRST_POINTS, effort.seed):
+    for point in inner_points(evidence.questions[0], (), points, effort.seed):
         try_point(evidence, 0, point)
     try:
         refuse_uncovered(claim, effort, evidence.example)
@@ -95,6 +104,8 @@ def _checked(claim: Statement, effort: Effort) -> ClaimResult:
         raise Undecidable("the best candidate has no value for some parameters") from error
     if not evidence.counterexample:
         try_proofs(evidence, 0, effort.seconds)
+    if evidence.proofs:
+        look_for_a_gap(evidence, 0)
     return ClaimResult(evidence) if evidence.verdict == "proved" else settle_claim(claim, effort)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from verify.arithmetic import INF, Number, exp, is_infinite, maximum, minimum
 from verify.arithmetic.rational_function import RationalFunction
@@ -105,10 +105,10 @@ class _Covering:
         if lattice := self._lattice(order):
             term = self._term(lattice)
             regions = {i: as_logic(term == self.values[i]) for i in lattice.used}
-            return Proposal(self._formula(lattice), self._pieces(regions))
+            return Proposal(self._formula(lattice), partial(self._pieces, regions))
         infinite = [i for i in order if self.values[i] is INF]
         above_all = Lattice("max", [(i,) for i in infinite or order])
-        pieces = self._pieces({i: self.regions[i] for i in order})
+        pieces = partial(self._pieces, {i: self.regions[i] for i in order})
         return Proposal(self._formula(above_all), pieces, [_NO_LATTICE])
 
     def _formula(self, lattice: Lattice) -> Node:

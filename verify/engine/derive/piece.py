@@ -1,6 +1,6 @@
 """One piece of a worst case: its formula, where it holds, and what attains it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
@@ -134,7 +134,7 @@ class Piece:
 
 class Proposal(NamedTuple):
     formula: Node
-    pieces: Sequence[Piece]
+    pieces: Callable[[], Sequence[Piece]]  # which can cost more than the formula and its proof
     notes: Sequence[str] = ()
 
 

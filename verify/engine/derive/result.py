@@ -1,11 +1,12 @@
 """The answer to `derive`: a formula, and the checker's verdict on objective <= formula."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 from verify.checker.evidence import Evidence
 from verify.engine.derive.piece import Piece
+from verify.errors import Undecidable
 from verify.language.syntax import Node
 from verify.results.claim import ClaimResult
 from verify.results.latex import to_latex
@@ -20,11 +21,20 @@ class Derivation(ClaimResult):
         evidence: Evidence,
         objective: str,
         expression: Node | None = None,
-        pieces: Sequence[Piece] = (),
+        describe: Callable[[], Sequence[Piece]] = tuple,
         notes: Iterable[str] = (),
     ) -> None:
         super().__init__(evidence, notes)
-        self.objective, self.expression, self.pieces = objective, expression, tuple(pieces)
+        self.objective, self.expression, self._describe = objective, expression, describe
+
+    @cached_property
+    def pieces(self) -> tuple[Piece, ...]:
+        """They are worked out on first use. Where that fails there are none, and a note says so."""
+        try:
+            return tuple(self._describe())
+        except (Undecidable, ArithmeticError) as error:
+            self.notes = (*self.notes, f"The pieces could not be described: {error}.")
+            return ()
 
     @property
     def formula(self) -> str | None:
@@ -50,11 +60,11 @@ class Derivation(ClaimResult):
 
     def __repr__(self) -> str:
         rows: list[tuple[str, object]] = [("of", self.objective), ("given", self._given_text())]
+        pieces = [(f"piece {n}", piece) for n, piece in enumerate(self.pieces, start=1)]
         notes = [("note", note) for note in self.notes]
         if self.expression is None:
             return labelled("undecided: no formula", [*rows, *notes])
-        rows += [("worst case" if self.tight else "at most", self.formula)]
-        rows += [(f"piece {n}", piece) for n, piece in enumerate(self.pieces, start=1)]
+        rows += [("worst case" if self.tight else "at most", self.formula), *pieces]
         rows += [
             ("latex", self.latex),
             ("scope", self.scope),

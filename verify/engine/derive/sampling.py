@@ -52,7 +52,7 @@ def by_sampling(question: Question, effort: Effort, missed: Sequence[Point] = ()
     for finding in filter(None, (try_point(evidence, 0, point) for point in points)):
         if is_infinite(finding.upper) and not findings:
             piece = Piece(INFINITY, [()], [], witness_of(evidence, finding))
-            return Proposal(INFINITY, [piece], [_INFINITE])
+            return Proposal(INFINITY, [piece].copy, [_INFINITE])
         if not is_infinite(finding.upper):
             findings.append(finding)
             if all(_side(formula, finding) != 0 for formula in found):
@@ -91,7 +91,7 @@ def _joined(
     notes = [
         f"The formula has no value at some points, such as {assignments(p)}." for p in gaps[:1]
     ]
-    return Proposal(formula, [piece for piece in pieces if piece.where], notes)
+    return Proposal(formula, [piece for piece in pieces if piece.where].copy, notes)
 
 
 def _regions(question: Question, formula: Node, pieces: list[Node], seconds: float) -> list[Where]:

@@ -41,7 +41,7 @@ def by_tangency(question: Question, effort: Effort) -> Proposal | None:
     for formula in _formulas(question, effort.seconds) if findings else ():
         if all(_is_the_worst_case(formula, finding) for finding in findings):
             piece = Piece(formula, [()], [], witness_of(evidence, typical(findings)))
-            return Proposal(formula, [piece])
+            return Proposal(formula, [piece].copy)
     return None
 
 

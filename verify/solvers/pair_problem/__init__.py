@@ -38,6 +38,7 @@ _MAX_ROUNDS = 260
 _MAX_EXPONENT = 60_000  # binary, of a multiplier
 _HUGE = arb(2) ** _MAX_EXPONENT
 _SNAP = fmpq(2**6, FAR)
+_BY_CHANCE = fmpq(1, 2**14)
 _NO_BOUND = Solution(INF, {}, {}, Basis((), ()))
 
 
@@ -160,8 +161,10 @@ class _Solver:
             y - rest[self.opposites[i]] if i in self.opposites else y for i, y in enumerate(rest)
         )
         ys = [_short(y.max(arb(0))) for y in net]
-        if any(isinstance(x, Letter) and x.p + x.q < 2**-60 and x.is_end for x in vertex.columns):
-            ys = [simplest_between(y - _SNAP * (1 + y), y + _SNAP * (1 + y)) for y in ys]
+        ends = (x for x in vertex.columns if isinstance(x, Letter) and x.is_end)
+        is_ratio = isinstance(self.problem.objective, Ratio)  # whose delta leaves no more room
+        if not is_ratio and any(x.p + x.q < 2**-60 for x in ends):
+            ys = list(map(_snapped, ys))
             room = room.max(ball(_SNAP * 2**8 * (1 + sum(ys))))
         found = {FIRST: _short(u + room), SECOND: _short(v + room)}
         return found | {
@@ -169,6 +172,12 @@ class _Solver:
             for name, y in zip([*self.limits, RATIO], ys, strict=False)
             if y or name == RATIO
         }
+
+
+def _snapped(y: fmpq) -> fmpq:
+    """A short fraction next to it, unless that is there by chance: its term may be huge."""
+    near = simplest_between(y - _SNAP * (1 + y), y + _SNAP * (1 + y))
+    return near if near.q * near.q * _SNAP < _BY_CHANCE else y
 
 
 def _short(x: arb) -> fmpq:

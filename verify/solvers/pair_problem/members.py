@@ -120,10 +120,13 @@ class _Orders:
     ) -> None:
         self.problem, self.limits, self.families, self.solve = problem, limits, families, solve
         self.orders: dict[str, fmpq] = {}
+        self._last_orders: dict[str, fmpq] | None = None
 
     def _solved(self) -> Solution:
-        used = {member(name, x): self.families[name](x) for name, x in self.orders.items()}
-        self.last = self.solve(self.problem, self.limits | used)
+        if self.orders != self._last_orders:
+            used = {member(name, x): self.families[name](x) for name, x in self.orders.items()}
+            self.last = self.solve(self.problem, self.limits | used)
+            self._last_orders = dict(self.orders)
         return self.last
 
     def solution(self) -> Solution:
