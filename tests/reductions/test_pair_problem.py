@@ -171,3 +171,19 @@ def test_a_divergence_too_large_for_a_fraction_has_no_bound_by_its_range():
 @pytest.mark.parametrize("guarantee", ["gdp(1)", "bounded_range(1)"])
 def test_a_family_covers_continuous_outputs(guarantee):
     assert "continuous outputs too" in repr(verify.worst_case("eta_TV(K)", guarantee))
+
+
+@pytest.mark.parametrize(("rho", "delta"), [(0.00112, 1e-6), (0.0118, 1e-9)])
+def test_a_small_rho_is_converted_a_little_better_than_by_canonne_kamath_and_steinke(rho, delta):
+    found = verify.worst_case(f"Dmax(KP, KQ, {delta})", f"zcdp({rho})")
+    orders = np.geomspace(2, 500, 100_000)
+    formula = rho * orders + np.log1p(-1 / orders) - np.log(delta * orders) / (orders - 1)
+    assert found.is_closed
+    assert 0.9999 * formula.min() < float(found.upper) < formula.min() * (1 + 1e-7)
+
+
+def test_a_small_mu_is_converted_as_gaussian_noise_is():
+    found = verify.worst_case("Dmax(KP, KQ, 1e-9)", "gdp(0.0015)")
+    assert found.is_closed
+    assert float(found.upper) == pytest.approx(verify.applications.gaussian_epsilon(1e-9, 0.0015))
+    assert verify.worst_case("Dmax(KP, KQ, 1e-3)", "gdp(0.0015)").is_closed  # below 0

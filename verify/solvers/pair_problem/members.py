@@ -45,7 +45,7 @@ def solve_with_members(problem: Problem, solve: Solve) -> Solution:
 
 def _slopes(problem: Problem, family: Family) -> Iterator[fmpq]:
     """Those of the objective's hinges that point the same way as the family's."""
-    is_forward, objective = family(2 * _ONE).terms[0][1](_ONE, fmpq(0)) > 0, problem.objective
+    is_forward, objective = family(1 + _STEP).terms[0][1](_ONE, fmpq(0)) > 0, problem.objective
     if isinstance(objective, Ratio):
         rises = objective.first > objective.second
         t = _log_slope(objective, family, rises) if objective.delta > 0 else arb(0)
@@ -64,12 +64,12 @@ def _log_slope(ratio: Ratio, family: Family, rises: bool) -> arb:
     delta = ball(ratio.delta) - (ball(ratio.delta) / 2**50).min(arb(2) ** -158)
 
     def excess(t: arb) -> arb:
-        with suppress(TooLarge):
-            slope, bound = t.exp(), ball(family(abs(t).exp().mid().fmpq()).bound)
-            bound = bound if t >= 0 else 1 - slope + slope * bound
-            if (found := bound * (first - second) / (second * slope + 1 - second)) > delta / 2**99:
-                return (found / delta).log().mid()
-        return arb.neg_inf()
+        slope, bound = t.exp(), arb(0)
+        with suppress(TooLarge):  # too far out in a tail
+            bound = ball(family(abs(t).exp().mid().fmpq()).bound)
+        bound = bound if t >= 0 else 1 - slope + slope * bound
+        found = bound * (first - second) / (second * slope + 1 - second)
+        return (found / delta).log().mid() if found > delta / 2**99 else arb.neg_inf()
 
     if excess(arb(0)) > 0:
         return falling_root(excess, 1e-60, 2, 2**14)
