@@ -7,7 +7,14 @@ from dp_accounting import get_epsilon_gaussian, get_sigma_gaussian
 from dp_accounting.pld import common, privacy_loss_distribution, privacy_loss_mechanism
 
 from benchmarks.harness import Job
-from verify.applications import compose, gaussian_delta, gaussian_epsilon, gaussian_sigma
+from benchmarks.jobs.pairs import from_zcdp
+from verify.applications import (
+    compose,
+    gaussian_delta,
+    gaussian_epsilon,
+    gaussian_sigma,
+    zcdp_epsilon,
+)
 
 
 def agree(ours, theirs):
@@ -49,6 +56,15 @@ def jobs(rng):
         lambda eps, delta: gaussian_sigma(eps, delta, 1),
         get_sigma_gaussian,
         targets,
+    )
+    yield Job(
+        "ε(δ) from zCDP, 20 points",
+        "dp-accounting",
+        partial(each, lambda rho, delta: zcdp_epsilon(delta, rho), targets),
+        partial(each, from_zcdp, targets),
+        lambda ours, theirs: all(
+            0.99 * y < x < y + 1e-9 for x, y in zip(ours, theirs, strict=True)
+        ),
     )
     for uses, eps in [(30, 1 / 2), (3000, 1 / 32), (10**6, 1 / 1024)]:
         total = round(uses * eps**2 / 2 + rng.uniform(2, 3) * eps * uses**0.5, 2)

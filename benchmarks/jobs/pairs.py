@@ -57,10 +57,13 @@ PROBLEMS = {
 }
 
 
-def from_renyi(orders, level):
+def from_renyi(orders, level, delta=1e-5):
     from dp_accounting.rdp.rdp_privacy_accountant import compute_epsilon
 
-    return compute_epsilon(orders, [level * (a if orders[1:] else 1) for a in orders], 1e-5)[0]
+    return compute_epsilon(orders, [level * (a if orders[1:] else 1) for a in orders], delta)[0]
+
+
+from_zcdp = partial(from_renyi, _ORDERS)
 
 
 def from_gaussian(mu):
@@ -71,7 +74,7 @@ def from_gaussian(mu):
 
 CONVERSIONS = {
     "rdp(3, {0})": partial(from_renyi, [3]),
-    "zcdp({0})": partial(from_renyi, _ORDERS),
+    "zcdp({0})": from_zcdp,
     "gdp({0})": from_gaussian,
 }
 

@@ -111,3 +111,18 @@ def test_the_gaussian_inverses_are_rounded_up():
     eps, sigma = applications.gaussian_epsilon(1e-9, 2, 3), applications.gaussian_sigma(1, 1e-9, 2)
     for found in applications.gaussian_delta(eps, 2, 3), applications.gaussian_delta(1, 2, sigma):
         assert 1e-9 * (1 - 1e-5) < found <= 1e-9
+
+
+@pytest.mark.parametrize(("rho", "delta"), [(0.5, 1e-5), (0.002, 1e-9), (3, 1e-3)])
+def test_the_conversion_from_zcdp_is_just_above_the_optimal_one(rho, delta):
+    optimal = float(verify.worst_case(f"Dmax(KP, KQ, {delta})", f"zcdp({rho})").lower)
+    assert optimal * (1 - 1e-12) <= applications.zcdp_epsilon(delta, rho) < optimal * 1.001
+
+
+@pytest.mark.parametrize("rho", ["1e-30", 1, "1e30"])
+@pytest.mark.parametrize("delta", ["1e-900", 0.5, "1 - 1e-60"])
+def test_the_conversion_from_zcdp_covers_gaussian_noise_at_the_limits(rho, delta):
+    eps = applications.zcdp_epsilon(delta, rho)
+    assert 0 <= eps <= (float(rho) + 2 * (2100 * float(rho)) ** 0.5) * (1 + 1e-12)
+    if rho == 1:
+        assert applications.gaussian_epsilon(delta, "sqrt(2)") <= eps

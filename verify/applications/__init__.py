@@ -18,6 +18,7 @@ _HOMES = {
     "run_check": "checks",
     "sgd": "descent.api",
     "two_point_risk": "estimation.two_point",
+    "zcdp_epsilon": "concentrated",
 }
 
 __all__ = [*_HOMES]  # noqa: PLE0604
@@ -25,6 +26,7 @@ __all__ = [*_HOMES]  # noqa: PLE0604
 if TYPE_CHECKING:
     from verify.applications.checks import run_check as run_check
     from verify.applications.composition import compose as compose
+    from verify.applications.concentrated import zcdp_epsilon as zcdp_epsilon
     from verify.applications.descent.api import sgd as sgd
     from verify.applications.estimation.bayes import bayes_risk as bayes_risk
     from verify.applications.estimation.mean import mean_risk as mean_risk
