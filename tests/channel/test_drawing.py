@@ -1,6 +1,8 @@
 import random
 from collections import Counter
 from fractions import Fraction
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -33,6 +35,26 @@ def test_a_word_is_split_exactly_where_it_straddles_two_outputs(offset):
     below = min(max(Fraction(2**32, 3) - word, 0), 1)  # the part of [word, word + 1) under 1/3
     drawn = Counter(LABELLED.sample("a", Scripted(word), 30).tolist())
     assert drawn == Counter(x=30 * below, z=30 * (1 - below))
+
+
+@pytest.mark.parametrize("size", [1, 30])
+@pytest.mark.parametrize("offset", [-1, 0, 1])
+def test_so_is_a_float_from_numpy(offset, size):
+    word, counter = 2**53 // 3 + offset, count()
+    below = min(max(Fraction(2**53, 3) - word, 0), 1)
+    generator = SimpleNamespace(
+        choice=None,
+        random=lambda shape=(): np.full(shape, word / 2**53),
+        bytes=lambda n: (next(counter) % 256).to_bytes(n),
+    )
+    drawn = Counter(y for _ in range(30 // size) for y in LABELLED.sample("a", generator, size))
+    assert drawn == Counter(x=30 * below, z=30 * (1 - below))
+
+
+@pytest.mark.parametrize("size", [5, 500])
+def test_a_seed_gives_what_numpys_choice_does(size):
+    expected = np.random.default_rng(3).choice(list("xyz"), size, p=[1 / 3, 0, 2 / 3])
+    assert list(LABELLED.sample("a", 3, size)) == list(expected)
 
 
 def test_an_entry_far_below_a_floats_precision_can_be_drawn():

@@ -102,8 +102,8 @@ class Conditional(Displayed):
         """The label of one output for the input x, or an array of `size` of them.
 
         For a list, an array or a Series of inputs, it is an array with one output for each.
-        By default the operating system's secure generator draws, with exactly the probabilities
-        of the entries. So does any generator of `random`. NumPy's, or a seed, draws in floats.
+        The draws have exactly the probabilities of the entries. They are from the operating
+        system's secure generator, unless `rng` is a seed or a generator of NumPy or of `random`.
         """
         generator = generator_of(rng)
         if self._positions.are_several(x):

@@ -1,4 +1,4 @@
-"""Draw columns from the rows of a table: exactly from random bits, or in floats with NumPy."""
+"""Draw columns from the rows of a table, with exactly the probabilities of its entries."""
 
 import random
 from bisect import bisect_right
@@ -12,6 +12,7 @@ from verify.errors import InputError
 from verify.model.matrices.entries import Entries, Indices
 
 _WORD = np.dtype("<u4")
+_FLOAT_BITS = 53
 _FEW = 16  # draws; so few are quicker one by one
 
 
@@ -47,27 +48,51 @@ def grouped(numbers: Indices) -> Iterator[tuple[int, Indices]]:
 
 def draw_from_row(table: Entries, x: int, count: int | None, generator: Any) -> Any:
     """That many columns, or for None a single one."""
-    if not hasattr(generator, "randrange"):
-        row = table.floats[x]
-        return generator.choice(len(row), size=count, p=row / row.sum())
     sums = list(accumulate(table.weights(x)[0]))
     if count is not None and count > _FEW:
         return _by_leading_bits(sums, count, generator)
-    drawn = [bisect_right(sums, generator.randrange(sums[-1])) for _ in range(count or 1)]
+    drawn = [draw_by_sums(sums, generator) for _ in range(1 if count is None else count)]
     return drawn[0] if count is None else drawn
 
 
-def _by_leading_bits(sums: list[int], count: int, generator: random.Random) -> Indices:
-    """Invert the running sums of whole weights, with no rounding.
+def draw_by_sums(sums: list[int], generator: Any) -> int:
+    """A position, in proportion to the whole weights that have these running sums."""
+    if hasattr(generator, "randrange"):
+        return bisect_right(sums, generator.randrange(sums[-1]))
+    word, total = int(generator.random() * 2**_FLOAT_BITS), sums[-1]
+    first = bisect_right(sums, word * total >> _FLOAT_BITS)
+    if (word + 1) * total <= sums[first] << _FLOAT_BITS:
+        return first
+    return _within_word(sums, word, _FLOAT_BITS, generator)
+
+
+def _by_leading_bits(sums: list[int], count: int, generator: Any) -> Indices:
+    if hasattr(generator, "randrange"):
+        bits = 8 * _WORD.itemsize
+        words = np.frombuffer(generator.randbytes(count * _WORD.itemsize), _WORD)
+    else:
+        bits, words = _FLOAT_BITS, (generator.random(count) * 2**_FLOAT_BITS).astype(np.int64)
+    edges = np.array([(s << bits) // sums[-1] for s in sums])
+    drawn = np.searchsorted(edges, words)
+    for i in np.flatnonzero(edges[drawn] == words).tolist():
+        drawn[i] = _within_word(sums, int(words[i]), bits, generator)
+    return drawn
+
+
+def _within_word(sums: list[int], word: int, bits: int, generator: Any) -> int:
+    """Invert the running sums with no rounding.
 
     Let T be the total. For a word u of b bits and v uniform below T, (u T + v) >> b is uniform
     below T. Whether it is below a sum s depends on v only if u = floor(s 2^b / T), so v is drawn
     only for those words.
     """
-    total, bits = sums[-1], 8 * _WORD.itemsize
-    edges = np.array([(s << bits) // total for s in sums])
-    words = np.frombuffer(generator.randbytes(count * _WORD.itemsize), _WORD)
-    drawn = np.searchsorted(edges, words)
-    for i in np.flatnonzero(edges[drawn] == words).tolist():
-        drawn[i] = bisect_right(sums, (int(words[i]) * total + generator.randrange(total)) >> bits)
+    return bisect_right(sums, (word * sums[-1] + _below(sums[-1], generator)) >> bits)
+
+
+def _below(total: int, generator: Any) -> int:
+    if hasattr(generator, "randrange"):
+        return generator.randrange(total)
+    bits = total.bit_length()
+    while (drawn := int.from_bytes(generator.bytes(bits // 8 + 1)) % (1 << bits)) >= total:
+        pass
     return drawn
