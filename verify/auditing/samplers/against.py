@@ -1,7 +1,6 @@
 """Audit a traced function against any class of the language."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from verify.auditing.classes import ClassAudit, NearlyKnown, audit_class, worst_of
@@ -22,8 +21,6 @@ _NEARLY = (
 def audit_sampler_class(
     sampler: Sampler, against: str, values: Mapping[str, Any], ideal: bool
 ) -> ClassAudit:
-    """With an optional `rng`, the function must be in the class both with it and without it."""
-
     def audit(subject: Sampler, *notes: str) -> ClassAudit:
         law = finite_law(subject, ideal)
         if law.is_factored and law.blur:
@@ -41,8 +38,8 @@ def audit_sampler_class(
 
     def both_ways(subject: Sampler) -> ClassAudit:
         results = [audit(subject)]
-        if subject.takes_rng and not subject.needs_rng:
-            results.append(audit(replace(subject, takes_rng=False), WITHOUT_RNG))
+        if subject.without_rng:
+            results.append(audit(subject.without_rng, WITHOUT_RNG))
         return worst_of(results)
 
     return with_either_rng(sampler, both_ways)

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from verify.auditing.samplers.packages import is_users
 from verify.errors import InputError
 
 # An int or a str stands for itself. Anything else is (the name of its type, its contents).
@@ -55,7 +56,11 @@ def _key_of_object(output: Any) -> Key:
             raise _unusable(output, f"yields more than {MAX_ITEMS:,} items")
         return name, key_of(items)[1]
     try:  # what pickle would save, without pickle's record of which parts are the same object
-        return name, (key_of(output.__reduce_ex__(2)[1:]),)
+        parts = output.__reduce_ex__(2)[1:]
+        hooks = (getattr(type(output), hook) for hook in ("__getstate__", "__reduce__"))
+        if any(is_users(getattr(hook, "__globals__", vars(np))) for hook in hooks):
+            parts = parts, object.__getstate__(output)  # a caller also sees what those leave out
+        return name, (key_of(parts),)
     except (TypeError, RecursionError) as error:
         raise _unusable(output, "has no value that can be compared") from error
 

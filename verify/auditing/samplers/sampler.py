@@ -18,6 +18,12 @@ from verify.errors import InputError
 
 MAX_INPUTS = 1024
 T = TypeVar("T")
+_NAMED = r"Random(?:State)?\b"
+_GENERATORS: dict[str, Callable[[int], Any]] = {
+    "": np.random.default_rng,
+    "Random": random.Random,
+    "RandomState": lambda seed: np.random.RandomState(np.random.MT19937(seed)),
+}
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,7 @@ class Sampler:
     project: Callable[[Any], Any] | None
     takes_rng: bool
     needs_rng: bool
-    takes_random: bool = False  # whether `rng` is a random.Random, and not NumPy's Generator
+    rng_kind: str = ""  # the class of `rng`, unless that is NumPy's Generator
 
     @property
     def labels(self) -> tuple[Hashable, ...]:
@@ -43,11 +49,16 @@ class Sampler:
             for label, x in zip(self.labels, self.inputs, strict=True)
         )
 
+    @property
+    def without_rng(self) -> "Sampler | None":
+        """If `rng` is optional, the function must be private both with it and without it."""
+        return replace(self, takes_rng=False) if self.takes_rng and not self.needs_rng else None
+
     def generator(self, seed: int) -> Any:
-        return random.Random(seed) if self.takes_random else np.random.default_rng(seed)
+        return _GENERATORS[self.rng_kind](seed)
 
     def caller(self, index: int, rng: np.random.Generator) -> Callable[[], Any]:
-        own = self.generator(int(rng.integers(2**63))) if self.takes_random else rng
+        own = self.generator(int(rng.integers(2**63))) if self.rng_kind else rng
         return self.call_with(index, own)
 
     def call_with(self, index: int, rng: Any) -> Callable[[], Any]:
@@ -86,25 +97,32 @@ def read_sampler(function: Any, inputs: Any, project: Any = None) -> Sampler:
             raise InputError(f"{name} = {value!r:.60} must be a function. Change its value.")
     if (rng := _rng_parameter(function)) is None:
         return Sampler(function, _read_inputs(inputs), project, False, False)
-    needs_rng, is_random = rng.default is rng.empty, re.search(r"Random\b", str(rng.annotation))
-    takes_rng = needs_rng or rng.default is None
-    return Sampler(function, _read_inputs(inputs), project, takes_rng, needs_rng, bool(is_random))
+    needs_rng = rng.default is rng.empty
+    takes_rng, kinds = needs_rng or rng.default is None, re.findall(_NAMED, str(rng.annotation))
+    return Sampler(function, _read_inputs(inputs), project, takes_rng, needs_rng, *kinds[:1])
 
 
 def with_either_rng(sampler: Sampler, work: Callable[[Sampler], T]) -> T:
-    """`rng` is NumPy's Generator, unless the function asks it for a method of random.Random."""
+    """`rng` is NumPy's Generator, unless the function asks it for another class's method."""
     try:
         return work(sampler)
     except InputError as error:
-        if not (sampler.takes_rng and wants_random(error)):
+        if not (kinds := sampler.takes_rng and kinds_wanted(error)):
             raise
-    return work(replace(sampler, takes_random=True))
+        if len(kinds) > 1:
+            raise InputError(
+                f"The sampler calls rng.{error.__cause__.name}, which means one thing in Python "  # type: ignore[union-attr]
+                "and another in NumPy. Annotate rng as random.Random or np.random.RandomState."
+            ) from None
+    return work(replace(sampler, rng_kind=kinds[0]))
 
 
-def wants_random(error: BaseException) -> bool:
+def kinds_wanted(error: BaseException) -> list[str]:
+    """The generators that have the method which the function missed in NumPy's Generator."""
     cause = error.__cause__
-    is_on_rng = isinstance(cause, AttributeError) and isinstance(cause.obj, np.random.Generator)
-    return is_on_rng and hasattr(random.Random, getattr(cause, "name", ""))
+    if not isinstance(cause, AttributeError) or not isinstance(cause.obj, np.random.Generator):
+        return []
+    return [kind for kind, make in _GENERATORS.items() if hasattr(make(0), cause.name or "")]
 
 
 def _rng_parameter(function: Callable[..., Any]) -> inspect.Parameter | None:

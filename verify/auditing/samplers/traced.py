@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,10 @@ from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.auditing.samplers.tracing.tracer import Trace, traces
 from verify.channel.mechanism import Mechanism
 
-TRACED = "The law was traced through every branch of the function's draws."
+TRACED = (
+    "The law was traced through every branch of the function's draws. What was fixed before the "
+    "call, such as a secret drawn in __init__, counts as a constant that the observer knows."
+)
 IDEAL = "Draws and floats were taken as real numbers. The function as it runs may leak more."
 WITHOUT_RNG = "This is for calls without rng."
 _LOW_BITS = (
@@ -45,8 +47,8 @@ def trace(
 
     def mechanism(subject: Sampler) -> Mechanism:
         law = finite_law(subject, ideal)
-        if subject.takes_rng and not subject.needs_rng:
-            law.check(replace(subject, takes_rng=False))
+        if subject.without_rng:
+            law.check(subject.without_rng)
         return law.mechanism
 
     return with_either_rng(read_sampler(sampler, inputs, project), mechanism)
@@ -60,8 +62,6 @@ def audit_traced(
     options: Options,
     notes: list[str],
 ) -> Any:
-    """With an optional `rng`, the function must be private both with it and without it."""
-
     def claim(mechanism: Mechanism) -> PrivacyClaim:
         labels, pairs = mechanism.inputs, options.neighbours
         if not isinstance(pairs, str | None) or pairs not in (None, "all"):
@@ -77,9 +77,8 @@ def audit_traced(
         return kind(law.mechanism, claim(law.mechanism), told, *blur)
 
     first = audit(sampler, first_law(sampler, options.ideal))
-    if not sampler.takes_rng or sampler.needs_rng or first.verdict == "refuted":
+    if not (alone := sampler.without_rng) or first.verdict == "refuted":
         return first
-    alone = replace(sampler, takes_rng=False)
     try:
         second = audit(alone, first_law(alone, options.ideal), WITHOUT_RNG)
     except Untraceable as refusal:

@@ -11,7 +11,9 @@ import threading
 import time
 import types
 import uuid
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
 from decimal import Decimal
 from fractions import Fraction as F
 from functools import partial
@@ -22,6 +24,7 @@ import pytest
 
 import verify
 
+HIDDEN = deque([random.Random])  # where no stand-in is put
 ENTROPY = partial(os.urandom, 8)
 
 
@@ -33,6 +36,10 @@ def swallows(x, rng):
 
 
 class OwnRandom(random.Random):
+    pass
+
+
+class Candidate:
     pass
 
 
@@ -98,6 +105,17 @@ def rarely(source):
         (rarely(lambda: datetime.datetime.today().year), "do not fix"),
         (rarely(lambda: int.from_bytes(ENTROPY())), "do not fix"),
         (rarely(in_another_thread), "do not fix"),
+        (rarely(lambda: id(object())), "address"),
+        (rarely(lambda: min(map(id, [[]]))), "address"),
+        (rarely(lambda: len({Candidate(), Candidate()})), "address"),
+        (rarely(lambda: sys.getrefcount(None)), "do not fix"),
+        (rarely(lambda: HIDDEN[0]().random()), "do not fix"),
+        (rarely(lambda: np.empty(2)[1] != 7), "never set"),
+        (lambda x: np.empty_like([x, x]), "never set"),
+        (rarely(lambda: np.ndarray(2)[1] != 7), "never set"),
+        (rarely(lambda: np.negative([1, 1], where=[True, False])[1] != 7), "never set"),
+        (lambda x, entries=np.zeros(10**5).flat: next(entries, x), "flatiter"),  # noqa: B008
+        (lambda x, rng: x * (rng.exponential() * 1e-316 <= 0), "cannot be measured"),
         (lambda x, rng: rng.integers(2**32), "too many branches"),
     ],
 )
@@ -175,7 +193,49 @@ def test_what_is_printed_into_the_output_counts():
             print(x, file=report)
         return report.getvalue()
 
+    def captures(x):
+        with redirect_stdout(io.StringIO()) as report:
+            print(x * (random.random() < 1e-9))
+        return report.getvalue()
+
     assert verify.audit(sampler, inputs=[0, 1], eps=2).verdict == "refuted"
+    assert verify.audit(captures, inputs=[0, 1], eps=2).verdict == "refuted"
+
+
+def test_rng_is_of_the_class_that_the_function_means():
+    def never_lies_with_2(x, rng: np.random.RandomState):
+        return x if rng.random() < 0.5 else rng.randint(0, 2)
+
+    def correct(x, rng: random.Random):
+        return x if rng.random() < 0.5 else rng.randint(0, 2)
+
+    claim = {"inputs": range(3), "eps": "log(4)"}
+    assert verify.audit(never_lies_with_2, **claim).verdict == "refuted"
+    assert verify.audit(never_lies_with_2, trace=False, **claim).verdict == "refuted"
+    assert verify.audit(correct, **claim).verdict == "proved"
+    assert verify.audit(lambda x, rng: rng.rand() < 0.5, **claim).verdict == "proved"
+    with pytest.raises(verify.InputError, match=r"rng\.randint.*Annotate"):
+        verify.audit(lambda x, rng: correct(x, rng), **claim)
+
+
+def test_an_attribute_that_pickle_leaves_out_is_seen():
+    class Report:
+        def __getstate__(self):
+            return None
+
+    def sampler(x):
+        report = Report()
+        report.raw = x
+        return report
+
+    assert verify.audit(sampler, inputs=[0, 1], eps=2).verdict == "refuted"
+
+
+def test_the_result_says_that_an_earlier_draw_is_a_constant():
+    mask = random.getrandbits(1)
+    result = verify.audit(lambda x: x ^ mask, inputs=[0, 1], eps=2)
+    assert result.verdict == "refuted"
+    assert "counts as a constant that the observer knows" in repr(result)
 
 
 def test_compiled_code_is_refused():
@@ -191,8 +251,8 @@ def test_an_unknown_extension_is_refused():
 
 def test_reading_a_file_that_is_already_open_is_refused(tmp_path):
     (tmp_path / "noise").write_bytes(bytes(10**5))
-    with (tmp_path / "noise").open("rb") as noise, pytest.raises(verify.InputError, match="read"):
-        verify.trace(rarely(lambda: 1 + noise.read(1)[0]), [0, 1])
+    with (tmp_path / "noise").open("rb") as noise, pytest.raises(verify.InputError, match="Read"):
+        verify.trace(rarely(lambda: len(next(noise, b""))), [0, 1])
 
 
 def test_a_type_that_gives_the_input_away_is_explained():

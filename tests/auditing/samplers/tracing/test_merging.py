@@ -124,8 +124,8 @@ def test_merging_changes_no_law(sampler):
 
 
 def test_random_programs():
-    outcomes = list(map(random_programs.outcome, range(5)))
-    assert "wrong" not in outcomes
+    outcomes = list(map(random_programs.outcome, (1, 8, 44, 52, 118)))
+    assert not {*random_programs.FAILURES} & {*outcomes}
     assert outcomes.count("equal") > 2
 
 

@@ -1,11 +1,13 @@
 """Where a symbolic value could act unlike a real one, the law is the real one or none is given."""
 
+import json
 import math
 import random
 
 import numpy as np
 import pytest
 
+import mechanisms
 import verify
 from verify.auditing.samplers.laws import agreement, finite
 from verify.auditing.samplers.sampler import read_sampler
@@ -43,6 +45,24 @@ def ravels_after_a_transpose(x, rng):
     return in_rows, in_columns
 
 
+def repeats_a_list_in_place(x):
+    items = same = [x]
+    items *= 1 + coin()
+    return same
+
+
+def writes_to_a_contiguous_array(x):
+    entries = np.zeros(2)
+    np.ascontiguousarray(entries)[0] = coin()
+    return entries
+
+
+def fills_an_empty_array(x, rng):
+    entries, mask = np.empty(3, int), rng.random(3) < 0.5
+    entries[mask], entries[~mask] = x, 2
+    return entries
+
+
 def flips_a_real_array(x, rng):
     entries = TABLE.copy()
     np.flip(entries, rng.integers(2) - 1)[0] = x
@@ -61,6 +81,10 @@ def flips_a_real_array(x, rng):
         lambda x, rng: (rng.random(2) < 0.5) ** 2,
         lambda x: np.invert([coin(), coin()]).tolist(),
         lambda x: np.add([coin()], [coin()]).tolist(),
+        lambda x, rng: rng.choice([3, 5, 7], 2, replace=False),
+        repeats_a_list_in_place,
+        writes_to_a_contiguous_array,
+        fills_an_empty_array,
         sets_all_or_none,
         writes_to_out,
         ravels_after_a_transpose,
@@ -88,6 +112,57 @@ def test_deferred_values_give_the_law_of_real_runs(function):
 def test_what_would_be_followed_wrongly_is_refused(function, reason):
     with pytest.raises(verify.InputError, match=reason):
         deferred(function)
+
+
+def serialises(x, is_rare):
+    return x * ("true" in json.dumps(is_rare, default=str))
+
+
+def overflows(x, is_rare):
+    try:
+        with np.errstate(over="raise"):
+            return len(np.full(2, 1e308 * x) * 10) if is_rare else 2
+    except FloatingPointError:
+        return 0
+
+
+@pytest.mark.parametrize("leak", [serialises, overflows])
+def test_a_rare_branch_that_symbolic_values_miss_is_found_with_real_ones(leak):
+    def sampler(x):
+        return leak(x, random.random() < 1e-9), np.random.random(20) < 0.5
+
+    with pytest.raises(verify.InputError, match="miss a way"):
+        verify.trace(sampler, [0, 1])
+
+
+def test_a_loop_is_not_summed_over_an_iterator_that_hides_its_place():
+    def sampler(x):
+        tries = np.arange(60).flat
+        while coin():
+            if next(tries, None) is None:
+                return 1 + x
+        return 0
+
+    assert verify.audit(sampler, inputs=[0, 1], eps=1).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, rng: rng.normal(size=2)[[0, x]],
+        lambda x, rng: np.repeat(x + rng.laplace(size=1), 2),
+    ],
+)
+def test_one_noise_in_two_entries_is_not_taken_for_two(function):
+    with pytest.raises(verify.InputError, match="tied"):
+        verify.audit(function, inputs=[0, 1], eps=1, ideal=True, trace=True)
+
+
+def test_a_mechanism_samples_exactly_with_any_generator():
+    K = mechanisms.randomized_response(5, 1)
+    assert list(verify.trace(K.sample, range(5))) == list(K)
+    assert verify.audit(K.sample, inputs=range(5), eps=1).verdict == "proved"
+    assert verify.audit(lambda x: K.sample(x, 0), inputs=range(5), eps=1).verdict == "refuted"
 
 
 def test_a_rare_negative_zero_is_not_clipped_away():

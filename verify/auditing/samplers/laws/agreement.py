@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from verify.arithmetic import INF, rational
-from verify.auditing.samplers.laws.factored import Factors, described
+from verify.auditing.samplers.laws.factored import Factors
 from verify.auditing.samplers.laws.finite import Row
 from verify.auditing.samplers.laws.real_law import Density, Kind, RealLaw
 from verify.auditing.samplers.outputs import key_of, shown
@@ -71,7 +71,7 @@ def require_factors(sampler: Sampler, factors: Factors, marginals: Marginals) ->
     """The scalars that have one law are counted together, over all positions and inputs."""
     choices: Counter[Hashable] = Counter()
     pairs = []
-    for index, outputs in real_outputs(sampler, lambda output: described(output, marginals)):
+    for index, outputs in real_outputs(sampler, marginals.described):
         for layout, numbers in outputs:
             choices[choice := factors.choice(layout, numbers)] += 1
             if choice in factors.laws:
@@ -91,7 +91,7 @@ def require_densities(sampler: Sampler, law: RealLaw, marginals: Marginals) -> N
     """Each real number is counted in the bin of its own quantile, among the outputs of its kind."""
     counts: dict[int, Counter[Any]] = defaultdict(Counter)
     bins: Counter[int] = Counter()
-    for index, outputs in real_outputs(sampler, lambda output: described(output, marginals)):
+    for index, outputs in real_outputs(sampler, marginals.described):
         for layout, numbers in outputs:
             keys = [next(iter(marginals.laws[number].masses)) for number in numbers]
             kind = _kind_of(layout, keys, law.rows[index], marginals)

@@ -6,6 +6,7 @@ from functools import partial
 
 from verify.auditing.samplers.laws import agreement, finite
 from verify.auditing.samplers.laws.factored import factored_mechanism, factors_of
+from verify.auditing.samplers.laws.rare_runs import require_rare_outputs
 from verify.auditing.samplers.outputs import lookalike_note
 from verify.auditing.samplers.sampler import Sampler, require_outputs
 from verify.auditing.samplers.tracing.marginals import Continuous
@@ -40,9 +41,10 @@ def first_law(sampler: Sampler, ideal: bool) -> Law | Trace:
     refusal = None
     try:
         for found in traces(sampler, ideal):
-            if any(isinstance(law, Continuous) for law in found.marginals.laws):
-                return found
             try:
+                require_rare_outputs(sampler, found)
+                if any(isinstance(law, Continuous) for law in found.marginals.laws):
+                    return found
                 law = _law_of(found, sampler)
             except Untraceable as error:
                 refusal = refusal or error

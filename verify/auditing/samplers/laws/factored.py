@@ -15,7 +15,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from verify.auditing.samplers.laws.finite import Row, as_mechanism
-from verify.auditing.samplers.tracing.marginals import Discrete, Layout, Marginals, flattened
+from verify.auditing.samplers.tracing.marginals import Discrete, Layout, Marginals
 from verify.auditing.samplers.tracing.paths import Path
 from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.auditing.samplers.tracing.tracer import Trace
@@ -37,17 +37,12 @@ class Factors(NamedTuple):
         return layout, numbers[self.public.get(layout, [])].tobytes()
 
 
-def described(output: Any, marginals: Marginals) -> tuple[Layout, Numbers]:
-    scalars: list[Any] = []
-    return flattened(output, scalars), marginals.of_plain(scalars)
-
-
 def factors_of(trace: Trace) -> Factors:
     for path in (path for row in trace.rows for path in row):
         if path.is_cut or path.trees:
             raise Untraceable(_NO_PRODUCT)
         if path.marginals is None:
-            path.layout, path.marginals = described(path.output, trace.marginals)
+            path.layout, path.marginals = trace.marginals.described(path.output)
     try:
         return _factors(trace)
     except Untraceable:

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from verify.auditing.samplers.laws.finite import MOST_ROUNDING, weight
 from verify.auditing.samplers.laws.pieces import Piece, pieces_of
-from verify.auditing.samplers.tracing.marginals import Continuous, flattened
+from verify.auditing.samplers.tracing.marginals import Continuous
 from verify.auditing.samplers.tracing.paths import Path
 from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.auditing.samplers.tracing.tracer import Trace
@@ -60,8 +60,7 @@ class RealLaw:
     def _parts(self, path: Path, mass: fmpq) -> Iterator[tuple[Kind, Part]]:
         marginals, layout, numbers = self._trace.marginals, path.layout, path.marginals
         if numbers is None:
-            scalars: list[Any] = []
-            layout, numbers = flattened(path.output, scalars), marginals.of_plain(scalars)
+            layout, numbers = marginals.described(path.output)
         laws = [marginals.laws[number] for number in numbers]
         densities = tuple(self._density(law) for law in laws if isinstance(law, Continuous))
         options = [{x.kind: 1} if isinstance(x, Continuous) else x.masses for x in laws]

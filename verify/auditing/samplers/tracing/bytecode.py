@@ -6,9 +6,12 @@ from functools import lru_cache
 from itertools import pairwise
 from types import CodeType
 
+import numpy as np
+
 from verify.auditing.samplers.tracing.merging.rewriting import RUNTIME
 
 _BY_TEXT = {"globals", "vars", "getattr", "setattr", "__dict__", "modules", "import_module"}
+_CALENDARS = {"datetime64", "Timestamp", "to_datetime", "Period", "date_range"}
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
@@ -36,6 +39,24 @@ def imports_in(code: CodeType, package: str | None) -> tuple[str, ...]:
     parts = package.split(".") if package else []
     homes = (parts[:depth] for depth in range(len(parts) + 1))
     return tuple(".".join(filter(None, [*home, name])) for home in homes for name in names)
+
+
+@lru_cache(maxsize=4096)
+def unseen_source(code: CodeType) -> str | None:
+    """What it may read by way of compiled code in which the profiler sees no call."""
+    words = {*code.co_names, *(x for x in code.co_consts if type(x) is str)}
+    if words & _CALENDARS and words & {"now", "utcnow", "today"}:
+        return "the date or the time"
+    steps = [(x.opname, x.argval, x.positions) for x in dis.get_instructions(code)]
+    calls = {place[::2]: count for opname, count, place in steps if opname[:4] == "CALL" and place}
+    counts = [(name, calls.get(place[::2])) for _, name, place in steps if place]  # of arguments
+    is_raw = any(name == "ndarray" and count for name, count in counts) or (
+        words & {"empty", "empty_like"} and ("IMPORT_NAME", "numpy") in (x[:2] for x in steps)
+    )
+    is_masked = any(type(x) is tuple and "where" in x and "out" not in x for x in code.co_consts)
+    if is_raw or (is_masked and np.ufunc in map(type, map(vars(np).get, words))):
+        return "entries of an array that were never set"
+    return "the address of an object" if ("object", 0) in counts else None
 
 
 def catches(code: CodeType) -> bool:

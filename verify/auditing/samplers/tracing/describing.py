@@ -24,11 +24,15 @@ class Describer:
 
     def __init__(self, walk: Walk, marginals: Marginals) -> None:
         self._walk, self._marginals = walk, marginals
-        self.special = [*walk.intervals]  # entries with one rule have one law, but for these draws
         self.variables: set[Any] = set()
-        if walk.ideal and any(not is_discrete(Random(rule)) for rule in walk.rules[1:]):
-            self.special = np.arange(walk.first_draw, walk.last_draw + 1).tolist()
         self._draws: set[int] = set()
+
+    def are_special(self, cells: Any) -> Any:
+        """Entries with one rule have one law, but for narrowed draws. Real numbers may be tied."""
+        walk, codes = self._walk, set(cells["rule"].tolist()) if self._walk.ideal else ()
+        real = [code for code in codes if code and not is_discrete(Random(walk.rules[code]))]
+        is_narrowed = np.isin(cells["draws"], [*walk.intervals]).any(axis=1)
+        return is_narrowed | np.isin(cells["rule"], real)
 
     def __call__(self, value: Random) -> int:
         walk, marginals = self._walk, self._marginals

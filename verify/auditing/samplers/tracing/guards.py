@@ -9,7 +9,7 @@ from typing import Any
 
 from verify.auditing.samplers.sampler import Sampler
 from verify.auditing.samplers.tracing import outside
-from verify.auditing.samplers.tracing.bytecode import codes_in
+from verify.auditing.samplers.tracing.bytecode import unseen_source
 from verify.auditing.samplers.tracing.memory import holds_an_answer
 from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.auditing.samplers.tracing.state import CACHE, Reach, cached_names
@@ -32,9 +32,10 @@ def require_visible(sampler: Sampler) -> None:
         inner = found.func if type(found) is partial else None
         if inspect.isbuiltin(inner) and outside.is_outside(inner):
             raise Untraceable(outside.complaint(inner))
-    codes = (code for found in reach.users_functions() for code in codes_in(found.__code__))
-    if any(map(outside.reads_a_calendar, codes)):
-        raise Untraceable(f"it reads the date or the time, {outside.UNFIXED}")
+    for source in filter(None, map(unseen_source, reach.users_codes())):
+        raise Untraceable(f"it may read {source}, {outside.UNFIXED}")
+    for kind in reach.sealed:
+        raise Untraceable(f"it can reach a {kind.__name__}, in which a change cannot be seen")
     if holds_an_answer(reach):
         raise Untraceable(KEEPS_STATE)
     if len(set(states := reach.generator_states())) < len(states):

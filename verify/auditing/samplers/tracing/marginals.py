@@ -60,26 +60,25 @@ def flattened(output: Any, scalars: list[Any]) -> Layout:
         return dict, flattened(list(output.items()), scalars)
     if _is_record(kind):
         return kind, flattened(tuple(output) if issubclass(kind, tuple) else vars(output), scalars)
-    is_array = kind is RandomArray or (kind is np.ndarray and output.dtype.kind in NUMERIC)
-    scalars.append(output if is_array or kind is not np.ndarray else _Whole(output))
-    return (output.dtype, output.shape) if is_array else None
+    scalars.append(output)
+    return (output.dtype, output.shape) if _is_of_numbers(output) else None
+
+
+def _is_of_numbers(value: Any) -> bool:
+    return type(value) in (RandomArray, np.ndarray) and value.dtype.kind in NUMERIC
 
 
 def _is_record(kind: Any) -> bool:
     """A named tuple or a dataclass, which is no more than its fields."""
     if issubclass(kind, tuple):
         return hasattr(kind, "_fields") and not kind.__dictoffset__
-    return not any(vars(base).get("__slots__") for base in kind.__mro__) and is_dataclass(kind)
-
-
-class _Whole(NamedTuple):
-    array: NDArray[Any]
+    has_slots = any(vars(base).get("__slots__") for base in kind.__mro__)
+    return is_dataclass(kind) and kind.__new__ is object.__new__ and not has_slots
 
 
 def rebuilt(layout: Layout, values: Iterator[Any]) -> Any:
     if layout is None:
-        value = next(values)
-        return value.array if type(value) is _Whole else value
+        return next(values)
     kind, parts = layout
     if isinstance(kind, np.dtype):
         return np.fromiter(values, kind, int(np.prod(parts))).reshape(parts)
@@ -111,21 +110,22 @@ class Marginals:
         return number
 
     def of_value(self, value: Any) -> int:
-        key = key_of(value.array if type(value) is _Whole else value)
-        if (number := self._numbers.get(("value", key))) is None:
+        if (number := self._numbers.get(("value", key := key_of(value)))) is None:
             self.values[key] = value
             number = self._numbers["value", key] = self.number(Discrete({key: fmpq(1)}))
         return number
 
-    def of_plain(self, scalars: Sequence[Any]) -> NDArray[np.intp]:
-        return self.of_all(scalars, None)
+    def described(self, output: Any) -> tuple[Layout, NDArray[np.intp]]:
+        """The layout and the laws of an output that has no symbolic part."""
+        scalars: list[Any] = []
+        return flattened(output, scalars), self.of_all(scalars, None)
 
     def of_all(self, scalars: Sequence[Any], of_random: Any) -> NDArray[np.intp]:
         numbers: list[int] = []
         for value in scalars:
-            if (kind := type(value)) is Random:
+            if type(value) is Random:
                 numbers.append(of_random(value))
-            elif kind is RandomArray or kind is np.ndarray:
+            elif _is_of_numbers(value):
                 numbers += self._of_array(value, of_random).tolist()
             else:
                 numbers.append(self.of_value(value))
@@ -138,8 +138,9 @@ class Marginals:
         _, first, inverse = np.unique(bits, return_index=True, return_inverse=True)
         numbers = np.array([self.of_value(values[i]) for i in first], np.intp)[inverse]
         if cells is not None:
-            is_own = np.isin(cells["draws"], of_random.special).any(axis=1)
-            names = np.where(is_own, -1 - np.arange(len(cells)), cells["rule"])
+            names = np.where(
+                of_random.are_special(cells), -1 - np.arange(len(cells)), cells["rule"]
+            )
             distinct, first, inverse = np.unique(names, return_index=True, return_inverse=True)
             found = [
                 of_random(entry_of(cells[i])) if n else 0

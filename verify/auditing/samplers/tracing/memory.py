@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
-from verify.auditing.samplers.tracing.bytecode import codes_in, names_in
+from verify.auditing.samplers.tracing.bytecode import names_in
 from verify.auditing.samplers.tracing.state import CACHE, Reach
 
 _DRAWS = {
@@ -25,17 +25,15 @@ _LOOKS = ("CONTAINS_OP", "PUSH_EXC_INFO", "_NONE")
 
 
 def holds_an_answer(reach: Reach) -> bool:
-    functions = reach.users_functions()
-    draws = _drawing_names(functions)
+    draws = _drawing_names(reach.users_functions())
     for cache in reach.of_kind(CACHE):
         if cache.cache_info().currsize and _draws(cache.__wrapped__, draws):
             return True
     memos = {
         found.attrname for found in reach.of_kind(cached_property) if _draws(found.func, draws)
     }
-    for function in functions:
-        for code in codes_in(function.__code__):
-            memos |= {name for name, used in _fillings(code) if used & draws and not used & _SEEDS}
+    for code in reach.users_codes():
+        memos |= {name for name, used in _fillings(code) if used & draws and not used & _SEEDS}
     return bool(memos) and any(
         name in memos and value is not None and not _is_empty(value) for name, value in _held(reach)
     )

@@ -4,46 +4,56 @@ import builtins
 import gc
 import inspect
 import io
+import os
 import random
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
-from types import CodeType, FrameType, FunctionType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
+from verify.auditing.samplers.packages import TRUSTED, package
 from verify.auditing.samplers.tracing.symbolic.walk import ACTIVE, Walk
 
-# Their functions keep no state that matters, but for random generators, which are watched apart.
-TRUSTED = sys.stdlib_module_names | {"flint", "numpy", "pandas", "scipy", "verify"}
 _RANDOM = random.Random  # the module's own name has a stand-in during a trace
+_SEEDING = _RANDOM.seed.__code__  # without a seed, it reads the system's entropy unseen
 _TRACER = f"{__package__}.paths"
 UNFIXED = "whose result its draws do not fix"
-_HASHES = {"mmh3", "xxhash"}  # compiled, and functions of their arguments alone
+BY_ADDRESS = f"it reads the address of an object, {UNFIXED}"
 _BRIDGES = {"_cffi_backend", "_ctypes", "ctypes", "numba"}
-_OUTSIDE_MODULES = {
-    *("nt", "posix", "time", "resource", "fcntl", "select", "_uuid", "_socket", "_ssl"),
-    *("_queue", "_multiprocessing", "_posixsubprocess", "_winapi"),
-    *("_sqlite3", "sqlite3", "_dbm", "_gdbm", "mmap"),
+# The only compiled code that is known to be a function of its arguments, but for _OUTSIDE_NAMES.
+_PURE = {
+    *("builtins", "math", "cmath", "itertools", "operator", "functools", "collections", "bisect"),
+    *("heapq", "struct", "array", "binascii", "zlib", "json", "csv", "re", "sre", "string", "io"),
+    *("hashlib", "blake2", "md5", "sha1", "sha2", "sha256", "sha3", "sha512", "mmh3", "xxhash"),
+    *("unicodedata", "codecs", "decimal", "statistics", "datetime", "pickle", "abc", "typing"),
+    *(
+        "warnings",
+        "contextvars",
+        "thread",
+        "weakref",
+        "opcode",
+        "flint",
+        "numpy",
+        "pandas",
+        "scipy",
+    ),
+}
+_PURE_NAMES = {
+    "_getframe",
+    "exc_info",
+    "intern",
+    "get_referents",
+    "gettrace",
+    "settrace",
+    "setprofile",
 }
 _OUTSIDE_NAMES = {
-    "input",
-    "lock.acquire",
-    "start_joinable_thread",
-    "start_new_thread",
-    "open",
-    "fromfile",
-    "date.today",
-    "datetime.today",
-    "datetime.now",
-    "datetime.utcnow",
+    *("input", "open", "fromfile", "lock.acquire", "start_joinable_thread", "start_new_thread"),
+    *("date.today", "datetime.today", "datetime.now", "datetime.utcnow"),
 }
 # They import `os` or `time`, but bring in nothing, or only by calls that are judged singly.
 _HARMLESS = {"argparse", "contextlib", "datetime", "logging", "random", "secrets"}
-_CALENDARS = {"datetime64", "Timestamp", "to_datetime", "Period", "date_range"}
-
-
-def package(name: Any) -> str:
-    return str(name).partition(".")[0]
 
 
 def _home(function: Any) -> str:
@@ -52,7 +62,8 @@ def _home(function: Any) -> str:
         return package(module)
     owner = getattr(function, "__self__", None)
     kinds = (*getattr(owner, "__mro__", ()), *type(owner).__mro__)
-    return package(next((k.__module__ for k in kinds if function.__name__ in vars(k)), "builtins"))
+    homes = (k for k in kinds if type(vars(k).get(function.__name__, package)) is not FunctionType)
+    return package(next(homes, object).__module__)
 
 
 def is_foreign(found: Any) -> bool:
@@ -60,18 +71,20 @@ def is_foreign(found: Any) -> bool:
     if any(package(kind.__module__) in _BRIDGES for kind in type(found).__mro__):
         return True
     is_compiled = inspect.isbuiltin(found) or type(found).__name__ == "cython_function_or_method"
-    return is_compiled and (home := _home(found)) not in TRUSTED and home not in _HASHES
+    return is_compiled and (home := _home(found)) not in TRUSTED and home not in _PURE
 
 
 def is_outside(builtin: Any) -> bool:
     name, owner = builtin.__qualname__, builtin.__self__
     if isinstance(owner, io.IOBase):
-        return "read" in name and not isinstance(owner, io.StringIO | io.BytesIO)
+        return "read" in name.removesuffix("readable") and not isinstance(
+            owner, io.StringIO | io.BytesIO
+        )
     if isinstance(owner, _RANDOM):  # a plain one has a seed, or has a stand-in, or is watched
         return type(owner) is not _RANDOM
-    home = _home(builtin)
-    is_unknown = home not in TRUSTED and home not in _HASHES
-    return is_unknown or home in _OUTSIDE_MODULES or name in _OUTSIDE_NAMES
+    return name in _OUTSIDE_NAMES or (
+        _home(builtin).lstrip("_") not in _PURE and name not in _PURE_NAMES
+    )
 
 
 def complaint(builtin: Any) -> str:
@@ -93,14 +106,20 @@ def _may_go_outside(found: Any) -> bool:
     name = found.__module__ if isinstance(found, type | FunctionType) else None
     if package(name) not in sys.stdlib_module_names - _HARMLESS or name not in sys.modules:
         return False
-    used = (x.__name__ for x in vars(sys.modules[name]).values() if type(x) is ModuleType)
-    return not {"os", "posixpath", "ntpath", *_OUTSIDE_MODULES}.isdisjoint(used)
+    used = [x for x in vars(sys.modules[name]).values() if type(x) is ModuleType and x is not sys]
+    compiled = {x.__name__ for x in used if not getattr(x, "__file__", "").endswith(".py")}
+    return os in used or os.path in used or any(x.lstrip("_") not in _PURE for x in compiled)
 
 
-def reads_a_calendar(code: CodeType) -> bool:
-    """NumPy and pandas read the clock in compiled code, where the profiler sees nothing."""
-    words = {*code.co_names, *(x for x in code.co_consts if type(x) is str)}
-    return bool(words & _CALENDARS and words & {"now", "utcnow", "today"})
+def unless_new(method: Any, old: Container[int]) -> Any:
+    """The default hash and repr show an address, and that of a new object differs between calls."""
+
+    def checked(self: Any) -> Any:
+        is_new = ACTIVE.walk and id(self) not in old
+        return ACTIVE.walk.refuse(BY_ADDRESS) if is_new else method(self)
+
+    checked.stands_for = method  # type: ignore[attr-defined]
+    return checked
 
 
 def noticed(builtin: Any) -> Any:
@@ -131,6 +150,8 @@ def no_outside_calls(walk: Walk) -> Iterator[None]:
                 judged.add(key)
             elif not _is_importing(frame):
                 walk.refusal = walk.refusal or complaint(called)
+        elif frame.f_code is _SEEDING and event == "call" and frame.f_locals["a"] is None:
+            walk.refusal = walk.refusal or complaint(_RANDOM.seed)
 
     previous, collects = sys.getprofile(), gc.isenabled()
     gc.disable()  # others' callbacks would run inside the function, and Hypothesis's read the clock

@@ -5,6 +5,7 @@ import math
 import os
 import random
 import secrets
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -15,13 +16,15 @@ from typing import Any
 
 import numpy as np
 
+from verify.auditing.samplers.packages import TRUSTED, is_users, package
 from verify.auditing.samplers.tracing.draws import stand_ins
 from verify.auditing.samplers.tracing.draws.stand_ins import stand_in
 from verify.auditing.samplers.tracing.merging import branches, journal
 from verify.auditing.samplers.tracing.merging.rewriting import RUNTIME
 from verify.auditing.samplers.tracing.merging.sources import rewritten
-from verify.auditing.samplers.tracing.outside import TRUSTED, package
-from verify.auditing.samplers.tracing.state import Reach, is_users
+from verify.auditing.samplers.tracing.outside import unless_new
+from verify.auditing.samplers.tracing.state import Reach
+from verify.channel import drawing
 
 ONE_AT_A_TIME = threading.RLock()
 _RUNTIME = SimpleNamespace(**vars(journal) | vars(branches))  # what rewritten code calls
@@ -68,21 +71,28 @@ def _replaced(value: Any) -> Any:
 
 
 @contextmanager
-def patched(reach: Reach, defers: bool, rewrites: bool) -> Iterator[None]:
+def patched(reach: Reach, defers: bool = False, rewrites: bool = False) -> Iterator[None]:
     with ONE_AT_A_TIME, _Patches() as patches:
-        for module in (random, secrets, math, np.random):
+        for module in (random, secrets, math, np.random, drawing):
             patches.in_mapping(vars(module), [name for name in vars(module) if name != "_inst"])
         patches.in_mapping(vars(np.random.mtrand), ["_rand"])
         used = {name for _, names in reach.namespaces for name in names}
         for module in (os, time):
             patches.in_mapping(vars(module), {*used, "urandom"} & vars(module).keys())
         shadows = stand_ins.BUILTINS | (stand_ins.CONVERSIONS if defers else {})
+        shadows["print"] = stand_ins.print_unless_to((sys.stdout, sys.stderr))
         for space, names in reach.namespaces:
             patches.in_mapping(space, [name for name in names if name in space])
             for name in shadows if not shadows.keys().isdisjoint(names) else ():
                 patches.add(space, name, shadows[name])
         for found in reach.objects.values():
             _patch_inside(found, patches)
+        for kind in reach.users_classes():
+            patches.in_attributes(kind, list(vars(kind)))
+            for name in ("__hash__", "__repr__"):
+                if getattr(kind, name) is (real := getattr(object, name)):
+                    setattr(kind, name, unless_new(real, reach.objects))
+                    patches.callback(delattr, kind, name)
         if rewrites:
             patches.add(vars(builtins), RUNTIME, _RUNTIME)
             for function in reach.users_functions():
@@ -100,9 +110,6 @@ def _patch_inside(found: Any, patches: _Patches) -> None:
     elif kind is FunctionType:
         if is_users(found.__globals__):
             patches.in_function(found)
-    elif issubclass(kind, type):
-        if package(found.__module__) not in TRUSTED:
-            patches.in_attributes(found, list(vars(found)))
-    elif package(kind.__module__) not in TRUSTED:
+    elif not issubclass(kind, type) and package(kind.__module__) not in TRUSTED:
         slots = (name for base in kind.__mro__ for name in vars(base).get("__slots__", ()))
         patches.in_attributes(found, [name for name in slots if not name.startswith("__")])

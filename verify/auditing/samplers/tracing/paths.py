@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -25,30 +25,14 @@ from verify.auditing.samplers.tracing.outside import no_outside_calls
 from verify.auditing.samplers.tracing.swallowed import no_swallowed_errors
 from verify.auditing.samplers.tracing.symbolic.arrays import RandomArray
 from verify.auditing.samplers.tracing.symbolic.order import TANGLED
-from verify.auditing.samplers.tracing.symbolic.scalars import (
-    Random,
-)
-from verify.auditing.samplers.tracing.symbolic.walk import (
-    TOO_MANY,
-    PathEnd,
-    Refusal,
-    Walk,
-    walking,
-)
+from verify.auditing.samplers.tracing.symbolic.scalars import Random
+from verify.auditing.samplers.tracing.symbolic.walk import TOO_MANY, PathEnd, Refusal, Walk, walking
 from verify.errors import InputError
 
 MAX_SECONDS = 120
 _PATIENCE = 2  # seconds, after which the paths so far are taken as a forecast
 _WATCHED = 20_000  # draws and paths; watching every call is slow, so later ones are judged by name
 _NEGLIGIBLE = fmpq(1, 2**50)  # a path no likelier than this may raise, as log(0) does
-
-
-class Strategy(NamedTuple):
-    defers: bool  # keep discrete values symbolic
-    rewrites: bool  # merge the sides of an `if`, and look for redraws
-    cuts: bool
-    most_forks: int  # on one path
-    most_paths: int  # over all inputs
 
 
 @dataclass
@@ -68,9 +52,9 @@ class Path:
 
 
 class Explorer:
-    def __init__(self, strategy: Strategy, ideal: bool, inputs: int, marginals: Marginals) -> None:
-        self.walk = Walk(ideal, strategy.defers, strategy.most_forks, strategy.cuts)
-        self.marginals, self._strategy, self._inputs = marginals, strategy, inputs
+    def __init__(self, walk: Walk, most_paths: int = 0, inputs: int = 0) -> None:
+        self.walk, self.marginals = walk, Marginals()
+        self._most_paths, self._inputs = most_paths, inputs
         self.raised: set[str] = set()
         self.is_all_watched = True
         self.handlers: set[int] = set()
@@ -84,7 +68,7 @@ class Explorer:
         found: list[Path] = []
         while True:
             known = len(walk.unmergeable)
-            path = self._run(call)
+            path = self.run(call)
             after_each()
             if len(walk.unmergeable) > known and not walk.refusal:
                 walk.forks, found = [], []
@@ -100,15 +84,15 @@ class Explorer:
         """Give up at a limit, or as soon as the paths so far point to far more than it."""
         self._paths += 1
         self._covered += self.walk.share_of_tree()
-        seconds, most = time.process_time() - self._start, self._strategy.most_paths
+        seconds, most = time.process_time() - self._start, self._most_paths
         growth = self._inputs / max(self._covered, 1e-300)
-        is_too_wide = self._paths > (most // 40 if self._paths * growth > 2 * most else most)
+        is_too_wide = self._paths > (most // 40 if self._paths * growth > most else most)
         if is_too_wide or seconds > (
             _PATIENCE if seconds * growth > 2 * MAX_SECONDS else MAX_SECONDS
         ):
             self.walk.refuse(TOO_MANY)
 
-    def _run(self, call: Callable[[], Any]) -> Path | None:
+    def run(self, call: Callable[[], Any]) -> Path | None:
         walk = self.walk
         walk.begin()
         self.is_all_watched &= walk.last_draw + self._paths < _WATCHED

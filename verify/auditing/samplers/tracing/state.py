@@ -6,18 +6,20 @@ import inspect
 import random
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MappingView, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache, cached_property, partial
+from io import IOBase
+from pickle import PickleError
 from types import CodeType, FrameType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from verify.auditing.samplers.generators import state_of
-from verify.auditing.samplers.tracing.bytecode import imports_in, names_in
-from verify.auditing.samplers.tracing.outside import TRUSTED, package
+from verify.auditing.samplers.packages import TRUSTED, is_users, package
+from verify.auditing.samplers.tracing.bytecode import codes_in, imports_in, names_in
 from verify.auditing.samplers.tracing.symbolic.arrays import RandomArray
 from verify.auditing.samplers.tracing.symbolic.scalars import Random
 
@@ -26,6 +28,8 @@ _ATOMS = (int, float, complex, str, bytes, type(None), np.generic)
 _FLAT = {int, bool, str, bytes, type(None)}
 _OPAQUE = {"logging", "verify", "pandas", "typing"}  # their objects fill caches as they are read
 _HASHES = {type(hashlib.new(name)) for name in ("sha256", "blake2b", "blake2s")}
+_INERT = {"Pattern", "Struct", "lock", "RLock", "code", "_abc_data", "UnionType"}
+_IMMUTABLE = 1 << 8  # the flag of a compiled class
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 
@@ -41,6 +45,7 @@ class Reach:
         self.values: list[Any] = []
         self.objects: dict[int, Any] = {}  # it holds each object, so that no id is used twice
         self.namespaces: list[tuple[dict[str, Any], Sequence[str]]] = []  # with the names used
+        self.sealed: list[type] = []  # of objects that might change, and cannot be looked into
         self._into_caches, self._loaded, self.has_draws = into_caches, loaded, False
         self._names: dict[str, None] = {}
         self._modules: dict[ModuleType, int] = {}  # with how many of the names were looked up
@@ -63,6 +68,14 @@ class Reach:
 
     def users_functions(self) -> list[FunctionType]:
         return [found for found in self.of_kind(FunctionType) if is_users(found.__globals__)]
+
+    def users_codes(self) -> list[CodeType]:
+        return [code for found in self.users_functions() for code in codes_in(found.__code__)]
+
+    def users_classes(self) -> list[type]:
+        classes = (found for found in self.objects.values() if issubclass(type(found), type))
+        changeable = (kind for kind in classes if not kind.__flags__ & _IMMUTABLE)
+        return [kind for kind in changeable if package(kind.__module__) not in TRUSTED]
 
     def generators(self) -> list[Any]:
         """Each source of bits once, however many generators draw from it."""
@@ -99,7 +112,9 @@ class Reach:
         if kind in _GENERATORS or package(kind.__module__) in _OPAQUE:
             return [found.to_numpy().tolist()] if hasattr(kind, "to_numpy") else ()
         if issubclass(kind, np.ndarray):
-            return found.ravel().tolist() if found.dtype.hasobject else [found.tobytes()]
+            return (
+                found.ravel().tolist() if found.dtype.hasobject else [found.tobytes(), *found.shape]
+            )
         if kind in (list, tuple) and _FLAT.issuperset(map(type, found)):
             self.values.append(tuple(found))
             return ()
@@ -108,7 +123,13 @@ class Reach:
         own = getattr(found, "__dict__", None)
         if own and not self._into_caches and (cached := cached_names(kind)):
             own = {name: value for name, value in own.items() if name not in cached}
-        return [kind, own or None, *_contents(found)]
+        try:
+            return [kind, own or None, *_contents(found)]
+        except (TypeError, ValueError, PickleError):
+            is_inert = callable(found) or hasattr(kind, "__get__") or kind.__name__ in _INERT
+            is_log = isinstance(found, IOBase) and (found.closed or not found.readable())
+            self.sealed += [] if is_inert or is_log else [kind]
+            return [kind, own or None]
 
     def _used_by(self, function: FunctionType) -> Iterator[Any]:
         if hasattr(function, "stands_for"):
@@ -127,15 +148,6 @@ class Reach:
     def _named(self, space: dict[str, Any], names: Sequence[str]) -> list[Any]:
         self.namespaces.append((space, names))
         return [space[name] for name in names if name in space]
-
-
-def is_users(space: dict[str, Any]) -> bool:
-    """Whether these globals are no trusted module's. A user's file may share the name of one."""
-    name = space.get("__name__", "")
-    return (
-        package(name) not in TRUSTED
-        or getattr(sys.modules.get(name), "__dict__", None) is not space
-    )
 
 
 def cached_names(kind: type) -> set[str]:
@@ -157,8 +169,8 @@ def _cached_in(function: Any) -> list[Any]:
 def _contents(found: Any) -> Iterator[Any]:
     if isinstance(found, Mapping):
         yield from (part for item in found.items() for part in item)
-    elif isinstance(found, list | tuple | set | frozenset | deque | bytearray):
-        yield from found
+    elif isinstance(found, list | tuple | set | frozenset | deque | bytearray | MappingView):
+        yield from found  # type: ignore[misc]
     elif isinstance(found, MethodType):
         yield from (found.__func__, found.__self__)
     elif inspect.isbuiltin(found):
@@ -174,8 +186,7 @@ def _contents(found: Any) -> Iterator[Any]:
     elif (
         isinstance(found, Iterator) or hasattr(found, "__slots__") or not hasattr(found, "__dict__")
     ):
-        with suppress(TypeError, ValueError):
-            yield found.__reduce_ex__(3)[1:]
+        yield found.__reduce_ex__(3)[1:]
 
 
 def _of_class(kind: type) -> list[Any]:

@@ -71,6 +71,14 @@ def integers(start: int, stop: int, kind: Any = int, shape: Shape = None) -> Any
     return _fresh(walk.derived[key], shape, kind, walk)
 
 
+def by_sums(sums: Sequence[int]) -> Any:
+    """As a Mechanism draws, exactly, with any generator."""
+    edges = (0, *dict.fromkeys(filter(None, sums)))
+    return _fresh(
+        table_of(edges, [bisect(sums, edge) for edge in edges[:-1]]), None, int, current()
+    )
+
+
 def distinct(options: int, count: int) -> list[int]:
     """Positions drawn without replacement, in order."""
     left = list(range(options))

@@ -99,10 +99,10 @@ def generator_for(real: Any) -> Any:
 
 def _constructed(real: Any, unseeded: Any, *arguments: Any, **options: Any) -> Any:
     """With a seed, a generator made inside the function is no source of randomness."""
-    seed = next(iter([*arguments, *options.values()]), None)
-    if seed is None or seed is _DECOY or real is SystemRandom:
+    seeds = [*arguments, *options.values()]
+    if all(seed is None or seed is _DECOY for seed in seeds) or real is SystemRandom:
         return unseeded
-    if is_symbolic(seed):
+    if is_symbolic(seeds):
         current().refuse("it seeds a generator with a draw")
     return real(*arguments, **options)
 

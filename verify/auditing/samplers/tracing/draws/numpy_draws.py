@@ -6,7 +6,7 @@ gives a result of the right type and shape.
 
 import math
 import operator
-from functools import partial
+from functools import partial, partialmethod
 from typing import Any
 
 import numpy as np
@@ -62,24 +62,17 @@ class _Draws:
         return low + (high - low) * draws.continuous("uniform", shape)
 
     def _located(self, family: str, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
-        shape = _shape(self._like(family, loc, scale, size=size))
+        shape = _shape(self._like(family, loc, scale := settle(scale), size=size))
         return _floats(loc) + _floats(scale) * draws.continuous(family, shape)
 
-    def laplace(self, *arguments: Any, **options: Any) -> Any:
-        return self._located("laplace", *arguments, **options)
-
-    def normal(self, *arguments: Any, **options: Any) -> Any:
-        return self._located("normal", *arguments, **options)
-
-    def standard_normal(self, size: Any = None) -> Any:
-        return self.normal(size=size)
+    laplace, normal = partialmethod(_located, "laplace"), partialmethod(_located, "normal")
+    standard_normal = partialmethod(_located, "normal", 0.0, 1.0)
 
     def exponential(self, scale: Any = 1.0, size: Any = None) -> Any:
-        shape = _shape(self._like("exponential", scale, size=size))
+        shape = _shape(self._like("exponential", scale := settle(scale), size=size))
         return _floats(scale) * draws.continuous("exponential", shape)
 
-    def standard_exponential(self, size: Any = None) -> Any:
-        return self.exponential(size=size)
+    standard_exponential = partialmethod(exponential, 1.0)
 
     def _discrete(self, quantile: Quantile, like: Any, *parameters: Any) -> Any:
         uniform = draws.continuous("uniform", _shape(like))
@@ -129,7 +122,8 @@ class _Draws:
         picks = self._picks(pool.shape[along] if pool.ndim else int(pool), shape, replace, p)
         if pool.ndim == 0:
             return cast(type(like), picks) if shape is None else picks
-        if pool.ndim == 1 and pool.dtype.kind in "biuf" and (lookup := draws.lookup(list(pool))):
+        is_listed = replace and pool.ndim == 1 and pool.dtype.kind in "biuf"
+        if is_listed and (lookup := draws.lookup(list(pool))):
             return each(lookup, picks, plain=like)
         return wrapped(pool.take(settle(picks), along))
 
@@ -140,15 +134,12 @@ class _Draws:
             if p is None:
                 return draws.integers(0, options, int if shape is None else np.int64, shape)
             return self._discrete(_CHOICE, like, *p)
-        if p is None:
-            return wrapped(
-                np.array(draws.distinct(options, count), int).reshape(shape or ()).copy()
-            )
-        picks, current().is_approximate = [], current().is_approximate or not current().ideal
-        for _ in range(count):
+        picks = draws.distinct(options, count) if p is None else []
+        while len(picks) < count:
+            current().is_approximate |= not current().ideal
             picks.append(settled(apply(_CHOICE, draws.continuous("uniform"), *p)))
             p[picks[-1]] = 0.0
-        return np.array(picks, int).reshape(shape or ())
+        return wrapped(np.array(picks, int).reshape(shape or ()).copy())
 
     def permutation(self, x: Any, axis: int = 0) -> Any:
         self._spare.permutation(examples(x), *[axis][: axis != 0])

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from verify.auditing.samplers.tracing.draws.distributions import by_sums
 from verify.auditing.samplers.tracing.draws.generators import (
     CLASSES,
     class_for,
@@ -18,7 +19,7 @@ from verify.auditing.samplers.tracing.draws.generators import (
     is_compiled_or_bound,
     while_tracing,
 )
-from verify.auditing.samplers.tracing.outside import noticed
+from verify.auditing.samplers.tracing.outside import BY_ADDRESS, noticed
 from verify.auditing.samplers.tracing.symbolic import array_functions
 from verify.auditing.samplers.tracing.symbolic.arrays import examples, is_symbolic
 from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, sign_of
@@ -26,9 +27,10 @@ from verify.auditing.samplers.tracing.symbolic.operations import apply
 from verify.auditing.samplers.tracing.symbolic.protocols import Random
 from verify.auditing.samplers.tracing.symbolic.scalars import is_continuous
 from verify.auditing.samplers.tracing.symbolic.walk import current
+from verify.channel.drawing import draw_by_sums
 
 _TRACING = __name__.rsplit(".", 2)[0]
-_ARRAY_MAKERS = (np.zeros, np.ones, np.full, np.empty, np.arange)
+_ARRAY_MAKERS = (np.zeros, np.ones, np.full, np.arange)
 _NUMPY_FUNCTIONS = {*array_functions.FUNCTIONS, *_ARRAY_MAKERS} - {np.float64}
 
 
@@ -64,10 +66,18 @@ def _copysign(size: Any, sign: Any) -> Any:
     return apply(operator.mul, apply(fabs, size), apply(sign_of, sign))
 
 
-def _print(*values: Any, file: Any = None, **options: Any) -> None:
+def _by_sums(sums: list[int], generator: Any) -> int:
+    return by_sums(sums) if hasattr(generator, "stands_for") else draw_by_sums(sums, generator)
+
+
+def print_unless_to(screens: tuple[Any, ...]) -> Callable[..., Any]:
     """What goes to the screen is no part of the output."""
-    if file not in (None, sys.stdout, sys.stderr):
-        print(*values, file=file, **options)
+
+    def traced(*values: Any, file: Any = None, **options: Any) -> None:
+        if (file or sys.stdout) not in screens:
+            print(*values, file=file, **options)
+
+    return while_tracing(traced, print)
 
 
 CONVERSIONS = {
@@ -78,14 +88,14 @@ BUILTINS = {
     "max": while_tracing(partial(_extreme, max), max),
     "min": while_tracing(partial(_extreme, min), min),
     "type": class_for(type, _type),
-    "print": while_tracing(_print, print),
+    "id": while_tracing(lambda _: current().refuse(BY_ADDRESS), id),
     "hasattr": while_tracing(lambda x, name: hasattr(examples(x), name), hasattr),
 }
 
 
 def _numpy_function(real: Any) -> Callable[..., Any]:
     def traced(*arguments: Any, **options: Any) -> Any:
-        if is_symbolic(arguments):
+        if is_symbolic(arguments) or real in (np.empty, np.empty_like):
             return array_functions.called(real, *arguments, **options)
         result = real(*arguments, **options)
         is_new = real in _ARRAY_MAKERS or not any(
@@ -119,6 +129,8 @@ def stand_in(value: Any) -> Any:
     """None if the value needs none."""
     if value is np:
         return _NUMPY
+    if value is draw_by_sums:
+        return while_tracing(_by_sums, value)
     if value is copysign:
         return while_tracing(_copysign, value)
     if type(value) is BuiltinFunctionType and value.__self__ is math:

@@ -12,6 +12,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
+import numpy as np
+
 from verify.auditing.samplers.tracing.draws.generators import StandInClass
 from verify.auditing.samplers.tracing.merging import loops
 from verify.auditing.samplers.tracing.merging.journal import UNSET, give_up, store
@@ -52,7 +54,9 @@ def identity(value: Any) -> Any:
         return value.real_class
     if type(value) is _Unknown:
         _Unknown._used(value)
-    return value if is_continuous(value) else settled(value)
+    real = value if is_continuous(value) else settled(value)
+    is_shared = type(real) in (bool, np.bool_) or (type(real) is int and -5 <= real <= 256)
+    return real if real is value or is_shared else ACTIVE.walk.refuse("it tests a draw with `is`")
 
 
 def subscript(index: Any) -> Any:

@@ -24,7 +24,9 @@ def visit(visits: list[Any], frame: FrameType, walk: Walk) -> None:
     dead = _dead_names(code, frame.f_lasti)
     live = {name: x for name, x in names.items() if name not in dead and not name.endswith("__")}
     used = [frame.f_globals.get(name) for name in names_in(code)]
-    state = Reach([sorted(live), *live.values(), *used])
+    state = Reach([sorted(live), *live.values(), *used], into_caches=True)
+    if state.sealed:
+        return
     state.values += state.generator_states()  # of those that were seeded inside the call
     for earlier, identities, last_draw, depth, loop in visits:
         is_fresh = all(draw > last_draw for draw in walk.narrowed[depth:])
@@ -39,8 +41,8 @@ def visit(visits: list[Any], frame: FrameType, walk: Walk) -> None:
 
 def _mutable(live: dict[str, Any]) -> list[int]:
     """An equal list that is another object may differ in who else holds it."""
-    by_identity: Any = (None, object.__hash__)
-    return [id(x) for x in live.values() if type(x).__hash__ in by_identity]
+    hashes = ((id(x), type(x).__hash__) for x in live.values())
+    return [x for x, how in hashes if getattr(how, "stands_for", how) in (None, object.__hash__)]
 
 
 @lru_cache(maxsize=256)

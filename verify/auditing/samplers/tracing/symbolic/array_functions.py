@@ -24,7 +24,8 @@ from verify.auditing.samplers.tracing.symbolic.operations import apply, cast
 from verify.auditing.samplers.tracing.symbolic.real_numbers import position_of_extreme
 from verify.auditing.samplers.tracing.symbolic.rules import chosen
 from verify.auditing.samplers.tracing.symbolic.scalars import Random, is_continuous, settled
-from verify.auditing.samplers.tracing.symbolic.walk import current
+from verify.auditing.samplers.tracing.symbolic.tables import table_of
+from verify.auditing.samplers.tracing.symbolic.walk import UNSET_DRAW, UNSET_MEMORY, current
 
 _MOST_WRAPPED = 1 << 17  # entries
 
@@ -36,6 +37,17 @@ def wrapped(result: Any) -> Any:
         if is_new and current().defers and result.size <= _MOST_WRAPPED:
             return from_plain(result)
     return result
+
+
+def unset(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """As np.empty. Its entries can be moved, merged and overwritten, and no more."""
+    like = function(*(settle if function is np.empty else examples)(arguments), **options)
+    if like.dtype.kind not in NUMERIC:
+        return like if like.dtype.kind in "OU" else current().refuse(UNSET_MEMORY)
+    either = Random(table_of((0, 1, 2), list(np.arange(2).astype(like.dtype))), (UNSET_DRAW,))
+    cells = np.empty_like(like, from_plain(like).cells.dtype)
+    cells[...] = as_array(either).cells
+    return RandomArray(cells)
 
 
 def on_real_values(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
@@ -107,6 +119,11 @@ def _array(function: Any, value: Any, dtype: Any = None, **options: Any) -> Any:
     if array is value and not options.get("copy", function is np.array):
         return value
     return handed_back(RandomArray(array.cells.copy("K")))
+
+
+def _contiguous(value: Any, dtype: Any = None) -> Any:
+    array = as_array(_rearranged(np.atleast_1d, as_array(value)), dtype)
+    return array if array.cells.flags.c_contiguous else RandomArray(array.cells.copy())
 
 
 def _clip(value: Any, a_min: Any = None, a_max: Any = None) -> Any:
@@ -187,11 +204,13 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.searchsorted: _searchsorted,
     np.append: lambda a, b: _joined(np.concatenate, [np.ravel(a), np.ravel(b)]),
     np.float64: partial(cast, np.float64),
+    np.ascontiguousarray: _contiguous,
     **_for_each(_array, "array asarray asanyarray"),
     **_for_each(_rearranged, "copy reshape ravel transpose squeeze roll flip tile repeat take"),
     **_for_each(_rearranged, "atleast_1d expand_dims delete"),
     **_for_each(_joined, "concatenate stack hstack vstack"),
-    **_for_each(_filled_like, "zeros_like ones_like empty_like full_like shape size ndim"),
+    **_for_each(_filled_like, "zeros_like ones_like full_like shape size ndim"),
+    **_for_each(unset, "empty empty_like"),
     **_for_each(_of_continuous, "argmax argmin max min amax amin sum mean argsort sort"),
 }
 

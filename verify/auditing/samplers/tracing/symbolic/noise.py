@@ -13,6 +13,7 @@ from verify.auditing.samplers.tracing.symbolic.curves import Curve, Step, standa
 from verify.auditing.samplers.tracing.symbolic.walk import Interval
 
 _ANY_FLOAT = standard("float")
+_HUGE, _HOPELESS = fmpq(2**900), 2**46  # noise may overflow; rounding may explain any comparison
 
 
 class Variable(NamedTuple):
@@ -40,7 +41,9 @@ class Noise:
     def scaled(self, factor: fmpq, shift: Any = 0) -> "Noise":
         terms = {variable: factor * c for variable, c in self.terms.items() if factor}
         offset = factor * self.offset + shift
-        ratio = float(abs(offset) / max(map(abs, terms.values()))) if terms else 0.0
+        size = abs(factor) * self.size if terms else None
+        ratio = 0.0 if size is None else float(min(abs(offset) / size, _HOPELESS))
+        ratio = ratio if size is None or 1 / _HUGE < size < _HUGE else float(_HOPELESS)
         return Noise(terms, offset, self.floats, self.kind, max(self.largest, ratio))
 
     def plus(self, other: "Noise") -> "Noise":

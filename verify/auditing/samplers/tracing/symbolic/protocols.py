@@ -4,7 +4,7 @@ import dis
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, MutableSequence
 from functools import partial
 from typing import Any
 
@@ -117,16 +117,17 @@ class _Scalar:
     def __round__(self, *digits: Any) -> Any:
         return apply(round, self, *digits)
 
-    def __copy__(self) -> Any:
+    def __copy__(self, memo: Any = None) -> Any:
         return self
 
-    def __deepcopy__(self, memo: Any) -> Any:
-        return self
+    __deepcopy__ = __copy__
 
 
 def _operator(function: Callable[..., Any], is_reflected: bool) -> Callable[..., Any]:
     def method(self: Random, other: Any) -> Any:
         if type(other) in (np.ndarray, RandomArray, Selection):
+            return NotImplemented
+        if isinstance(other, MutableSequence) and type(example(self)) in (bool, int):  # for *=
             return NotImplemented
         return apply(function, other, self) if is_reflected else apply(function, self, other)
 
@@ -205,6 +206,9 @@ class _Array:
     def reshape(self, *shape: Any) -> Any:
         return functions.called(np.reshape, self, shape[0] if len(shape) == 1 else shape)
 
+    def fill(self, value: Any) -> None:
+        self[...] = value
+
     def flatten(self) -> RandomArray:
         return RandomArray(self.cells.flatten())
 
@@ -217,11 +221,10 @@ class _Array:
     def copy(self, order: Any = "C") -> RandomArray:
         return RandomArray(self.cells.copy(order))
 
-    def __copy__(self) -> RandomArray:
+    def __copy__(self, memo: Any = None) -> RandomArray:
         return self.copy("K")
 
-    def __deepcopy__(self, memo: Any) -> RandomArray:
-        return self.copy("K")
+    __deepcopy__ = __copy__
 
 
 _AS_FUNCTIONS = ("ravel", "squeeze", "clip", "round", "argsort", "sum", "mean")

@@ -9,7 +9,7 @@ from verify.auditing.samplers.tracing.symbolic import rules
 from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, Curve, Step, sign_of
 from verify.auditing.samplers.tracing.symbolic.noise import Noise
 from verify.auditing.samplers.tracing.symbolic.tables import Table, is_plain
-from verify.auditing.samplers.tracing.symbolic.walk import TOO_MANY, Walk, current
+from verify.auditing.samplers.tracing.symbolic.walk import TOO_MANY, UNSET_DRAW, Walk, current
 
 _SLIVER = 16  # so few values of a float draw are simply listed
 
@@ -46,6 +46,8 @@ def without_forks(function: Callable[..., Any], operands: Sequence[Any], walk: W
             key.append((type(operand), operand or str(operand)))  # the text tells 0.0 from -0.0
         else:
             return None
+    if UNSET_DRAW in draws and function is not rules.chosen:
+        return None
     if len(draws) > 1:
         key.append(tuple(map(draws.index, draws)))
     if walk.continuous and not walk.continuous.isdisjoint(draws):

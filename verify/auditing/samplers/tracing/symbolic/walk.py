@@ -9,7 +9,7 @@ the draws, and on each path they are still independent and uniform on their inte
 import math
 import threading
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NoReturn, TypeAlias
@@ -22,6 +22,8 @@ MAX_BRANCHES = 100_000  # of one draw
 _LEAST_MASS = fmpq(1, 2**70)
 STATEFUL = "it acts differently on the same draws, so it keeps state or has other randomness"
 TOO_MANY = "it has too many branches to follow"
+UNSET_DRAW = 1  # what np.empty leaves in an array depends on it, and nothing may look at it
+UNSET_MEMORY = "it may use entries of an array that were never set"
 
 Edges: TypeAlias = Sequence[Any]  # from 0 up to a draw's size; fractions only if the draw is ideal
 Interval: TypeAlias = tuple[Any, Any]
@@ -58,7 +60,7 @@ class Walk:
         self.derived: dict[Any, Any] = {}  # results of operations, which hold on every path
         self.rules: list[Any] = [None]  # arrays hold positions in this list
         self.unmergeable: set[int] = set()
-        self.last_draw = 0
+        self.last_draw = UNSET_DRAW
         self.forks: list[_Fork] = []
         self.begin()
 
@@ -109,7 +111,7 @@ class Walk:
 
     def interval(self, draw: int, size: int) -> Interval:
         if draw < self.first_draw:
-            self.refuse("it keeps a draw from one call to the next")
+            self.refuse(UNSET_MEMORY if draw == UNSET_DRAW else "it keeps a draw between calls")
         return self.intervals.get(draw) or (0, size)
 
     def narrow(self, draw: int, edges: Edges) -> int:
@@ -139,6 +141,18 @@ class Walk:
         if self.forks:
             self.forks[-1].taken += 1
         return bool(self.forks)
+
+
+class Stray(Walk):
+    """Real values on one path after another, which `pick` chooses whatever their probability."""
+
+    def __init__(self, ideal: bool, pick: Callable[[int], int]) -> None:
+        super().__init__(ideal, False, 0, False)
+        self._pick = pick
+
+    def fork(self, width: int, question: Any, draw: int = 0) -> int:
+        self.narrowed.append(draw)
+        return self._pick(width) if len(self.narrowed) < MAX_BRANCHES // 10 else self.cut_off()
 
 
 class _Active(threading.local):
