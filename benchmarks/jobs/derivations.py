@@ -2,11 +2,12 @@
 
 The peer starts from the reduced program, and yields candidates with no regions and no proof. Both
 sides are compared by their value at one point. Each call repeats one question, so both keep their
-caches: ours has the parsed text and the factors of the polynomials whose signs a proof needs.
+caches: ours has the parsed text, the factors of polynomials and z3's answers. The second job of
+each kind also describes the pieces, with their regions and mechanisms, as `verify derive` does.
 """
 
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 
 import sympy
 from sympy.polys.matrices import DomainMatrix
@@ -27,8 +28,9 @@ POINT = {a: 3, delta: "1/10", gamma: "3/2", t: "3/5", c: "1/20", inputs: 5}
 POINT = {name: sympy.Rational(value) for name, value in POINT.items()}
 
 
-def derived(objective, given):
+def derived(objective, given, with_pieces):
     found = verify.derive(objective, given)
+    assert not with_pieces or found.pieces
     assert (found.verdict, found.tight) == ("proved", True)
     return float(found.sympy.subs({"eps": sympy.log(POINT[a])}).subs(POINT))
 
@@ -59,6 +61,8 @@ def jobs(rng):
         ("Proposition 2", "eta(gamma, K)", [ldp], M - gamma * m, LDP, [M, m]),
         ("the PML formula", "eta_TV(K)", ["pml(eps, c)"], M - m, PML + MEAN, [M, m, mean]),
     ]
-    for name, objective, given, *program in cases:
-        ours, theirs = partial(derived, objective, given), partial(every_vertex, *program)
-        yield Job(f"Derive {name}", "SymPy, vertices only, no proof", ours, theirs)
+    for (name, objective, given, *program), with_pieces in product(cases, (False, True)):
+        ours = partial(derived, objective, given, with_pieces)
+        theirs = partial(every_vertex, *program)
+        label = f"Derive {name}" + ", with its pieces" * with_pieces
+        yield Job(label, "SymPy, vertices only, no proof", ours, theirs)
