@@ -90,9 +90,9 @@ def of_hockey_stick(
 def of_ratio(
     target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
 ) -> Iterator[Instance]:
-    values = solutions[-1].values
-    scale = values.get("s", 1)
-    yield from instances({v: x / scale for v, x in values.items()}, facts, value)
+    for values in (solution.values for solution in solutions[-1:]):  # none, past the limits
+        scale = values.get("s", 1)
+        yield from instances({v: x / scale for v, x in values.items()}, facts, value)
 
 
 def of_cascade(
