@@ -72,7 +72,7 @@ def _contains(found: Vertex, model: smt.Model) -> bool:
 
 def _all_that_cover(branch: Branch, available: list[Vertex]) -> list[Vertex]:
     if branch.find(negation(any_of(v.region for v in available))) is not None:
-        raise Unproved("its regions do not cover all the parameters")
+        raise Undecidable("its regions do not cover all the parameters")
     return available
 
 
