@@ -142,3 +142,7 @@ def test_a_bound_on_mixtures_names_its_lemmas(p, q, given):
     expected = (norm.cdf(0.5 - math.log(3)) - 3 * norm.cdf(-0.5 - math.log(3))) / 4
     assert [float(found.lower), float(found.upper)] == pytest.approx([expected] * 2)
     assert "trade-off-tangents" in found.lemmas
+
+
+def test_a_point_that_no_pair_meets_has_no_witness():
+    assert verify.check("between_rows(Dmax(A, B), K) <= r", "bounded_range(r)").verdict == "proved"

@@ -15,12 +15,22 @@ def told(claim, *given):
         ("KL(P, Q) <= Dmax(P, Q)", [], "KL(P, Q) is a rising function of that of order 1"),
         ("H2(R, S) <= 2*TV(R, S)", [], "[TV(R, S), 1 - TV(R, S), 0] and [0, 1 - TV(R, S), TV(R"),
         ("eta_KL(K) <= tanh(eps/2)^2", ["ldp(eps)"], "of [exp(eps)/(exp(eps) + 1), 1/(exp(eps)"),
+        ("MI(P, K) <= eps", ["prior_pml(eps, P)"], "KL(A, B) is a rising function of that of"),
+        ("MI(P, K) <= leakage(K)", [], "from a row to the column maxima over their sum"),
+        ("zcdp(mu^2/2)", ["gdp(mu)"], "times the density f(z + alpha*mu), whose integral is 1"),
+        ("KL(KP, KQ) <= tanh(eps/2)^2*KL(P, Q)", ["ldp(eps)"], "<= eta_KL(K)*KL(P, Q) by"),
     ],
 )
 def test_a_bound_in_closed_form_has_its_argument(claim, given, words):
     text = told(claim, *given)
     assert words in text
     assert "By the lemmas" not in text
+
+
+def test_a_hypothesis_is_stated_once():
+    text = told("TV(P, Q) <= sqrt(KL(P, Q)/2)")
+    assert text.count("Write D") == text.count("D > 0") == text.count("The claim is then") == 1
+    assert "Its derivative in q is -(p - q)*(2*q - 1)^2/(q*(1 - q))" in text
 
 
 def test_a_program_is_shown_only_where_it_decides():

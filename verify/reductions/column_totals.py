@@ -22,6 +22,7 @@ from verify.language.syntax import K, Node, apply
 from verify.privacy.guarantee import LinearOnTotals
 from verify.privacy.leakage import WithinLeakage
 from verify.reductions import priors, stage_totals
+from verify.reductions.event import rounded_up
 from verify.reductions.facts import Facts, numbered, with_number
 from verify.reductions.program import Constraint, Linear, Program
 from verify.reductions.reduction import Maximise, Reduction, Value
@@ -68,16 +69,13 @@ def _constraints(
     found += (
         Constraint(with_number("prior over posterior", i), b - bottom) for i, b in enumerate(lows)
     )
-    found += [
-        Constraint("top is at least 1", 1 - top),
-        Constraint("bottom is at most 1", bottom - 1),
-    ]
+    found += Constraint("top is at least 1", 1 - top), Constraint("bottom is at most 1", bottom - 1)
     return found, highs[0] if highs and is_infinite(ceiling) else ceiling
 
 
 def _stated(top: Linear, bottom: Linear, facts: Facts, value: Value) -> Iterator[Constraint]:
     for index, overlap in enumerate(facts.overlaps):
-        yield Constraint(with_number("doeblin", index), -value(apply("neg", overlap)) - bottom)
+        yield Constraint(with_number("doeblin", index), rounded_up(value, overlap) - bottom)
     for index, guarantee in enumerate(facts.of(WithinLeakage)):
         if not is_infinite(a := value(guarantee.a)):
             yield Constraint(with_number("leakage", index), top - a)
@@ -132,10 +130,8 @@ def _is_exact(target: Node, facts: Facts) -> bool:
 
 
 def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
-    has_prior = any(map(priors.limits_by_prior, (facts, *facts.stages)))
-    return (stage_totals.LEMMAS if _has_stages(facts) else {}) | (
-        priors.LEMMAS if has_prior else {}
-    )
+    found = priors.LEMMAS if any(map(priors.limits_by_prior, (facts, *facts.stages))) else {}
+    return (stage_totals.LEMMAS if _has_stages(facts) else {}) | found
 
 
 COLUMN_TOTALS = Reduction(

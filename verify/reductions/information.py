@@ -57,9 +57,8 @@ def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
     found = CAPACITY_LEMMAS if K.text in facts.objects else {}
     if found and not facts.parameters:
         return found
-    found = {**found, **column_totals.LEMMAS, **coefficients.LEMMAS}
+    found = found | coefficients.LEMMAS | column_totals.COLUMN_TOTALS.all_lemmas(target, facts)
     found |= rows.ROWS.further_lemmas(_BETWEEN_ROWS, facts)
-    found |= column_totals.COLUMN_TOTALS.further_lemmas(target, facts)
     return found | LEMMAS | Posteriors(target.args[0], facts).lemmas(POSTERIOR_KL)
 
 

@@ -10,8 +10,8 @@ from verify.reductions import input_pairs
 from verify.reductions.facts import Facts, input_of
 from verify.reductions.input_pairs import Cut, Pair
 from verify.reductions.pair_problem import with_inherited
-from verify.reductions.pair_problem.conditions import INPUTS, OUTPUTS
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
+from verify.reductions.terms import INPUTS, OUTPUTS
 
 
 def dominant_pair(target: Node, facts: Facts, value: Value) -> Pair:

@@ -17,10 +17,10 @@ from verify.privacy.classes.ldp import Ldp
 from verify.privacy.guarantee import Dominated
 from verify.reductions import coefficients, input_pairs
 from verify.reductions.facts import Facts
-from verify.reductions.pair_problem.conditions import OUTPUTS
 from verify.reductions.pair_problem.posing import mixtures
 from verify.reductions.pair_problem.reading import affine, components
 from verify.reductions.reduction import Reduction, Value
+from verify.reductions.terms import OUTPUTS
 
 
 def _is_mixed(divergence: Node) -> bool:

@@ -20,12 +20,10 @@ from verify.language.vocabulary import QUANTITIES
 from verify.privacy.classes.ldp import Ldp
 from verify.reductions import event, priors, ratio, rows
 from verify.reductions.facts import Fact, Facts
-from verify.reductions.pair_problem import ratio_range
-from verify.reductions.pair_problem.conditions import INPUTS
 from verify.reductions.pair_problem.families import on
-from verify.reductions.pair_problem.reading import affine
 from verify.reductions.priors import FALL, RISE
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
+from verify.reductions.terms import INPUTS
 
 LEMMAS = {
     "posterior-pair": "After each output, the posterior A and the prior B are a pair of "
@@ -108,28 +106,14 @@ class Posteriors:
         return tuple(Fact(m, number(above(maximum(s, 0)))) for m, s in found if not is_infinite(s))
 
     def _of_the_pair(self, measure: Node, value: Value, maximise: Maximise) -> Number:
-        facts, lengths = _apart(measure, self.pair_facts(self.ratios(value, maximise)))
-        value, form = self.pair_value(value), affine(measure)
+        facts, value = self.pair_facts(self.ratios(value, maximise)), self.pair_value(value)
         bounds = {x: r.bound(x, facts, value, maximise) for x, r in rows.parts(measure, facts)}
-        by_range = (ratio_range.bound(form, INPUTS, s, value) for s in lengths if form)
-        return minimum(rows.joined(measure, bounds, value), *by_range)
+        return rows.joined(measure, bounds, value)
 
     def lemmas(self, measure: Node) -> dict[str, str]:
         uses_events = "Dmax" in measure.text or not self.facts.parameters
-        facts, lengths = _apart(measure := on(INPUTS, measure), self.pair_facts())
         found = LEMMAS | (self._lemmas_on_events if uses_events else {})
-        for part, reduction in rows.parts(measure, facts):
-            found |= {**reduction.lemmas, **reduction.further_lemmas(part, facts)}
-        return found | (ratio_range.LEMMAS if lengths else {})
-
-
-def _apart(measure: Node, facts: Facts) -> tuple[Facts, list[Node]]:
-    """The ranges, which bound a smooth divergence sooner without the pair problem, and the rest."""
-    if measure.op not in ("KL", "chi2", "H2", "JS", "Renyi"):
-        return facts, []
-    ranges = [fact for fact in facts.compound if fact.quantity == on(INPUTS, RANGE)]
-    rest = tuple(fact for fact in facts.compound if fact not in ranges)
-    return replace(facts, compound=rest), [length for _, length in ranges]
+        return found | rows.lemmas_of(on(INPUTS, measure), self.pair_facts())
 
 
 def posed(target: Node, facts: Facts) -> tuple[Node, Posteriors]:

@@ -12,7 +12,7 @@ from verify.arithmetic import Number, is_infinite, minimum
 from verify.language.syntax import ROWS, K, Node, P, Q, apply
 from verify.model.channels import least_output_mass
 from verify.privacy.guarantee import Event
-from verify.reductions.event import SIDES, B, input_count, mass
+from verify.reductions.event import SIDES, B, input_count, mass, rounded_up
 from verify.reductions.facts import UNDER_A_PRIOR, Fact, Facts, with_number
 from verify.reductions.program import Constraint, Linear
 from verify.reductions.reduction import Value
@@ -50,9 +50,9 @@ def limits_by_prior(facts: Facts) -> dict[Node, list[Fact]]:
 def _floors(prior: Node, facts: Facts, value: Value) -> list[tuple[Number, bool]]:
     """Lower bounds on the prior's masses, each with whether it is strict."""
     if (listed := facts.objects.get(prior.text, prior)).op == "list":
-        return [(minimum(*(-value(apply("neg", mass)) for mass in listed.args)), False)]
+        return [(minimum(*(rounded_up(value, mass) for mass in listed.args)), False)]
     floors = (fact for fact in facts.lower if fact.quantity == apply("minp", prior))
-    return [(-value(apply("neg", fact.bound)), fact in facts.strict) for fact in floors]
+    return [(rounded_up(value, fact.bound), fact in facts.strict) for fact in floors]
 
 
 def sides(prior: Node, facts: Facts, on_inputs: bool) -> list[tuple[Event, Linear]]:

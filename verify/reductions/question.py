@@ -90,10 +90,7 @@ class Question:
         found = dict(_ADDITIVITY) if self.facts.has_inherited else {}
         for target in self.targets:
             if reduction := target.reduction:
-                found |= {
-                    **reduction.lemmas,
-                    **reduction.further_lemmas(target.maximised, target.facts),
-                }
+                found |= reduction.all_lemmas(target.maximised, target.facts)
         return found
 
     @cached_property

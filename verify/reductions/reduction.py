@@ -48,3 +48,6 @@ class Reduction:
     further_lemmas: Callable[[Node, Facts], Mapping[str, str]] = _no_lemmas  # for some facts only
     has_programs: bool = True  # if not, a solver has nothing to do for it
     caps_outputs: bool = False  # its bound for m outputs covers every smaller number
+
+    def all_lemmas(self, target: Node, facts: Facts) -> dict[str, str]:
+        return {**self.lemmas, **self.further_lemmas(target, facts)}

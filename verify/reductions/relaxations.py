@@ -135,10 +135,9 @@ DISTANCE = Reduction(
         and any(special(target, _by_distance(facts)))
     ),
     lambda target, facts, *how: _own(target, facts).bound(target, _by_distance(facts), *how),
-    further_lemmas=lambda target, facts: {
-        **_own(target, facts).lemmas,
-        **_own(target, facts).further_lemmas(target, _by_distance(facts)),
-    },
+    further_lemmas=lambda target, facts: _own(target, facts).all_lemmas(
+        target, _by_distance(facts)
+    ),
 )
 _OF_DIVERGENCES = (CHORD, INTERPOLATION, FINER_INTERPOLATION, RATIONAL_GAINS)
 RELAXATIONS = {r.name: r for r in (*_OF_DIVERGENCES, DISTANCE)}

@@ -10,10 +10,10 @@ from verify.arithmetic import INF, Number, maximum, total
 from verify.language.syntax import KP, KQ, K, Node, apply
 from verify.reductions.facts import Facts, as_contraction
 from verify.reductions.pair_problem import ROW_LEMMAS, has_row_limits
-from verify.reductions.pair_problem.conditions import OUTPUTS
 from verify.reductions.pair_problem.families import on
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.registry import applicable
+from verify.reductions.terms import OUTPUTS
 
 _JOINS = {"+": total, "max": lambda bounds: maximum(*bounds)}
 
@@ -55,13 +55,12 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     return joined(measure, bounds, value)
 
 
+def lemmas_of(measure: Node, facts: Facts) -> dict[str, str]:
+    return dict(x for part, r in parts(measure, facts) for x in r.all_lemmas(part, facts).items())
+
+
 def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
-    measure, known = measure_of(target), facts.on_mechanism
-    found: dict[str, str] = {}
-    assert measure, "the reduction applies"
-    for part, reduction in parts(measure, known):
-        found |= {**reduction.lemmas, **reduction.further_lemmas(part, known)}
-    return found
+    return lemmas_of(measure_of(target) or target, facts.on_mechanism)
 
 
 def _is_exact(target: Node, facts: Facts) -> bool:

@@ -6,7 +6,6 @@ complement. Conversely, any such masses are distributions on two letters. Nothin
 alphabet to be finite.
 """
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 from flint import fmpq
@@ -17,6 +16,7 @@ from verify.reductions import event, ratio
 from verify.reductions.facts import Facts, Limit, as_hockey_stick, as_limit, with_number
 from verify.reductions.program import Constraint, Linear, Program
 from verify.reductions.reduction import Maximise, Reduction, Value
+from verify.reductions.terms import compared, mixed_parts
 
 LEMMAS = {
     "one-event-of-several": "Hockey-stick and max divergences are attained on one event B, and "
@@ -24,24 +24,12 @@ LEMMAS = {
 }
 
 
-def _parts(distribution: Node) -> Iterator[Node]:
-    """The distributions that it mixes."""
-    if distribution.op != "mixture":
-        yield distribution
-    for part in distribution.args[1::2] if distribution.op == "mixture" else ():
-        yield from _parts(part)
-
-
-def _pair(target: Node) -> tuple[Node, ...]:
-    return target.args[:2] if target.op == "Dmax" else target.args[-2:]
-
-
 @lru_cache(maxsize=64)
 def linked(target: Node, facts: Facts) -> tuple[list[Node], list[Limit]]:
     """The distributions to which the limits link the target's, and those limits."""
-    found = [part for distribution in _pair(target) for part in _parts(distribution)]
+    found = [part for distribution in compared(target) for part in mixed_parts(distribution)]
     limits = [limit for limit in map(as_limit, facts.upper) if limit]
-    sides = [[*_parts(limit.first), *_parts(limit.second)] for limit in limits]
+    sides = [[*mixed_parts(limit.first), *mixed_parts(limit.second)] for limit in limits]
     for parts in sides * len(sides):
         found += parts if set(parts) & set(found) else []
     used = [limit for limit, parts in zip(limits, sides, strict=True) if parts[0] in found]
@@ -78,7 +66,7 @@ def _program(objective: Linear, target: Node, facts: Facts, value: Value) -> Pro
 
 
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
-    first, second = (_mass(distribution, value) for distribution in _pair(target))
+    first, second = (_mass(distribution, value) for distribution in compared(target))
     if parts := as_hockey_stick(target):
         objective = first - second * event.rounded_up(value, parts[0])
         return maximise(_program(objective, target, facts, value))

@@ -19,6 +19,14 @@ from verify.reductions.reduction import Value
 INPUTS, OUTPUTS = (P, Q), (KP, KQ)
 
 
+def compared(divergence: Node) -> tuple[Node, ...]:
+    return divergence.args[:2] if divergence.op == "Dmax" else divergence.args[-2:]
+
+
+def mixed_parts(x: Node) -> list[Node]:
+    return [y for part in x.args[1::2] for y in mixed_parts(part)] if x.op == "mixture" else [x]
+
+
 class Summand(NamedTuple):
     weight: Node
     divergence: Node

@@ -6,9 +6,9 @@ from verify.checker.points import Dual
 from verify.language.syntax import apply, name
 from verify.reductions.capacity import CapacityProgram, output
 from verify.reductions.two_inputs import TwoInputProgram
-from verify.results.document import TIMES, Block, Line, joined, listed, paragraph
+from verify.results.document import Block, joined, listed, paragraph
 from verify.results.dual_text import short
-from verify.results.pair_text import written_terms
+from verify.results.pair_text import limit_line, written_terms
 
 _MOST_SHOWN = 8  # weights
 
@@ -26,13 +26,7 @@ def capacity_blocks(program: CapacityProgram, dual: Dual) -> Iterator[Block]:
 
 def two_input_blocks(program: TwoInputProgram, dual: Dual) -> Iterator[Block]:
     posed, found = program.posed, dual.multipliers
-    rows: list[Line] = [
-        [
-            "the sum of ", written_terms(posed.limits[key].terms), " is at most ",
-            short(posed.limits[key].bound), TIMES, short(weight),
-        ]
-        for key, weight in found.items()
-    ]  # fmt: skip
+    rows = [limit_line(weight, posed.limits[key]) for key, weight in found.items()]
     two = joined(([apply("list", *map(short, row))] for row in posed.rows[:2]), " and ")
     yield paragraph("Let p and q be a letter's masses under P and Q. Over the inputs,")
     yield listed(rows)

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from verify.arithmetic import Number, exp, is_infinite
 from verify.checker.points import Dual
 from verify.language.syntax import ONE, Node, apply, name
-from verify.reductions.pair_problem.program import FIRST, LETTER, RATIO, SECOND, Problem, Ratio
+from verify.reductions.pair_problem.program import (
+    FIRST,
+    LETTER,
+    RATIO,
+    SECOND,
+    Limit,
+    Problem,
+    Ratio,
+)
 from verify.reductions.pair_problem.terms import Hinge, Power, Term, Weighted, hockey_stick
 from verify.results.document import TIMES, Block, Line, joined, listed, paragraph
 from verify.results.dual_text import short, signed_sum
@@ -39,48 +47,28 @@ def written_terms(terms: Weighted) -> Node:
 
 
 def pair_blocks(problem: Problem, dual: Dual) -> Iterator[Block]:
-    found, objective = dual.multipliers, problem.objective
+    found, objective, (first, second) = dual.multipliers, problem.objective, problem.pair
     if is_infinite(dual.bound):
         return
-    yield paragraph(
-        "Let p and q be a letter's masses under ",
-        problem.pair[0],
-        " and ",
-        problem.pair[1],
-        ".",
-        *_support(problem),
-    )
-    rows: list[Line] = [
-        ["the sum of ", written_terms(terms), " is at most ", short(bound), TIMES, short(weight)]
-        for weight, (terms, bound) in problem.weighted_limits(found)
-    ]
-    rows += [
-        ["the sum of ", x, " is 1", TIMES, short(found.get(key, 0))]
-        for x, key in ((_P, FIRST), (_Q, SECOND))
-    ]
-    yield from (paragraph("Over the letters,"), listed(rows))
     if isinstance(objective, Ratio):
         objective = [(1, hockey_stick(found.get(RATIO, 0), *objective[:2]))]
-    limits = [
-        _written(y * w, t) for y, (terms, _) in problem.weighted_limits(found) for w, t in terms
-    ]
-    above = _sum([*limits, (found.get(FIRST, 0), _P), (found.get(SECOND, 0), _Q)])
-    touching = [
-        [short(exp(t))] for key, t in found.items() if key.startswith(LETTER) and abs(t) < 700
-    ]
-    where = (
-        [" The two sides touch where p/q is ", *joined(touching, " or "), "."] if touching else []
-    )
-    yield paragraph(
-        "Every letter has ", apply("<=", written_terms(objective), above), ".", *where, _CHECKED
-    )
-    yield paragraph(
-        "So the sum of ",
-        written_terms(objective),
-        " is at most ",
-        short(problem.sum_of_bounds(found)),
-        ".",
-    )
+    limits, term = problem.weighted_limits(found), written_terms(objective)
+    masses = [(found.get(FIRST, 0), _P), (found.get(SECOND, 0), _Q)]
+    opening: Line = ["Let p and q be a letter's masses under ", first, " and ", second, "."]
+    rows = [limit_line(*limit) for limit in limits]
+    rows += (["the sum of ", x, " is 1", TIMES, short(y)] for y, x in masses)
+    yield from (paragraph(*opening, *_support(problem), " Over the letters,"), listed(rows))
+    above = _sum([*(_written(y * w, t) for y, (terms, _) in limits for w, t in terms), *masses])
+    letters = [[short(exp(t))] for k, t in found.items() if k.startswith(LETTER) and abs(t) < 700]
+    where = [" The two sides touch where p/q is ", *joined(letters, " or "), "."] if letters else []
+    yield paragraph("Every letter has ", apply("<=", term, above), ".", *where, _CHECKED)
+    bound = short(problem.sum_of_bounds(found))
+    yield paragraph("So the sum of ", term, " is at most ", bound, ".")
+
+
+def limit_line(multiplier: Number, limit: Limit) -> Line:
+    term, bound = written_terms(limit.terms), short(limit.bound)
+    return ["the sum of ", term, " is at most ", bound, TIMES, short(multiplier)]
 
 
 def _support(problem: Problem) -> Line:

@@ -22,6 +22,7 @@ from verify.reductions import (
     posteriors,
     renyi_orders,
 )
+from verify.reductions.contracted import shrunk
 from verify.reductions.facts import Facts
 from verify.reductions.pair_problem import with_inherited
 from verify.reductions.pair_problem.conditions import families
@@ -30,7 +31,14 @@ from verify.reductions.priors import measure_and_prior
 from verify.reductions.question import Target
 from verify.reductions.reduction import Value
 from verify.reductions.rows import measure_of
-from verify.reductions.terms import INPUTS, OUTPUTS, from_sum, is_whole_divergence, letter_term
+from verify.reductions.terms import (
+    INPUTS,
+    OUTPUTS,
+    from_sum,
+    is_whole_divergence,
+    letter_term,
+    on_inputs,
+)
 from verify.results.deciding import throughout
 from verify.results.document import Line, joined
 
@@ -137,6 +145,12 @@ def _by_orders(formula: Node, facts: Facts, value: Value, write: Write) -> Itera
 def _by_coefficients(
     formula: Node, facts: Facts, value: Value, write: Write
 ) -> Iterator[_Argument]:
+    if formula.op in ("KL", "chi2", "H2", "JS"):
+        before, eta = on_inputs(formula), apply("eta_KL", K)
+        for level in (b for q, b in facts.upper if q == before != formula):
+            for factor, words in _by_coefficients(eta, facts, value, write):
+                rule: Line = [apply("<=", formula, apply("*", eta, before)), " by definition. "]
+                yield _Argument(shrunk(value(level), factor, 0), [*rule, *words])
     if formula.op not in coefficients.SMOOTH_COEFFICIENTS:
         return
     for guarantee in (found.at(value) for found in facts.of(Dominated)):

@@ -6,8 +6,9 @@ from verify.checker.pairs.routes import Subject
 from verify.reductions import posteriors
 from verify.reductions.facts import UNDER_A_PRIOR
 from verify.reductions.pair_problem import ROW_LEMMAS
-from verify.reductions.pair_problem.conditions import OUTPUTS, families
+from verify.reductions.pair_problem.conditions import families
 from verify.reductions.pair_problem.program import LEMMAS
+from verify.reductions.terms import OUTPUTS
 
 _EVENT = {
     "best-event": "A hockey-stick divergence is attained on one event. Merging the letters inside "

@@ -15,12 +15,13 @@ from verify.language.syntax import ONE, Node, P, Q, apply
 from verify.reductions import posteriors
 from verify.reductions.facts import Facts
 from verify.reductions.pair_problem import pair_of
-from verify.reductions.pair_problem.conditions import INPUTS, OUTPUTS, conditions, families
+from verify.reductions.pair_problem.conditions import conditions, families
 from verify.reductions.pair_problem.families import on
 from verify.reductions.pair_problem.reading import Pair, affine, is_polyhedral
 from verify.reductions.priors import measure_and_prior
 from verify.reductions.question import Question, Target, target_of
 from verify.reductions.rows import measure_of
+from verify.reductions.terms import INPUTS, OUTPUTS
 
 Route: TypeAlias = Dual | Event
 ROUTES = ("range", "ratio", "event", "shared part")

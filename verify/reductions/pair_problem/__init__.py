@@ -18,8 +18,6 @@ from verify.language.vocabulary import QUANTITIES
 from verify.reductions.facts import Fact, Facts
 from verify.reductions.pair_problem import ratio_range
 from verify.reductions.pair_problem.conditions import (
-    INPUTS,
-    OUTPUTS,
     between_rows,
     conditions,
     families,
@@ -27,9 +25,10 @@ from verify.reductions.pair_problem.conditions import (
     own,
 )
 from verify.reductions.pair_problem.posing import Posed, at_a_point, largest, posed
-from verify.reductions.pair_problem.reading import Pair, affine, compared, components
+from verify.reductions.pair_problem.reading import Pair, affine, components
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.registry import special
+from verify.reductions.terms import INPUTS, OUTPUTS, compared
 
 ROW_LEMMAS = {
     "pairs-of-rows": "Two rows of a mechanism are its outputs for two point masses. Conversely the "
@@ -198,7 +197,7 @@ def _direct_lemmas(target: Node, facts: Facts) -> dict[str, str]:
 def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
     found = _direct_lemmas(target, facts) | (ratio_range.LEMMAS if _ranges(target, facts) else {})
     if reduction := inner(target, facts):
-        found |= {**reduction.lemmas, **reduction.further_lemmas(target, with_inherited(facts))}
+        found |= reduction.all_lemmas(target, with_inherited(facts))
     return found
 
 

@@ -8,14 +8,13 @@ arguments need the condition to bound a convex sum over the letters from above.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from verify.language.syntax import KP, KQ, ONE, ROWS, K, Node, P, Q, apply
+from verify.language.syntax import KP, KQ, ONE, ROWS, K, Node, apply
 from verify.language.vocabulary import QUANTITIES, natural_range
 from verify.privacy.classes.ldp import Ldp
 from verify.reductions.facts import Fact, Facts
 from verify.reductions.pair_problem.families import Held, held, on
 from verify.reductions.pair_problem.reading import Affine, Pair, affine, components, is_polyhedral
-
-INPUTS, OUTPUTS = (P, Q), (KP, KQ)
+from verify.reductions.terms import INPUTS, OUTPUTS
 
 
 class Condition(NamedTuple):

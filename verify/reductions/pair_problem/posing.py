@@ -13,10 +13,10 @@ from verify.language.syntax import ONE, Node, apply, number
 from verify.reductions.pair_problem.conditions import Condition
 from verify.reductions.pair_problem.families import Held, at
 from verify.reductions.pair_problem.program import Family, Limit, PairProgram, Problem, Ratio
-from verify.reductions.pair_problem.reading import Affine, Pair, compared, weight_of
+from verify.reductions.pair_problem.reading import Affine, Pair, weight_of
 from verify.reductions.pair_problem.terms import Hinge, Power, Weighted, hockey_stick, terms_of
 from verify.reductions.reduction import Maximise, Value
-from verify.reductions.terms import from_sum, to_sum
+from verify.reductions.terms import compared, from_sum, to_sum
 
 _ZERO, _ONE = fmpq(0), fmpq(1)
 _BITS, _FURTHER = 256, fmpq(1, 2**200)  # for the place of a tangent, past any rounding

@@ -1,11 +1,11 @@
 """Read formulas as linear in divergences between mixtures of one pair."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from verify.language.syntax import ONE, ZERO, Node, apply
 from verify.language.vocabulary import QUANTITIES, quantities
+from verify.reductions.terms import compared, mixed_parts
 
 Pair: TypeAlias = tuple[Node, Node]
 
@@ -58,21 +58,10 @@ def _affine(node: Node) -> Affine | None:
     return parts[1].scaled("*", node.args[0]) if node.op == "*" and not parts[0].summands else None
 
 
-def compared(divergence: Node) -> tuple[Node, ...]:
-    return divergence.args[:2] if divergence.op == "Dmax" else divergence.args[-2:]
-
-
-def _components(distribution: Node) -> Iterator[Node]:
-    if distribution.op != "mixture":
-        yield distribution
-    for part in distribution.args[1::2] if distribution.op == "mixture" else ():
-        yield from _components(part)
-
-
 def components(form: Affine) -> list[Node]:
     """The distributions that its divergences compare, or mix."""
     sides = (side for divergence in form.divergences for side in compared(divergence))
-    return list(dict.fromkeys(part for side in sides for part in _components(side)))
+    return list(dict.fromkeys(part for side in sides for part in mixed_parts(side)))
 
 
 def weight_of(first: Node, distribution: Node) -> Node:

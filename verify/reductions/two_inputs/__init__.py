@@ -24,13 +24,14 @@ from verify.language.syntax import K, Node
 from verify.model.divergences import Matrix
 from verify.privacy.guarantee import Dominated
 from verify.reductions.facts import Facts
-from verify.reductions.pair_problem.conditions import INPUTS, OUTPUTS, own
+from verify.reductions.pair_problem.conditions import own
 from verify.reductions.pair_problem.posing import at_a_point, limit, objective_of
 from verify.reductions.pair_problem.program import Limit, Ratio
 from verify.reductions.pair_problem.reading import affine
 from verify.reductions.pair_problem.terms import Convex, Power, Weighted
 from verify.reductions.program import Linear, Multipliers, Program
 from verify.reductions.reduction import Maximise, Value
+from verify.reductions.terms import INPUTS, OUTPUTS
 from verify.reductions.two_inputs.square import Summand, largest
 
 LEMMAS = {

@@ -92,10 +92,8 @@ class Steps(NamedTuple):
         if shown.op == "number" or (shown.op == "/" and shown.args[0] == ONE):
             words: Words = ["Multiplying by ", readable(apply("/", ONE, factor), domain)]
         else:
-            words = [
-                "Dropping the factor ",
-                apply(">" if domain.plainly(factor, ">") else op, shown, ZERO),
-            ]
+            sign = ">" if domain.plainly(factor, ">") else op
+            words = ["Dropping the factor ", apply(sign, shown, ZERO)]
         return [*words, *self.leaves(account.premises[0])]
 
     def by_logarithm(self, account: Account) -> Words:
@@ -108,11 +106,8 @@ class Steps(NamedTuple):
 
     def by_value(self, account: Account) -> Words:
         equal = readable(account.shown["value"], account.claim.domain)
-        return [
-            "Putting ",
-            apply("==", account.shown["variable"], equal),
-            *self.leaves(account.premises[0]),
-        ]
+        equation = apply("==", account.shown["variable"], equal)
+        return ["Putting ", equation, *self.leaves(account.premises[0])]
 
     def by_substitution(self, account: Account) -> Words:
         if wider := generalised(account):
@@ -120,12 +115,8 @@ class Steps(NamedTuple):
             return ["This needs only ", *needed, ". ", *self.step(wider)]
         let, domain = account.shown["let"].items(), account.claim.domain
         equations = joined(([apply("==", name(x), readable(f, domain))] for x, f in let), " and ")
-        return [
-            f"This is a case of {self.label(account.premises[0])}",
-            ", at " * bool(let),
-            *equations,
-            ".",
-        ]
+        opening = f"This is a case of {self.label(account.premises[0])}" + ", at " * bool(let)
+        return [opening, *equations, "."]
 
     def by_boxes(self, account: Account) -> Words:
         limits = (
@@ -164,8 +155,5 @@ class Steps(NamedTuple):
             words = [" As ", x, " tends to ", place, " it tends to "]
         if (value := margin_of(premise.claim)).op == "number":
             return [*words, value, "."]
-        return [
-            *words,
-            value,
-            f", which is {_SIGNS[1, premise.claim.strict]} {self.because(premise)}.",
-        ]
+        sign = _SIGNS[1, premise.claim.strict]
+        return [*words, value, f", which is {sign} {self.because(premise)}."]

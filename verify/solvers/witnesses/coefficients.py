@@ -20,10 +20,7 @@ from verify.reductions.program import Solution
 from verify.reductions.reduction import Value
 from verify.reductions.two_inputs import TwoInputProgram
 from verify.solvers.witnesses import events
-from verify.solvers.witnesses.columns import (
-    matrix,
-    mechanisms,
-)
+from verify.solvers.witnesses.columns import matrix, mechanisms
 from verify.solvers.witnesses.roles import in_roles, on_pair
 
 _ONE, _EDGE = fmpq(1), fmpq(1, 10**14)

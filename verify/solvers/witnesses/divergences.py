@@ -70,10 +70,7 @@ def _unbounded(target: Node, facts: Facts, value: Value) -> Iterator[Instance]:
 def of_inputs(
     target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
 ) -> Iterator[Instance]:
-    for pair in (
-        *input_pairs.mixable_pairs(facts, value),
-        *_conditioned(target, facts, value),
-    ):
+    for pair in (*input_pairs.mixable_pairs(facts, value), *_conditioned(target, facts, value)):
         yield on_pair(pair, [(fmpq(1, 2), fmpq(1, 2))] * len(pair.p), facts, value)
 
 

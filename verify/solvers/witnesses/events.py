@@ -82,9 +82,10 @@ def blind_instance(facts: Facts, value: Value) -> Instance:
 def of_hockey_stick(
     target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
 ) -> Iterator[Instance]:
-    if solutions[0].optimum == 0:  # every mechanism does as well
-        yield blind_instance(facts, value)
-    yield from instances(solutions[0].values, facts, value)
+    for solution in solutions[:1]:
+        if solution.optimum == 0:  # every mechanism does as well
+            yield blind_instance(facts, value)
+        yield from instances(solution.values, facts, value)
 
 
 def of_ratio(

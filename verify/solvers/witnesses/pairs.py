@@ -14,11 +14,11 @@ from verify.reductions import rows
 from verify.reductions.facts import Facts
 from verify.reductions.least_parameters import dominant_pair
 from verify.reductions.pair_problem import inner, with_limits
-from verify.reductions.pair_problem.conditions import INPUTS, OUTPUTS
 from verify.reductions.pair_problem.program import PairProgram
 from verify.reductions.pair_problem.reading import Pair
 from verify.reductions.program import Program, Solution
 from verify.reductions.reduction import Value
+from verify.reductions.terms import INPUTS, OUTPUTS
 from verify.solvers.witnesses import coefficients, witnesses_of
 from verify.solvers.witnesses.roles import in_roles
 
