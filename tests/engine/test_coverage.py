@@ -69,6 +69,7 @@ def test_a_name_keeps_its_domain_under_a_narrower_bound():
         ("0*KL(P, Q) + TV(P, Q) <= 0", ["Q == [1 - q, q]", "q <= 0"], "KL(P, Q) < inf"),
         ("0*KL(P, Q) <= 0", ["minp(Q) <= max(t, 0)"], "KL(P, Q) < inf"),
         ("0*KL(P, Q) <= 0", ["minp(Q) <= 0", "TV(P, Q) == 1/2"], "KL(P, Q) < inf"),
+        ("b/a == 0", ["a*b == 0"], "0 < abs(a)"),
         ("E(1/gamma, P, Q) <= TV(P, Q)", [], "1 <= 1/gamma"),
         ("E(g, P, Q) <= TV(P, Q)", ["g >= 1/3"], "1 <= g"),
         ("ldp(eps - 1, 1)", ["ldp(eps)"], "0 <= eps - 1"),
@@ -86,6 +87,7 @@ def test_a_range_without_a_value_is_bad_input_until_the_remedy_is_added(claim, g
     ("claim", "given"),
     [
         ("t/t <= 1", []),
+        ("b/a <= 0", ["a + b == 0"]),
         ("1/max(t, 0) > 0", ["t >= 0"]),
         ("1/(inputs - 2) >= 0", []),
         ("KL(Q, P) - chi2(Q, P) <= 0", ["Q == [1, 0]"]),
@@ -108,6 +110,8 @@ def test_a_boundary_or_an_implied_domain_is_fine(claim, given):
     ("claim", "given"),
     [
         ("1/(t - t) >= 0", []),
+        ("1/(3*TV(P, Q) - 1) >= 0", ["TV(P, Q) == 1/3"]),
+        ("between_rows(0*chi2(A, B), K) <= 0", ["K == [[1/3, 2/3], [0, 1]]"]),
         ("KL(P, Q)/chi2(P, Q) <= 1", ["TV(P, Q) >= 1"]),
         ("TV(P, Q)/TV(KP, KQ) >= 1", ["ldp(0)"]),
         ("between_rows(KL(A, B)/TV(A, B), K) >= 0", []),

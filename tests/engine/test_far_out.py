@@ -51,10 +51,13 @@ def test_the_script_of_a_long_cascade_runs():
         ("Dmax(P, Q) <= 800 + 1e100*chi2(Q, P)*minp(P)", ["minp(Q) > 0"]),
         ("leakage(K) <= 17", ["ldp(20)", "inputs <= 1e10"]),
         ("log(log(t)) <= 6", ["t >= 2"]),
+        ("exp(-t) >= t^2/3000 - t", []),
+        ("chi2(product(KP, times=n), product(KQ, times=n)) <= 100", ["ldp(1/10)"]),
+        ("ldp(2000, of=joint(K, times=n))", ["ldp(1/50)"]),
     ],
 )
 def test_a_claim_that_fails_only_far_out_is_not_supported(claim, given):
-    assert verify.check(claim, given, seconds=1).verdict in ("refuted", "undecided")
+    assert verify.check(claim, given, seconds=0.5).verdict in ("refuted", "undecided")
 
 
 def vouched_at_one_point(claim):

@@ -11,7 +11,7 @@ from verify.checker.evidence import Evidence
 from verify.deadline import Deadline
 from verify.engine.coverage import refuse_uncovered
 from verify.engine.effort import Effort
-from verify.engine.goals import PROBING, Goal, goals_of, work_through
+from verify.engine.goals import Goal, goals_of, probe, work_through
 from verify.engine.slips import free_names, unused_names
 from verify.errors import OutOfTime
 from verify.language.statement import Statement
@@ -44,8 +44,8 @@ def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
     proofs = Goal.prove_briefly, Goal.chain
     is_standard = evidence.statement.alphabets.is_standard and not effort.using
     work_through(goals, *(proofs if is_standard or _agrees(evidence) else proofs[::-1]))
-    work_through(goals, Goal.prove_unchained, *PROBING)
-    evidence.is_cut_short = False
+    work_through(goals, Goal.prove_unchained)
+    probe(evidence, goals)
     work_through(goals, Goal.search)
     if not (evidence.counterexample or all(evidence.is_established(g.goal) for g in goals)):
         from verify.engine.generalising import prove_in_general

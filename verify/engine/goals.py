@@ -52,6 +52,7 @@ class Goal:
         self.was_hurried, self.seconds_to_search = False, effort.seconds
         self.wants_chain = any(n.op == "name" for n in evidence.statement.copies)
         self.searcher: Search | None = None
+        self.is_out_of_reach = False  # the points where the claim is most in doubt have no bound
 
     @property
     def is_open(self) -> bool:
@@ -118,13 +119,16 @@ class Goal:
             narrow_the_margin(self.evidence, self.goal)
 
     def look_far_out(self) -> None:
-        """Rounding can spoil a bound out there, so but for sizes only counterexamples count."""
+        """Rounding can spoil a bound out there, so but for counts only counterexamples matter."""
         if self.evidence.is_established(self.goal):
             return
         from verify.solvers import far_out
 
         question, seed = self.evidence.questions[self.goal], self.effort.seed
-        self._try_points(far_out.huge_alphabets(question, seed))
+        points, before = list(far_out.huge_counts(question, seed)), len(self.evidence.findings)
+        self._try_points(iter(points))
+        is_past_limits = len(self.evidence.findings) < before + len(points)
+        self.is_out_of_reach = is_past_limits and far_out.is_uniform_in_copies(question)
         found = [f.witnessed.instance for f in self.evidence.at(self.goal) if f.witnessed]
         for candidates in (
             far_out.long_cascades(question, seed),
@@ -144,6 +148,8 @@ class Goal:
     def notes(self) -> Iterator[str]:
         if not self.evidence.is_established(self.goal):
             yield from (f"a method of proof fell short: {reason}" for reason in self.failures)
+            if self.is_out_of_reach:
+                yield "the claim is for any number of copies, and a billion are past the limits"
         if self.searcher and self.is_open:
             from verify.engine import searching
 
@@ -191,10 +197,6 @@ class Goal:
             self.seconds_to_search = deadline.left
 
 
-# With the first points, what a claim that has no proof must pass to be `supported`.
-PROBING = (Goal.sample, Goal.look_far_out)
-
-
 def goals_of(evidence: Evidence, effort: Effort) -> list[Goal]:
     return [Goal(evidence, goal, effort) for goal in range(len(evidence.questions))]
 
@@ -206,8 +208,15 @@ def work_through(goals: list[Goal], *stages: Callable[[Goal], None]) -> None:
             stage(goal)
 
 
+def probe(evidence: Evidence, goals: list[Goal]) -> None:
+    """With the first points, what a claim that has no proof must pass to be `supported`."""
+    work_through(goals, Goal.sample, Goal.look_far_out)
+    evidence.is_cut_short = any(goal.is_out_of_reach for goal in goals)
+
+
 def probed(claim: Statement, effort: Effort) -> Evidence:
     """The evidence from points of the verifier's own choice, and from a brief proof."""
     evidence = Evidence(claim)
-    work_through(goals_of(evidence, effort), Goal.try_first_points, Goal.prove_briefly, *PROBING)
+    work_through(goals := goals_of(evidence, effort), Goal.try_first_points, Goal.prove_briefly)
+    probe(evidence, goals)
     return evidence

@@ -9,6 +9,7 @@ from typing import Any
 from flint import fmpq
 
 from verify.arithmetic import Number, Real, Symbolic, below, log, maximum, minimum, total
+from verify.deadline import checkpoint
 from verify.errors import Undecidable
 from verify.lazy import late
 from verify.model.divergences import Matrix, Vector, hockey_stick, infinity_like
@@ -48,6 +49,7 @@ def cascade(stages: Sequence[Matrix]) -> Matrix:
     """The mechanism that applies the stages in turn."""
     result, *later = map(multiplied_out, stages)
     for stage in later:
+        checkpoint()
         result = _pushed(result, stage)
     return result
 

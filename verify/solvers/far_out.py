@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import cycle, product
+from itertools import chain, cycle, product
 from typing import Any
 
 from flint import fmpq
@@ -20,35 +20,62 @@ from verify.model.repeated import Repeated
 from verify.reductions.question import Question, questions
 from verify.solvers.bounds import propose
 from verify.solvers.completion import completed
-from verify.solvers.points import Sampler
+from verify.solvers.points import Sampler, logarithmic_names
 from verify.solvers.search.precision import EXACT
 from verify.solvers.search.scoring import FAILURES
 from verify.solvers.search.space import Space
 
 _TINY = [fmpq(1, 10**400), fmpq(1, 10**3000)]
-_REALS = [fmpq(10**400), fmpq(10**4), -fmpq(10**400), _TINY[0], 1 - _TINY[0], 1 + _TINY[0]]
+_LARGE = [fmpq(10**4), -fmpq(10**4), fmpq(10**7)]
+_REALS = [fmpq(10**400), *_LARGE, -fmpq(10**400), _TINY[0], 1 - _TINY[0], 1 + _TINY[0]]
 _SIZES = [fmpq(10**4), fmpq(10**9), fmpq(10**12)]
 _STEPS = [fmpq(n) for n in (150, 300, 1000, 3000, 10**4, 10**5, 10**6, 10**9)]
 _SHORT_CASCADES = (2, 12)  # the best last stage of one of these is repeated
 
 
-def huge_alphabets(question: Question, seed: int) -> Iterator[Point]:
-    return _pinned(question, seed, [n for n in SIZES if n in question.coordinates], _SIZES)
+def huge_counts(question: Question, seed: int) -> Iterator[Point]:
+    """Points with very many letters or copies, where a bound is cheap and a witness may not be."""
+    counts = dict.fromkeys([*SIZES, *(n for c in question.statement.copies for n in c.names)])
+    return _pinned(question, seed, [n for n in counts if n in question.coordinates], _SIZES)
+
+
+def is_uniform_in_copies(question: Question) -> bool:
+    """Whether nothing offsets a free number of copies, so that the claim is about their limit."""
+
+    def single(node: Node) -> Node | None:
+        return node.args[0].rewrite(single) if node.op.endswith("of copies") else None
+
+    statement = question.statement
+    others = [h for h in statement.hypotheses if h not in statement.domains and h.names[1:]]
+    others += [h for h in statement.hypotheses if h.objects]
+    assert question.larger
+    offsets = {
+        n for x in (question.smaller.rewrite(single), question.larger, *others) for n in x.names
+    }
+    return any(set(count.names) - offsets for count in statement.copies)
 
 
 def far_coordinates(question: Question, seed: int) -> Iterator[Instance]:
     """The worst cases where one coordinate, or its exponential, is huge or next to 0 or 1."""
     names = [c for c in question.coordinates if c not in question.statement.integers]
-    for point in _pinned(question, seed, names, _REALS):
+    exponents = [name for name in names if name in logarithmic_names(question)]
+    themselves = _pinned(question, seed, exponents, _LARGE, is_scaled=False)
+    for point in chain(_pinned(question, seed, names, _REALS), themselves):
         with suppress(*FAILURES):
             yield from propose(question, point).candidates
 
 
 def _pinned(
-    question: Question, seed: int, names: Sequence[str], values: Sequence[fmpq]
+    question: Question,
+    seed: int,
+    names: Sequence[str],
+    values: Sequence[fmpq],
+    is_scaled: bool = True,
 ) -> Iterator[Point]:
     """For each name and value: the rest once at plain values, and once at any."""
     sampler, seen = Sampler(question, random.Random(seed)), set()
+    if not is_scaled:
+        sampler.logarithmic -= set(names)
     for plain, value, name in product((True, False), values, names):
         point = sampler.draw(plain, {name: value})
         if point is not None and repr(point) not in seen:

@@ -18,14 +18,17 @@ from verify.arithmetic import Number, total
 from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.statement import Statement
-from verify.language.syntax import Node, in_order
+from verify.language.syntax import Node, compares_objects, in_order
 from verify.language.vocabulary import quantities
 from verify.model.instance import Instance, is_matrix, stages_of, with_stages
+from verify.solvers.points import exact_root
 
 _STEPS = [fmpq(1, 2 ** (24 * round_)) for round_ in (1, 2, 3)]
+_FINEST = fmpq(1, 2**96)
 _MOST_ENTRIES = 36  # of one object, to move singly
 
 Move: TypeAlias = Callable[[Instance], Instance]
+Line: TypeAlias = Callable[[fmpq], Move]  # the moves in one direction, by their length
 
 
 def step_of(name: str) -> fmpq:
@@ -48,6 +51,8 @@ def in_general_position(
                 walk.take([walk.of_rows_alike(name, step)])
                 for both_ways in walk.of_entries(name, step):
                     walk.take(both_ways)
+    for equation in walk.crossed:
+        walk.restore(equation)
     return walk.scope
 
 
@@ -59,7 +64,8 @@ class _Walk:
         self.random = random.Random(repr(start.values))
         self.reals = [name for name in statement.parameters if name not in statement.integers]
         self.free = sorted(start.instance.objects.keys() - statement.objects.keys())
-        self.hypotheses = [h for h in statement.hypotheses if not self._is_crossed(h)]
+        self.crossed = [h for h in statement.hypotheses if self._is_crossed(h)]
+        self.hypotheses = [h for h in statement.hypotheses if h not in self.crossed]
 
     def take(self, moves: Sequence[Move]) -> bool:
         """Make one of the moves that are allowed, if there is any."""
@@ -67,6 +73,21 @@ class _Walk:
         chosen = max(allowed, key=self.prefer, default=None) if self.prefer else next(allowed, None)
         self.scope = chosen or self.scope
         return chosen is not None
+
+    def restore(self, equation: Node) -> None:
+        """Meet a crossed equation again, if it is a quotient of linear functions of one step."""
+
+        def gap(line: Line, by: Number) -> Number:
+            if type(by) is not fmpq or not (scope := self._after(line(by * _FINEST))):
+                raise Undecidable("a step that is not allowed")
+            return scope(equation.args[0]) - scope(equation.args[1])
+
+        for line in () if compares_objects(equation) else self._lines(equation):
+            with suppress(Undefined, Undecidable):
+                root = exact_root(partial(gap, line))
+                if type(root) is fmpq and self.take([line(root * _FINEST)]):
+                    self.hypotheses.append(equation)
+                    return
 
     def of_parameter(self, name: str, step: fmpq) -> list[Move]:
         by = step * _weight(self.random)
@@ -85,14 +106,9 @@ class _Walk:
         return _of_rows(name, added)
 
     def of_entries(self, name: str, step: fmpq) -> Iterator[list[Move]]:
-        def added(at: tuple[int, int], by: fmpq, i: int, row: Sequence[Number]) -> list[Number]:
-            return [by * ((i, j) == at) for j in range(len(row))]
-
-        found = self.scope.instance[name]
-        rows = found if is_matrix(found) else [found]
-        for at in islice(product(range(len(rows)), range(len(rows[0]))), _MOST_ENTRIES):
+        for line in self._along_entries(name):
             by = step * _weight(self.random)
-            yield [_of_rows(name, partial(added, at, sign * by)) for sign in (1, -1)]
+            yield [line(by), line(-by)]
 
     def of_everything(self, step: fmpq) -> Move:
         def moved(instance: Instance) -> Instance:
@@ -103,6 +119,20 @@ class _Walk:
             return instance
 
         return moved
+
+    def _along_entries(self, name: str) -> Iterator[Line]:
+        def moved(at: tuple[int, int], by: fmpq) -> Move:
+            return _of_rows(name, lambda i, row: [by * ((i, j) == at) for j in range(len(row))])
+
+        found = self.scope.instance[name]
+        rows = found if is_matrix(found) else [found]
+        places = product(range(len(rows)), range(len(rows[0])))
+        return (partial(moved, at) for at in islice(places, _MOST_ENTRIES))
+
+    def _lines(self, hypothesis: Node) -> Iterator[Line]:
+        yield from (partial(partial, _shifted, name) for name in self.reals)
+        for name in sorted(hypothesis.objects.intersection(self.free)):
+            yield from self._along_entries(name)
 
     def _after(self, move: Move) -> Scope | None:
         """None if the move leaves a probability negative."""
@@ -127,9 +157,7 @@ class _Walk:
         pairs = {pair for h in self.statement.hypotheses if quantities(h) for pair in in_order(h)}
         if hypothesis.op != "==" and not any(p[::-1] in pairs for p in in_order(hypothesis)):
             return False
-        moves = [move for name in self.reals for move in self.of_parameter(name, _STEPS[0])]
-        for name in hypothesis.objects.intersection(self.free):
-            moves += [move for both in self.of_entries(name, _STEPS[0]) for move in both]
+        moves = [line(by) for line in self._lines(hypothesis) for by in (_STEPS[0], -_STEPS[0])]
         signs: set[tuple[int, bool]] = set()
         for scope in filter(None, map(self._after, moves)):
             with suppress(Undefined, Undecidable):

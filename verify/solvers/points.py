@@ -159,7 +159,7 @@ class Sampler:
         if coordinate not in self.logarithmic:
             return _roots(at)
         with suppress(*_ERRORS):
-            if (root := _exact_root(at)) is not None:
+            if (root := exact_root(at)) is not None:
                 return [exp(root)]
         return _roots(lambda scaled: at(log(scaled)))
 
@@ -182,7 +182,7 @@ def _kinks(formulas: Sequence[Node]) -> Iterator[Node]:
             yield from (apply("-", *pair) for pair in combinations(node.args[:6], 2))
 
 
-def _exact_root(function: Callable[[Number], Number]) -> Number | None:
+def exact_root(function: Callable[[Number], Number]) -> Number | None:
     """The root of a quotient of linear functions, by the cross-ratio, which it keeps."""
     probes = [fmpq(2), fmpq(3), fmpq(5)]
     first, second, third = values = [function(x) for x in probes]
@@ -202,7 +202,7 @@ _GRID = sorted([*_EXTREME, *_PLAIN, fmpq(1, 1000), fmpq(20), fmpq(1000)])
 
 def _roots(function: Callable[[Number], Number]) -> list[Number]:
     with suppress(*_ERRORS):
-        if (root := _exact_root(function)) is not None:
+        if (root := exact_root(function)) is not None:
             return [root]
     signs = []
     for value in _GRID:

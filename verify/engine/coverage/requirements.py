@@ -14,7 +14,17 @@ from verify.language.evaluate import Scope, constant
 from verify.language.partial import varies
 from verify.language.ranges import Ranges
 from verify.language.statement import Statement
-from verify.language.syntax import ONE, OVER_PAIRS, SIZES, ZERO, Node, apply, as_typed, name
+from verify.language.syntax import (
+    INFINITY,
+    ONE,
+    OVER_PAIRS,
+    SIZES,
+    ZERO,
+    Node,
+    apply,
+    as_typed,
+    name,
+)
 from verify.language.vocabulary import quantities
 from verify.reductions.question import questions
 
@@ -98,6 +108,8 @@ def domain_conditions(node: Node, statement: Statement) -> Iterator[tuple[Node, 
 def for_all_pairs(over_pairs: Node, relation: Node) -> Node:
     """That a relation between A and B holds for each pair that a quantity ranges over."""
     smaller, larger = relation.args
+    if larger == INFINITY:  # which cannot be taken from an infinite side
+        return apply(relation.op, apply(over_pairs.op, smaller, *over_pairs.args[1:]), larger)
     excess = apply("neg", larger) if smaller == ZERO else apply("-", smaller, larger)
     return apply(relation.op, apply(over_pairs.op, excess, *over_pairs.args[1:]), ZERO)
 
