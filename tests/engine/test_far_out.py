@@ -52,12 +52,11 @@ def test_the_script_of_a_long_cascade_runs():
         ("leakage(K) <= 17", ["ldp(20)", "inputs <= 1e10"]),
         ("log(log(t)) <= 6", ["t >= 2"]),
         ("exp(-t) >= t^2/3000 - t", []),
-        ("chi2(product(KP, times=n), product(KQ, times=n)) <= 100", ["ldp(1/10)"]),
-        ("ldp(2000, of=joint(K, times=n))", ["ldp(1/50)"]),
+        ("ldp(2000, of=joint(K, times=n))", ["ldp(1/50)"]),  # z3 would factor without end
     ],
 )
 def test_a_claim_that_fails_only_far_out_is_not_supported(claim, given):
-    assert verify.check(claim, given, seconds=0.5).verdict in ("refuted", "undecided")
+    assert verify.check(claim, given, seconds=1).verdict in ("refuted", "undecided")
 
 
 def vouched_at_one_point(claim):

@@ -34,6 +34,7 @@ _BRIEF_TRIES, _HURRIED_TRIES, _HURRY = 6, 4, 5.0  # the fewer with under this ma
 _WORK, _WORK_A_CHARACTER = 60_000, 2  # for each unit of patience
 _SECONDS, _BUSY = {1: 0.08, 5: 0.25, 25: 2.5}, 16
 _MAX_CHARACTERS = 4_000_000  # in a query: reading one takes no time limit
+_MOST_TO_FACTOR = 2_000  # degree times digits: z3 heeds no limit while it factors a polynomial
 _MAX_CUTS = 8
 _MAX_REMEMBERED = 4096  # conditions or queries: the cases of one proof share most of theirs
 
@@ -137,7 +138,8 @@ def _fairly(conditions: Sequence[Logic], order: int, work: int, seconds: float) 
 
 
 def _try(conditions: Sequence[Logic], order: int, work: int, seconds: float) -> _Answer:
-    solver = _tactic(order).solver()
+    degrees, digits = zip(*map(_sizes, (FALSE, *conditions)), strict=True)
+    solver = _tactic(order, max(degrees) * max(digits) <= _MOST_TO_FACTOR).solver()
     solver.set(rlimit=work, timeout=max(int(1000 * seconds), 0) + 1, ctrl_c=False)
     for condition in conditions:  # `add` would spend longer on checking sorts than z3 solves
         z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, _parsed(condition).ast)
@@ -147,6 +149,13 @@ def _try(conditions: Sequence[Logic], order: int, work: int, seconds: float) -> 
     values = {i: _rational(model.eval(_symbol(i), True)) for i in sorted(variables(*conditions))}
     _recent.appendleft((values, cache(partial(_meets, model))))
     return values
+
+
+@lru_cache(_MAX_REMEMBERED)
+def _sizes(condition: Logic) -> tuple[int, int]:
+    """The highest power of a variable, and the most digits in a numeral."""
+    powers = (run.count("x") for run, _ in re.findall(r"(( x\d+\b)\2+)", condition))
+    return max(powers, default=1), max(map(len, re.findall(r"\d+", condition)), default=0)
 
 
 def _meets(model: z3.ModelRef, condition: Logic) -> bool:
@@ -175,11 +184,12 @@ def _parsed(condition: Logic) -> z3.BoolRef:
 
 
 @cache
-def _tactic(order: int) -> z3.Tactic:
+def _tactic(order: int, may_factor: bool) -> z3.Tactic:
+    options = _OPTIONS[order] | {"factor": may_factor}
     if order < _LEAN:
         clauses = _step("simplify", elim_and=True), "propagate-values", "tseitin-cnf-core"
-        return z3.Then(*clauses, _step("nlsat", reorder=False, **_OPTIONS[order]), ctx=_CONTEXT)
-    return _step("qfnra-nlsat", **_OPTIONS[order])
+        return z3.Then(*clauses, _step("nlsat", reorder=False, **options), ctx=_CONTEXT)
+    return _step("qfnra-nlsat", **options)
 
 
 def _step(name: str, **options: int) -> z3.Tactic:
