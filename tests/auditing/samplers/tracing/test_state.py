@@ -3,6 +3,7 @@
 import contextvars
 import hashlib
 import itertools
+import math
 import random
 import secrets
 import sqlite3
@@ -93,6 +94,10 @@ def counts_in_a_module(x, ledger=LEDGER):
     ledger.calls += 1
 
 
+def counts_in_a_library(x):
+    math.calls += 1
+
+
 def schedule():
     for chance in itertools.repeat(0.5, 10**9):  # noqa: UP028
         yield chance
@@ -134,6 +139,7 @@ CHAIN = hashlib.sha256()
         counts_by_name,
         counts_in_a_context,
         counts_in_a_module,
+        counts_in_a_library,
         lambda x: CHAIN.update(b"1"),
         lambda x: x ^ (random.random() < next(CHANCES)),
         retries_in_the_clear,
@@ -142,7 +148,8 @@ CHAIN = hashlib.sha256()
         Permanent(),
     ],
 )
-def test_state_is_reported(function):
+def test_state_is_reported(function, monkeypatch):
+    monkeypatch.setattr(math, "calls", 0, raising=False)
     with pytest.raises(verify.InputError, match=r"cannot be traced.*keeps state"):
         verify.trace(function, [0, 1])
 

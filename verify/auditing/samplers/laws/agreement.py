@@ -7,7 +7,7 @@ at most 2 e^-t. So a sampler that does follow its traced law is turned away less
 import math
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,16 +28,18 @@ _BINS, _QUANTILES = 8, 3000
 _SURPRISE = 40.0  # t, which leaves room for 10^8 counts
 
 
-def real_outputs(sampler: Sampler, read: Callable[[Any], Any]) -> Iterator[tuple[int, list[Any]]]:
-    """In rounds over the inputs."""
+def real_outputs(sampler: Sampler, read: Callable[[Any], Any]) -> list[list[Any]]:
+    """For each input, drawn in rounds over them all."""
     inputs, start = len(sampler.inputs), time.process_time()
-    batch, found = math.ceil(_CALLS / _ROUNDS / inputs), []
+    batch = math.ceil(_CALLS / _ROUNDS / inputs)
+    found: list[list[Any]] = [[] for _ in range(inputs)]
     with real_runs(sampler) as outputs:
         for done in range(math.ceil(_CALLS / batch / inputs)):
-            found += [(index, outputs(index, batch, read)) for index in range(inputs)]
+            for index, row in enumerate(found):
+                row += outputs(index, batch, read)
             if done and time.process_time() - start > _SECONDS:
                 break
-    return iter(found)
+    return found
 
 
 def require_frequencies(
@@ -60,18 +62,15 @@ def _divergence(share: float, chance: float) -> float:
 
 
 def require_rows(sampler: Sampler, rows: Sequence[Row]) -> None:
-    counts: dict[int, Counter[Any]] = defaultdict(Counter)
-    for index, keys in real_outputs(sampler, key_of):
-        counts[index].update(keys)
-    for index, row in enumerate(rows):
-        require_frequencies(counts[index], row.masses, lambda key: f"{shown(key):.60}")
+    for keys, row in zip(real_outputs(sampler, key_of), rows, strict=True):
+        require_frequencies(Counter(keys), row.masses, lambda key: f"{shown(key):.60}")
 
 
 def require_factors(sampler: Sampler, factors: Factors, marginals: Marginals) -> None:
     """The scalars that have one law are counted together, over all positions and inputs."""
     choices: Counter[Hashable] = Counter()
     pairs = []
-    for index, outputs in real_outputs(sampler, marginals.described):
+    for index, outputs in enumerate(real_outputs(sampler, marginals.described)):
         for layout, numbers in outputs:
             choices[choice := factors.choice(layout, numbers)] += 1
             if choice in factors.laws:
@@ -89,26 +88,19 @@ def require_factors(sampler: Sampler, factors: Factors, marginals: Marginals) ->
 
 def require_densities(sampler: Sampler, law: RealLaw, marginals: Marginals) -> None:
     """Each real number is counted in the bin of its own quantile, among the outputs of its kind."""
-    counts: dict[int, Counter[Any]] = defaultdict(Counter)
     bins: Counter[int] = Counter()
-    for index, outputs in real_outputs(sampler, marginals.described):
+    for index, outputs in enumerate(real_outputs(sampler, marginals.described)):
+        row, counts = law.rows[index], Counter[Any]()
         for layout, numbers in outputs:
             keys = [next(iter(marginals.laws[number].masses)) for number in numbers]
-            kind = _kind_of(layout, keys, law.rows[index], marginals)
-            counts[index][kind] += 1
-            if kind and sum(bins.values()) < _QUANTILES:
-                values = (
-                    marginals.values[key]
-                    for key, own in zip(keys, kind[1], strict=True)
-                    if key != own
-                )
-                bins.update(map(_bin, values, law.rows[index][kind].densities))
-    require_frequencies(
-        bins, dict.fromkeys(range(_BINS), 1 / _BINS), lambda _: "one range of floats"
-    )
-    for index, row in enumerate(law.rows):
+            counts[kind := _kind_of(layout, keys, row, marginals)] += 1
+            if kind and bins.total() < _QUANTILES * (index + 1) / len(law.rows):
+                reals = (key for key, own in zip(keys, kind[1], strict=True) if key != own)
+                bins.update(map(_bin, map(marginals.values.get, reals), row[kind].densities))
         masses = {k: float(p.mass) * math.prod(map(_mass, p.densities)) for k, p in row.items()}
-        require_frequencies(counts[index], masses, lambda _: "an output of one kind")
+        require_frequencies(counts, masses, lambda _: "an output of one kind")
+    shares = dict.fromkeys(range(_BINS), 1 / _BINS)
+    require_frequencies(bins, shares, lambda _: "one range of floats")
 
 
 def _kind_of(layout: Any, keys: list[Any], row: Mapping[Kind, Any], marginals: Marginals) -> Any:
@@ -125,5 +117,5 @@ def _mass(density: Density, end: Any = INF) -> float:
     return sum(float(p.mass(p.low, min(p.high, end))) for p in density if p.low < end)
 
 
-def _bin(value: float, density: Density) -> int:
+def _bin(value: Any, density: Density) -> int:
     return min(int(_BINS * _mass(density, rational(value)) / _mass(density)), _BINS - 1)

@@ -58,13 +58,13 @@ def _with_choices_made(trace: Trace) -> list[list[Path]]:
     if len({path.layout for paths in rows for path in paths}) > 1:
         raise Untraceable(_NO_PRODUCT)
     is_point = np.array([len(law.masses) == 1 for law in laws])
-    numbers = np.array([_laws(path) for paths in rows for path in paths])
+    numbers = np.array([path.marginals for paths in rows for path in paths])
     is_open = is_point[numbers].any(axis=0) & ~is_point[numbers].all(axis=0)
 
     def split(path: Path, position: int) -> Iterator[Path]:
-        law = laws[_laws(path)[position]]
+        law = laws[path.marginals[position]]
         for key, mass in law.masses.items():
-            made = _laws(path).copy()
+            made = path.marginals.copy()
             made[position] = trace.marginals.number(Discrete({key: fmpq(1)}))
             yield replace(path, mass=path.mass * mass, marginals=made)
 
@@ -81,7 +81,7 @@ def _factors(trace: Trace) -> Factors:
     for paths in trace.rows:
         groups = defaultdict(list)
         for path in paths:
-            groups[factors.choice(path.layout, _laws(path))].append(path)
+            groups[factors.choice(path.layout, path.marginals)].append(path)
         weights = {choice: sum(path.mass for path in group) for choice, group in groups.items()}
         if rows and weights != factors.weights:
             raise Untraceable(_NO_PRODUCT)
@@ -91,11 +91,6 @@ def _factors(trace: Trace) -> Factors:
     return factors
 
 
-def _laws(path: Path) -> Numbers:
-    assert path.marginals is not None
-    return path.marginals
-
-
 def _public_positions(trace: Trace) -> dict[Layout, Numbers]:
     is_point = np.array([len(law.masses) == 1 for law in trace.marginals.laws])
     fixed: dict[Layout, Any] = defaultdict(lambda: True)
@@ -103,13 +98,13 @@ def _public_positions(trace: Trace) -> dict[Layout, Numbers]:
     for paths in trace.rows:
         first: dict[Layout, Numbers] = {}
         for path in paths:
-            fixed[path.layout] &= is_point[_laws(path)]
-            varies[path.layout] |= first.setdefault(path.layout, _laws(path)) != _laws(path)
+            fixed[path.layout] &= is_point[path.marginals]
+            varies[path.layout] |= first.setdefault(path.layout, path.marginals) != path.marginals
     return {layout: np.flatnonzero(fixed[layout] & varies[layout]) for layout in fixed}
 
 
 def _mixed(paths: list[Path], marginals: Marginals) -> Numbers:
-    laws = np.array(list(map(_laws, paths)))
+    laws = np.array([path.marginals for path in paths])
     differing = np.flatnonzero((laws != laws[0]).any(axis=0))
     if len(differing) > 1:
         raise Untraceable(_NO_PRODUCT)
@@ -120,7 +115,7 @@ def _mixed(paths: list[Path], marginals: Marginals) -> Numbers:
 
 def _mixture_at(position: int, paths: list[Path], marginals: Marginals) -> Discrete:
     masses: dict[Any, fmpq] = defaultdict(fmpq)
-    parts = [(path, marginals.laws[_laws(path)[position]]) for path in paths]
+    parts = [(path, marginals.laws[path.marginals[position]]) for path in paths]
     total = sum(path.mass for path in paths)
     for path, law in parts:
         for key, mass in law.masses.items():

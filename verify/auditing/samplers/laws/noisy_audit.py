@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
 from flint import fmpq
@@ -68,7 +69,9 @@ class NoisyAudit(MatrixAudit):
             return self._decided_at(self.claim.delta - slack).verdict == "proved"
         entries = self.mechanism.table.floats
         rounding = law.rounding + self.error / entries[entries > 0].min()
-        return decide(_Blurred(law, rounding), self.claim.levels).verdict == "proved"
+        parts = {name: getattr(law, name) for name in ("ratio", "excess", "masses", "entry_sizes")}
+        blurred: Any = SimpleNamespace(**parts, rounding=rounding, is_enclosure=True)
+        return decide(blurred, self.claim.levels).verdict == "proved"
 
     @cached_property
     def _epsilons(self) -> list[Measure]:
@@ -98,16 +101,6 @@ class NoisyAudit(MatrixAudit):
         if self.error or self.cut or self.mechanism.structure.is_enclosure:
             raise no_certificate()
         return super().certificate
-
-
-class _Blurred:
-    """The same law, known only to within a relative error."""
-
-    is_enclosure = True
-
-    def __init__(self, law: Any, rounding: float) -> None:
-        self.rounding, self.ratio, self.excess = rounding, law.ratio, law.excess
-        self.masses, self.entry_sizes = law.masses, law.entry_sizes
 
 
 def no_certificate() -> InputError:

@@ -57,12 +57,10 @@ def pieces_of(weight: fmpq, family: str, centre: fmpq, scale: fmpq, bounds: Any)
     if family == "uniform":
         spans = [(*sorted([centre, centre + scale]), weight, family, scale)]
     elif family != "normal":
-        sides = [scale, -scale] if family == "laplace" else [scale]
-        ends = [(centre, INF) if side > 0 else (-INF, centre) for side in sides]
-        spans = [
-            (*end, weight / len(sides), "exponential", s)
-            for end, s in zip(ends, sides, strict=True)
-        ]
+        sides, spans = [scale, -scale] if family == "laplace" else [scale], []
+        for side in sides:
+            ends = (centre, INF) if side > 0 else (-INF, centre)
+            spans.append((*ends, weight / len(sides), "exponential", side))
     for low, high, part, kind, size in spans:
         low = low if bounds[0] is None else max(low, bounds[0])
         high = high if bounds[1] is None else min(high, bounds[1])
@@ -74,12 +72,10 @@ def _sum_on(pieces: Iterable[Piece], low: Any, high: Any) -> Piece | None:
     there = [piece for piece in pieces if piece.low <= low and high <= piece.high]
     if len({(piece.family, piece.exponent) for piece in there}) > 1:
         raise Untraceable(_MIXED)
-    weight = sum(piece.weight / abs(piece.scale) for piece in there)
-    return (
-        there[0]._replace(low=low, high=high, weight=weight * abs(there[0].scale))
-        if there
-        else None
-    )
+    if not there:
+        return None
+    weight = sum(piece.weight * abs(there[0].scale / piece.scale) for piece in there)
+    return there[0]._replace(low=low, high=high, weight=weight)
 
 
 class Cell(NamedTuple):

@@ -33,6 +33,10 @@ class _RealOutputs(Result):
     claim: PrivacyClaim
     given_notes: tuple[str, ...]
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.given_notes
+
     def _measure(self, name: str, peak: Peak) -> Measure:
         return self.claim.mechanism.measure(name, peak)
 
@@ -51,7 +55,7 @@ class _RealOutputs(Result):
             "notes": list(audit.notes),
         }
 
-    def _report(self, first: list[Any], last: list[Any]) -> str:
+    def _report(self, first: list[Any], last: Any = ()) -> str:
         audit: Any = self
         written = self.claim.written
         rows = [
@@ -95,9 +99,7 @@ class IdealAudit(_RealOutputs):
         return (*[reason] * (self.verdict == "supported"), *self.given_notes)
 
     def __repr__(self) -> str:
-        return self._report(
-            [("mechanism", f"{len(self.claim.mechanism)} inputs, real outputs")], []
-        )
+        return self._report([("mechanism", f"{len(self.claim.mechanism)} inputs, real outputs")])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,10 +122,6 @@ class LowBitsAudit(_RealOutputs):
     def verdict(self) -> Verdict | None:
         return None if self.claim.eps is None else "refuted"
 
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.given_notes
-
     def to_dict(self) -> dict[str, Any]:
         ideal = None if self.ideal is None else self.ideal.to_dict()
         return super().to_dict() | {"output": self.giveaway.output, "ideal": ideal}
@@ -135,12 +133,8 @@ class LowBitsAudit(_RealOutputs):
             f"input {first} gave {output:.100}, which no draw gives for input {second}\n"
             f"so did {hits:,} of {draws:,} further calls"
         )
-        ideal = (
-            None
-            if self.ideal is None
-            else (
-                f"epsilon = {self.ideal.epsilon.value_text()} if the outputs were real numbers"
-                + (f", so the claim would be {self.ideal.verdict}" if self.verdict else "")
-            )
-        )
+        ideal = None
+        if self.ideal is not None:
+            ideal = f"epsilon = {self.ideal.epsilon.value_text()} if the outputs were real numbers"
+            ideal += f", so the claim would be {self.ideal.verdict}" if self.verdict else ""
         return self._report([("fails as", failure)], [("ideal", ideal)])

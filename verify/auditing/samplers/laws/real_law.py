@@ -81,13 +81,8 @@ class RealLaw:
     def _join_ends(self) -> None:
         """Uniform pieces that were meant to meet leave slivers between them, by rounding."""
         parts = [(row, kind) for row in self.rows for kind in row]
-        flat = [
-            p
-            for row, kind in parts
-            for d in row[kind].densities
-            for p in d
-            if p.family == "uniform"
-        ]
+        pieces = (p for row, kind in parts for density in row[kind].densities for p in density)
+        flat = [piece for piece in pieces if piece.family == "uniform"]
         ends = sorted({end for piece in flat for end in piece[:2]})
         near = _SAME * max((piece.high - piece.low for piece in flat), default=0)
         moved: dict[Any, fmpq] = {}
@@ -97,11 +92,8 @@ class RealLaw:
         self.has_slivers |= bool(moved)
         for row, kind in parts if moved else ():
             densities = tuple(tuple(_moved(p, moved) for p in d) for d in row[kind].densities)
-            if any(
-                p.low == p.high and abs(p.weight * row[kind].mass) > _SAME
-                for d in densities
-                for p in d
-            ):
+            lost = (p.weight for density in densities for p in density if p.low == p.high)
+            if any(abs(weight * row[kind].mass) > _SAME for weight in lost):
                 raise Untraceable("it releases a real number with noise too narrow to follow")
             row[kind] = row[kind]._replace(densities=densities)
         for row, kind in parts if flat else ():  # such a sliver may also have shrunk to a point
@@ -115,11 +107,8 @@ def _is_float(kind: Kind) -> bool:
 
 
 def _moved(piece: Piece, moved: dict[Any, fmpq]) -> Piece:
-    if piece.family != "uniform":
-        return piece
-    return piece._replace(
-        low=moved.get(piece.low, piece.low), high=moved.get(piece.high, piece.high)
-    )
+    low, high = (moved.get(end, end) for end in piece[:2])
+    return piece._replace(low=low, high=high) if piece.family == "uniform" else piece
 
 
 def _mixture(parts: list[Part]) -> Part:

@@ -87,6 +87,7 @@ class RealPairs:
         self._numbers: dict[Density, int] = {}
         rows = [{kind: self._numbered(part) for kind, part in row.items()} for row in law.rows]
         self._densities = list(self._numbers)
+        self._is_whole = cache(lambda i: _is_whole(self._densities[i]))
         self._coordinate = cache(
             lambda i, j: _Coordinate(self._densities[i], self._densities[j] if j >= 0 else ())
         )
@@ -102,16 +103,10 @@ class RealPairs:
 
     def _kind(self, first: Any, second: Any) -> _Kind:
         (p, ours), (q, theirs) = first, second or (fmpq(0), [-1] * len(first[1]))
-        pairs = sorted(
-            (i, j) for i, j in zip(ours, theirs, strict=True) if i != j or len(ours) == 1
-        )
+        pairs = [(i, j) for i, j in zip(ours, theirs, strict=True) if i != j or len(ours) == 1]
         if len(ours) > 1 and not all(map(self._is_whole, {*ours, *theirs} - {-1})):
             raise Untraceable("it releases several real numbers, and clips some of them")
-        return _Kind(p, q, tuple(self._coordinate(i, j) for i, j in pairs))
-
-    @cached_property
-    def _is_whole(self) -> Any:
-        return cache(lambda i: _is_whole(self._densities[i]))
+        return _Kind(p, q, tuple(self._coordinate(i, j) for i, j in sorted(pairs)))
 
     @cached_property
     def _ratio(self) -> Peak:

@@ -50,11 +50,11 @@ def unseen_source(code: CodeType) -> str | None:
     steps = [(x.opname, x.argval, x.positions) for x in dis.get_instructions(code)]
     calls = {place[::2]: count for opname, count, place in steps if opname[:4] == "CALL" and place}
     counts = [(name, calls.get(place[::2])) for _, name, place in steps if place]  # of arguments
-    is_raw = any(name == "ndarray" and count for name, count in counts) or (
-        words & {"empty", "empty_like"} and ("IMPORT_NAME", "numpy") in (x[:2] for x in steps)
-    )
+    is_unpatched = words & {"ma", "matlib"} or ("IMPORT_NAME", "numpy") in (x[:2] for x in steps)
+    is_raw = any(name == "ndarray" and count for name, count in counts)
     is_masked = any(type(x) is tuple and "where" in x and "out" not in x for x in code.co_consts)
-    if is_raw or (is_masked and np.ufunc in map(type, map(vars(np).get, words))):
+    is_masked &= np.ufunc in map(type, map(vars(np).get, words))
+    if is_raw or is_masked or (is_unpatched and words & {"empty", "empty_like"}):
         return "entries of an array that were never set"
     return "the address of an object" if ("object", 0) in counts else None
 

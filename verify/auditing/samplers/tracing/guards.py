@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 from verify.auditing.samplers.sampler import Sampler
 from verify.auditing.samplers.tracing import outside
@@ -19,8 +18,8 @@ KEEPS_STATE = "it keeps state between calls, so they are not independent"
 _COMPARED = 50_000  # values, in all, that are compared after single paths
 
 
-def reach_of(sampler: Sampler, into_caches: bool = False, loaded: Any = sys.modules) -> Reach:
-    return Reach([vars(sampler)], into_caches, loaded)
+def reach_of(sampler: Sampler, into_caches: bool = False) -> Reach:
+    return Reach([vars(sampler)], into_caches, dict(sys.modules))
 
 
 def require_visible(sampler: Sampler) -> None:
@@ -48,7 +47,7 @@ def stateless(sampler: Sampler) -> Iterator[None]:
 
     So a cached draw shows on a later first call, and nothing symbolic stays behind.
     """
-    before = reach_of(sampler, loaded=(loaded := dict(sys.modules)))
+    before = reach_of(sampler)
     misses = {cache: cache.cache_info().misses for cache in before.of_kind(CACHE)}
     unset = [
         (vars(found), name)
@@ -64,17 +63,17 @@ def stateless(sampler: Sampler) -> Iterator[None]:
                 cache.cache_clear()
         for attributes, name in unset:
             attributes.pop(name, None)
-    if reach_of(sampler, loaded=loaded).values != before.values:
+    if before.has_changed():
         raise Untraceable(KEEPS_STATE)
 
 
 def after_each_path(sampler: Sampler, walk: Walk) -> Callable[[], None]:
     """A check for what one branch leaves behind, which the next path might put right again."""
-    before = reach_of(sampler, loaded=(loaded := dict(sys.modules))).values
-    turns = iter(range(4 + _COMPARED // len(before)))
+    before = reach_of(sampler)
+    turns = iter(range(4 + _COMPARED // len(before.values)))
 
     def check() -> None:
-        if next(turns, None) is not None and reach_of(sampler, loaded=loaded).values != before:
+        if next(turns, None) is not None and before.has_changed():
             walk.refuse(KEEPS_STATE)
 
     return check
@@ -86,6 +85,5 @@ def caches_unchanged(sampler: Sampler, walk: Walk) -> Iterator[None]:
     before = reach_of(sampler, True)
     generators = before.generator_states()
     yield
-    after = reach_of(sampler, True)
-    if after.values != before.values or after.generator_states() != generators or after.has_draws:
+    if before.has_changed() or before.generator_states() != generators or before.has_draws:
         walk.refuse(KEEPS_STATE)

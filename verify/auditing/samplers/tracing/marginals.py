@@ -13,11 +13,7 @@ from verify.auditing.samplers.outputs import Key, key_of
 from verify.auditing.samplers.tracing.symbolic.arrays import NUMERIC, RandomArray, entry_of
 from verify.auditing.samplers.tracing.symbolic.curves import Curve
 from verify.auditing.samplers.tracing.symbolic.noise import Noise
-from verify.auditing.samplers.tracing.symbolic.scalars import (
-    Random,
-    as_table,
-    is_discrete,
-)
+from verify.auditing.samplers.tracing.symbolic.scalars import Random, as_table, is_discrete
 from verify.auditing.samplers.tracing.symbolic.tables import cells_within
 from verify.auditing.samplers.tracing.symbolic.walk import GRID, TOO_MANY, Interval, Walk
 

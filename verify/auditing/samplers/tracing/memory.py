@@ -5,13 +5,12 @@ looks at, and fills with a draw if it is empty, and that is full. A match only w
 """
 
 import dis
-from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
 from verify.auditing.samplers.tracing.bytecode import names_in
+from verify.auditing.samplers.tracing.places import places_of
 from verify.auditing.samplers.tracing.state import CACHE, Reach
 
 _DRAWS = {
@@ -34,9 +33,8 @@ def holds_an_answer(reach: Reach) -> bool:
     }
     for code in reach.users_codes():
         memos |= {name for name, used in _fillings(code) if used & draws and not used & _SEEDS}
-    return bool(memos) and any(
-        name in memos and value is not None and not _is_empty(value) for name, value in _held(reach)
-    )
+    held = (value for name, value, _ in places_of(reach) if name in memos)
+    return bool(memos) and not all(map(_is_empty, held))
 
 
 def _draws(function: Any, draws: set[str]) -> bool:
@@ -80,24 +78,7 @@ def _container(steps: list[dis.Instruction], i: int) -> int:
     return i if steps[i].opname in _STORES else next(earlier, i)
 
 
-def _held(reach: Reach) -> Iterator[tuple[Any, Any]]:
-    """The values that outlive a call, by name."""
-    for space, names in reach.namespaces:
-        yield from ((name, space[name]) for name in names if name in space)
-    for found in reach.objects.values():
-        if type(found) is dict:  # which includes the attributes of each object
-            yield from ((name, value) for name, value in found.items() if type(name) is str)
-        elif issubclass(type(found), type):
-            yield from (item for item in vars(found).items() if isinstance(item[1], dict | list))
-        elif type(found) is FunctionType:
-            code, defaults = found.__code__, found.__defaults__ or ()
-            yield from zip(code.co_varnames[: code.co_argcount][::-1], defaults[::-1], strict=False)
-            for name, cell in zip(code.co_freevars, found.__closure__ or (), strict=True):
-                with suppress(ValueError):  # an empty cell
-                    yield name, cell.cell_contents
-
-
 def _is_empty(value: Any) -> bool:
     if isinstance(value, dict | list):
         return all(x is None for x in (value.values() if isinstance(value, dict) else value))
-    return False
+    return value is None or hasattr(type(value), "__get__")  # a slot or a property of the class

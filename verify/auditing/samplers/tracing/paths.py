@@ -6,9 +6,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 from flint import fmpq
-from numpy.typing import NDArray
 
 from verify.auditing.samplers.laws.integrals import Node
 from verify.auditing.samplers.outputs import Key, key_of
@@ -45,7 +43,7 @@ class Path:
     key: Key = None  # the output, unless part of it is still random
     output: Any = field(default=None, compare=False)
     layout: Layout = None
-    marginals: NDArray[np.intp] | None = field(default=None, compare=False)
+    marginals: Any = field(default=None, compare=False)  # the number of each scalar's law
     trees: tuple[Node, ...] = ()
     error: float = 0.0  # the chance that real floats would go another way
     is_tie: bool = False  # it needs two floats to be equal, so `error` bounds its probability

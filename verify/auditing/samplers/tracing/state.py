@@ -46,10 +46,11 @@ class Reach:
         self.objects: dict[int, Any] = {}  # it holds each object, so that no id is used twice
         self.namespaces: list[tuple[dict[str, Any], Sequence[str]]] = []  # with the names used
         self.sealed: list[type] = []  # of objects that might change, and cannot be looked into
-        self._into_caches, self._loaded, self.has_draws = into_caches, loaded, False
+        self._roots, self._into_caches, self._loaded = list(roots), into_caches, loaded
+        self.has_draws = False
         self._names: dict[str, None] = {}
         self._modules: dict[ModuleType, int] = {}  # with how many of the names were looked up
-        pending = list(roots)
+        pending = list(self._roots)
         while pending or (pending := self._in_modules()):
             found = pending.pop()
             kind = type(found)
@@ -62,6 +63,9 @@ class Reach:
                 self.objects[id(found)] = found
                 pending += (parts := list(self._parts(found)))
                 self.values.append((kind, len(parts)))
+
+    def has_changed(self) -> bool:
+        return Reach(self._roots, self._into_caches, self._loaded).values != self.values
 
     def of_kind(self, *kinds: type) -> list[Any]:
         return [found for found in self.objects.values() if type(found) in kinds]
@@ -89,9 +93,13 @@ class Reach:
         """A module may be passed anywhere, so any name in any function may be one of its own."""
         found, names = [], list(self._names)
         for module, done in self._modules.items():
-            if done < len(names):
-                found += self._named(vars(module), names[done:])
-                self._modules[module] = len(names)
+            if is_users(space := vars(module)) and not type(module).__module__.startswith(
+                __package__
+            ):
+                found += self._named(space, names[done:]) if names[done:] else []
+            else:
+                found += [x for x in map(space.get, names[done:]) if type(x) in (int, float, bool)]
+            self._modules[module] = len(names)
         return found
 
     def _parts(self, found: Any) -> Iterable[Any]:
@@ -106,11 +114,11 @@ class Reach:
         if issubclass(kind, type):
             return () if package(found.__module__) in TRUSTED else _of_class(found)
         if issubclass(kind, ModuleType):
-            if is_users(vars(found)) and not kind.__module__.startswith(__package__):
-                self._modules[found] = 0
+            self._modules[found] = 0
             return ()
         if kind in _GENERATORS or package(kind.__module__) in _OPAQUE:
-            return [found.to_numpy().tolist()] if hasattr(kind, "to_numpy") else ()
+            is_table = hasattr(kind, "to_numpy")
+            return [found.to_numpy().tolist(), getattr(found, "attrs", 0)] if is_table else ()
         if issubclass(kind, np.ndarray):
             return (
                 found.ravel().tolist() if found.dtype.hasobject else [found.tobytes(), *found.shape]

@@ -32,10 +32,10 @@ _LISTED = 256  # a wider integer stays a curve until its value is needed
 _LONGEST_EXPONENTIAL = 45  # NumPy's ziggurat gives no more
 
 
-def _fresh(rule: Any, shape: Shape, dtype: Any, walk: Walk) -> Any:
+def _fresh(rule: Any, shape: Shape = None, dtype: Any = None) -> Any:
+    walk = current()
     if shape is None:
-        value = Random(rule, (walk.draw(),))
-        return value if walk.defers else eagerly(value)
+        return eagerly(Random(rule, (walk.draw(),)))
     first = walk.draw(count := math.prod(shape))
     array = from_plain(np.ones(shape, dtype))
     array.cells["rule"] = code_of(rule, walk)
@@ -49,15 +49,11 @@ def continuous(family: str, shape: Shape = None) -> Any:
     if family == "uniform" or (family == "laplace" and not walk.ideal):
         if family not in walk.derived:
             walk.derived[family] = standard(family)
-            walk.derived[family, "in arrays"] = standard(family).then(Step(np.float64))
-        return _fresh(
-            walk.derived[family if shape is None else (family, "in arrays")], shape, float, walk
-        )
+            walk.derived[family, np.float64] = standard(family).then(Step(np.float64))
+        return _fresh(walk.derived[family if shape is None else (family, np.float64)], shape, float)
     first = walk.draw(count := math.prod(shape or ())) - walk.first_draw
     each = [Random(Noise({Variable(first + i, family): fmpq(1)})) for i in range(count)]
-    return (
-        each[0] if shape is None else handed_back(RandomArray(as_array(each).cells.reshape(shape)))
-    )
+    return each[0] if shape is None else RandomArray(as_array(each).cells.reshape(shape))
 
 
 def integers(start: int, stop: int, kind: Any = int, shape: Shape = None) -> Any:
@@ -68,15 +64,13 @@ def integers(start: int, stop: int, kind: Any = int, shape: Shape = None) -> Any
         walk.derived[key] = (
             table_of(range(count + 1), [*map(curve, range(count))]) if is_listed else curve
         )
-    return _fresh(walk.derived[key], shape, kind, walk)
+    return _fresh(walk.derived[key], shape, kind)
 
 
 def by_sums(sums: Sequence[int]) -> Any:
     """As a Mechanism draws, exactly, with any generator."""
     edges = (0, *dict.fromkeys(filter(None, sums)))
-    return _fresh(
-        table_of(edges, [bisect(sums, edge) for edge in edges[:-1]]), None, int, current()
-    )
+    return _fresh(table_of(edges, [bisect(sums, edge) for edge in edges[:-1]]))
 
 
 def distinct(options: int, count: int) -> list[int]:

@@ -93,33 +93,30 @@ BUILTINS = {
 }
 
 
-def _numpy_function(real: Any) -> Callable[..., Any]:
+def _numpy_function(real: Any) -> Callable[..., Any] | None:
     def traced(*arguments: Any, **options: Any) -> Any:
         if is_symbolic(arguments) or real in (np.empty, np.empty_like):
             return array_functions.called(real, *arguments, **options)
         result = real(*arguments, **options)
-        is_new = real in _ARRAY_MAKERS or not any(
-            map(partial(_is_in, result), (*arguments, *options.values()))
-        )
+        given = () if real in _ARRAY_MAKERS else (*arguments, *options.values())
+        is_new = not any(_is_in(result, argument) for argument in given)
         return array_functions.wrapped(result) if is_new else result
 
-    return while_tracing(traced, real)
+    is_listed = is_compiled_or_bound(real) and any(real is known for known in _NUMPY_FUNCTIONS)
+    return while_tracing(traced, real) if is_listed else None
 
 
 def _is_in(result: Any, given: Any) -> bool:
     """Whether the result may be the argument itself, or the array that it wraps."""
-    return result is given or (
-        hasattr(given, "__array__") and not isinstance(given, np.ndarray | np.generic)
-    )
+    is_wrapper = hasattr(given, "__array__") and not isinstance(given, np.ndarray | np.generic)
+    return result is given or is_wrapper
 
 
 class _NumPy(ModuleType):
     """Its functions take lists of symbolic values, and make arrays that can hold them."""
 
     def __getattr__(self, name: str) -> Any:
-        real = getattr(np, name)
-        is_listed = is_compiled_or_bound(real) and real in _NUMPY_FUNCTIONS
-        return vars(self).setdefault(name, _numpy_function(real) if is_listed else real)
+        return vars(self).setdefault(name, _numpy_function(real := getattr(np, name)) or real)
 
 
 _NUMPY = _NumPy("numpy")
@@ -137,7 +134,5 @@ def stand_in(value: Any) -> Any:
         return while_tracing(partial(apply, value), value) if value in OPERATIONS else None
     if type(value) is BuiltinFunctionType and value.__module__ in ("nt", "posix", "time"):
         return noticed(value)
-    if (generator := generator_stand_in(value)) is not None:
-        return generator
-    is_listed = is_compiled_or_bound(value) and any(value is known for known in _NUMPY_FUNCTIONS)
-    return _numpy_function(value) if is_listed else None
+    generator = generator_stand_in(value)
+    return _numpy_function(value) if generator is None else generator

@@ -20,11 +20,7 @@ from verify.auditing.samplers.tracing.merging.journal import UNSET, give_up, sto
 from verify.auditing.samplers.tracing.symbolic.operations import apply
 from verify.auditing.samplers.tracing.symbolic.protocols import Random
 from verify.auditing.samplers.tracing.symbolic.rules import chosen
-from verify.auditing.samplers.tracing.symbolic.scalars import (
-    is_continuous,
-    settled,
-    without_forks,
-)
+from verify.auditing.samplers.tracing.symbolic.scalars import is_continuous, settled, without_forks
 from verify.auditing.samplers.tracing.symbolic.tables import Table, is_plain
 from verify.auditing.samplers.tracing.symbolic.walk import ACTIVE, Walk
 
@@ -73,11 +69,7 @@ def merged(condition: Any, then: Any, otherwise: Any, site: int, assigns: bool =
         first, first_names, first_writes = _side(then, cells, walk)
         second, second_names, second_writes = _side(otherwise, cells, walk)
         result = _merged(condition, first, second, walk) if first is not second else first
-        writes = (
-            _paired(condition, first_writes, second_writes, walk)
-            if first_writes or second_writes
-            else ()
-        )
+        writes = _paired(condition, first_writes, second_writes, walk)
     except Exception:
         give_up(walk, site)
     finally:
@@ -113,28 +105,19 @@ def _paired(condition: Any, first: Any, second: Any, walk: Walk) -> list[tuple[A
         one, other = (
             side[place][1] if place in side else container[index] for side in (first, second)
         )
-        writes.append(
-            (
-                container,
-                index if index < len(container) else UNSET,
-                _merged(condition, one, other, walk),
-            )
-        )
+        position = index if index < len(container) else UNSET
+        writes.append((container, position, _merged(condition, one, other, walk)))
     return writes
 
 
-def _selected(condition: Any, one: Any, other: Any, walk: Walk) -> Any:
-    return without_forks(chosen, (condition, one, other), walk)
-
-
 def _merged(condition: Any, one: Any, other: Any, walk: Walk) -> Any:
-    value = _selected(condition, one, other, walk)
+    value = without_forks(chosen, (condition, one, other), walk)
     return give_up(walk) if value is None else value
 
 
 def _merged_name(condition: Any, one: Any, other: Any, site: int, walk: Walk) -> Any:
     """A temporary, such as a uniform draw made on one side, need not be mergeable."""
-    if (value := _selected(condition, one, other, walk)) is not None:
+    if (value := without_forks(chosen, (condition, one, other), walk)) is not None:
         return value
     are_scalars = all(
         x is UNSET or type(x) in (Random, _Unknown) or is_plain(x) for x in (one, other)

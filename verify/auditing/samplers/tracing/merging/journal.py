@@ -37,9 +37,7 @@ def store(value: Any, container: Any, index: Any) -> None:
         kind = type(container)
         if kind is not list and not (kind is RandomArray and _is_whole_vector(container)):
             give_up(walk)
-        position = (
-            len(container) if index is UNSET else range(len(container))[operator.index(index)]
-        )
+        position = len(container) if index is UNSET else range(len(container))[index]
         walk.journal.append((container, position, UNSET if index is UNSET else container[position]))
     if index is UNSET:
         container.append(value)
@@ -92,9 +90,8 @@ def callee(function: Any) -> Any:
     if type(inner) is FunctionType and SIMPLE in inner.__code__.co_names:
         return function
     real = getattr(function, "stands_for", function)
-    if real is not function and real.__name__ != "shuffle":
-        return lambda *arguments, **options: _without_effects(function, arguments, options, walk)
-    if type(function) is np.ufunc or owner is math or function in _PURE:
+    is_stand_in = real is not function and real.__name__ != "shuffle"
+    if is_stand_in or type(function) is np.ufunc or owner is math or function in _PURE:
         return lambda *arguments, **options: _without_effects(function, arguments, options, walk)
     give_up(walk)
 

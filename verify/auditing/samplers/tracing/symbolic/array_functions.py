@@ -25,7 +25,7 @@ from verify.auditing.samplers.tracing.symbolic.real_numbers import position_of_e
 from verify.auditing.samplers.tracing.symbolic.rules import chosen
 from verify.auditing.samplers.tracing.symbolic.scalars import Random, is_continuous, settled
 from verify.auditing.samplers.tracing.symbolic.tables import table_of
-from verify.auditing.samplers.tracing.symbolic.walk import UNSET_DRAW, UNSET_MEMORY, current
+from verify.auditing.samplers.tracing.symbolic.walk import UNSET_DRAW, UNSET_MEMORY, Stray, current
 
 _MOST_WRAPPED = 1 << 17  # entries
 
@@ -42,8 +42,10 @@ def wrapped(result: Any) -> Any:
 def unset(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
     """As np.empty. Its entries can be moved, merged and overwritten, and no more."""
     like = function(*(settle if function is np.empty else examples)(arguments), **options)
-    if like.dtype.kind not in NUMERIC:
-        return like if like.dtype.kind in "OU" else current().refuse(UNSET_MEMORY)
+    if like.dtype.kind in "OU" or type(current()) is Stray:  # NumPy sets those two kinds itself
+        return np.zeros_like(like) if like.dtype.kind != "O" else like
+    if like.dtype.kind not in NUMERIC or not current().defers:
+        current().refuse(UNSET_MEMORY)
     either = Random(table_of((0, 1, 2), list(np.arange(2).astype(like.dtype))), (UNSET_DRAW,))
     cells = np.empty_like(like, from_plain(like).cells.dtype)
     cells[...] = as_array(either).cells

@@ -140,7 +140,7 @@ def handed_back(array: RandomArray) -> Any:
     """As the function gets it. Unless values are deferred, only continuous ones stay symbolic."""
     cells = array.cells
     if not cells.ndim:
-        return eagerly(entry_of(cells[()])) if not current().defers else entry_of(cells[()])
+        return eagerly(entry_of(cells[()]))
     if current().defers:
         return array
     rules = current().rules

@@ -68,6 +68,10 @@ class Step(NamedTuple):
     def name(self) -> str:
         return OPERATIONS.get(self.function, "")
 
+    @property
+    def constants(self) -> tuple[Any, ...]:
+        return *self.before, *self.after
+
     def __call__(self, value: Any) -> Any:
         return self.function(*self.before, value, *self.after)
 

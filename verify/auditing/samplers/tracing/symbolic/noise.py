@@ -74,7 +74,7 @@ def real(number: Any) -> fmpq:
 
 def affine(step: Step) -> tuple[fmpq, fmpq] | None:
     """The slope and the intercept of a step."""
-    constants, one, zero = (*step.before, *step.after), fmpq(1), fmpq(0)
+    constants, one, zero = step.constants, fmpq(1), fmpq(0)
     if not constants:
         return {"same": (one, zero), "neg": (-one, zero)}.get(step.name)
     if step.name not in ("add", "sub", "mul", "div") or not math.isfinite(constants[0]):
@@ -82,9 +82,8 @@ def affine(step: Step) -> tuple[fmpq, fmpq] | None:
     c = real(constants[0])
     if step.name == "div":
         return (1 / c, zero) if step.after and c else None
-    return {"add": (one, c), "mul": (c, zero)}.get(step.name) or (
-        (one, -c) if step.after else (-one, c)
-    )
+    difference = (one, -c) if step.after else (-one, c)
+    return {"add": (one, c), "mul": (c, zero), "sub": difference}[step.name]
 
 
 def line_of(steps: Iterable[Step]) -> tuple[fmpq, fmpq] | None:

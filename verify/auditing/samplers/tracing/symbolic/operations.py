@@ -27,9 +27,7 @@ def apply(function: Callable[..., Any], *operands: Any) -> Any:
         return function(*operands)
     walk = current()
     found = without_forks(function, operands, walk)
-    if found is None:
-        return _with_forks(function, operands, walk)
-    return found if walk.defers else eagerly(found)
+    return _with_forks(function, operands, walk) if found is None else eagerly(found)
 
 
 def cast(kind: type, value: Any) -> Any:

@@ -76,7 +76,7 @@ def _is_monotone(curve: Curve, step: Step, interval: Interval) -> bool:
         return False
     if (name in TURN_AT_ZERO or (name == "div" and step.before)) and (first < 0) != (last < 0):
         return False
-    if any(isinstance(c, str | bytes | complex) for c in _of(step)):
+    if any(isinstance(c, str | bytes | complex) for c in step.constants):
         return False
     ends = value_or_nan(step, first), value_or_nan(step, last)
     if isinstance(ends[0], np.integer) and name not in WHOLE:  # it may wrap around
@@ -89,10 +89,6 @@ def _is_monotone(curve: Curve, step: Step, interval: Interval) -> bool:
     if name == "cast" and max(abs(float(first)), abs(float(last))) >= 2**31:
         return False
     return all(not isinstance(end, complex) and math.isfinite(end) for end in ends)
-
-
-def _of(step: Step) -> tuple[Any, ...]:
-    return *step.before, *step.after
 
 
 def value_or_nan(step: Step, value: Any) -> Any:
@@ -132,7 +128,7 @@ def _rounded(curve: Curve, step: Step, interval: Interval, walk: Walk) -> Derive
 
 
 def _compared(curve: Curve, step: Step, interval: Interval, walk: Walk) -> Derived | None:
-    [constant] = _of(step)
+    [constant] = step.constants
     if isinstance(constant, str | bytes) or constant != constant:
         return step(curve.ends(interval)[0]), ()
     if walk.ideal and not is_whole(curve) and math.isfinite(constant):

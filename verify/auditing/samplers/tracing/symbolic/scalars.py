@@ -9,7 +9,13 @@ from verify.auditing.samplers.tracing.symbolic import rules
 from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, Curve, Step, sign_of
 from verify.auditing.samplers.tracing.symbolic.noise import Noise
 from verify.auditing.samplers.tracing.symbolic.tables import Table, is_plain
-from verify.auditing.samplers.tracing.symbolic.walk import TOO_MANY, UNSET_DRAW, Walk, current
+from verify.auditing.samplers.tracing.symbolic.walk import (
+    TOO_MANY,
+    UNSET_DRAW,
+    Interval,
+    Walk,
+    current,
+)
 
 _SLIVER = 16  # so few values of a float draw are simply listed
 
@@ -29,7 +35,9 @@ class Random:
 
 
 def eagerly(value: Any) -> Any:
-    return settled(value) if type(value) is Random and type(value.rule) is Table else value
+    """Unless values are deferred, the function sees no table."""
+    is_due = type(value) is Random and type(value.rule) is Table and not current().defers
+    return settled(value) if is_due else value
 
 
 def without_forks(function: Callable[..., Any], operands: Sequence[Any], walk: Walk) -> Any:
@@ -74,10 +82,8 @@ def _derived(
     is_stepwise = OPERATIONS.get(function) in rules.COMPARISONS or type(function) is rules.Quantile
     found = None
     if len(randoms) == len(curves) == 1:
-        interval = walk.interval(draws[0], curves[0].rule.size)
-        found = rules.of_curve(
-            curves[0].rule, step_on(function, operands, curves[0]), interval, walk
-        )
+        step = step_on(function, operands, curves[0])
+        found = rules.of_curve(curves[0].rule, step, interval_of(curves[0]), walk)
     elif all(map(is_discrete, curves)):
         found = _of_tables(function, operands, order, walk)
     elif is_stepwise and len(curves) == 1 and len(randoms) == 2 and len(order) == len(draws):
@@ -86,8 +92,7 @@ def _derived(
         def step_for(value: Any) -> Step:
             return step_on(function, [value if x is table else x for x in operands], curve)
 
-        interval = walk.interval(curve.draws[0], curve.rule.size)
-        found = rules.with_table(curve.rule, step_for, table.rule, interval, walk)
+        found = rules.with_table(curve.rule, step_for, table.rule, interval_of(curve), walk)
     return found and (found[0], tuple(draws.index(order[place]) for place in found[1]))
 
 
@@ -110,6 +115,10 @@ def step_on(function: Callable[..., Any], operands: Sequence[Any], random: Rando
     return Step(function, tuple(operands[:place]), tuple(operands[place + 1 :]))
 
 
+def interval_of(curve: Random) -> Interval:
+    return current().interval(curve.draws[0], curve.rule.size)
+
+
 def is_discrete(value: Random) -> bool:
     rule = value.rule
     return type(rule) is Table or (type(rule) is Curve and rules.is_whole(rule))
@@ -118,7 +127,7 @@ def is_discrete(value: Random) -> bool:
 def as_table(value: Random, walk: Walk) -> Table | None:
     if type(value.rule) is Table:
         return value.rule
-    key = "listed", value.rule, walk.interval(value.draws[0], value.rule.size)
+    key = "listed", value.rule, interval_of(value)
     if key not in walk.derived:
         walk.derived[key] = rules.listed(*key[1:], walk)
     return walk.derived[key]
@@ -128,7 +137,7 @@ def is_constant(value: Random) -> bool:
     """As noise times 0 is, or a draw that is narrowed down to one float."""
     if type(value.rule) is not Curve:
         return False
-    first, last = value.rule.ends(current().interval(value.draws[0], value.rule.size))
+    first, last = value.rule.ends(interval_of(value))
     return bool(first == last and sign_of(first) == sign_of(last))
 
 
@@ -138,7 +147,7 @@ def settled(value: Any) -> Any:
         return value
     walk, rule = current(), value.rule
     if type(rule) is Curve:
-        low, high = interval = walk.interval(value.draws[0], rule.size)
+        low, high = interval = interval_of(value)
         if is_constant(value):
             return rule.ends(interval)[0]
         if high - low <= _SLIVER and not walk.ideal:
@@ -158,7 +167,7 @@ def example(value: Any) -> Any:
     if type(rule) is Noise:
         return rule.kind(1.0)
     if rule.example is None:
-        rule.example = rule(int(current().interval(value.draws[0], rule.size)[0]))
+        rule.example = rule(int(interval_of(value)[0]))
     return rule.example
 
 
