@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 _TANGENTS = {
-    "trade-off-tangents": "By the definition of gdp or bounded_range, an event with the mass F(z) "
-    "under one distribution has at most F(z + level) under the other, where F is the normal or "
-    "the logistic distribution function. That curve is concave, so each of its tangents bounds a "
-    "hockey-stick divergence."
+    "trade-off-tangents": "By their definitions, Gaussian privacy and bounded range let the probit "
+    "or the log odds of an event differ by at most the level between two distributions. That curve "
+    "of masses is concave, so each of its tangents bounds a hockey-stick divergence."
 }
 
 

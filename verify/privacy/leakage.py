@@ -12,8 +12,8 @@ class WithinLeakage(LinearOnEvents):
     forms: ClassVar = {"leakage(K) <= s": ("exp(s)",)}
     label, preposition = "leakage", "on"
     lemmas: ClassVar = {
-        "envelope": "By its definition, leakage(K) <= log(a) says that every row is at most a "
-        "times one distribution: the column maxima, scaled. `envelope` is its mass of B."
+        "envelope": "By its definition, exp(leakage(K)) times one distribution is above every row: "
+        "that of the column maxima, scaled. The variable envelope is its mass of B."
     }
 
     a: Level

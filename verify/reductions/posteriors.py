@@ -20,7 +20,9 @@ from verify.language.vocabulary import QUANTITIES
 from verify.privacy.classes.ldp import Ldp
 from verify.reductions import event, priors, ratio, rows
 from verify.reductions.facts import Fact, Facts
+from verify.reductions.pair_problem import ratio_range
 from verify.reductions.pair_problem.families import on
+from verify.reductions.pair_problem.reading import affine
 from verify.reductions.priors import FALL, RISE
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 from verify.reductions.terms import INPUTS
@@ -106,14 +108,25 @@ class Posteriors:
         return tuple(Fact(m, number(above(maximum(s, 0)))) for m, s in found if not is_infinite(s))
 
     def _of_the_pair(self, measure: Node, value: Value, maximise: Maximise) -> Number:
-        facts, value = self.pair_facts(self.ratios(value, maximise)), self.pair_value(value)
+        facts, lengths = _apart(measure, self.pair_facts(self.ratios(value, maximise)))
+        value, form = self.pair_value(value), affine(measure)
         bounds = {x: r.bound(x, facts, value, maximise) for x, r in rows.parts(measure, facts)}
-        return rows.joined(measure, bounds, value)
+        by_range = (ratio_range.bound(form, INPUTS, s, value) for s in lengths if form)
+        return minimum(rows.joined(measure, bounds, value), *by_range)
 
     def lemmas(self, measure: Node) -> dict[str, str]:
         uses_events = "Dmax" in measure.text or not self.facts.parameters
         found = LEMMAS | (self._lemmas_on_events if uses_events else {})
-        return found | rows.lemmas_of(on(INPUTS, measure), self.pair_facts())
+        facts, lengths = _apart(measure := on(INPUTS, measure), self.pair_facts())
+        return found | rows.lemmas_of(measure, facts) | (ratio_range.LEMMAS if lengths else {})
+
+
+def _apart(measure: Node, facts: Facts) -> tuple[Facts, list[Node]]:
+    """The ranges, which bound a smooth divergence sooner without the pair problem, and the rest."""
+    is_smooth = measure.op in ("KL", "chi2", "H2", "JS", "Renyi")
+    ranges = [fact for fact in facts.compound if is_smooth and fact.quantity == on(INPUTS, RANGE)]
+    rest = tuple(fact for fact in facts.compound if fact not in ranges)
+    return replace(facts, compound=rest), [length for _, length in ranges]
 
 
 def posed(target: Node, facts: Facts) -> tuple[Node, Posteriors]:

@@ -109,11 +109,12 @@ def _by_members(formula: Node, facts: Facts, value: Value, write: Write) -> Iter
         words: Line = [f"The definition of {one.family.label} bounds every order. "]
         if shift := one.family.shift:
             z, f = name("z"), partial(apply, "f")
+            exponent = times(minus(order, ONE), write(value(one.renyi(order))))
             words = [
                 "The pair is a post-processing of the densities ", f(apply("+", z, one.level)),
                 " and ", f(z), ", where the logarithm of f is a constant plus ",
                 at(shift.log_density), ". Completing the square, their Renyi integrand is ",
-                apply("exp", times(minus(order, ONE), one.renyi(order))), " times the density ",
+                apply("exp", exponent), " times the density ",
                 f(apply("+", z, times(order, one.level))), ", whose integral is 1. ",
             ]  # fmt: skip
         yield _Argument(value(one.renyi(apply("max", order, ONE))), words)

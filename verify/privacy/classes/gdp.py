@@ -12,8 +12,8 @@ from verify.privacy.families import FAMILIES, PairFamily, Shift
 _NORMAL = Shift("Phi(z)", "-z^2/2", place="-level/2 - log(slope)/level")
 _LEMMA = (
     "gaussian-pair",
-    "A pair with GDP <= mu is a post-processing of N(mu, 1) and N(0, 1), by Blackwell's theorem, "
-    "and processing raises no divergence.",
+    "By Blackwell's theorem, a pair with GDP <= mu is a post-processing of two standard normal "
+    "laws that are mu apart. Processing raises no divergence.",
 )
 
 
