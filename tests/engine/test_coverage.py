@@ -130,6 +130,18 @@ def test_an_objective_is_covered_too():
             ask("E(2, KP, KQ)/E(2, P, Q)", "ldp(1)")
 
 
+def test_the_scope_of_a_worst_case_owns_up_to_a_boundary():
+    def scope(*given):
+        return verify.worst_case("TV(KP, KQ)/TV(P, Q)", ["ldp(1)", *given]).to_dict()["scope"]
+
+    assert "wherever the objective is defined" in scope()
+    assert "wherever" not in scope("TV(P, Q) >= 1/2")
+
+
+def test_high_powers_of_long_numbers_end_in_time():
+    assert verify.check("1/(t^59 - 1e480*t + 5) <= 1e300", seconds=0.2).verdict != "proved"
+
+
 @pytest.mark.parametrize("claim", ["E(inf, P, Q) <= 0", "ldp(inf)", "eta_f(2*x + 1, K) <= 1"])
 def test_an_argument_that_leaves_no_value_is_refused(claim):
     with pytest.raises(verify.InputError, match=r"finite|affine"):

@@ -23,10 +23,11 @@ _SPARE = fmpq(1, 10**13)  # of the value found, given up for a simpler witness
 
 def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
     if free := [name for name in statement.parameters if name not in SIZES]:
+        value = "10" if free[0] in statement.integers else "1/2"
         raise InputError(
             f"{', '.join(free)} {'have' if free[1:] else 'has'} no value, and a worst case needs a "
-            f"number for every parameter. Fix it, as in --set {free[0]}=1/2, or ask `derive` for "
-            "a formula."
+            f"number for every parameter. Fix it, as in --set {free[0]}={value}, or ask `derive` "
+            "for a formula."
         )
     evidence, notes = Evidence(statement), list(unused_names(statement))
     try:

@@ -6,6 +6,7 @@ from typing import Any
 
 from verify.checker.continuity import covers_continuous_distributions
 from verify.checker.evidence import Evidence
+from verify.language.partial import doubtful_operations
 from verify.language.ranges import Ranges
 from verify.language.statement import Statement
 from verify.language.syntax import ONE, SIZES, ZERO, Node, apply, in_order, name
@@ -145,9 +146,12 @@ def adaptivity(evidence: Evidence) -> list[str]:
 
 
 def worst_case_scope(evidence: Evidence) -> str:
-    return "; ".join(
-        [all_covered(evidence.statement), *continuity(evidence), *adaptivity(evidence)]
+    statement = evidence.statement
+    has_gaps = any(
+        set(n.names) <= set(statement.parameters) for n in doubtful_operations(statement)
     )
+    gaps = ["wherever the objective is defined"] * has_gaps
+    return "; ".join([all_covered(statement), *gaps, *continuity(evidence), *adaptivity(evidence)])
 
 
 def claim_scope(evidence: Evidence) -> str:

@@ -35,6 +35,7 @@ _WORK, _WORK_A_CHARACTER = 60_000, 2  # for each unit of patience
 _SECONDS, _BUSY = {1: 0.08, 5: 0.25, 25: 2.5}, 16
 _MAX_CHARACTERS = 4_000_000  # in a query: reading one takes no time limit
 _MOST_TO_FACTOR = 2_000  # degree times digits: z3 heeds no limit while it factors a polynomial
+_HIGH_DEGREE, _LONG_NUMERAL = 16, 150  # nor, past both of these, while it isolates roots
 _MAX_CUTS = 8
 _MAX_REMEMBERED = 4096  # conditions or queries: the cases of one proof share most of theirs
 
@@ -138,8 +139,10 @@ def _fairly(conditions: Sequence[Logic], order: int, work: int, seconds: float) 
 
 
 def _try(conditions: Sequence[Logic], order: int, work: int, seconds: float) -> _Answer:
-    degrees, digits = zip(*map(_sizes, (FALSE, *conditions)), strict=True)
-    solver = _tactic(order, max(degrees) * max(digits) <= _MOST_TO_FACTOR).solver()
+    degree, digits = map(max, zip(*map(_sizes, (FALSE, *conditions)), strict=True))
+    if degree > _HIGH_DEGREE and digits > _LONG_NUMERAL:
+        raise Undecidable("high powers of long numbers, which z3 cannot handle in time")
+    solver = _tactic(order, degree * digits <= _MOST_TO_FACTOR).solver()
     solver.set(rlimit=work, timeout=max(int(1000 * seconds), 0) + 1, ctrl_c=False)
     for condition in conditions:  # `add` would spend longer on checking sorts than z3 solves
         z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, _parsed(condition).ast)
@@ -147,7 +150,8 @@ def _try(conditions: Sequence[Logic], order: int, work: int, seconds: float) -> 
         return None if answer == z3.unsat else "unknown"
     model = solver.model()
     values = {i: _rational(model.eval(_symbol(i), True)) for i in sorted(variables(*conditions))}
-    _recent.appendleft((values, cache(partial(_meets, model))))
+    if degree <= _HIGH_DEGREE:  # an evaluation at its algebraic numbers has no time limit
+        _recent.appendleft((values, cache(partial(_meets, model))))
     return values
 
 
