@@ -19,7 +19,7 @@ from verify.language.objects import with_objects
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.products import pair_of
 from verify.language.reader import read_claim
-from verify.language.syntax import ZERO, Node, number
+from verify.language.syntax import ZERO, Node, as_typed, number
 from verify.language.vocabulary import CLASSES, quantities
 from verify.model.channels import columns
 from verify.results.claim import ClaimResult
@@ -103,10 +103,13 @@ def _is_broken_by_a_zero(result: ClassAudit) -> bool:
 
 def _as_read(mechanism: Mechanism, against: str, values: Mapping[str, Any]) -> ClassAudit:
     call, *rest = with_objects(parse_relations(as_text(against, "class"), "class"))
-    if rest or call.op not in CLASSES or call.args[-1].op == "of":
+    is_class = call.op in CLASSES and call.args[-1].op != "of"
+    is_own = call.op == "<=" and call.args[0].op == "between_rows" and call.objects == {"K"}
+    if rest or not (is_class or (is_own and not call.args[1].objects)):
         raise InputError(
             f"against = '{against[:60]}' must be one class, such as 'rdp(2, 1/2)', or "
-            f"'rdp(2, rho)' to measure rho. The classes are {', '.join(CLASSES)}."
+            f"'rdp(2, rho)' to measure rho. The classes are {', '.join(CLASSES)}. "
+            "Write one of your own as 'between_rows(JS(A, B), K) <= level'."
         )
     if mechanism.shape[1] == 1:  # the language has no alphabets of one letter
         mechanism = Mechanism([[1, 0]] * len(mechanism), mechanism.inputs)
@@ -115,11 +118,10 @@ def _as_read(mechanism: Mechanism, against: str, values: Mapping[str, Any]) -> C
     level, values = expanded(call).args[1], {**values, "K": mechanism}
     least = _least(against, values, level.text)
     if level.op == "name" and level.text not in values:
-        against = call.substitute({level.text: _just_above(least)}).text
+        against = as_typed(call.substitute({level.text: _just_above(least)}))
     result = check(against, **values)
-    names = (
-        p for p, arg in zip(CLASSES[call.op].parameters, call.args, strict=False) if arg == level
-    )
+    parameters = CLASSES[call.op].parameters if is_class else ()
+    names = (p for p, arg in zip(parameters, call.args, strict=False) if arg == level)
     return ClassAudit(result.evidence, result.notes, [*names, "level"][0], least)
 
 

@@ -69,7 +69,8 @@ DEFINITIONS = {
     return inf if unmatched > tolerance * delta else log(ratio)""",
     "zCDP": """def zCDP(A, B):  # on a grid of orders
     orders = (1 + type(tolerance)(s) for s in np.geomspace(1e-3, 200, 4000))
-    return max(KL(A, B), *(d for a in orders if (d := Renyi(a, A, B) / a) < inf))""",
+    with np.errstate(over="ignore"):
+        return max(KL(A, B), *(d for a in orders if (d := Renyi(a, A, B) / a) < inf))""",
     "GDP": """def GDP(A, B):
     letters = sorted(((a, b) for a, b in zip(A, B) if a or b), key=lambda x: x[1] / sum(x))
     return max([0, *(probit(a) - probit(b) for a, b in np.cumsum(letters, axis=0)[:-1])])""",
