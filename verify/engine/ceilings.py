@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from flint import fmpq
 
@@ -19,7 +18,7 @@ from verify.engine.goals import Goal, goals_of, work_through
 from verify.errors import OutOfTime, Rejected
 from verify.language.syntax import number
 
-_DIGITS = (1, 3, 6, 14)
+_DIGITS = (1, 3, 14)
 _GAIN = fmpq(1, 10**9)  # of the upper bound, for a chain to be worth its proof
 
 
@@ -35,10 +34,10 @@ def by_chains(evidence: Evidence, effort: Effort) -> None:
 
 def by_claims(evidence: Evidence, effort: Effort) -> None:
     """Claim the witness's value, rounded up to ever more digits, until that is not proved."""
-    with suppress(OutOfTime, Rejected), Deadline(effort.seconds / 2):
+    with suppress(OutOfTime, Rejected), Deadline(effort.seconds / 4):
         for level in _rounded_up(evidence):
             claim = Evidence(at_most(evidence.statement, number(level)))
-            goals = goals_of(claim, replace(effort, seconds=effort.seconds / 4))
+            goals = goals_of(claim, effort)
             work_through(goals, Goal.try_first_points, Goal.prove_briefly, Goal.chain)
             offer(evidence, [claim.counterexample.instance] if claim.counterexample else [])
             if not claim.is_established(0):

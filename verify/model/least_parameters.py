@@ -75,8 +75,8 @@ def _enclosure(losses: Sequence[tuple[arb, arb]]) -> tuple[arb, arb]:
     def at(s: arb) -> _Cumulants:
         tilted = [(p * (s * loss).exp(), loss) for p, loss in losses]
         size, first, second = (
-            arb(sum(w * loss**n if n else w for w, loss in tilted)) for n in range(3)
-        )
+            arb(sum(math.prod([loss] * n, start=w) for w, loss in tilted)) for n in range(3)
+        )  # a power of a ball about 0 has no value
         return _Cumulants(size.log(), first / size, second / size - (first / size) * (first / size))
 
     def cell(low: arb, high: arb) -> tuple[arb, arb, arb]:

@@ -22,8 +22,16 @@ def _may_need_letters(target: Node, facts: Facts) -> bool:
     """Whether anything is more than one hockey-stick limit on the inputs or on the outputs."""
     upper = (q for q, _ in facts.upper)
     lower = (q for q, bound in facts.lower if q != bound and q.op != "minp")
-    is_plain = not any(_is_smooth(q) or q.op in ("between_rows", "zCDP", "GDP") for q in upper)
+    is_plain = not has_a_profile(target, facts) and not any(
+        _is_smooth(q) or q.op in ("between_rows", "zCDP", "GDP") for q in upper
+    )
     return bool(facts.compound) or any(lower) or not is_plain or target.op in ("neg", "-")
+
+
+def has_a_profile(target: Node, facts: Facts) -> bool:
+    """Whether a smooth divergence is under several (eps, delta) guarantees, in numbers."""
+    slopes = [q for q, _ in facts.upper if q.op in ("eta", "eta_TV")]
+    return bool(slopes[1:]) and _is_smooth(target) and not facts.parameters
 
 
 def _is_on_rows(target: Node, facts: Facts) -> bool:

@@ -27,7 +27,7 @@ from verify.reductions.pair_problem.conditions import (
 from verify.reductions.pair_problem.posing import Posed, at_a_point, largest, posed
 from verify.reductions.pair_problem.reading import Pair, affine, components
 from verify.reductions.reduction import Maximise, Reduction, Value
-from verify.reductions.registry import special
+from verify.reductions.registry import has_a_profile, special
 from verify.reductions.terms import INPUTS, OUTPUTS, compared
 
 ROW_LEMMAS = {
@@ -113,8 +113,11 @@ def _is_direct(target: Node, facts: Facts) -> bool:
     """Whether the pair problem can say more than the other reductions."""
     if not (pair := pair_of(target)):
         return False
-    return needs_letters(pair, facts, target) or bool(
-        (conditions(pair, facts) or _is_mixed(target)) and not inner(target, facts)
+    is_profile = pair == OUTPUTS and has_a_profile(target, facts)
+    return (
+        is_profile
+        or needs_letters(pair, facts, target)
+        or bool((conditions(pair, facts) or _is_mixed(target)) and not inner(target, facts))
     )
 
 
