@@ -1,26 +1,30 @@
 """The tables of docs/implications.md. The verifier gives every verdict, mark and number."""
 
+import math
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import verify
-from verify.language.parser import parse_expression
-from verify.language.reader import read_claim
+from benchmarks.implications.points import fixing, on_a_gaussian_pair, value_at, worst
 
 _FILE = tomllib.loads(Path(__file__).with_name("implications.toml").read_text(encoding="utf-8"))
-CLASSES: Mapping[str, Mapping[str, str]] = _FILE["classes"]
-SECONDS = 20
+CLASSES: Mapping[str, Mapping[str, Any]] = _FILE["classes"]
+POINTS = [
+    dict(zip(_FILE["points"], x, strict=True)) for x in zip(*_FILE["points"].values(), strict=True)
+]
+_TO_PROVE, _FOR_A_CELL, _FOR_A_POINT = 20, 6, 1.5  # seconds
+_EQUAL, _NEAR = "equal to the worst case", "within 0.1% of a witness"
 
 
 class Implication(NamedTuple):
     source: str
     target: str
-    bound: str  # on the target's measure
+    bound: str = ""  # on the target's measure, unless `derive` is to find it
     given: Sequence[str] = ()
     measure: str = ""  # if not the target's own
-    as_class: str = ""  # the claim in the words of a class, where only that form is proved
+    gaussian: str = ""  # the shift of a Gaussian pair that should attain it
     is_vacuous: bool = False  # every mechanism meets it, so nothing more follows from it
 
     @property
@@ -29,56 +33,84 @@ class Implication(NamedTuple):
 
     @property
     def claim(self) -> str:
-        return self.as_class.format(self.bound) or f"{self.measured} <= {self.bound}"
+        return f"{self.measured} <= {self.bound}"
 
     @property
     def hypotheses(self) -> list[str]:
         return [CLASSES[self.source]["hypothesis"], *self.given]
 
 
+class Separation(NamedTuple):
+    """Mechanisms that all have one level in the source, and whose level in the target grows."""
+
+    source: str
+    target: str
+    family: Sequence[str]
+    member: str
+    growth: str
+
+
 IMPLICATIONS = [Implication(**entry) for entry in _FILE["implication"]]
-SEPARATIONS = [Implication(**entry) for entry in _FILE["separation"]]
+SEPARATIONS = [Separation(**entry) for entry in _FILE["separation"]]
 
 
-def _at_the_example(found: Implication) -> tuple[float, float]:
-    """What a witness reaches, and the bound."""
-    names = read_claim(found.claim, found.hypotheses, {}).parameters
-    example = {name: value for name, value in _FILE["example"].items() if name in names}
-    given = [*found.hypotheses, *(f"{name} == {value}" for name, value in example.items())]
-    bound = parse_expression(found.bound).substitute(
-        {name: parse_expression(value) for name, value in example.items()}
-    )
-    reached = verify.worst_case(found.measured, given, seconds=2).lower
-    return float(reached), float(verify.worst_case(bound.text))
-
-
-def _tightness(tight: bool | None, reached: float, bound: float) -> str:
-    if tight:
-        return "tight"
-    if reached > bound * (1 - 1e-3):
-        return "met at the example"
-    return "not tight" if tight is False else "not shown tight"
+def _tightness(found: Implication) -> str:
+    """From the worst case at each point, which is found without the formula."""
+    is_equal = is_near = True
+    for point in POINTS:
+        given, bound = fixing(found.measured, found.hypotheses, point), value_at(found.bound, point)
+        result = worst(found.measured, given, _FOR_A_POINT)
+        if result.upper is not None and result.upper < bound * (1 - 1e-9):
+            return "not tight"
+        reached = float(result.lower)
+        if found.gaussian:
+            reached = on_a_gaussian_pair(found.measured, given, value_at(found.gaussian, point))
+        is_equal &= result.is_closed
+        is_near &= reached >= bound * (1 - 1e-3)
+    return _EQUAL if is_equal and is_near else _NEAR if is_near else "not shown tight"
 
 
 def _line(*cells: object) -> str:
     return f"| {' | '.join(map(str, cells))} |"
 
 
-def _statement(found: Implication) -> tuple[str, str]:
-    return ", ".join(f"`{text}`" for text in found.hypotheses), f"`{found.claim}`"
+def _quoted(texts: Sequence[str]) -> str:
+    return ", ".join(f"`{text}`" for text in texts)
 
 
 def implication_row(number: int) -> str:
-    found = IMPLICATIONS[number - 1]
-    result = verify.check(found.claim, found.hypotheses, seconds=SECONDS)
-    reached, bound = _at_the_example(found)
-    is_judged = result.verdict == "proved" and not found.as_class  # a delta of 0 is always tight
-    tight = _tightness(result.tight if is_judged else None, reached, bound)
-    return _line(number, *_statement(found), result.verdict, tight, f"{reached:.4f} of {bound:.4f}")
+    found, origin = IMPLICATIONS[number - 1], "model-written"
+    if not found.bound:
+        derived = verify.derive(found.measured, found.hypotheses).formula
+        found, origin = found._replace(bound=derived), "derived"
+    result = verify.check(found.claim, found.hypotheses, seconds=_TO_PROVE)
+    tight = "tight" if result.verdict == "proved" and result.tight else _tightness(found)
+    return _line(
+        number, _quoted(found.hypotheses), f"`{found.claim}`", result.verdict, tight, origin
+    )
 
 
-def separation_row(found: Implication) -> str:
-    return _line(*_statement(found), verify.check(found.claim, found.hypotheses).verdict)
+def separation_row(found: Separation) -> str:
+    claims = (found.member, found.growth)
+    verdicts = (verify.check(claim, found.family, seconds=_TO_PROVE).verdict for claim in claims)
+    return _line(
+        _quoted(found.family), *(f"`{x}`: {v}" for x, v in zip(claims, verdicts, strict=True))
+    )
+
+
+def best_level(source: str, target: str) -> str:
+    """The target's least level that the source gives at the example, rounded outwards."""
+    measure, given = CLASSES[target]["measure"], [CLASSES[source]["hypothesis"]]
+    given += (text for name in (source, target) for text in CLASSES[name].get("given", ()))
+    result = worst(measure, fixing(measure, given, POINTS[0]), _FOR_A_CELL)
+    if result.is_closed:
+        return f"**{float(result):.4f}**"
+    low = f"{math.floor(result.lower * 10**4) / 10**4:.4f}"
+    return (
+        f"≥ {low}"
+        if result.upper is None
+        else f"{low} to {math.ceil(result.upper * 10**4) / 10**4:.4f}"
+    )
 
 
 def _paths(source: str, usable: Sequence[int]) -> dict[str, list[int]]:
@@ -100,25 +132,39 @@ def _is_separated(source: str, target: str, proved: Sequence[int]) -> bool:
     return any(source in _paths(s.source, usable) and s.target in onward for s in SEPARATIONS)
 
 
+def _table(cell: Callable[[str, str], str]) -> Iterator[str]:
+    yield _line("From \\ to", *CLASSES)
+    yield _line(*["---"] * (len(CLASSES) + 1))
+    for source in CLASSES:
+        yield _line(
+            source, *("" if source == target else cell(source, target) for target in CLASSES)
+        )
+
+
+def _cells(rows: Sequence[str]) -> list[list[str]]:
+    return [row.strip("| ").split(" | ") for row in rows]
+
+
+def _proved(rows: Sequence[str]) -> list[int]:
+    return [int(row[0]) for row in _cells(rows) if row[3] == "proved"]
+
+
+def levels(rows: Sequence[str]) -> Iterator[str]:
+    proved = _proved(rows)
+    return _table(lambda *pair: "∞" if _is_separated(*pair, proved) else best_level(*pair))
+
+
 def overview(rows: Sequence[str]) -> Iterator[str]:
     """From the rows of the implications, which hold the verdicts."""
-    cells = [row.strip("| ").split(" | ") for row in rows]
-    proved = [int(row[0]) for row in cells if row[3] == "proved"]
-    marks = {
-        int(row[0]): {"tight": "**{}**", "met at the example": "*{}*"}.get(row[4], "{}")
-        for row in cells
-    }
+    proved, styles = _proved(rows), {"tight": "**{}**", _EQUAL: "*{}*", _NEAR: "*{}*"}
+    marks = {int(row[0]): styles.get(row[4], "{}") for row in _cells(rows)}
 
     def cell(source: str, target: str) -> str:
         pairs = enumerate(IMPLICATIONS, start=1)
         own = [n for n, found in pairs if (found.source, found.target) == (source, target)]
         shown = [marks[n].format(n) if n in proved else f"{n}?" for n in own]
-        path = _paths(source, proved).get(target) or _paths(source, list(marks)).get(target)
-        if path and path[1:]:
-            shown.append(" → ".join(f"{n}{'?' * (n not in proved)}" for n in path))
-        otherwise = "none" if _is_separated(source, target, proved) else "open"
-        return "" if source == target else ", ".join(shown) or otherwise
+        if (path := _paths(source, proved).get(target, []))[1:]:
+            shown.append(" → ".join(map(str, path)))
+        return ", ".join(shown) or ("none" if _is_separated(source, target, proved) else "open")
 
-    yield _line("From \\ to", *CLASSES)
-    yield _line(*["---"] * (len(CLASSES) + 1))
-    yield from (_line(source, *(cell(source, target) for target in CLASSES)) for source in CLASSES)
+    return _table(cell)
