@@ -9,7 +9,7 @@ from verify.applications.descent import guarantees
 
 # How much stronger each bound must be made before a check sees it.
 TOO_STRONG = {
-    "gaussian-kernel": 0.9999,
+    "gaussian-kernel": 1 - 1e-9,
     "eta-below-one": 1 - 1e-9,
     "integral-bound": 0.9,
     "many-users": 1 - 1e-9,

@@ -224,3 +224,14 @@ def test_a_dominated_part_gives_the_optimal_composition():
         by_lemma = verify.worst_case(form.split(" <= ")[1], "ldp(log(3), 1/5, of=N)", **values)
         given = ["ldp(log(2), 1/10, of=M)", "ldp(log(3), 1/5, of=N)"]
         assert by_lemma.upper == verify.worst_case(f"eta({g}, joint(M, N))", given).lower
+
+
+@pytest.mark.parametrize(
+    ("claim", "given"),
+    [
+        ("ldp(r + eps, of=joint(K, L))", ["bounded_range(r)", "ldp(eps, of=L)"]),
+        ("TV(product(P, R), product(Q, R)) == TV(P, Q)", []),
+    ],
+)
+def test_a_chain_converts_a_class_and_drops_a_part(claim, given):
+    assert verify.recheck(verify.check(claim, given).certificate).verdict == "proved"

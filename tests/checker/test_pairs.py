@@ -150,7 +150,7 @@ def test_the_proof_shows_the_multipliers_and_covers_continuous_distributions():
     assert "continuous" not in sized.scope
 
 
-@pytest.mark.parametrize("key", ["subsampling", "gaussian-profile"])
+@pytest.mark.parametrize("key", ["subsampling", "gaussian-kernel"])
 def test_an_attained_bound_cannot_be_improved_by_1e_12(key):
     (theorem,) = (theorem for theorem in verify.THEOREMS if theorem.id == key)
     smaller, larger = theorem.claim.split(" <= ")

@@ -115,3 +115,9 @@ def test_an_audit_against_a_class_allows_for_rounding_and_no_more():
     assert verify.audit(floats, against="bounded_range(2)").verdict == "supported"
     assert verify.audit(floats, against="bounded_range(1.9999999999)").verdict == "refuted"
     assert verify.audit([[p, 1 - p, 1e-30], [1 - p, p, 0]], against="ldp(2)").verdict == "refuted"
+
+
+def test_an_audit_takes_a_condition_on_rows_as_its_class():
+    rows, against = [["3/4", "1/4"], ["1/4", "3/4"]], "between_rows(chi2(A, B), K) <= {}"
+    assert verify.audit(rows, against=against.format("level")).least == Fraction(4, 3)
+    assert verify.audit(rows, against=against.format("1.33")).verdict == "refuted"

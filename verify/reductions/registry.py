@@ -51,6 +51,7 @@ _MODULES: _Modules = (
     ("fixed_mechanism", lambda target, facts: K.text in facts.objects),
     ("design", _has_data),
     ("cascade", lambda target, facts: bool(facts.cascades)),
+    ("listed_prior", lambda target, facts: any(q.op == "against_prior" for q, _ in facts.upper)),
     ("hockey_stick", lambda target, facts: target.op in _HOCKEY_STICKS),
     ("ratio", lambda target, facts: target.op in ("Dmax", "PML")),
     ("fixed_divergence", lambda target, facts: _is_smooth(target) and K.text in facts.objects),

@@ -5,18 +5,14 @@ from itertools import permutations, product
 
 from flint import arb, fmpq
 
-from verify.applications import products
 from verify.applications.balls import ball
 from verify.applications.checks.trials import Bound, Check, Trial
-from verify.applications.gaussian import cell_masses, gaussian_delta, normal_tail
 from verify.applications.integral import integral_bound
-from verify.arithmetic import maximum
 from verify.channel.mechanism import Mechanism
 from verify.language.vocabulary import QUANTITIES
 from verify.model.channels import push
 from verify.model.divergences import Vector, hockey_stick
 
-_CELL = fmpq(1, 128)  # in units of the noise
 _CHANNELS = (
     [[fmpq(4, 5), fmpq(1, 5)], [fmpq(1, 5), fmpq(4, 5)]],
     [[fmpq(1, 2), fmpq(1, 2)], [fmpq(0), fmpq(1)]],
@@ -27,25 +23,6 @@ _CHANNELS = (
 def _distributions(letters: int, parts: int, least: int) -> list[Vector]:
     counts = product(range(least, parts + 1), repeat=letters)
     return [[fmpq(x, parts) for x in count] for count in counts if sum(count) == parts]
-
-
-def _quantised_gaussian(bound: Bound) -> Iterator[Trial]:
-    """Three inputs, and fine cells around the point where the likelihood ratio is e^eps."""
-    for eps, diameter in [
-        (0, 1),
-        (1, 1),
-        (1, 3),
-        (2, fmpq(2, 3)),
-        (fmpq(7, 3), 6),
-        (11, fmpq(1, 3)),
-    ]:
-        middle = (eps / fmpq(diameter) + fmpq(diameter) / 2).floor()
-        edges = [middle + _CELL * (k + fmpq(1, 3)) for k in range(-128, 128)]
-        means = (0, fmpq(diameter) / 3, diameter)
-        rows = [cell_masses([normal_tail(arb(edge - mean)) for edge in edges]) for mean in means]
-        pairs = (list(zip(*pair, strict=True)) for pair in permutations(rows, 2))
-        truth = maximum(*(products.hockey_stick(arb(eps).exp(), pair) for pair in pairs))
-        yield Trial({"eps": eps, "diameter": diameter, "sigma": 1}, truth, bound(eps, diameter))
 
 
 def _below_one(bound: Bound) -> Iterator[Trial]:
@@ -68,9 +45,6 @@ def _integral(bound: Bound) -> Iterator[Trial]:
 
 
 CHECKS = {
-    "gaussian-kernel": Check(
-        _quantised_gaussian, gaussian_delta, "Gaussian channels quantised to cells of sigma/128"
-    ),
     "eta-below-one": Check(
         _below_one,
         lambda rows, gamma: Mechanism(rows).contraction(1 / gamma).upper,

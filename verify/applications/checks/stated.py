@@ -12,6 +12,7 @@ from verify.applications.composition import compose
 from verify.applications.estimation.privacy import Privacy
 from verify.applications.estimation.two_point import two_point_risk
 from verify.applications.estimation.users import phi_n
+from verify.applications.gaussian import gaussian_delta
 from verify.arithmetic import Number, above, below, log
 from verify.engine.api import worst_case
 from verify.model.channels import binary_rows, quaternary
@@ -41,6 +42,12 @@ def _composition(bound: Bound) -> Iterator[Trial]:
         yield Trial(at, _truth("eta(e^total_eps, joint(K, times=n))", _LDP, **at), bound(*values))
 
 
+def _gaussian(bound: Bound) -> Iterator[Trial]:
+    for eps, diameter in [(0, 1), (1, 3), (2, fmpq(2, 3)), (3, fmpq(1, 3))]:
+        at = {"eps": eps, "diameter": diameter}
+        yield Trial(at, _truth("eta(e^eps, K)", "gdp(diameter)", **at), bound(eps, diameter))
+
+
 def _two_points(bound: Bound, rows: Matrix, gap: fmpq, users: int, **level: Number) -> Trial:
     """The second half of the letters gains what the first loses. The parameters are 1 apart."""
     half = len(rows) // 2
@@ -66,6 +73,7 @@ def _le_cam_pml(bound: Bound) -> Iterator[Trial]:
 _worst = partial(Check, truth="the verifier's worst case over the class", is_worst_case=True)
 _risk = partial(Check, truth="the exact risk of the best test on private reports", is_lower=True)
 CHECKS = {
+    "gaussian-kernel": _worst(_gaussian, gaussian_delta),
     "many-users": _worst(_many_users, lambda eps, delta, n: phi_n(Privacy(eps, delta), n)),
     "optimal-composition": _worst(_composition, compose),
     "le-cam": _risk(_le_cam_ldp, entry(two_point_risk, "risk", "paper")),

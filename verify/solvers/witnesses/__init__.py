@@ -33,6 +33,7 @@ _HOMES = {
     "contraction coefficient": ("coefficients", "of_coefficient"),
     "mixtures of outputs": ("coefficients", "of_mixtures"),
     "column totals": ("totals", "of_totals"),
+    "listed prior": ("posteriors", "of_listed_prior"),
     "mutual information": ("posteriors", "of_information"),
     "posterior against prior": ("posteriors", "of_posteriors"),
     **dict.fromkeys(("known prior", "known costs", "known pair"), ("designs", "of_design")),

@@ -17,6 +17,7 @@ from verify.privacy.classes.ldp import Ldp
 from verify.reductions import priors
 from verify.reductions.capacity import CapacityProgram
 from verify.reductions.facts import Facts
+from verify.reductions.listed_prior import listed_prior
 from verify.reductions.pair_problem.program import PairProgram
 from verify.reductions.program import Solution
 from verify.reductions.reduction import Value
@@ -135,3 +136,11 @@ def of_information(
         return
     yield from totals.of_totals(target, facts, value, solutions)
     yield from _alike_outputs(facts, value)
+
+
+def of_listed_prior(
+    target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
+) -> Iterator[Instance]:
+    best, prior = max(solutions, key=lambda found: found.optimum), tuple(listed_prior(facts))
+    event = (best.values.get(f"k{x}", fmpq(0)) for x in range(len(prior)))
+    yield in_roles(tuple((k, 1 - k) for k in event), prior, prior)
