@@ -231,7 +231,8 @@ def test_a_dominated_part_gives_the_optimal_composition():
     [
         ("ldp(r + eps, of=joint(K, L))", ["bounded_range(r)", "ldp(eps, of=L)"]),
         ("TV(product(P, R), product(Q, R)) == TV(P, Q)", []),
+        ("1 - eta_KL(K) >= exp(-rho)", ["rdp(2, rho)"]),
     ],
 )
-def test_a_chain_converts_a_class_and_drops_a_part(claim, given):
+def test_a_chain_converts_a_class_drops_a_part_or_solves_for_a_quantity(claim, given):
     assert verify.recheck(verify.check(claim, given).certificate).verdict == "proved"

@@ -1,44 +1,31 @@
 """Find a proof by chaining: replace quantities by their bounds, until what is left can be proved.
 
-The search is breadth first, so the chain is as short as can be. A claim on the way is dropped as
-soon as it fails on a sample. The last one is put to the other methods of proof.
+The last claim of a chain is put to the other methods of proof.
 """
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from verify.checker.chaining import require_follows
 from verify.checker.chaining.steps import Step, further_claim
 from verify.checker.evidence import Evidence
 from verify.deadline import Deadline
 from verify.engine.attempts import try_point
-from verify.engine.chaining.bounds import Bounds
-from verify.engine.chaining.conversions import conversions
-from verify.engine.chaining.rules import Application, Rule, built_in_rules, claim_step, lemma_rules
-from verify.engine.chaining.samples import Samples
+from verify.engine.chaining.rules import Rule, built_in_rules, claim_step, lemma_rules
+from verify.engine.chaining.stronger import Claim, stronger_claims
 from verify.engine.provers import try_proofs
 from verify.errors import InputError, Rejected, Undecidable
 from verify.language.statement import Statement
-from verify.language.syntax import INFINITY, ZERO, Node, apply, as_typed
+from verify.language.syntax import ZERO, Node, as_typed
 from verify.language.vocabulary import quantities
-from verify.reductions.question import Question, signs
+from verify.reductions.question import Question
 from verify.solvers.points import designed_points
 
-_MAX_REWRITES, _MAX_CLAIMS = 5, 400
+_MAX_CLAIMS = 400
 _POINTS = 6
 _GLUE_SECONDS = 1.0
-
-
-class Claim(NamedTuple):
-    """It implies the goal by the applications, even if it holds only under the premises."""
-
-    relation: Node
-    applications: Sequence[Application] = ()
-    rewrites: int = 0
-    premises: Sequence[Node] = ()
 
 
 def chains(
@@ -65,47 +52,6 @@ def proof_of(question: Question, claim: Claim, deadline: Deadline) -> dict[str, 
     return None
 
 
-def stronger_claims(question: Question, rules: Sequence[Rule], seed: int) -> Iterator[Claim]:
-    """An objective is taken as the claim that it is at most infinity."""
-    bounds = Bounds(question.statement, rules)
-    goal = apply("<" if question.strict else "<=", question.smaller, question.larger or INFINITY)
-    queue, seen, samples = deque([Claim(goal)]), {goal}, None
-    converted = (Claim(goal, steps, premises=known) for known, steps in conversions(bounds, goal))
-    yield from () if question.statement.parameters else converted  # a point settles each
-    while queue:
-        for claim in _rewritten(queue.popleft(), bounds):
-            if claim.relation not in seen:
-                samples = samples or Samples(question, seed)
-                premises = (p for a in claim.applications for p in a.step.premises)
-                if not samples.allow(claim.relation):
-                    seen.add(claim.relation)
-                elif all(map(samples.allow, premises)):  # else other rules may yet lead to it
-                    seen.add(claim.relation)
-                    yield claim
-                    queue += [claim] * (claim.rewrites < _MAX_REWRITES)
-        yield from converted
-
-
-def _rewritten(claim: Claim, bounds: Bounds) -> Iterator[Claim]:
-    """With one quantity replaced, on one side, by a bound that can only make the claim harder.
-
-    Or replaced as a whole, by the premise of a lemma that concludes it.
-    """
-
-    def then(relation: Node, applications: Sequence[Application]) -> Claim:
-        return Claim(relation, [*claim.applications, *applications], claim.rewrites + 1)
-
-    for position, side in enumerate(claim.relation.args):
-        for quantity, sign in dict.fromkeys(signs(side, -1 if position else 1)):
-            for formula, applications in bounds.of(quantity, sign > 0):
-                sides = list(claim.relation.args)
-                with suppress(InputError):
-                    sides[position] = side.substitute({quantity.text: formula})
-                    yield then(apply(claim.relation.op, *sides), applications)
-    if INFINITY not in claim.relation.args:
-        yield from (then(*found) for found in bounds.premises_for(claim.relation))
-
-
 def _steps(question: Question, claim: Claim, deadline: Deadline) -> list[Any] | None:
     """The cheap tests come first: the last claim at a few points, and then the algebra."""
     if (relations := _further_claims(question, claim)) is None:
@@ -113,7 +59,8 @@ def _steps(question: Question, claim: Claim, deadline: Deadline) -> list[Any] | 
     ending = []
     for relation in relations:
         further = Evidence(further_claim(question.statement, relation, *claim.premises))
-        if not (_seems_provable(further) and _is_proved(further, deadline)):
+        is_likely = _seems_provable(further) or not claim.applications  # it is the goal, reworded
+        if not (is_likely and _is_proved(further, deadline)):
             return None
         ending.append(claim_step(further, claim.premises))
     steps: list[Any] = []
@@ -143,9 +90,8 @@ def _further_claims(question: Question, claim: Claim) -> list[Node] | None:
         for relations in [[], *([premise] for premise in hard)]:
             if follows(relations):
                 return relations
-    is_likely = smaller != larger and _seems_provable(
-        Evidence(further_claim(statement, claim.relation, *claim.premises))
-    )
+    last = Evidence(further_claim(statement, claim.relation, *claim.premises))
+    is_likely = smaller != larger and (not known or _seems_provable(last))
     return [claim.relation] if is_likely and follows([claim.relation]) else None
 
 

@@ -7,9 +7,10 @@ from typing import Any
 from verify.arithmetic import Number
 from verify.checker.ceiling import at_most
 from verify.deadline import Deadline
-from verify.engine.chaining import proof_of, stronger_claims
+from verify.engine.chaining import proof_of
 from verify.engine.chaining.conversions import largest
 from verify.engine.chaining.rules import built_in_rules
+from verify.engine.chaining.stronger import stronger_claims
 from verify.language.syntax import apply
 from verify.reductions.question import Question, questions
 

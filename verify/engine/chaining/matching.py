@@ -63,6 +63,8 @@ def solved(side: Node, other: Node, is_smaller: bool) -> Iterator[tuple[Node, No
 def _undone(side: Node, position: int, other: Node) -> Node | None:
     """What one argument equals if the side equals `other`. Factors are taken to be positive."""
     op, rest = side.op, side.args[-1 - position]
+    if other.op == op and (not side.args[1:] or other.args[-1 - position] == rest):
+        return other.args[position]
     if op in _INVERSES or op == "neg":
         return apply(_INVERSES.get(op, op), other)
     if op == "sqrt":
