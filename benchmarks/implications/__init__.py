@@ -129,6 +129,8 @@ def _is_separated(source: str, target: str, proved: Sequence[int]) -> bool:
     """The implication would complete a chain between two classes that a witness separates."""
     usable = [number for number in proved if not IMPLICATIONS[number - 1].is_vacuous]
     onward = _paths(target, usable)
+    if target in _paths(source, proved):  # at a level that the next implication does not take
+        return False
     return any(source in _paths(s.source, usable) and s.target in onward for s in SEPARATIONS)
 
 
