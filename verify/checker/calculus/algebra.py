@@ -8,6 +8,7 @@ Phi is symmetric and increasing from 0 to 1.
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -20,13 +21,13 @@ from verify.checker.symbolic.generators import GENERATORS, linear_form
 from verify.checker.symbolic.logic import Logic, negation, numeral
 from verify.checker.symbolic.normal import normal_axioms
 from verify.checker.symbolic.signs import Signs
-from verify.deadline import checkpoint
 from verify.errors import Undecidable
 from verify.language.evaluate import constant
 
 _BITS = 64
 _MAX_COMPARED = 6  # pairs, which are compared two by two
 _MAX_EXPONENTIATED = 8  # the size of a coefficient in a sum of logarithms
+_Query = tuple[list[Logic], list[int]]  # the conditions, and the generators that are whole
 
 
 class Goal(NamedTuple):
@@ -42,22 +43,27 @@ def follows(goal: Goal, given: Sequence[Condition], integers: Collection[str]) -
     return any(_is_impossible(goal, conditions, integers) for conditions in attempts)
 
 
+@lru_cache(maxsize=4096)
 def _functions(condition: Condition) -> set[str]:
     return {node.text for node in condition.formula.walk() if node.op in FUNCTIONS}
 
 
 def _is_impossible(goal: Goal, given: Sequence[Condition], integers: Collection[str]) -> bool:
-    def query(form: NormalForm) -> tuple[list[Logic], list[int]]:
+    with suppress(Undecidable):
+        return smt.is_impossible(*_query(goal, tuple(given), frozenset(integers)), brief=True)
+    return False
+
+
+@lru_cache(maxsize=4096)
+def _query(goal: Goal, given: Sequence[Condition], integers: Collection[str]) -> _Query:
+    def query(form: NormalForm) -> _Query:
         theory = _Theory(form)
         conditions = [*map(theory.logic, given), negation(theory.logic(goal.condition))]
         axioms = list(theory.axioms(goal.tangents))
         counts = [i for i, g in enumerate(form.generators) if g.formula.text in integers]
         return list(dict.fromkeys([*axioms, *conditions])), counts
 
-    with suppress(Undecidable):
-        return smt.is_impossible(*computed(query), brief=True)
-    checkpoint()  # a failure for want of time is not remembered
-    return False
+    return computed(query)
 
 
 class _Theory:
