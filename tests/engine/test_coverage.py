@@ -69,6 +69,9 @@ def test_a_name_keeps_its_domain_under_a_narrower_bound():
         ("0*KL(P, Q) + TV(P, Q) <= 0", ["Q == [1 - q, q]", "q <= 0"], "KL(P, Q) < inf"),
         ("0*KL(P, Q) <= 0", ["minp(Q) <= max(t, 0)"], "KL(P, Q) < inf"),
         ("0*KL(P, Q) <= 0", ["minp(Q) <= 0", "TV(P, Q) == 1/2"], "KL(P, Q) < inf"),
+        ("s^2/max(t, 0) >= 0", [], "0 < max(t, 0)"),
+        ("s^2/E(3, P, Q) >= 0", [], "0 < E(3, P, Q)"),
+        ("0^t <= 1", [], "0 <= t"),
         ("b/a == 0", ["a*b == 0"], "0 < abs(a)"),
         ("E(1/gamma, P, Q) <= TV(P, Q)", [], "1 <= 1/gamma"),
         ("E(g, P, Q) <= TV(P, Q)", ["g >= 1/3"], "1 <= g"),
@@ -110,6 +113,9 @@ def test_a_boundary_or_an_implied_domain_is_fine(claim, given):
     ("claim", "given"),
     [
         ("1/(t - t) >= 0", []),
+        ("H2(P, Q)/0 >= 0", []),
+        ("0*chi2([1, 0], [0, 1]) <= t", []),
+        ("eta_TV(K)/(e^eps - 1) <= 1", ["eps == 0"]),
         ("1/(3*TV(P, Q) - 1) >= 0", ["TV(P, Q) == 1/3"]),
         ("between_rows(0*chi2(A, B), K) <= 0", ["K == [[1/3, 2/3], [0, 1]]"]),
         ("KL(P, Q)/chi2(P, Q) <= 1", ["TV(P, Q) >= 1"]),
@@ -128,6 +134,11 @@ def test_an_objective_is_covered_too():
             ask("sqrt(1/2 - TV(P, Q))")
         with pytest.raises(verify.InputError, match="has no value at E"):
             ask("E(2, KP, KQ)/E(2, P, Q)", "ldp(1)")
+
+
+def test_a_sweep_passes_over_a_zero_divisor():
+    found = verify.sweep("eta_TV(K)/t", "ldp(log(3))", points=[{"t": 0}, {"t": 2}])
+    assert [point.upper for point in found] == [None, 0.25]
 
 
 def test_the_scope_of_a_worst_case_owns_up_to_a_boundary():

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from verify.arithmetic import Number, above, below
 from verify.checker import certificate
 from verify.checker.evidence import Evidence
+from verify.engine.coverage import DividedByZero
 from verify.engine.effort import Effort
 from verify.engine.families import Families
 from verify.engine.settings import Settings, as_hypotheses, as_settings, as_text
@@ -50,6 +51,8 @@ class _Task:
     def solve(self, point: Mapping[str, Any]) -> Evidence:
         try:
             return settle_worst_case(self.statement(point), self.effort).evidence
+        except DividedByZero:
+            return Evidence(self.statement(point))
         except InputError as error:
             where = ", ".join(f"{name} = {value!s:.40}" for name, value in point.items())
             raise InputError(f"At the point {where}: {error}") from error

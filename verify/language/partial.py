@@ -17,7 +17,11 @@ def doubtful_operations(statement: Statement) -> list[Node]:
 
 
 def varies(formula: Node) -> bool:
-    return bool(formula.names or formula.objects) or any(p.op == "row" for p in formula.walk())
+    """A quantity of lists counts, as it is not evaluated when the statement is read."""
+    words = (part.op for part in formula.walk())
+    return bool(formula.names or formula.objects) or any(
+        w == "row" or w in QUANTITIES for w in words
+    )
 
 
 def _is_operation(node: Node) -> bool:
@@ -42,7 +46,8 @@ def _may_lack_a_value(node: Node, ranges: Ranges) -> bool:
     left, right = node.args
     first, second = infinities(left, ranges), infinities(right, ranges)
     if node.op == "/":
-        return bool(first and second) or (right.op != "number" and not is_positive(right))
+        is_nonzero = right != ZERO if right.op == "number" else is_positive(right)
+        return bool(first and second) or not is_nonzero
     if node.op == "*":
         return bool((first and not is_positive(right)) or (second and not is_positive(left)))
     return bool(first & (second if node.op == "-" else {-sign for sign in second}))

@@ -4,10 +4,18 @@ A formula may lack a value on a boundary, as 1/t does at 0. It may not lack one 
 and the domain of an argument may not cut a range away.
 """
 
+from contextlib import suppress
+
 from verify.engine.effort import Effort
-from verify.language.evaluate import Scope
-from verify.language.partial import doubtful_operations
+from verify.errors import InputError, Undecidable, Undefined
+from verify.language.evaluate import Scope, constant
+from verify.language.partial import doubtful_operations, varies
 from verify.language.statement import Statement
+from verify.language.syntax import OVER_PAIRS, Node, as_typed
+
+
+class DividedByZero(InputError):
+    """A divisor is 0 whatever the mechanism. In a sweep, such a point is only a boundary."""
 
 
 def refuse_uncovered(statement: Statement, effort: Effort, example: Scope | None = None) -> None:
@@ -20,5 +28,17 @@ def refuse_uncovered(statement: Statement, effort: Effort, example: Scope | None
         from verify.engine.coverage.poles import refuse_ranges_of_poles
         from verify.engine.coverage.requirements import of_operations, require
 
+        _refuse_zero_divisors(operations)
         require(of_operations(statement, operations), effort)
         refuse_ranges_of_poles(statement, operations, effort, example)
+
+
+def _refuse_zero_divisors(operations: list[Node]) -> None:
+    formulas = (node.args[0] if node.op in OVER_PAIRS else node for node in operations)
+    for node in (part for formula in formulas for part in formula.walk()):
+        with suppress(Undecidable, Undefined):
+            if node.op == "/" and not varies(node.args[1]) and constant(node.args[1]) == 0:
+                raise DividedByZero(
+                    f"'{as_typed(node)[:120]}' has no value anywhere, as its divisor is 0. "
+                    "Correct the formula, or the values that are set in it."
+                )

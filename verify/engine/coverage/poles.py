@@ -52,6 +52,7 @@ def refuse_ranges_of_poles(
         return None
 
     def test_near(found: Scope) -> None:
+        found = _with_every_name(statement, found)
         scope = in_general_position(statement, found, prefer=lambda near: bool(pole_at(near)))
         if pole := pole_at(scope):
             node, remedy = pole
@@ -82,6 +83,12 @@ def refuse_ranges_of_poles(
         if node.op != "*" or not finite or any(map(may_fail, finite)):  # or a zero does no harm
             for goal in goals:
                 may_fail(goal)
+
+
+def _with_every_name(statement: Statement, found: Scope) -> Scope:
+    """A condition's witness lacks the names that only the claim has. Any value is allowed there."""
+    values = {**dict.fromkeys(statement.parameters, ONE.value), **found.values}
+    return Scope(values, found.instance.with_parameters(values))
 
 
 class _Counterexamples(Evidence):

@@ -96,7 +96,9 @@ def domain_conditions(node: Node, statement: Statement) -> Iterator[tuple[Node, 
         yield (nonnegative := apply("<=", ZERO, first)), nonnegative
     if node.op == "probit":
         yield (probability := apply("<=", first, ONE)), probability
-    if node.op == "^" and not _is_whole(last, statement):
+    if node.op == "^" and first == ZERO:
+        yield (nonnegative := apply("<=", ZERO, last)), nonnegative
+    elif node.op == "^" and not _is_whole(last, statement):
         nonnegative = apply("<=", ZERO, first)
         is_whole = apply("-", apply("floor", last), last)  # 0 if so, and otherwise negative
         either = apply("<=", ZERO, apply("max", first, is_whole))
