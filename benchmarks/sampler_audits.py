@@ -17,6 +17,7 @@ import numpy as np
 from scipy import stats
 
 import mechanisms
+import verify
 from benchmarks.planted_bugs import CASES
 from verify.auditing.samplers.blackbox.assurance import Assurance
 from verify.auditing.samplers.blackbox.game import Claim
@@ -52,17 +53,32 @@ def correct_mechanisms():
     ]
 
 
-def false_alarms(alpha, audits, rng, budget=20_000):
+def false_alarms(alpha, audits, rng, budget=200_000):
     cases = [(np.asarray(matrix), *level) for matrix, *level in correct_mechanisms()]
     games = (audit(*cases[i % len(cases)], alpha, budget, rng) for i in range(audits))
     return sum(game.is_refuted for game in games)
 
 
-def false_alarms_on_code(alpha, audits, rng, budget=3000):
+def false_alarms_on_code(alpha, audits, rng, budget=5000):
     """The twins of the planted bugs, whose outputs are also floats, texts and long vectors."""
     cases, seeds = list(CASES.values()), rng.integers(10**9, size=audits).tolist()
     options = {"trace": False, "alpha": alpha, "samples": budget}
     results = (cases[i % len(cases)].audit(False, seed=s, **options) for i, s in enumerate(seeds))
+    return sum(result.verdict == "refuted" or result.is_dependent for result in results)
+
+
+def false_alarms_on_batches(alpha, audits, rng, budget=100_000):
+    """Real outputs and enough draws for every kind of cell. Many events meet the claim exactly."""
+    cases = [
+        (lambda x, n, rng: rng.normal(size=(n, 2)), 0, 0),
+        (lambda x, n, rng: rng.laplace(x, 10, n), 0.1, 0),
+        (lambda x, n, rng: rng.laplace(x, 2, (n, 2)), 1, 0),
+        (lambda x, n, rng: rng.uniform(x, x + 10, n), 0, 0.1),
+        (lambda x, n, rng: rng.random(n) + (x ^ (rng.random(n) < 0.25)), "log(3)", 0),
+    ]
+    options = {"inputs": [0, 1], "batch": True, "ideal": True, "alpha": alpha, "samples": budget}
+    seeds = enumerate(rng.integers(10**9, size=audits).tolist())
+    results = (verify.audit(*cases[i % len(cases)], seed=s, **options) for i, s in seeds)
     return sum(result.verdict == "refuted" or result.is_dependent for result in results)
 
 
@@ -112,10 +128,15 @@ def print_false_alarms(audits, rng):
     print(
         "| alpha | Correct samplers | Audits | False alarms | alpha allows |\n" + "|---" * 5 + "|"
     )
-    for alpha, count in ((ALPHA, audits // 2), (0.05, audits // 10)):
-        for name, alarms in (("matrices", false_alarms), ("code", false_alarms_on_code)):
-            found = alarms(alpha, count, rng)
-            print(f"| {alpha:g} | {name} | {count} | {found} | {alpha * count:g} |", flush=True)
+    matrices, code, batches = false_alarms, false_alarms_on_code, false_alarms_on_batches
+    for alpha, name, alarms, count in (
+        (ALPHA, "matrices", matrices, audits // 2),
+        (ALPHA, "code", code, audits // 2),
+        (0.1, "matrices", matrices, audits // 5),
+        (0.1, "batches", batches, audits // 10),
+    ):
+        found = alarms(alpha, count, rng)
+        print(f"| {alpha:g} | {name} | {count} | {found} | {alpha * count:g} |", flush=True)
 
 
 def print_sample_counts(runs, rng):
