@@ -154,6 +154,8 @@ class _Array:
             raise AttributeError(name)
         if name in _LAYOUT:
             return getattr(self.cells["value"], name)
+        if name == "T":
+            return functions.called(np.transpose, self)
         if name in _AS_FUNCTIONS:
             return partial(functions.called, getattr(np, name), self)
         if callable(getattr(np.ndarray, name)):
