@@ -27,7 +27,7 @@ class _Refuted(BaseException):
 
 class EarlyRefutation:
     def __init__(self, evidence: Evidence, goal: int) -> None:
-        self.evidence, self.goal, self.has_doubts = evidence, goal, False
+        self.evidence, self.goal = evidence, goal
         self.looks = [
             (Deadline(_BEFORE_POINTS), _FOR_POINTS, self._at_points),
             (Deadline(_BEFORE_SEARCH), _FOR_SEARCH, self._by_search),
@@ -55,14 +55,10 @@ class EarlyRefutation:
     def _at_points(self, own: Evidence) -> None:
         for point in designed_points(own.questions[self.goal], _POINTS, plain=0):
             try_point(own, self.goal, point)
-            self.has_doubts |= not own.is_supported(self.goal)
             if own.counterexample:
                 break
 
     def _by_search(self, own: Evidence) -> None:
-        """A search can add nothing at points where the bounds already bear the claim out."""
-        if self.evidence.is_supported(self.goal) and not self.has_doubts:
-            return
         from verify.engine.searching import start_search
 
         for instance in start_search(own, self.goal, Effort()).run(_WORK, _FOR_SEARCH):
