@@ -23,7 +23,7 @@ class Values(NamedTuple):
     @property
     def sign(self) -> Array:
         """0 wherever rounding could hide the sign."""
-        return np.where(np.abs(self.value) > 8 * self.error, np.sign(self.value), 0)
+        return np.where(np.abs(self.value) / 8 > self.error, np.sign(self.value), 0)
 
     @property
     def signs(self) -> set[int]:
