@@ -25,10 +25,12 @@ from verify.language.evaluate import Scope
 from verify.language.statement import Point
 from verify.language.syntax import Node
 from verify.language.vocabulary import QUANTITIES
+from verify.lazy import late
 from verify.reductions.program import Basis, Program
-from verify.reductions.question import Question
+from verify.reductions.question import Question, target_of
 
 MAX_BASES = 300
+_points = late("verify.checker.symbolic.readings", "points")
 # A solver's hook: the optimal basis of a rational program.
 FindBasis = Callable[[Program], Basis]
 
@@ -174,17 +176,10 @@ def violation(question: Question, branch: Branch, scope: Scope) -> Logic:
     return as_logic(smaller >= larger if question.strict else smaller > larger)
 
 
-def points(question: Question, branch: Branch, model: smt.Model) -> list[Point]:
-    from verify.checker.symbolic.readings import readings
-
-    found = readings(branch.field, model)
-    return [{c: reading[c] for c in question.coordinates if c in reading} for reading in found]
-
-
 def refuse(region: Region, failure: Logic, reason: str) -> None:
     """Raise Unproved unless z3 shows that the failure cannot happen in this case."""
     if (model := region.branch.search(failure)) is not None:
-        raise Unproved(reason, points(region.question, region.branch, model))
+        raise Unproved(reason, _points(region.question.coordinates, region.branch.field, model))
 
 
 @dataclass
@@ -201,7 +196,9 @@ class Tightness:
             with suppress(Undecidable, Undefined, EmptyCase):
                 conditions = [*slack(), *map(region.scope.truth, question.budgets)]
                 model = branch.find(all_of(map(as_logic, conditions)))
-                self.slack_at += [] if model is None else points(question, branch, model)
+                self.slack_at += (
+                    [] if model is None else _points(question.coordinates, branch.field, model)
+                )
                 self.holds = model is None
 
 
@@ -229,6 +226,27 @@ def slack(region: Region, scope: Scope) -> Iterator[Any]:
     yield scope(question.smaller) != scope(question.larger)
 
 
+def _tightness_where_reachable(question: Question, bases: Bases, seconds: float) -> Tightness:
+    """Tightness with the values left out that a level cannot take, given the other facts."""
+    tightness = Tightness(is_exact(question))
+
+    def examine(branch: Branch) -> None:
+        region = bounded(question, branch, symbolic_scope(question, branch), bases)
+        maximise = partial(maximised, region, bases)
+        for level in question.levels:
+            if (target := target_of(level, question.statement, question.facts)).reduction:
+                most = target.bound(region.scope, maximise)
+                branch.assume(region.scope(level) <= most)
+        scope = with_targets(region)
+        violation(question, branch, scope)  # which keeps to where the claim is defined
+        tightness.examine(region, lambda: slack(region, scope))
+
+    with suppress(Undecidable, Undefined, Unproved):
+        all(tightness.holds for _ in each_case(examine, seconds))
+        return tightness
+    return Tightness(False)
+
+
 def check(
     question: Question,
     document: Mapping[str, Any],
@@ -245,9 +263,7 @@ def check(
 
     details = list(each_case(prove, seconds))
     if tightness.slack_at and _levels_are_constrained(question):
-        from verify.checker.reachable import tightness_where_reachable
-
-        tightness = tightness_where_reachable(question, bases, seconds)
+        tightness = _tightness_where_reachable(question, bases, seconds)
     written = {"method": "regions", **chosen, "bases": write_bases(bases.known)}
     trusts = (smt.TRUST,)
     return Proof(written, question.lemmas, trusts, tightness.holds, tightness.slack_at, details)

@@ -1,5 +1,6 @@
 """Read a solution of z3's as a place to look for a counterexample or a gap."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from flint import fmpq
@@ -20,3 +21,7 @@ def readings(field: Field, model: Model) -> list[dict[str, Number]]:
             powers[names[i]] = log(value_at(field.images[i], model))
     both = powers and any(i in model for i in names.keys() & field.images.keys())
     return [plain | powers, *([plain] if both else [])]
+
+
+def points(coordinates: Sequence[str], field: Field, model: Model) -> list[dict[str, Number]]:
+    return [{c: found[c] for c in coordinates if c in found} for found in readings(field, model)]
