@@ -17,6 +17,16 @@ from types import TracebackType
 from verify.errors import OutOfTime
 
 _ACTIVE: ContextVar[tuple["Deadline", ...]] = ContextVar("deadlines", default=())
+_CHARGED: ContextVar[float] = ContextVar("charged", default=0.0)
+
+
+def spent() -> float:
+    return time.thread_time() + _CHARGED.get()
+
+
+def charge(seconds: float) -> None:
+    """Count the time that another process worked while this thread waited for it."""
+    _CHARGED.set(_CHARGED.get() + seconds)
 
 
 class _Unwinding(BaseException):
@@ -25,12 +35,12 @@ class _Unwinding(BaseException):
 
 class Deadline:
     def __init__(self, seconds: float) -> None:
-        self._end = time.thread_time() + seconds
+        self._end = spent() + seconds
         self._safe_until = time.monotonic() + seconds  # the wall clock is far cheaper to read
 
     @property
     def left(self) -> float:
-        return self._end - time.thread_time()
+        return self._end - spent()
 
     @property
     def has_passed(self) -> bool:

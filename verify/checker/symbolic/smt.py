@@ -16,7 +16,7 @@ from flint import fmpq, fmpz
 
 from verify.checker.symbolic.generators import MAX_GENERATORS
 from verify.checker.symbolic.logic import FALSE, Logic, numeral
-from verify.deadline import checkpoint, time_left
+from verify.deadline import checkpoint, spent, time_left
 from verify.errors import Undecidable
 from verify.interrupts import held_back
 
@@ -32,10 +32,10 @@ _LEAN = 3  # so many of them have less preparation, which is most of the cost of
 _TRIES = [*product((0, 1, 4), [1]), *product((2, 4, 5, 6, 7, 8), [5]), *product(range(3, 9), [25])]
 _BRIEF_TRIES, _HURRIED_TRIES, _HURRY = 6, 4, 5.0  # the fewer with under this many seconds left
 _WORK, _WORK_A_CHARACTER = 60_000, 2  # for each unit of patience
-_SECONDS, _BUSY = {1: 0.08, 5: 0.25, 25: 2.5}, 16
+_SECONDS, _BUSY, _GRACE = {1: 0.08, 5: 0.25, 25: 2.5}, 16, 0.5
 _MAX_CHARACTERS = 4_000_000  # in a query: reading one takes no time limit
-_MOST_TO_FACTOR = 2_000  # degree times digits: z3 heeds no limit while it factors a polynomial
-_HIGH_DEGREE, _LONG_NUMERAL = 16, 150  # nor, past both of these, while it isolates roots
+# Past a degree, or a degree times digits, z3 may heed no limit while it factors or isolates roots.
+_HIGH_DEGREE, _MOST_TO_FACTOR = 16, 2_000
 _MAX_CUTS = 8
 _MAX_REMEMBERED = 4096  # conditions or queries: the cases of one proof share most of theirs
 
@@ -129,9 +129,9 @@ def _fairly(conditions: Sequence[Logic], order: int, work: int, seconds: float) 
     while True:
         checkpoint()
         with _LOCK, held_back():
-            started, used = time.monotonic(), time.thread_time()
+            started, used = time.monotonic(), spent()
             answer = _try(conditions, order, work, allowed)
-            passed, used = time.monotonic() - started, time.thread_time() - used
+            passed, used = time.monotonic() - started, spent() - used
         is_cut_short = passed >= allowed and 1.5 * used < seconds
         if answer != "unknown" or not is_cut_short or allowed >= _BUSY * seconds:
             return answer
@@ -140,9 +140,18 @@ def _fairly(conditions: Sequence[Logic], order: int, work: int, seconds: float) 
 
 def _try(conditions: Sequence[Logic], order: int, work: int, seconds: float) -> _Answer:
     degree, digits = map(max, zip(*map(_sizes, (FALSE, *conditions)), strict=True))
-    if degree > _HIGH_DEGREE and digits > _LONG_NUMERAL:
-        raise Undecidable("high powers of long numbers, which z3 cannot handle in time")
-    solver = _tactic(order, degree * digits <= _MOST_TO_FACTOR).solver()
+    query = conditions, order, degree * digits <= _MOST_TO_FACTOR, work, seconds
+    if degree <= _HIGH_DEGREE and degree * digits <= _MOST_TO_FACTOR:
+        return _ask(*query)
+    from verify import stoppable
+
+    return stoppable.call(max(seconds, 0) + _GRACE, _ask, *query)
+
+
+def _ask(
+    conditions: Sequence[Logic], order: int, may_factor: bool, work: int, seconds: float
+) -> _Answer:
+    solver = _tactic(order, may_factor).solver()
     solver.set(rlimit=work, timeout=max(int(1000 * seconds), 0) + 1, ctrl_c=False)
     for condition in conditions:  # `add` would spend longer on checking sorts than z3 solves
         z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, _parsed(condition).ast)
@@ -150,8 +159,7 @@ def _try(conditions: Sequence[Logic], order: int, work: int, seconds: float) -> 
         return None if answer == z3.unsat else "unknown"
     model = solver.model()
     values = {i: _rational(model.eval(_symbol(i), True)) for i in sorted(variables(*conditions))}
-    if degree <= _HIGH_DEGREE:  # an evaluation at its algebraic numbers has no time limit
-        _recent.appendleft((values, cache(partial(_meets, model))))
+    _recent.appendleft((values, cache(partial(_meets, model))))
     return values
 
 
