@@ -1,14 +1,9 @@
 """Make sure that Ctrl-C is never lost."""
 
-import os
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
-
-_SOON = 0.05  # seconds
 
 
 @contextmanager
@@ -29,21 +24,3 @@ def held_back() -> Iterator[None]:
         signal.signal(signal.SIGINT, previous)
         if received:
             signal.raise_signal(signal.SIGINT)
-
-
-@contextmanager
-def never_ignored() -> Iterator[None]:
-    """For a command: a Ctrl-C that Python ignores, as in a destructor, is sent again."""
-    previous = sys.unraisablehook
-
-    def send_again(ignored: Any) -> None:
-        if ignored.exc_type is KeyboardInterrupt:
-            threading.Timer(_SOON, os.kill, (os.getpid(), signal.SIGINT)).start()
-        else:
-            previous(ignored)
-
-    sys.unraisablehook = send_again
-    try:
-        yield
-    finally:
-        sys.unraisablehook = previous

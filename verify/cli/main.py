@@ -5,16 +5,18 @@ import gc
 import io
 import json
 import os
+import signal
 import sys
+import threading
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NoReturn
 
 from verify import __version__
 from verify.cli import outputs
 from verify.errors import InputError, WorkerLost
-from verify.interrupts import never_ignored
 from verify.terminal import visible_output
 
 COMMANDS = {
@@ -31,6 +33,7 @@ COMMANDS = {
 }
 BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
 _YOUNG_OBJECTS = 20_000
+_SOON = 0.05  # seconds
 
 
 class _Parser(argparse.ArgumentParser):
@@ -63,8 +66,26 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
-    with never_ignored(), visible_output():
+    with _never_ignored(), visible_output():
         return _run(list(sys.argv[1:] if argv is None else argv))
+
+
+@contextmanager
+def _never_ignored() -> Iterator[None]:
+    """A Ctrl-C that Python ignores, as in a destructor, is sent again."""
+    previous = sys.unraisablehook
+
+    def send_again(ignored: Any) -> None:
+        if ignored.exc_type is KeyboardInterrupt:
+            threading.Timer(_SOON, os.kill, (os.getpid(), signal.SIGINT)).start()
+        else:
+            previous(ignored)
+
+    sys.unraisablehook = send_again
+    try:
+        yield
+    finally:
+        sys.unraisablehook = previous
 
 
 def program() -> int:

@@ -1,14 +1,13 @@
 """Quantities of a mechanism, given as a matrix with one row for each input."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, islice, permutations, product, starmap
+from itertools import combinations, permutations, starmap
 from operator import mul
 from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real, Symbolic, below, log, maximum, minimum, total
+from verify.arithmetic import Number, Real, Symbolic, log, maximum, minimum, total
 from verify.deadline import checkpoint
 from verify.errors import Undecidable
 from verify.lazy import late
@@ -16,6 +15,7 @@ from verify.model.divergences import Matrix, Vector, hockey_stick, infinity_like
 from verify.model.repeated import multiplied_out
 
 leading_pairs = late("verify.model.leading_pairs", "leading_pairs")
+_contenders = late("verify.model.leading_pairs", "contenders")
 _multiplied = late("verify.model.rational_products", "multiplied")
 MAX_SYMBOLIC_TERMS = 20_000
 
@@ -84,16 +84,9 @@ def contraction(gamma: Number, matrix: Matrix) -> Number:
     That this is the least factor by which K contracts E_gamma is the two-point theorem, which
     the catalogue verifies. K is (eps, delta)-LDP when it is at most delta for gamma = e^eps.
     """
-    if (
-        len(matrix) * len(matrix[0]) > 24
-        and type(gamma) in (int, fmpq, Real)
-        and is_rational(matrix)
-    ):
-        is_varied, many = len({row[0] for row in matrix}) > 32, 4 * len(matrix) + 400
-        pairs = [] if is_varied else list(islice(_exposed_pairs(gamma, matrix), many))
-        if is_varied or len(pairs) == many:
-            pairs = [(matrix[i], matrix[j]) for i, j in leading_pairs(1, -gamma, matrix)]
-        return maximum(0, *(hockey_stick(gamma, p, q) for p, q in pairs))
+    is_large = len(matrix) * len(matrix[0]) > 24
+    if is_large and type(gamma) in (int, fmpq, Real) and is_rational(matrix):
+        return maximum(0, *(hockey_stick(gamma, p, q) for p, q in _contenders(gamma, matrix)))
     if isinstance(gamma, Symbolic):
         require_few_terms(matrix)
     return maximum(*(hockey_stick(gamma, p, q) for p, q in row_pairs(matrix)))
@@ -107,20 +100,6 @@ def require_few_terms(matrix: Matrix) -> None:
 
 def is_rational(matrix: Matrix) -> bool:
     return all(type(entry) is fmpq for row in matrix for entry in row)
-
-
-def _exposed_pairs(gamma: Number, matrix: Matrix) -> Iterator[tuple[Vector, Vector]]:
-    """Pairs of rows, without the entries that are within gamma of their whole column."""
-    slope = below(gamma)
-    limits = [slope * min(column) for column in columns(matrix)]
-    by_outputs = defaultdict(set)
-    for row in matrix:
-        if outputs := tuple(y for y, limit in enumerate(limits) if row[y] > limit):
-            by_outputs[outputs].add(tuple(row[y] for y in outputs))
-    for outputs, exposed in by_outputs.items():
-        parts = ([row[y] for y in outputs] for row in matrix)
-        others = [min(parts)] if len(outputs) == 1 else set(map(tuple, parts))
-        yield from product(exposed, others)
 
 
 def curve(gamma: Number, t: Number, matrix: Matrix) -> Number:
