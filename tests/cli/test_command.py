@@ -91,3 +91,11 @@ def test_what_a_sampler_prints_in_a_worker_stays_out_of_the_json(tmp_path):
     done = subprocess.run([sys.executable, "-m", "verify", *words], capture_output=True, text=True)
     assert json.loads(done.stdout)["verdict"] == "supported"
     assert done.stderr.count("loaded") > 1
+
+
+def test_a_long_file_is_shared_among_processes_with_the_same_result(cli, tmp_path):
+    entries = (f'id = "t{n}"\nclaim = "{n} <= 30"\nverdict = "proved"' for n in range(50))
+    (path := tmp_path / "paper.toml").write_text("".join(f"[[theorem]]\n{x}\n" for x in entries))
+    shared = cli("theorems", "--file", path, "--json")
+    assert shared == cli("theorems", "--file", path, "--json", "--jobs", "1")
+    assert [entry["verdict"] for entry in shared[1]] == ["proved"] * 31 + ["refuted"] * 19

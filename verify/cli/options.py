@@ -75,8 +75,8 @@ def show(result: Any, arguments: argparse.Namespace) -> None:
         print("\n\n".join([repr(result), *extras.values()]))
 
 
-def add_jobs(parser: argparse.ArgumentParser) -> None:
+def add_jobs(parser: argparse.ArgumentParser, default: str | None = "1") -> None:
     parser.add_argument(
-        "--jobs", default="1", metavar="N",
+        "--jobs", default=default, metavar="N",
         help="processes to use, -1 for every core, or the address of a Dask scheduler",
     )  # fmt: skip
