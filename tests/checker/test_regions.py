@@ -1,5 +1,6 @@
 import math
 import random
+from collections import deque
 from fractions import Fraction as F
 
 import by_hand
@@ -231,3 +232,12 @@ def test_a_recent_solution_answers_only_the_conditions_that_it_meets():
     assert not smt.is_impossible(between[:1], ())
     assert smt.is_impossible([*between, "(> (* x0 x0) x0)"], ())
     assert smt.is_impossible(between, [0])
+
+
+@pytest.mark.parametrize(("square", "is_reused"), [("(/ 49.0 121.0)", True), ("13.0", False)])
+def test_only_a_rational_solution_is_tried_on_later_conditions(square, is_reused, monkeypatch):
+    """Sums and powers of a few algebraic numbers can keep z3 for minutes, past any limit."""
+    monkeypatch.setattr(smt, "_recent", deque())
+    monkeypatch.setattr(smt, "_answers", {})
+    assert smt.satisfy([f"(= (* x0 x0) {square})"], ())
+    assert bool(smt._recent) == is_reused

@@ -47,7 +47,7 @@ MEANWHILE: ContextVar[Callable[[], None]] = ContextVar("meanwhile", default=lamb
 _CONTEXT, _LOCK = z3.Context(), threading.Lock()
 z3.Z3_enable_concurrent_dec_ref(_CONTEXT.ref())  # any thread may collect garbage
 _answers: dict[tuple[Logic, ...], Model | None] = {}
-# The latest solutions, each with the truth of the conditions that were tried on it.
+# The latest rational solutions, each with the truth of the conditions that were tried on it.
 _recent: deque[tuple[Model, Callable[[Logic], bool]]] = deque(maxlen=16)
 
 
@@ -158,8 +158,10 @@ def _ask(
     if (answer := solver.check()) != z3.sat:
         return None if answer == z3.unsat else "unknown"
     model = solver.model()
-    values = {i: _rational(model.eval(_symbol(i), True)) for i in sorted(variables(*conditions))}
-    _recent.appendleft((values, cache(partial(_meets, model))))
+    exact = {i: model.eval(_symbol(i), True) for i in sorted(variables(*conditions))}
+    values = {i: _rational(value) for i, value in exact.items()}
+    if not any(map(z3.is_algebraic_value, exact.values())):  # z3 evaluates those with no limit
+        _recent.appendleft((values, cache(partial(_meets, model))))
     return values
 
 
