@@ -22,6 +22,17 @@ def test_an_overrun_ends_the_process_and_the_next_call_gets_another():
     assert stoppable.call(30, math.comb, 5, 2) == 10
 
 
+def test_a_call_after_an_interrupted_one_gets_its_own_answer(monkeypatch):
+    def interrupt(stream):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(stoppable.pickle, "load", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            stoppable.call(30, math.comb, 4, 2)
+    assert stoppable.call(30, math.comb, 5, 2) == 10
+
+
 def test_high_powers_are_proved_and_refuted_there():
     result = verify.check("t^(1/63) <= 1 + t", "t >= 0")
     assert result.verdict == verify.recheck(result.certificate).verdict == "proved"

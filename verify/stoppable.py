@@ -34,6 +34,9 @@ def call(seconds: float, function: Callable[..., T], *arguments: Any) -> T:
         _end(worker)
         charge(time.monotonic() - started)
         raise Undecidable("a solver did not stop at its time limit, and was ended") from error
+    except BaseException:
+        _end(worker)  # or the next call would take this one's answer for its own
+        raise
     charge(used)
     return result
 
