@@ -1,7 +1,7 @@
 """The answer to `derive`: a formula, and the checker's verdict on objective <= formula."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from verify.checker.evidence import Evidence
@@ -35,6 +35,11 @@ class Derivation(ClaimResult):
         except (Undecidable, ArithmeticError) as error:
             self.notes = (*self.notes, f"The pieces could not be described: {error}.")
             return ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The function that describes the pieces holds the reductions, so they go in its place."""
+        described = partial(tuple, self.pieces)
+        return super().__getstate__() | {"_describe": described}
 
     @property
     def formula(self) -> str | None:
