@@ -59,7 +59,8 @@ def far_coordinates(question: Question, seed: int) -> Iterator[Instance]:
     """The worst cases where one coordinate, or its exponential, is huge or next to 0 or 1."""
     names = [c for c in question.coordinates if c not in question.statement.integers]
     exponents = [name for name in names if name in logarithmic_names(question)]
-    themselves = _pinned(question, seed, exponents, _LARGE, is_scaled=False)
+    large = [] if question.statement.steps else _LARGE  # each stage multiplies the digits of e^eps
+    themselves = _pinned(question, seed, exponents, large, is_scaled=False)
     for point in chain(_pinned(question, seed, names, _REALS), themselves):
         with suppress(*FAILURES):
             yield from propose(question, point).candidates
