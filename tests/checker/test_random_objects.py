@@ -1,6 +1,7 @@
 """Statements about several objects, and the structural lemmas, against an evaluation in floats."""
 
 import random
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -29,10 +30,23 @@ def instance_for(rule, rng):
     return names | {"a": rng.choice([0.3, 1, 3]), "d": rng.choice([0, 0.3]), "t": v / 2}
 
 
+def meeting(rule, names):
+    """The instance with each level as low as its hypothesis allows, or None if one still fails."""
+    names = {"r": 0.0, **names}
+    pairs = [[as_typed(x) for x in pair] for h in rule.hypotheses for pair in in_order(h)]
+    for smaller, larger in pairs:
+        if larger in ("d", "r") and "(" in smaller:
+            names[larger] = max(value(smaller, names), 0.0)
+    is_met = not any(exceeds(value(x, names), value(y, names)) for x, y in pairs)
+    return names if is_met and np.isfinite(names["r"]) else None
+
+
 def is_broken(form, trials):
     rule, rng = lemma_statement(form), random.Random(0)
     sides = [list(map(as_typed, pair)) for pair in in_order(rule.goals[0])]
-    instances = (instance_for(rule, rng) for _ in range(trials))
+    drawn = (meeting(rule, instance_for(rule, rng)) for _ in range(40 * trials))
+    instances = list(islice(filter(None, drawn), trials))
+    assert instances, form
     return any(exceeds(*(value(x, names) for x in pair)) for names in instances for pair in sides)
 
 
@@ -44,3 +58,4 @@ def test_each_lemma_holds_in_floats(name):
 def test_floats_notice_a_false_lemma():
     assert is_broken("prior_PML(X, joint(M, N)) <= prior_PML(X, M)", 8)
     assert is_broken("Renyi(a, X, Y) >= KL(X, Y)", 8)
+    assert is_broken("eta(g, joint(M, N)) <= d; eta(h, M) <= d; h <= g", 8)

@@ -34,10 +34,11 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
   R the mean row of N, which is 1/N of a row and the rest a mixture of others, convexity gives the
   form with `inputs`. Independent outputs have H(Y, Z) <= H(Y) + H(Z) and additive H(. | X). JS is
   the information about a fair choice between the two distributions.
+  MI is the mean of KL between a point mass and the prior, after the mechanism, so a bound that is
+  linear in KL passes to it.
   By Bayes' rule MI is also the mean over the outputs of KL(posterior, prior).
 """
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -138,19 +139,6 @@ def _coefficients() -> Iterator[str]:
     yield from ("eta_chi2(M) == eta_KL(M)", "eta_H2(M) == eta_KL(M)")
 
 
-def _means_over_inputs() -> Iterator[str]:
-    """Each bound above on KL(X @ M, Y @ M), for a point mass X drawn from the prior Y.
-
-    Only a constant or a multiple of KL(X, Y) is taken. A first stage may make the pair of the two.
-    """
-    linear = re.compile(r"KL\(X @ M, Y @ M\) <= (?:([^XY]+)|(\w+\(M\)\*|)KL\(X, Y\))")
-    forms = (*_data_processing(), *_convexity(), *_coefficients())
-    for constant, factor in (found.groups() for found in map(linear.fullmatch, forms) if found):
-        yield f"MI(X, M) <= {constant or factor + 'entropy(X)'}"
-        if not constant:
-            yield f"MI(X, M @ N) <= {factor.replace('M', 'N')}MI(X, M)"
-
-
 def _products() -> Iterator[str]:
     for d, law in _ON_PRODUCTS.items():
         first, second = d.format("X", "Y"), d.format("U", "V")
@@ -239,7 +227,13 @@ STRUCTURAL_LEMMAS = {
         "Draw a point mass from the prior. By definition, its KL divergence to the prior has the "
         "entropy as its mean, and after a mechanism the mutual information. So processing, "
         "convexity and the coefficient, which are linear in KL, bound those means.",
-        tuple(_means_over_inputs()),
+        (
+            "MI(X, M) <= entropy(X)",
+            "MI(X, M @ N) <= MI(X, M)",
+            "MI(X, M) <= between_rows(KL(A, B), M)",
+            "MI(X, M) <= eta_KL(M)*entropy(X)",
+            "MI(X, M @ N) <= eta_KL(N)*MI(X, M)",
+        ),
     ),
     "mean-of-posteriors": Lemma(
         "Mutual information is the mean, over the outputs, of the KL divergence from the posterior "

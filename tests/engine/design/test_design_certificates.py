@@ -90,4 +90,4 @@ def test_worst_cases_and_claims_with_known_inputs():
 
 def test_a_claim_about_known_inputs_may_leave_the_outputs_open():
     result = verify.check("MI(P, K) <= log(outputs)", ["ldp(3, 0)"], P=["1/2", "1/3", "1/6"])
-    assert result.verdict == "supported"
+    assert result.verdict == verify.recheck(result.certificate).verdict == "proved"
