@@ -48,3 +48,9 @@ def test_an_argument_for_another_claim_is_refused():
     forged = json.loads(json.dumps(true).replace("<= alpha*eps^2/2", "<= alpha*eps^2/3"))
     assert forged != true
     assert not attempt(evidence_for(claim.replace("/2", "/3"), *LDP), forged)
+
+
+@pytest.mark.parametrize("bound", ["-1", "1/100"])
+def test_a_split_on_a_sign_after_a_choice_of_vertex_loses_no_case(bound):
+    """Randomised response at eps = 0.35 meets both hypotheses, and has the capacity 0.015."""
+    assert not by_calculus(f"MI(P, K) <= {bound}", "bounded_range(7/10)", "ldp(2/5, 0)")

@@ -102,20 +102,23 @@ class Writer:
 
 
 def _signs(branch: Branch, formulas: Formulas) -> Iterator[Node]:
-    """The sign of each polynomial that the case tests. One that has both signs splits the case."""
-    assumed = " ".join(branch.assumptions)
-    for text, polynomial in list(branch.field.polynomials.items()):
-        if text in assumed:
-            op = _sign(branch, whole(polynomial))
-            with suppress(Undecidable):
-                yield apply(op, formulas.sum(polynomial), ZERO)
+    """The sign of each polynomial that the case tests. One that has both signs splits the case.
+
+    They are listed once, as a queued case skips work that would put them in the field's table.
+    """
+    assumed, met = " ".join(branch.assumptions), branch.field.polynomials
+    for polynomial in branch.choose(lambda: [[x for text, x in met.items() if text in assumed]]):
+        op = _sign(branch, whole(polynomial))
+        with suppress(Undecidable):
+            yield apply(op, formulas.sum(polynomial), ZERO)
 
 
 def _sign(branch: Branch, x: RationalFunction) -> str:
     def can_be(y: RationalFunction, strict: bool) -> bool:
         if any(branch.knows(branch.field.plain_sign(-y, s)) for s in (True, not strict)):
             return False
-        return branch.choose(lambda: [not branch.excludes(branch.field.plain_sign(y, strict))])
+        condition = branch.field.plain_sign(y, strict)
+        return branch.choose(lambda: [not branch.excludes(condition)], condition)
 
     if not (can_be(x, strict=True) or can_be(-x, strict=True)):
         return "=="

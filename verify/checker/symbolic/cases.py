@@ -1,7 +1,7 @@
 """Split a proof into cases, by running it once for each way that its branches can go."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from verify.arithmetic import INF, Number, is_infinite
@@ -27,6 +27,10 @@ class EmptyCase(Exception):
     """No instance of the hypotheses falls under the case being followed."""
 
 
+class _Diverged(Exception):
+    """A queued case met another choice than the one that it was queued at."""
+
+
 class Branch:
     """One case. Everything that it assumes is true of every instance that falls under it."""
 
@@ -37,12 +41,13 @@ class Branch:
         self._path, self._pending, self._depth = path, pending, 0
         self._reading = False
 
-    def choose(self, options: Callable[[], Sequence[T]]) -> T:
+    def choose(self, options: Callable[[], Sequence[T]], about: str = "") -> T:
         """Follow the first of some exhaustive options, and queue the others.
 
         A queued case repeats the same steps up to this one, so the options are computed once.
         A failure to compute them is repeated too, as a caller may catch it and carry on.
         """
+        place = options.__code__, about, len(self.assumptions), len(self.field.meanings)
         if self._depth == len(self._path):
             try:
                 found: Sequence[Any] = options()
@@ -50,10 +55,12 @@ class Branch:
                 found = [failure]
             if not found:
                 raise EmptyCase
-            self._pending += [[*self._path, option] for option in reversed(found[1:])]
-            self._path.append(found[0])
+            self._pending += [[*self._path, (place, option)] for option in reversed(found[1:])]
+            self._path.append((place, found[0]))
+        if self._path[self._depth][0] != place:
+            raise _Diverged
+        chosen: T = self._path[self._depth][1]
         self._depth += 1
-        chosen: T = self._path[self._depth - 1]
         if isinstance(chosen, Exception):
             raise chosen
         return chosen
@@ -70,7 +77,7 @@ class Branch:
                 return [False]
             return [True] if self.excludes(outcomes[False]) else [True, False]
 
-        outcome = self.choose(possible)
+        outcome = self.choose(possible, condition)
         self.assumptions.append(outcomes[outcome])
         return outcome
 
@@ -109,7 +116,7 @@ class Branch:
         """Any value that a quantity can have, or that a formula in quantities can."""
         low, high = natural_range(formula) if formula.op in QUANTITIES else (-INF, INF)
         ends = [end for end in (low, high) if is_infinite(end)]
-        if ends and (end := self.choose(lambda: [None, *ends])) is not None:
+        if ends and (end := self.choose(lambda: [None, *ends], formula.text)) is not None:
             return end
         value = self.symbol(formula.text)
         if formula.op in QUANTITIES and QUANTITIES[formula.op].is_logarithm:
@@ -158,8 +165,12 @@ def each_case(run: Callable[[Branch], T], seconds: float) -> Iterator[T]:
     deadline = Deadline(seconds)
     pending: list[list[Any]] = [[]]
     while pending:
-        with suppress(EmptyCase):
+        try:
             with deadline:
                 checkpoint()
                 result = run(Branch(pending.pop(), pending))
-            yield result
+        except EmptyCase:
+            continue
+        except _Diverged:
+            raise Undecidable("a case did not repeat the steps that led to it") from None
+        yield result
