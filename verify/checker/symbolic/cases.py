@@ -47,7 +47,7 @@ class Branch:
         A queued case repeats the same steps up to this one, so the options are computed once.
         A failure to compute them is repeated too, as a caller may catch it and carry on.
         """
-        place = options.__code__, about, len(self.assumptions), len(self.field.meanings)
+        place = options.__code__, about, len(self.assumptions)
         if self._depth == len(self._path):
             try:
                 found: Sequence[Any] = options()
