@@ -19,7 +19,9 @@ _HUGE, _HOPELESS = fmpq(2**900), 2**46  # noise may overflow; rounding may expla
 class Variable(NamedTuple):
     """A standard normal, Laplace, exponential or uniform variable."""
 
-    draw: Any  # its number within the call, or a tuple if it is made from other variables
+    # Its number within the call, or the variables that it is made from, each with its share.
+    # A share is text, since a fraction takes ten times as long to hash.
+    draw: Any
     family: str
 
 
@@ -120,7 +122,7 @@ def _logarithm(noise: Noise, step: Step) -> Noise | None:
     if variable.family != "uniform" or max(abs(low), abs(high - 1)) > fmpq(1, 2**50):
         return None
     kind = type(step(0.5))
-    return Noise({Variable(((variable, width),), "exponential"): fmpq(-1)}, kind=kind)
+    return Noise({Variable(((variable, str(width)),), "exponential"): fmpq(-1)}, kind=kind)
 
 
 def as_one_variable(noise: Noise) -> Noise | None:
@@ -129,11 +131,12 @@ def as_one_variable(noise: Noise) -> Noise | None:
         return noise
     variables = sorted(noise.terms, key=str)
     lead, families = noise.terms[variables[0]], {variable.family for variable in variables}
-    parts = tuple((variable, noise.terms[variable] / lead) for variable in variables)
+    shares = [noise.terms[variable] / lead for variable in variables]
+    parts = tuple(zip(variables, map(str, shares), strict=True))
     if families == {"normal"}:
-        deviation = rational(math.hypot(*(float(share) for _, share in parts)))
+        deviation = rational(math.hypot(*map(float, shares)))
         return replace(noise, terms={Variable(parts, "normal"): lead * deviation})
-    if families == {"exponential"} and [share for _, share in parts] == [1, -1]:
+    if families == {"exponential"} and shares == [1, -1]:
         return replace(noise, terms={Variable(parts, "laplace"): lead})
     return None
 

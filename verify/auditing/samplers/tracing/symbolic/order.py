@@ -17,7 +17,7 @@ from verify.auditing.samplers.tracing.symbolic.noise import Noise, Variable, dra
 from verify.auditing.samplers.tracing.symbolic.walk import PathEnd, Walk
 
 Vertex: TypeAlias = Variable | None  # None is the constant 0
-Level: TypeAlias = frozenset[tuple[Vertex, Vertex, fmpq]]  # V_i - V_j = c, written both ways
+Level: TypeAlias = frozenset[tuple[Vertex, Vertex, str]]  # V_i - V_j = c, written both ways
 TANGLED = "its comparisons tie the noise together in a way that is no tree of differences"
 _HAIR = fmpq(1, 2**200)
 _ERROR = 2.0**-46  # the chance that real draws and real sums answer one comparison otherwise
@@ -58,7 +58,7 @@ class Order:
 
     def _is_tied(self, high: Vertex, low: Vertex, gap: fmpq, is_own_branch: bool) -> bool:
         """At a fork, a tie just goes with the other branch. A path supposes one tie at most."""
-        level = frozenset([(high, low, gap), (low, high, -gap)])
+        level = frozenset([(high, low, str(gap)), (low, high, str(-gap))])
         if self.tie or self._walk.ideal or level in self._no_ties:
             return level == self.tie
         apart = ((high, low, gap + _HAIR), (low, high, _HAIR - gap))
