@@ -57,12 +57,21 @@ def _key_of_object(output: Any) -> Key:
         return name, key_of(items)[1]
     try:  # what pickle would save, without pickle's record of which parts are the same object
         parts = output.__reduce_ex__(2)[1:]
-        hooks = (getattr(type(output), hook) for hook in ("__getstate__", "__reduce__"))
+        hooks = [getattr(type(output), hook) for hook in ("__getstate__", "__reduce__")]
         if any(is_users(getattr(hook, "__globals__", vars(np))) for hook in hooks):
             parts = parts, object.__getstate__(output)  # a caller also sees what those leave out
+        elif hooks[1] is not object.__reduce__ and (public := _public_attributes(output)):
+            parts = parts, public
         return name, (key_of(parts),)
     except (TypeError, RecursionError) as error:
         raise _unusable(output, "has no value that can be compared") from error
+
+
+def _public_attributes(output: Any) -> dict[str, Any]:
+    """Those that a library's way of saving its class may leave out."""
+    chain = {name: getattr(output, name, None) for name in ("__cause__", "__context__")}
+    own = {name: x for name, x in getattr(output, "__dict__", {}).items() if name[0] != "_"}
+    return own | {name: error for name, error in chain.items() if isinstance(error, BaseException)}
 
 
 def _unusable(output: Any, reason: str) -> InputError:

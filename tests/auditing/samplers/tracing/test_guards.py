@@ -11,6 +11,7 @@ import threading
 import time
 import types
 import uuid
+import warnings
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
@@ -200,6 +201,22 @@ def test_what_is_printed_into_the_output_counts():
 
     assert verify.audit(sampler, inputs=[0, 1], eps=2).verdict == "refuted"
     assert verify.audit(captures, inputs=[0, 1], eps=2).verdict == "refuted"
+
+
+def test_a_warning_or_a_rare_error_that_tells_the_input_counts():
+    def records(x):
+        with warnings.catch_warnings(record=True) as caught:
+            if random.random() < 1e-9:
+                warnings.warn(f"clipped {x}", stacklevel=1)
+        return [str(warning.message) for warning in caught]
+
+    def raises(x):
+        if random.random() == 0:
+            raise ValueError(x)
+        return 0
+
+    assert verify.audit(records, inputs=[0, 1], eps=2).verdict == "refuted"
+    assert verify.audit(raises, inputs=[0, 1], eps=2).verdict == "refuted"
 
 
 def test_rng_is_of_the_class_that_the_function_means():

@@ -1,14 +1,20 @@
 """A function whose calls change something is not proved, wherever it keeps that."""
 
+import array
 import contextvars
+import decimal
 import hashlib
+import importlib
 import itertools
+import logging
 import math
 import random
 import secrets
 import sqlite3
 import sys
 import types
+import warnings
+import weakref
 from contextlib import closing
 from fractions import Fraction as F
 from functools import cache, cached_property, lru_cache
@@ -122,6 +128,23 @@ class Permanent:
         return x ^ self.flip
 
 
+class Buffer(array.array):
+    pass
+
+
+class Tagged(np.ndarray):
+    uses = 0
+
+
+class Name(str):
+    uses = 0
+
+
+def counting_in(holder):
+    return lambda x: setattr(holder, "uses", holder.uses + 1)
+
+
+OWNER = Name()
 next(CHANCES := schedule())
 CHAIN = hashlib.sha256()
 
@@ -144,6 +167,10 @@ CHAIN = hashlib.sha256()
         lambda x: x ^ (random.random() < next(CHANCES)),
         retries_in_the_clear,
         memoises,
+        counting_in(np.zeros(1).view(Tagged)),
+        counting_in(Name()),
+        lambda x, owner=weakref.ref(OWNER): counting_in(owner())(x),  # noqa: B008
+        lambda x, log=Buffer("b"): log.append(x),  # noqa: B008
         Wearing(),
         Permanent(),
     ],
@@ -173,8 +200,52 @@ def test_state_in_a_table():
 
     with pytest.raises(verify.InputError, match="keeps state"):
         verify.trace(sampler, [0, 1])
+    with pytest.raises(verify.InputError, match="keeps state"):
+        verify.trace(lambda x: setattr(ledger, "name", f"{ledger.name}+"), [0, 1])
     with closing(sqlite3.connect(":memory:")) as db, pytest.raises(verify.InputError, match="exec"):
         verify.trace(lambda x: db.execute("select 1").fetchone(), [0, 1])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda: setattr(decimal.getcontext(), "prec", 3),
+        lambda: decimal.getcontext().flags[decimal.Inexact] or decimal.Decimal(1) / 3,
+        lambda: np.set_printoptions(precision=2),
+        lambda: np.seterr(under="raise"),
+        lambda: contextvars.ContextVar("new").set(1),
+        lambda: warnings.simplefilter("error", BytesWarning),
+        lambda: logging.getLogger("shop").setLevel(logging.DEBUG),
+    ],
+)
+def test_a_setting_that_a_rare_branch_changes_is_state(change):
+    def sampler(x):
+        if random.random() < 1e-9:
+            change()
+        return 0
+
+    with pytest.raises(verify.InputError, match="keeps state"):
+        contextvars.Context().run(verify.trace, sampler, [0, 1])
+    logging.getLogger("shop").setLevel(logging.NOTSET)
+
+
+def test_a_setting_that_is_put_back_is_no_state():
+    def sampler(x):
+        np.seterr(**np.seterr(all="ignore"))
+        with decimal.localcontext(prec=3), np.printoptions(precision=2):
+            bit = x ^ (random.random() < 0.25)
+        return bit / decimal.Decimal(3)
+
+    result = contextvars.Context().run(verify.audit, sampler, inputs=[0, 1], eps="log(3)")
+    assert result.verdict == "proved"
+
+
+def test_state_in_a_file_with_the_name_of_a_standard_module(tmp_path, monkeypatch):
+    (tmp_path / "tabnanny.py").write_text("calls = []\ndef sampler(x):\n    calls.append(x)")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(verify.InputError, match="keeps state"):
+        verify.trace(importlib.import_module("tabnanny").sampler, [0, 1])
+    del sys.modules["tabnanny"]
 
 
 def test_a_first_call_that_leaks_is_not_used_up_before_the_trace():

@@ -47,6 +47,8 @@ def unseen_source(code: CodeType) -> str | None:
     words = {*code.co_names, *(x for x in code.co_consts if type(x) is str)}
     if words & _CALENDARS and words & {"now", "utcnow", "today"}:
         return "the date or the time"
+    if "__hash__" in code.co_names and code.co_name != "__hash__":
+        return "a hash that differs between processes"
     steps = [(x.opname, x.argval, x.positions) for x in dis.get_instructions(code)]
     calls = {place[::2]: count for opname, count, place in steps if opname[:4] == "CALL" and place}
     counts = [(name, calls.get(place[::2])) for _, name, place in steps if place]  # of arguments

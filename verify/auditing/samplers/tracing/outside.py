@@ -77,9 +77,8 @@ def is_foreign(found: Any) -> bool:
 def is_outside(builtin: Any) -> bool:
     name, owner = builtin.__qualname__, builtin.__self__
     if isinstance(owner, io.IOBase):
-        return "read" in name.removesuffix("readable") and not isinstance(
-            owner, io.StringIO | io.BytesIO
-        )
+        looks = "read" in name.removesuffix("readable") or name.endswith((".tell", ".seek"))
+        return looks and not isinstance(owner, io.StringIO | io.BytesIO)
     if isinstance(owner, _RANDOM):  # a plain one has a seed, or has a stand-in, or is watched
         return type(owner) is not _RANDOM
     return name in _OUTSIDE_NAMES or (

@@ -8,27 +8,32 @@ import secrets
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain, product
-from types import SimpleNamespace
+from types import CodeType, FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from verify.auditing.samplers.tracing import hashing
+from verify.auditing.samplers.tracing.bytecode import catches
 from verify.auditing.samplers.tracing.draws import stand_ins
 from verify.auditing.samplers.tracing.draws.stand_ins import stand_in
 from verify.auditing.samplers.tracing.merging import branches, journal
-from verify.auditing.samplers.tracing.merging.rewriting import RUNTIME
+from verify.auditing.samplers.tracing.merging.rewriting import RUNTIME, Rewriter
 from verify.auditing.samplers.tracing.merging.sources import rewritten
 from verify.auditing.samplers.tracing.outside import unless_new
 from verify.auditing.samplers.tracing.places import Place, entries, places_of
+from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.auditing.samplers.tracing.state import Reach
 from verify.channel import drawing
 
 ONE_AT_A_TIME = threading.RLock()
-_RUNTIME = SimpleNamespace(**vars(journal) | vars(branches))  # what rewritten code calls
+# What rewritten code calls.
+_RUNTIME = SimpleNamespace(**vars(journal) | vars(branches), ordered=hashing.ordered)
 
 
 class _Patches(ExitStack):
@@ -56,7 +61,9 @@ def _replaced(value: Any) -> Any:
 
 @contextmanager
 def patched(reach: Reach, defers: bool = False, rewrites: bool = False) -> Iterator[None]:
-    with ONE_AT_A_TIME, _Patches() as patches:
+    can_see_warnings = any(map(catches, reach.users_codes()))
+    silence = warnings.catch_warnings(record=True, action=None if can_see_warnings else "ignore")
+    with ONE_AT_A_TIME, silence, _Patches() as patches:
         used = {"urandom"}.union(*(names for _, names in reach.namespaces))
         for module in (random, secrets, math, np.random, drawing):
             patches.replace(entries(vars(module), vars(module).keys() - {"_inst"}))
@@ -73,7 +80,20 @@ def patched(reach: Reach, defers: bool = False, rewrites: bool = False) -> Itera
                 type.__setattr__(kind, name, unless_new(real, reach.objects))
                 patches.callback(type.__delattr__, kind, name)
         patches.add(vars(builtins), RUNTIME, _RUNTIME)
-        for function in reach.users_functions() if rewrites else ():
+        for function, code in _new_codes(reach, rewrites):
             patches.callback(setattr, function, "__code__", function.__code__)
-            function.__code__ = rewritten(function) or function.__code__
+            function.__code__ = code
         yield
+
+
+def _new_codes(reach: Reach, merges: bool) -> Iterator[tuple[FunctionType, CodeType]]:
+    functions = reach.users_functions()
+    holds_a_set = any(map(hashing.is_unordered, reach.objects.values()))
+    has_sets = holds_a_set or any(hashing.makes_a_set(found.__code__) for found in functions)
+    rewriters = (hashing.OrderWatcher,) * has_sets + (Rewriter,) * merges
+    for function in functions if rewriters else ():
+        is_generated = function.__name__[:2] == "__" and function.__name__ != "__call__"
+        if code := rewritten(function, rewriters):
+            yield function, code
+        elif (holds_a_set and not is_generated) or hashing.makes_a_set(function.__code__):
+            raise Untraceable(f"it has a set, and the source of {function.__name__} cannot be read")

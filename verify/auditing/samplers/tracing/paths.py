@@ -11,6 +11,7 @@ from flint import fmpq
 from verify.auditing.samplers.laws.integrals import Node
 from verify.auditing.samplers.outputs import Key, key_of
 from verify.auditing.samplers.tracing.describing import Describer
+from verify.auditing.samplers.tracing.holdings import Holdings
 from verify.auditing.samplers.tracing.marginals import (
     Layout,
     Marginals,
@@ -51,7 +52,7 @@ class Path:
 
 class Explorer:
     def __init__(self, walk: Walk, most_paths: int = 0, inputs: int = 0) -> None:
-        self.walk, self.marginals = walk, Marginals()
+        self.walk, self.marginals, self.holdings = walk, Marginals(), Holdings()
         self._most_paths, self._inputs = most_paths, inputs
         self.raised: set[str] = set()
         self.is_all_watched = True
@@ -102,9 +103,13 @@ class Explorer:
                     layout = flattened(output, scalars)
                     is_known = not any(type(x) in (Random, RandomArray) for x in scalars)
                     key = key_of(output) if is_known else None
-                if is_known:
-                    return self._path(key=key, output=output)
-                return self._random_path(layout, scalars)
+                path = (
+                    self._path(key=key, output=output)
+                    if is_known
+                    else self._random_path(layout, scalars)
+                )
+                self.holdings.check(output, key, scalars)
+                return path
         except PathEnd:
             return self._path()
         except Refusal:
@@ -123,7 +128,7 @@ class Explorer:
             if not is_rare or isinstance(error, TypeError | AttributeError):
                 raise
             self.raised.add(type(error).__name__)
-            return f"raises {type(error).__name__}"
+            return f"raises {error!r}"
 
     def _path(self, outputs: Any = (), **found: Any) -> Path:
         """`outputs` are the noise variables that are themselves released."""

@@ -6,7 +6,7 @@ from functools import partial
 from types import FunctionType
 from typing import Any, TypeAlias
 
-from verify.auditing.samplers.packages import TRUSTED, package
+from verify.auditing.samplers.packages import is_trusted
 from verify.auditing.samplers.tracing.state import Reach
 
 Place: TypeAlias = tuple[Any, Any, Callable[[Any], Any]]  # a name, its value, and how to set it
@@ -25,7 +25,7 @@ def places_of(reach: Reach) -> Iterator[Place]:
             yield from entries(found, [*found])
         elif kind is list and len(found) < _LONGEST:
             yield from entries(found, range(len(found)))
-        elif not issubclass(kind, type) and package(kind.__module__) not in TRUSTED:
+        elif not issubclass(kind, type) and not is_trusted(kind.__module__):
             slots = (name for base in kind.__mro__ for name in vars(base).get("__slots__", ()))
             for name in (name for name in slots if not name.startswith("__")):
                 yield name, getattr(found, name, None), partial(object.__setattr__, found, name)

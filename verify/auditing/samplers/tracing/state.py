@@ -11,15 +11,18 @@ from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache, cached_property, partial
 from io import IOBase
+from logging import Logger
 from pickle import PickleError
 from types import CodeType, FrameType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
+from weakref import ref
 
 import numpy as np
 
 from verify.auditing.samplers.generators import state_of
-from verify.auditing.samplers.packages import TRUSTED, is_users, package
+from verify.auditing.samplers.packages import is_trusted, is_users, package
 from verify.auditing.samplers.tracing.bytecode import codes_in, imports_in, names_in
+from verify.auditing.samplers.tracing.settings import settings
 from verify.auditing.samplers.tracing.symbolic.arrays import RandomArray
 from verify.auditing.samplers.tracing.symbolic.scalars import Random
 
@@ -54,7 +57,7 @@ class Reach:
         while pending or (pending := self._in_modules()):
             found = pending.pop()
             kind = type(found)
-            if issubclass(kind, _ATOMS):
+            if issubclass(kind, _ATOMS) and not kind.__dictoffset__:
                 self.values.append((kind, found) if found == found else "nan")
             elif kind is Random:
                 self.values.append((id(found.rule), found.draws))
@@ -63,6 +66,7 @@ class Reach:
                 self.objects[id(found)] = found
                 pending += (parts := list(self._parts(found)))
                 self.values.append((kind, len(parts)))
+        self.values.append(settings(self._names, loaded))
 
     def has_changed(self) -> bool:
         return Reach(self._roots, self._into_caches, self._loaded).values != self.values
@@ -79,7 +83,7 @@ class Reach:
     def users_classes(self) -> list[type]:
         classes = (found for found in self.objects.values() if issubclass(type(found), type))
         changeable = (kind for kind in classes if not kind.__flags__ & _IMMUTABLE)
-        return [kind for kind in changeable if package(kind.__module__) not in TRUSTED]
+        return [kind for kind in changeable if not is_trusted(kind.__module__)]
 
     def generators(self) -> list[Any]:
         """Each source of bits once, however many generators draw from it."""
@@ -112,17 +116,16 @@ class Reach:
         if kind is CACHE:
             return [found.__wrapped__, *(_cached_in(found) if self._into_caches else ())]
         if issubclass(kind, type):
-            return () if package(found.__module__) in TRUSTED else _of_class(found)
+            return () if is_trusted(found.__module__) else _of_class(found)
         if issubclass(kind, ModuleType):
             self._modules[found] = 0
             return ()
         if kind in _GENERATORS or package(kind.__module__) in _OPAQUE:
-            is_table = hasattr(kind, "to_numpy")
-            return [found.to_numpy().tolist(), getattr(found, "attrs", 0)] if is_table else ()
+            return _of_opaque(found)
         if issubclass(kind, np.ndarray):
-            return (
-                found.ravel().tolist() if found.dtype.hasobject else [found.tobytes(), *found.shape]
-            )
+            values = found.ravel().tolist() if found.dtype.hasobject else [found.tobytes()]
+            added = () if is_trusted(kind.__module__) else (kind, getattr(found, "__dict__", None))
+            return [*values, *found.shape, *added]
         if kind in (list, tuple) and _FLAT.issuperset(map(type, found)):
             self.values.append(tuple(found))
             return ()
@@ -163,6 +166,13 @@ def cached_names(kind: type) -> set[str]:
     return {name for named in bases for name, value in named if type(value) is cached_property}
 
 
+def _of_opaque(found: Any) -> list[Any]:
+    if hasattr(type(found), "to_numpy"):
+        labels = (getattr(found, name, None) for name in ("attrs", "axes", "name"))
+        return [found.to_numpy().tolist(), *labels]
+    return [x for x in vars(found).values() if type(x) in _FLAT] if type(found) is Logger else []
+
+
 def _of_generator(generator: Any) -> list[Any]:
     """Where it stopped, and all that it holds, which includes the iterators of its loops."""
     frame, held = generator.gi_frame, gc.get_referents(generator)
@@ -187,16 +197,22 @@ def _contents(found: Any) -> Iterator[Any]:
         yield getattr(found, "fget", None) or getattr(found, "__func__", None)
     elif type(found) is ContextVar:
         yield found.get(None)
+    elif isinstance(found, ref):
+        yield found()
     elif type(found) in _HASHES:
         yield found.digest()
     elif isinstance(found, partial):
         yield from (found.func, found.args, found.keywords)
-    elif (
-        isinstance(found, Iterator) or hasattr(found, "__slots__") or not hasattr(found, "__dict__")
-    ):
+    elif isinstance(found, Iterator) or not _is_just_its_dict(found):
         yield found.__reduce_ex__(3)[1:]
 
 
+def _is_just_its_dict(found: Any) -> bool:
+    is_compiled = any(base.__flags__ & _IMMUTABLE for base in type(found).__mro__[:-1])
+    has_more = is_compiled and not is_trusted(type(found).__module__)
+    return hasattr(found, "__dict__") and not hasattr(found, "__slots__") and not has_more
+
+
 def _of_class(kind: type) -> list[Any]:
-    named = vars(kind).items()
-    return [*kind.__bases__, *(v for k, v in named if callable(v) or not k.startswith("__"))]
+    own = (v for k, v in vars(kind).items() if callable(v) or type(v) is int or k[:2] != "__")
+    return [*kind.__bases__, *own]

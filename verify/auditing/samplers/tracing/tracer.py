@@ -5,7 +5,6 @@ input and its draws. guards.py looks for signs that it does.
 """
 
 import traceback
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -21,6 +20,8 @@ from verify.auditing.samplers.tracing.draws.generators import (
     SPARE_RANDOM,
     generator_for,
 )
+from verify.auditing.samplers.tracing.hashing import BY_HASH_SEED
+from verify.auditing.samplers.tracing.holdings import HOLDS_MORE
 from verify.auditing.samplers.tracing.marginals import Marginals
 from verify.auditing.samplers.tracing.patching import patched
 from verify.auditing.samplers.tracing.paths import Explorer, Path
@@ -50,6 +51,7 @@ STRATEGIES = (
 )
 # These take a deferred value for some other object, and raise no error.
 _NEED_REAL_VALUES = {"bytearray", "Series", "DataFrame"}
+_FINAL = guards.KEEPS_STATE, STATEFUL, outside.UNFIXED, BY_HASH_SEED  # no other strategy helps
 _REPEATED = 200  # paths that are followed a second time
 _STRAY_FORKS, _STRAY_RUNS = 3000, 150  # after either, no further stray path is begun
 
@@ -77,13 +79,14 @@ def traces(
         walk = Walk(ideal, strategy.defers, strategy.most_forks, strategy.cuts)
         explorer = Explorer(walk, strategy.most_paths, len(sampler.inputs))
         try:
-            with guards.stateless(sampler), warnings.catch_warnings(action="ignore"):
+            with guards.stateless(sampler):
                 trace = _trace(sampler, strategy, explorer, watch)
         except Untraceable:
             raise
         except (Refusal, InputError) as error:
             reasons.append(walk.refusal or _blame(error, strategy))
-            if reasons[-1].endswith((guards.KEEPS_STATE, STATEFUL, outside.UNFIXED)):
+            is_real = not strategy.defers and reasons[-1] == HOLDS_MORE
+            if is_real or reasons[-1].endswith(_FINAL):
                 raise Untraceable(reasons[-1]) from None
         else:
             yield trace
@@ -106,6 +109,7 @@ def _trace(sampler: Sampler, strategy: Strategy, explorer: Explorer, watch: Watc
     walk, count = explorer.walk, len(sampler.inputs)
     watch.reset()
     reach = guards.reach_of(sampler, True)
+    explorer.holdings.old = reach.objects
     rng = generator_for(sampler.generator(0))
 
     def paths(index: int) -> list[Path]:
@@ -140,7 +144,8 @@ def stray_paths(sampler: Sampler, trace: Trace, chance: Random) -> list[tuple[in
     explorer, found, work = Explorer(Stray(trace.ideal, chance.randrange)), [], 0
     explorer.is_all_watched = False
     reach, rng = guards.reach_of(sampler, True), generator_for(sampler.generator(0))
-    with guards.stateless(sampler), warnings.catch_warnings(action="ignore"), patched(reach):
+    explorer.holdings.old = reach.objects
+    with guards.stateless(sampler), patched(reach):
         while work < _STRAY_FORKS:
             index, explorer.walk.refusal = chance.randrange(len(trace.rows)), None
             try:
@@ -148,6 +153,8 @@ def stray_paths(sampler: Sampler, trace: Trace, chance: Random) -> list[tuple[in
             except Exception as error:
                 if not explorer.walk.refusal:
                     raise Untraceable(f"on a rare branch it raised {error!r:.100}") from None
+            if (reason := explorer.walk.refusal or "") in (BY_HASH_SEED, HOLDS_MORE):
+                raise Untraceable(reason)
             found += [(index, path)] if not explorer.walk.refusal and path else []
             forks = len(explorer.walk.narrowed) + len(trace.rows[index]) // 100
             work += max(forks, _STRAY_FORKS // _STRAY_RUNS)

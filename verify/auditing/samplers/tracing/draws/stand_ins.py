@@ -19,6 +19,7 @@ from verify.auditing.samplers.tracing.draws.generators import (
     is_compiled_or_bound,
     while_tracing,
 )
+from verify.auditing.samplers.tracing.hashing import fixed_hash
 from verify.auditing.samplers.tracing.outside import BY_ADDRESS, noticed
 from verify.auditing.samplers.tracing.symbolic import array_functions
 from verify.auditing.samplers.tracing.symbolic.arrays import examples, is_symbolic
@@ -89,6 +90,7 @@ BUILTINS = {
     "min": while_tracing(partial(_extreme, min), min),
     "type": class_for(type, _type),
     "id": while_tracing(lambda _: current().refuse(BY_ADDRESS), id),
+    "hash": while_tracing(fixed_hash, hash),
     "hasattr": while_tracing(lambda x, name: hasattr(examples(x), name), hasattr),
 }
 
@@ -128,6 +130,8 @@ def stand_in(value: Any) -> Any:
         return _NUMPY
     if value is draw_by_sums:
         return while_tracing(_by_sums, value)
+    if value is hash or value is id:
+        return BUILTINS[value.__name__]
     if value is copysign:
         return while_tracing(_copysign, value)
     if type(value) is BuiltinFunctionType and value.__self__ is math:

@@ -15,7 +15,7 @@ _IMPURE = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await, ast.Starred, ast.
 _LOOPS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
-def _call(name: str, *arguments: Any) -> ast.Call:
+def runtime_call(name: str, *arguments: Any) -> ast.Call:
     function = ast.Attribute(ast.Name(RUNTIME, ast.Load()), name, ast.Load())
     return ast.Call(
         function, [x if isinstance(x, ast.expr) else ast.Constant(x) for x in arguments], []
@@ -95,7 +95,7 @@ class Rewriter(ast.NodeTransformer):
                 ast.If(ast.Constant(False), [ast.Expr(ast.Name(SIMPLE, ast.Load()))], [])
             )
         else:
-            node.body.insert(0, ast.Expr(_call("unrecorded")))
+            node.body.insert(0, ast.Expr(runtime_call("unrecorded")))
         return node
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
@@ -106,7 +106,7 @@ class Rewriter(ast.NodeTransformer):
         if is_simple:
             node.body = ast.IfExp(ast.Constant(True), node.body, ast.Name(SIMPLE, ast.Load()))
         else:
-            node.body = ast.BoolOp(ast.Or(), [_call("unrecorded"), node.body])
+            node.body = ast.BoolOp(ast.Or(), [runtime_call("unrecorded"), node.body])
         return node
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
@@ -132,7 +132,7 @@ class Rewriter(ast.NodeTransformer):
     def visit_While(self, node: ast.While) -> list[ast.AST]:
         self.generic_visit(node)
         name = f"__loop_{node.lineno}__"
-        node.body.insert(0, ast.Expr(_call("enter", ast.Name(name, ast.Load()))))
+        node.body.insert(0, ast.Expr(runtime_call("enter", ast.Name(name, ast.Load()))))
         return [ast.Assign([ast.Name(name, ast.Store())], ast.List([], ast.Load())), node]
 
     def visit_If(self, node: ast.If) -> Any:
@@ -155,43 +155,44 @@ class Rewriter(ast.NodeTransformer):
         is_pure = _is_pure(node.body) and _is_pure(node.orelse)
         self.generic_visit(node)
         sides = _thunk(node.body), _thunk(node.orelse)
-        return _call("either", node.test, *sides, _site(node)) if is_pure else node
+        return runtime_call("either", node.test, *sides, _site(node)) if is_pure else node
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
         is_pure = all(map(_is_pure, node.values[1:]))
         self.generic_visit(node)
         result = node.values[-1]
         for value in reversed(node.values[:-1]):
-            result = _call(
+            result = runtime_call(
                 "junction", value, _thunk(result), isinstance(node.op, ast.And), _site(node)
             )
         return result if is_pure else node
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
         self.generic_visit(node)
-        return _call("negation", node.operand) if isinstance(node.op, ast.Not) else node
+        return runtime_call("negation", node.operand) if isinstance(node.op, ast.Not) else node
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)
         if any(isinstance(op, ast.Is | ast.IsNot) for op in node.ops):
             sides = node.left, *node.comparators
             if not any(isinstance(x, ast.Constant) and x.value is None for x in sides):
-                node.left = _call("identity", node.left)
-                node.comparators = [_call("identity", side) for side in node.comparators]
+                node.left = runtime_call("identity", node.left)
+                node.comparators = [runtime_call("identity", side) for side in node.comparators]
         if isinstance(node.ops[-1], ast.In | ast.NotIn):
-            node.comparators[-1] = _call("unspent", node.comparators[-1])
+            node.comparators[-1] = runtime_call("unspent", node.comparators[-1])
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.generic_visit(node)
         node.slice = _as_subscript(node.slice)
         if isinstance(node.ctx, ast.Load):
-            node.value = _call("unspent", node.value)
+            node.value = runtime_call("unspent", node.value)
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        node.func = _call("callee", node.func)
+        if getattr(getattr(node.func, "value", None), "id", "") != RUNTIME:
+            node.func = runtime_call("callee", node.func)
         return node
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
@@ -199,7 +200,7 @@ class Rewriter(ast.NodeTransformer):
         [target, *others] = node.targets
         if others or not isinstance(target, ast.Subscript) or not _is_recorded(target):
             return node
-        return ast.Expr(_call("store", node.value, target.value, target.slice))
+        return ast.Expr(runtime_call("store", node.value, target.value, target.slice))
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
         is_pure = _is_pure(node.value)  # as written, since the rewriting adds lambdas
@@ -207,9 +208,11 @@ class Rewriter(ast.NodeTransformer):
         target, name = node.target, type(node.op).__name__
         if isinstance(target, ast.Name):
             old = ast.Name(target.id, ast.Load())
-            return ast.Assign([target], _call("updated", name, old, node.value))
+            return ast.Assign([target], runtime_call("updated", name, old, node.value))
         if isinstance(target, ast.Subscript) and _is_recorded(target) and is_pure:
-            return ast.Expr(_call("update", name, target.value, target.slice, _thunk(node.value)))
+            return ast.Expr(
+                runtime_call("update", name, target.value, target.slice, _thunk(node.value))
+            )
         return node
 
 
@@ -217,7 +220,7 @@ def _as_subscript(node: ast.expr) -> ast.expr:
     if isinstance(node, ast.Tuple):
         return ast.Tuple(list(map(_as_subscript, node.elts)), ast.Load())
     is_fixed = isinstance(node, ast.Slice | ast.Starred | ast.Constant)
-    return node if is_fixed else _call("subscript", node)
+    return node if is_fixed else runtime_call("subscript", node)
 
 
 def _site(node: Any) -> int:

@@ -5,24 +5,24 @@ import dis
 import linecache
 import sys
 import warnings
-from functools import lru_cache
+from functools import lru_cache, reduce
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, TypeAlias
 
 from verify.auditing.samplers.tracing.bytecode import codes_in
-from verify.auditing.samplers.tracing.merging.rewriting import Rewriter
 
+Rewriters: TypeAlias = tuple[Any, ...]  # classes of ast.NodeTransformer, applied in turn
 _FIRST_TAG = 1_000_000
 # How a method is loaded depends on whether its module's import was compiled along with it.
 _INCIDENTAL = ("LOAD_METHOD", "LOAD_ATTR", "PUSH_NULL", "EXTENDED_ARG", "NOP", "RESUME")
 
 
-def rewritten(function: FunctionType) -> CodeType | None:
+def rewritten(function: FunctionType, rewriters: Rewriters) -> CodeType | None:
     code = function.__code__
     text = "".join(linecache.getlines(code.co_filename, function.__globals__))
     if not text and code.co_filename == "<string>" and "-c" in sys.orig_argv[:-1]:
         text = sys.orig_argv[sys.orig_argv.index("-c") + 1]
-    for original, new in _versions(text, code.co_filename):
+    for original, new in _versions(text, code.co_filename, rewriters):
         is_placed = original.co_firstlineno == code.co_firstlineno
         if is_placed and new.co_freevars == code.co_freevars and _gist(original) == _gist(code):
             return new
@@ -45,12 +45,13 @@ def _gist(code: CodeType) -> list[Any]:
 
 
 @lru_cache(maxsize=64)
-def _versions(text: str, filename: str) -> list[tuple[CodeType, CodeType]]:
+def _versions(text: str, filename: str, rewriters: Rewriters) -> list[tuple[CodeType, CodeType]]:
     """Each function's code and its rewriting. A line number of its own pairs them up."""
     try:
         with warnings.catch_warnings(action="ignore"):
             plain, tagged = _compiled(ast.parse(text), filename), _compiled(_tagged(text), filename)
-            new = _compiled(Rewriter().visit(_tagged(text)), filename)
+            tree = reduce(lambda old, kind: kind().visit(old), rewriters, _tagged(text))
+            new = _compiled(tree, filename)
     except (SyntaxError, ValueError, RecursionError):
         return []
     by_tag = {(code.co_name, code.co_firstlineno): code for code in new}
