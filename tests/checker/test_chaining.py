@@ -236,3 +236,8 @@ def test_a_dominated_part_gives_the_optimal_composition():
 )
 def test_a_chain_converts_a_class_drops_a_part_or_solves_for_a_quantity(claim, given):
     assert verify.recheck(verify.check(claim, given).certificate).verdict == "proved"
+
+
+def test_the_samples_refuse_a_relation_with_an_infinite_side():
+    samples = Samples(questions(lemma_statement("TV(X, Y) <= 1"))[0], 0)
+    assert not samples.allow(lemma_statement("inf <= TV(X, Y)").goals[0])

@@ -58,6 +58,6 @@ def _has_few_letters(question: Question, sketch: Sketch) -> bool:
 
 def _fails(relation: Node, scope: Scope) -> bool:
     with suppress(*FAILURES):
-        sides = [(scope(smaller), scope(larger)) for smaller, larger in in_order(relation)]
+        sides = [(float(scope(x)), float(scope(y))) for x, y in in_order(relation)]
         return any(x - y > _ROUNDING * (1 + abs(y)) for x, y in sides)
     return False
