@@ -67,7 +67,7 @@ def refuse_ranges_of_poles(
     def may_fail(goal: Node) -> bool:
         """Any range on which it does fail is tested on the way."""
         claim = as_claim(statement, goal, statement.hypotheses)
-        if is_one_piece and all(map(_is_smooth, goal.args)):
+        if is_one_piece and _is_smooth(goal):
             return True
         if is_evident(claim):
             return False
@@ -148,11 +148,17 @@ def _at_its_source(remedy: Node, scope: Scope, ranges: Ranges) -> Node:
     return apply("<", _size(source, ranges), INFINITY)
 
 
-def _is_smooth(side: Node) -> bool:
-    """Many quantities have corners, so a sum with one in it may be 0 on a range."""
+def _is_smooth(goal: Node) -> bool:
+    """Many quantities have corners, so a sum with one in it may be 0 on a range.
+
+    That makes a formula infinite only through a logarithm, a probit or a power.
+    """
+    side = goal.args[goal.args[0] == ZERO]
     parts = (side.args[0] if side.op == "abs" else side).walk()
+    zeros_matter = INFINITY not in goal.args or any(p.op in ("log", "probit", "^") for p in parts)
     return not any(
-        part.op in (*_PIECEWISE, *_ZERO_ON_A_RANGE) or (part.op in "+-" and quantities(part))
+        part.op in (*_PIECEWISE, *_ZERO_ON_A_RANGE)
+        or (zeros_matter and part.op in ("+", "-") and quantities(part))
         for part in parts
     )
 
