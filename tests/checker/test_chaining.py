@@ -10,6 +10,8 @@ from proving import attempt, evidence_for
 import verify
 from verify.checker.chaining.steps import is_usable, lemma_statement
 from verify.engine.chaining.samples import Samples
+from verify.engine.effort import Effort
+from verify.engine.goals import Goal
 from verify.reductions.question import questions
 from verify.reductions.structure import STRUCTURAL_LEMMAS
 
@@ -238,6 +240,8 @@ def test_a_chain_converts_a_class_drops_a_part_or_solves_for_a_quantity(claim, g
     assert verify.recheck(verify.check(claim, given).certificate).verdict == "proved"
 
 
-def test_the_samples_refuse_a_relation_with_an_infinite_side():
-    samples = Samples(questions(lemma_statement("TV(X, Y) <= 1"))[0], 0)
-    assert not samples.allow(lemma_statement("inf <= TV(X, Y)").goals[0])
+def test_the_search_for_a_chain_survives_a_step_with_an_infinite_side():
+    """It tries the bound as the slack of a max divergence, which a negative one makes infinite."""
+    evidence = evidence_for("TV(P, Q) <= -1/2", "Dmax(P, Q, 1/20) <= t", "0 <= t <= 1")
+    Goal(evidence, 0, Effort(seconds=1)).chain()
+    assert not evidence.is_established(0)
