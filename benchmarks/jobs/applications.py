@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from dp_accounting import get_epsilon_gaussian, get_sigma_gaussian
 from dp_accounting.pld import common, privacy_loss_distribution, privacy_loss_mechanism
+from dp_accounting.rdp.rdp_privacy_accountant import DEFAULT_RDP_ORDERS, compute_epsilon
 
 from benchmarks.harness import Job
 from benchmarks.jobs.pairs import from_zcdp
@@ -13,6 +14,7 @@ from verify.applications import (
     gaussian_delta,
     gaussian_epsilon,
     gaussian_sigma,
+    rdp_epsilon,
     zcdp_epsilon,
 )
 
@@ -65,6 +67,13 @@ def jobs(rng):
         lambda ours, theirs: all(
             0.99 * y < x < y + 1e-9 for x, y in zip(ours, theirs, strict=True)
         ),
+    )
+    orders = np.array(DEFAULT_RDP_ORDERS, float)
+    yield job(
+        f"ε(δ) from Rényi levels at {len(orders)} orders, 20 points",
+        lambda levels, delta: rdp_epsilon(delta, orders, levels),
+        lambda levels, delta: compute_epsilon(orders, levels, delta)[0],
+        [(np.log(np.cosh(x * orders / 2000) + x * orders / 10), delta) for x, delta in targets],
     )
     for uses, eps in [(30, 1 / 2), (3000, 1 / 32), (10**6, 1 / 1024)]:
         total = round(uses * eps**2 / 2 + rng.uniform(2, 3) * eps * uses**0.5, 2)

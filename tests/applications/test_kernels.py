@@ -119,6 +119,38 @@ def test_the_conversion_from_zcdp_is_just_above_the_optimal_one(rho, delta):
     assert optimal * (1 - 1e-12) <= applications.zcdp_epsilon(delta, rho) < optimal * 1.001
 
 
+@pytest.mark.parametrize(
+    ("alpha", "rho", "delta"), [(3, 1, 1e-5), ("3/2", "log(2)", 1e-3), (2, 1e-3, 0.05)]
+)
+def test_the_conversion_from_one_order_is_just_above_the_optimal_one(alpha, rho, delta):
+    worst = verify.worst_case(f"Dmax(KP, KQ, {delta})", f"rdp({alpha}, {rho})")
+    optimal = max(float(worst.lower), 0)
+    assert optimal * (1 - 1e-12) <= applications.rdp_epsilon(delta, alpha, rho) <= optimal * 1.001
+
+
+def test_the_conversion_from_many_orders_takes_the_best():
+    orders, levels = np.array([1.5, 2, 4, 8, 32]), [0.7, 1, 2, 4, math.inf]
+    each = [applications.rdp_epsilon(1e-5, *pair) for pair in zip(orders, levels[:4], strict=False)]
+    assert applications.rdp_epsilon(1e-5, orders, levels) == min(each) == each[2]
+
+
+@pytest.mark.parametrize(
+    ("alpha", "rho"),
+    [
+        (1, 1),
+        (2, -1),
+        ([2, 3], [1]),
+        ([], []),
+        ([1, 2], [0, 1]),
+        ([2, 3], [math.nan, 1]),
+        (2, [1, 2]),
+    ],
+)
+def test_a_bad_renyi_curve_is_refused(alpha, rho):
+    with pytest.raises(verify.InputError, match=r"alpha|rho"):
+        applications.rdp_epsilon(1e-5, alpha, rho)
+
+
 @pytest.mark.parametrize("rho", ["1e-30", 1, "1e30"])
 @pytest.mark.parametrize("delta", ["1e-900", 0.5, "1 - 1e-60"])
 def test_the_conversion_from_zcdp_covers_gaussian_noise_at_the_limits(rho, delta):

@@ -15,10 +15,11 @@ _HOMES = {
     "integral_bound": "integral",
     "many_users": "estimation.users",
     "mean_risk": "estimation.mean",
+    "rdp_epsilon": "conversions",
     "run_check": "checks",
     "sgd": "descent.api",
     "two_point_risk": "estimation.two_point",
-    "zcdp_epsilon": "concentrated",
+    "zcdp_epsilon": "conversions",
 }
 
 __all__ = [*_HOMES]  # noqa: PLE0604
@@ -26,7 +27,8 @@ __all__ = [*_HOMES]  # noqa: PLE0604
 if TYPE_CHECKING:
     from verify.applications.checks import run_check as run_check
     from verify.applications.composition import compose as compose
-    from verify.applications.concentrated import zcdp_epsilon as zcdp_epsilon
+    from verify.applications.conversions import rdp_epsilon as rdp_epsilon
+    from verify.applications.conversions import zcdp_epsilon as zcdp_epsilon
     from verify.applications.descent.api import sgd as sgd
     from verify.applications.estimation.bayes import bayes_risk as bayes_risk
     from verify.applications.estimation.mean import mean_risk as mean_risk
