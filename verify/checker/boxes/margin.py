@@ -73,8 +73,8 @@ class Margin:
         def maximise(program: Program) -> Number:
             if any(map(is_infinite, program.ceilings.values())):
                 raise Undecidable("a program whose variables have no ceiling")
-            weights = {c: frame.polynomial(y) for c, y in multipliers(program, frame).items()}
-            return dual_bound(program, weights)
+            table = frame.path.settled(multipliers(program, frame))
+            return dual_bound(program, {c: frame.polynomial(y) for c, y in table.items()})
 
         choices = [self._values(t, scope, maximise, frame) for t in question.targets]
         for chosen in product(*choices):

@@ -1,7 +1,7 @@
 """Follow both outcomes of each comparison that goes different ways within a box."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from verify.errors import Undecidable
 
@@ -10,21 +10,27 @@ MAX_PATHS = 32
 
 
 class Path:
-    def __init__(self, outcomes: list[bool], pending: list[list[bool]]) -> None:
+    def __init__(self, outcomes: list[Any], pending: list[list[Any]]) -> None:
         self._outcomes, self._pending, self._depth = outcomes, pending, 0
 
     def either(self) -> bool:
         """True now, and False on a later run."""
         if self._depth == len(self._outcomes):
             self._pending.append([*self._outcomes, False])
-            self._outcomes.append(True)
+        return self.settled(True)
+
+    def settled(self, offered: T) -> T:
+        """What the first run to come this far was offered. Later runs must compare the same."""
+        if self._depth == len(self._outcomes):
+            self._outcomes.append(offered)
+        kept: T = self._outcomes[self._depth]
         self._depth += 1
-        return self._outcomes[self._depth - 1]
+        return kept
 
 
 def each_path(run: Callable[[Path], T]) -> Iterator[T]:
     """The result of `run` on every path. Each point of the box follows one of them."""
-    pending: list[list[bool]] = [[]]
+    pending: list[list[Any]] = [[]]
     for _ in range(MAX_PATHS):
         yield run(Path(pending.pop(), pending))
         if not pending:
