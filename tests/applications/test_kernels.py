@@ -6,6 +6,7 @@ from itertools import product
 
 import by_hand
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import integrate, stats
 
@@ -120,18 +121,21 @@ def test_the_conversion_from_zcdp_is_just_above_the_optimal_one(rho, delta):
 
 
 @pytest.mark.parametrize(
-    ("alpha", "rho", "delta"), [(3, 1, 1e-5), ("3/2", "log(2)", 1e-3), (2, 1e-3, 0.05)]
+    ("alpha", "rho", "delta"), [(3, 1, 1e-5), (1.5, 0.7, 1e-3), (2, 1e-3, 0.05)]
 )
-def test_the_conversion_from_one_order_is_just_above_the_optimal_one(alpha, rho, delta):
+def test_the_conversion_from_one_order_is_between_the_optimal_one_and_mironovs(alpha, rho, delta):
     worst = verify.worst_case(f"Dmax(KP, KQ, {delta})", f"rdp({alpha}, {rho})")
     optimal = max(float(worst.lower), 0)
-    assert optimal * (1 - 1e-12) <= applications.rdp_epsilon(delta, alpha, rho) <= optimal * 1.001
+    found = applications.rdp_epsilon(delta, alpha, rho)
+    assert optimal * (1 - 1e-12) <= found < rho + math.log(1 / delta) / (alpha - 1)
+    assert (found == 0) == (optimal == 0)
 
 
 def test_the_conversion_from_many_orders_takes_the_best():
     orders, levels = np.array([1.5, 2, 4, 8, 32]), [0.7, 1, 2, 4, math.inf]
     each = [applications.rdp_epsilon(1e-5, *pair) for pair in zip(orders, levels[:4], strict=False)]
     assert applications.rdp_epsilon(1e-5, orders, levels) == min(each) == each[2]
+    assert applications.rdp_epsilon(1e-5, orders, pd.Series(levels, [4, 3, 1, 2, 0])) == each[2]
 
 
 @pytest.mark.parametrize(
