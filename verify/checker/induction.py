@@ -159,7 +159,7 @@ def check(
     written = {"method": "induction", "invariant": invariant.text, "start": start}
     written["bases"] = regions.write_bases(bases.known)
     trusts, account = (smt.TRUST,), _account(proof)
-    return Proof(written, question.lemmas, trusts, tightness.holds, tightness.slack_at, account)
+    return Proof(written, question.lemmas, trusts, bool(tightness), tightness.slack_at, account)
 
 
 def _account(proof: _Induction) -> list[str]:

@@ -188,14 +188,20 @@ class Tightness:
 
     holds: bool
     slack_at: list[Point] = field(default_factory=list)
+    is_judged: bool = False  # some case had a point within the budgets
+
+    def __bool__(self) -> bool:
+        return self.holds and self.is_judged
 
     def examine(self, region: Region, slack: Callable[[], Iterable[Any]]) -> None:
         """`slack` gives conditions that all hold wherever the bound is not attained."""
         if self.holds:
             question, branch, self.holds = region.question, region.branch, False
             with suppress(Undecidable, Undefined, EmptyCase):
-                conditions = [*slack(), *map(region.scope.truth, question.budgets)]
-                model = branch.find(all_of(map(as_logic, conditions)))
+                gap = [as_logic(condition) for condition in slack()]
+                within = [as_logic(region.scope.truth(budget)) for budget in question.budgets]
+                model = branch.find(all_of([*gap, *within]))
+                self.is_judged = self.is_judged or not within or branch.find(*within) is not None
                 self.slack_at += (
                     [] if model is None else _points(question.coordinates, branch.field, model)
                 )
@@ -266,7 +272,7 @@ def check(
         tightness = _tightness_where_reachable(question, bases, seconds)
     written = {"method": "regions", **chosen, "bases": write_bases(bases.known)}
     trusts = (smt.TRUST,)
-    return Proof(written, question.lemmas, trusts, tightness.holds, tightness.slack_at, details)
+    return Proof(written, question.lemmas, trusts, bool(tightness), tightness.slack_at, details)
 
 
 def with_relaxation(

@@ -63,12 +63,20 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     return maximum(bound, 0) if floors else bound
 
 
+def _is_exact(target: Node, facts: Facts) -> bool:
+    """On two inputs, a distant P and Q with close outputs bind the rows, which eta does not see."""
+    objective = objective_of(target)
+    binds_rows = facts.inputs and facts.lower and facts.limits and facts.output_limits
+    is_unseen = binds_rows and objective.own_limits is not None
+    return not is_unseen and event.is_exact(facts, objective.is_on_outputs)
+
+
 HOCKEY_STICK = Reduction(
     "hockey stick",
     event.LEMMAS,
     lambda target, facts: as_objective(target) is not None,
     _bound,
-    lambda target, facts: event.is_exact(facts, objective_of(target).is_on_outputs),
+    _is_exact,
     event.further_lemmas,
 )
 REDUCTIONS = (HOCKEY_STICK,)

@@ -108,8 +108,8 @@ class Question:
 
     @cached_property
     def budgets(self) -> tuple[Node, ...]:
-        """That no upper bound exceeds its quantity's range. Tightness is judged only there."""
-        highs = [(bound, natural_range(quantity)[1]) for quantity, bound in self.facts.upper]
+        """That no varying bound exceeds its quantity's range. Tightness is judged only there."""
+        highs = [(b, natural_range(q)[1]) for q, b in self.facts.upper if b.names or b.objects]
         return tuple(apply("<=", b, number(high)) for b, high in highs if isinstance(high, fmpq))
 
     @cached_property

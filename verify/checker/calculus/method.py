@@ -71,7 +71,9 @@ def check(
         if (account := statement and arguments.account(statement)) is None:
             reason = str(arguments.failure or "no argument of calculus was found")
             regions.refuse(region, failure, reason)
-        if not (account and _is_attained(account)):
+        if account and _is_attained(account):
+            tightness.is_judged = True
+        else:
             tightness.examine(region, lambda: regions.slack(region, scope))
         return Case(region, statement, account)
 
@@ -79,7 +81,7 @@ def check(
     written = {"method": "calculus", **chosen, "bases": regions.write_bases(bases.known)}
     written["arguments"] = arguments.known
     return Proof(
-        written, question.lemmas, (smt.TRUST,), tightness.holds, tightness.slack_at, details
+        written, question.lemmas, (smt.TRUST,), bool(tightness), tightness.slack_at, details
     )
 
 
