@@ -2,6 +2,7 @@
 
 import math
 import os
+import signal
 import time
 
 import pytest
@@ -31,6 +32,13 @@ def test_a_call_after_an_interrupted_one_gets_its_own_answer(monkeypatch):
         with pytest.raises(KeyboardInterrupt):
             stoppable.call(30, math.comb, 4, 2)
     assert stoppable.call(30, math.comb, 5, 2) == 10
+
+
+@pytest.mark.skipif(not hasattr(os, "waitid"), reason="needs a wait that leaves the status")
+def test_a_process_that_was_ended_while_idle_is_replaced():
+    os.kill(first := stoppable.call(30, os.getpid), signal.SIGTERM)
+    os.waitid(os.P_PID, first, os.WEXITED | os.WNOWAIT)
+    assert stoppable.call(30, os.getpid) != first
 
 
 def test_high_powers_are_proved_and_refuted_there():

@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 def call(seconds: float, function: Callable[..., T], *arguments: Any) -> T:
     """`seconds` are on the clock. The processor time counts towards the caller's deadlines."""
+    if _worker(os.getpid()).poll() is not None:  # a terminal's Ctrl-C ends an idle one too
+        _end(_worker(os.getpid()))
     worker, started = _worker(os.getpid()), time.monotonic()
     assert worker.stdin
     assert worker.stdout
@@ -48,7 +50,7 @@ def _worker(_parent: int) -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
     )
     atexit.register(_end, worker)
     return worker
