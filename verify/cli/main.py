@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -91,6 +92,8 @@ def _never_ignored() -> Iterator[None]:
 def program() -> int:
     """A process that only runs one command need not look for cycles often, nor at its exit."""
     gc.set_threshold(_YOUNG_OBJECTS)
+    # joblib replaces a worker whose caches have grown, which loses no work.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     try:
         return main()
     finally:
