@@ -20,6 +20,7 @@ from random_statements import Draw, random_statement
 import verify
 
 _RIVALS = 40  # instances that a proved claim is tried on
+_REFUSALS = "or add the hypothesis|is past the limits|has no value anywhere"
 _LATE = 1.0  # seconds past the stated limit, for reading and printing
 
 
@@ -36,7 +37,7 @@ def judge(seed, seconds):
             return kind, _worst_case(draw, re.split(" <=? ", claim)[0], seconds)
         return kind, _claim(draw, claim, make, seconds)
     except Exception as error:
-        if isinstance(error, verify.InputError) and "or add the hypothesis" in str(error):
+        if isinstance(error, verify.InputError) and re.search(_REFUSALS, str(error)):
             return kind, "bad input"
         error.add_note(f"{kind}: {[claim, *draw.given]}")
         raise

@@ -128,6 +128,14 @@ def test_a_claim_with_no_value_anywhere_is_bad_input(claim, given):
         verdict(claim, *given)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_cut_range_is_found_under_hypotheses_that_are_hard_to_meet(seed):
+    claim = "doeblin(K)/doeblin(K) <= E(g + 1, P, Q)^(e - 1) + 1"
+    given = ["ldp(log(2), 1/2, steps=2)", "Dmax(KQ, KP, 1) <= log(0)", "PML(0, K) == 0"]
+    with pytest.raises(verify.InputError, match="outside its domain"):
+        verify.check(claim, [*given, "prior_pml(0, [0, 1])"], seconds=1, seed=seed)
+
+
 def test_an_objective_is_covered_too():
     for ask in (verify.worst_case, verify.derive):
         with pytest.raises(verify.InputError, match="has no value at TV"):

@@ -39,6 +39,7 @@ def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
 
 def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
     work_through(goals, Goal.try_first_points)
+    had_example = evidence.example is not None
     if not evidence.counterexample:
         _refuse_bad_input(evidence, effort)
     proofs = Goal.prove_briefly, Goal.chain
@@ -53,6 +54,8 @@ def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
         with suppress(OutOfTime), Deadline(effort.seconds):
             prove_in_general(evidence, effort)
     work_through(goals, Goal.prove_patiently, Goal.search)
+    if evidence.example and not (had_example or evidence.counterexample):
+        _refuse_bad_input(evidence, effort)  # the first test may have met the hypotheses nowhere
 
 
 def _agrees(evidence: Evidence) -> bool:

@@ -23,13 +23,13 @@ def refuse_uncovered(statement: Statement, effort: Effort, example: Scope | None
     if statement.restrictions:
         from verify.engine.coverage.requirements import of_domains, require
 
-        require(of_domains(statement), effort)
+        require(of_domains(statement), effort, example)
     if operations := doubtful_operations(statement):
         from verify.engine.coverage.poles import refuse_ranges_of_poles
         from verify.engine.coverage.requirements import of_operations, require
 
         _refuse_zero_divisors(operations)
-        require(of_operations(statement, operations), effort)
+        require(of_operations(statement, operations), effort, example)
         refuse_ranges_of_poles(statement, operations, effort, example)
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from verify.checker.evidence import Evidence
 from verify.engine.effort import Effort
 from verify.errors import InputError, Undecidable, Undefined
 from verify.language.evaluate import Scope, constant
@@ -29,6 +30,7 @@ from verify.language.vocabulary import quantities
 from verify.reductions.question import questions
 
 _SECONDS = 1.0  # for z3, on one requirement
+_POINTS = 20
 
 
 class Requirement(NamedTuple):
@@ -37,13 +39,26 @@ class Requirement(NamedTuple):
     remedy: Node  # the hypothesis that rules that out
 
 
-def require(requirements: Iterable[Requirement], effort: Effort) -> None:
+def require(requirements: Iterable[Requirement], effort: Effort, example: Scope | None) -> None:
     for claim, complaint, remedy in requirements:
         if not is_evident(claim):
             from verify.engine.goals import probed  # most statements need no solver here
 
-            if counterexample := probed(claim, effort).counterexample:
-                raise refusal(complaint, claim.goals[0], counterexample, remedy)
+            found = probed(claim, effort).counterexample
+            if found := found or (example and _from_example(claim, example, effort)):
+                raise refusal(complaint, claim.goals[0], found, remedy)
+
+
+def _from_example(claim: Statement, example: Scope, effort: Effort) -> Scope | None:
+    """Objects that meet the hypotheses may be hard to find, so keep these and vary the names."""
+    from verify.engine.attempts import offer
+    from verify.solvers.points import designed_points
+
+    evidence, names = Evidence(claim), set(claim.goals[0].names) - claim.integers
+    points = designed_points(evidence.questions[0], _POINTS, effort.seed) if names else ()
+    changes = ({name: point[name] for name in names & point.keys()} for point in points)
+    offer(evidence, (example.instance.with_parameters({**example.values, **x}) for x in changes))
+    return evidence.counterexample
 
 
 def refusal(complaint: str, formula: Node, scope: Scope, remedy: Node) -> InputError:
