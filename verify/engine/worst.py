@@ -43,8 +43,8 @@ def _close(evidence: Evidence, effort: Effort) -> list[str]:
     statement, points = evidence.statement, evidence.covering_points
     for point in points or ():
         try_point(evidence, 0, point)
-    refuse_uncovered(statement, effort, evidence.example)
-    if not evidence.example:
+    refuse_uncovered(statement, effort, first := evidence.example)
+    if not first:
         from verify.engine.contradictions import refuse_contradiction
 
         refuse_contradiction(statement)
@@ -56,6 +56,8 @@ def _close(evidence: Evidence, effort: Effort) -> list[str]:
     for stage in (ceilings.by_chains, _search, ceilings.by_claims):
         if not WorstCase(evidence).is_closed:
             notes += stage(evidence, effort) or ()
+    if evidence.example and not first:  # the first test may have met the hypotheses nowhere
+        refuse_uncovered(statement, effort, evidence.example)
     if evidence.upper is None and points is None and statement.parameters:
         size = statement.parameters[0]
         notes.append(f"for an upper bound, limit `{size}` (--given '{size} <= 5') or leave it out")
