@@ -87,3 +87,8 @@ def test_a_cascade_follows_the_one_step_curve():
         t = by_hand.theorem_1(6, F(1, 10), F(3, 2), t)
         found = verify.worst_case("F(3/2, 9/10, K)", f"ldp(log(6), 1/10, steps={steps})")
         assert found.lower == found.upper == t
+
+
+def test_a_lower_bound_too_long_to_claim_is_still_reported():
+    objective, given = "cosh(chi2(KP, KQ)) - chi2(KP, KQ)", "Dmax(KP, KQ, 1/4) >= log(40/51)"
+    assert verify.worst_case(objective, given, seconds=0.3).lower > 10**100

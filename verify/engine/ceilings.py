@@ -1,4 +1,7 @@
-"""Lower the upper bound on a worst case, by the methods that prove claims."""
+"""Lower the upper bound on a worst case, by the methods that prove claims.
+
+A bound that is too long to write as a constant is given up, and is no fault of the user's.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +18,7 @@ from verify.engine.chaining.conversions import rounded_up
 from verify.engine.chaining.rules import claim_step
 from verify.engine.effort import Effort
 from verify.engine.goals import Goal, goals_of, work_through
-from verify.errors import OutOfTime, Rejected
+from verify.errors import InputError, OutOfTime, Rejected
 from verify.language.syntax import number
 
 _DIGITS = (1, 3, 14)
@@ -25,7 +28,7 @@ _GAIN = fmpq(1, 10**9)  # of the upper bound, for a chain to be worth its proof
 def by_chains(evidence: Evidence, effort: Effort) -> None:
     upper = INF if evidence.upper is None else above(evidence.upper)
     upper -= 0 if is_infinite(upper) else _GAIN * abs(upper)
-    with suppress(OutOfTime), Deadline(effort.seconds) as deadline:
+    with suppress(OutOfTime, InputError), Deadline(effort.seconds) as deadline:
         for proof in ceilings(evidence.questions[0], upper, effort.seed, deadline):
             with suppress(Rejected):
                 evidence.prove(0, proof)
@@ -34,7 +37,7 @@ def by_chains(evidence: Evidence, effort: Effort) -> None:
 
 def by_claims(evidence: Evidence, effort: Effort) -> None:
     """Claim the witness's value, rounded up to ever more digits, until that is not proved."""
-    with suppress(OutOfTime, Rejected), Deadline(effort.seconds / 4):
+    with suppress(OutOfTime, Rejected, InputError), Deadline(effort.seconds / 4):
         for level in _rounded_up(evidence):
             claim = Evidence(at_most(evidence.statement, number(level)))
             goals = goals_of(claim, effort)
