@@ -142,6 +142,7 @@ def test_the_conversion_from_many_orders_takes_the_best():
     ("alpha", "rho"),
     [
         (1, 1),
+        (0.001, 1e-12),
         (2, -1),
         ([2, 3], [1]),
         ([], []),

@@ -32,9 +32,9 @@ def rdp_epsilon(delta: Any, alpha: Any, rho: Any) -> Rounded:
     surprise = -target.log()
     orders, levels = _by_position(alpha), _by_position(rho)
     best, least = _best_places(orders, levels, float(surprise))
+    excess = positive("alpha - 1", parameter("alpha", orders[best], 1) - 1)
     if 1 - target * target <= (-ball(parameter("rho", levels[least]))).exp():
         return Rounded(arb(0), "up")
-    excess = positive("alpha - 1", parameter("alpha", orders[best], 1) - 1)
     return _epsilon(ball(parameter("rho", levels[best])), ball(excess), surprise)
 
 
