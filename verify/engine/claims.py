@@ -9,10 +9,10 @@ from contextlib import suppress
 
 from verify.checker.evidence import Evidence
 from verify.deadline import Deadline
-from verify.engine.coverage import refuse_uncovered
 from verify.engine.effort import Effort
 from verify.engine.goals import Goal, goals_of, probe, work_through
 from verify.engine.slips import free_names, unused_names
+from verify.engine.vetting import vetted
 from verify.errors import OutOfTime
 from verify.language.statement import Statement
 from verify.results.claim import ClaimResult
@@ -24,7 +24,9 @@ def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
     try:
         with deadline:
             goals = goals_of(evidence, effort)
-            _work(evidence, goals, effort)
+            work_through(goals, Goal.try_first_points)
+            with vetted(evidence, effort):
+                _work(evidence, goals, effort)
     except OutOfTime:
         if evidence.verdict in ("supported", "undecided"):
             notes.append(effort.out_of_time)
@@ -38,10 +40,6 @@ def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
 
 
 def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
-    work_through(goals, Goal.try_first_points)
-    had_example = evidence.example is not None
-    if not evidence.counterexample:
-        _refuse_bad_input(evidence, effort)
     proofs = Goal.prove_briefly, Goal.chain
     is_standard = evidence.statement.alphabets.is_standard and not effort.using
     work_through(goals, *(proofs if is_standard or _agrees(evidence) else proofs[::-1]))
@@ -54,24 +52,11 @@ def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
         with suppress(OutOfTime), Deadline(effort.seconds):
             prove_in_general(evidence, effort)
     work_through(goals, Goal.prove_patiently, Goal.search)
-    if evidence.example and not (had_example or evidence.counterexample):
-        _refuse_bad_input(evidence, effort)  # the first test may have met the hypotheses nowhere
 
 
 def _agrees(evidence: Evidence) -> bool:
     """Whether the reductions alone bear the claim out so far."""
     return all(map(evidence.is_supported, range(len(evidence.questions))))
-
-
-def _refuse_bad_input(evidence: Evidence, effort: Effort) -> None:
-    """Without its example the evidence gives no verdict, should the time run out in here."""
-    example, evidence.example = evidence.example, None
-    refuse_uncovered(evidence.statement, effort, example)
-    if example is None:
-        from verify.engine.contradictions import refuse_contradiction
-
-        refuse_contradiction(evidence.statement)
-    evidence.example = example
 
 
 def _what_fell_short(evidence: Evidence, goals: list[Goal]) -> Iterator[str]:

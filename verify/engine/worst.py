@@ -8,9 +8,9 @@ from verify.arithmetic import Number, below, is_infinite
 from verify.checker.evidence import Evidence
 from verify.checker.witness import admit
 from verify.engine.attempts import offer, try_point
-from verify.engine.coverage import refuse_uncovered
 from verify.engine.effort import Effort
 from verify.engine.slips import unused_names
+from verify.engine.vetting import vetted
 from verify.errors import InputError, OutOfTime, Rejected
 from verify.language.statement import Statement
 from verify.language.syntax import SIZES
@@ -32,7 +32,10 @@ def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
     evidence, notes = Evidence(statement), list(unused_names(statement))
     try:
         with effort.deadline():
-            notes += _close(evidence, effort)
+            for point in evidence.covering_points or ():
+                try_point(evidence, 0, point)
+            with vetted(evidence, effort):
+                notes += _close(evidence, effort)
     except OutOfTime:
         notes.append(effort.out_of_time)
     return WorstCase(evidence, notes)
@@ -40,14 +43,6 @@ def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
 
 def _close(evidence: Evidence, effort: Effort) -> list[str]:
     """Bring the two bounds together, or say what was tried."""
-    statement, points = evidence.statement, evidence.covering_points
-    for point in points or ():
-        try_point(evidence, 0, point)
-    refuse_uncovered(statement, effort, first := evidence.example)
-    if not first:
-        from verify.engine.contradictions import refuse_contradiction
-
-        refuse_contradiction(statement)
     if WorstCase(evidence).is_closed:
         return []
     from verify.engine import ceilings
@@ -56,10 +51,9 @@ def _close(evidence: Evidence, effort: Effort) -> list[str]:
     for stage in (ceilings.by_chains, _search, ceilings.by_claims):
         if not WorstCase(evidence).is_closed:
             notes += stage(evidence, effort) or ()
-    if evidence.example and not first:  # the first test may have met the hypotheses nowhere
-        refuse_uncovered(statement, effort, evidence.example)
-    if evidence.upper is None and points is None and statement.parameters:
-        size = statement.parameters[0]
+    sizes = evidence.statement.parameters
+    if evidence.upper is None and evidence.covering_points is None and sizes:
+        size = sizes[0]
         notes.append(f"for an upper bound, limit `{size}` (--given '{size} <= 5') or leave it out")
     return [] if WorstCase(evidence).is_closed else notes
 

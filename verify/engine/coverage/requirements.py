@@ -44,8 +44,8 @@ def require(requirements: Iterable[Requirement], effort: Effort, example: Scope 
         if not is_evident(claim):
             from verify.engine.goals import probed  # most statements need no solver here
 
-            found = probed(claim, effort).counterexample
-            if found := found or (example and _from_example(claim, example, effort)):
+            found = example and _from_example(claim, example, effort)
+            if found := found or probed(claim, effort).counterexample:
                 raise refusal(complaint, claim.goals[0], found, remedy)
 
 
