@@ -39,6 +39,9 @@ XI = "min((e^eps - 1)/(e^eps*(1 - inputs*c) + 1), 1)"
         ("KL(KP, KQ) <= eps^2/2", [PURE], False),
         ("eta_TV(K) <= 2*tanh(eps/2)", [PURE, "TV(P, Q) <= 2"], False),
         ("TV(KP, KQ) <= t", ["TV(P, Q) <= t"], True),
+        ("TV(KP, KQ) <= tanh(eps/2)", [PURE, "TV(P, Q) >= 1/2"], None),
+        ("TV(KP, KQ) <= tanh(eps/2)", [PURE, "TV(P, Q) == 1/2"], False),
+        ("TV(KP, KQ) <= eps/2 * TV(P, Q)", [PURE, "TV(P, Q) >= 1/2"], False),
         ("TV(KP, KQ) <= t", ["TV(P, Q) <= t", "t >= 2"], None),
         (
             "eta_TV(K) <= tanh(eps/2)",

@@ -15,5 +15,10 @@ def test_a_saved_certificate_is_still_valid(path):
     assert result.valid, result.reason
 
 
+def test_a_gap_at_one_value_of_a_side_quantity_is_no_longer_reported():
+    result = verify.recheck(SAVED[0].with_name("gap-at-a-side-quantity.json"))
+    assert (result.verdict, result.to_dict()["tight"]) == ("proved", None)
+
+
 def test_every_method_of_proof_is_saved():
     assert {path.stem for path in SAVED} >= {"regions", "induction", "boxes", "direct"}

@@ -109,7 +109,8 @@ class Finding:
         """How far the worst case certainly stays below the bound, at a point that is feasible."""
         if self.witnessed is None or not self.is_within_budgets or is_infinite(self.bound):
             return None
-        return -self.excess if self.excess < 0 and self.is_feasible else None
+        counts = self.excess < 0 and not self.question.has_side_levels and self.is_feasible
+        return -self.excess if counts else None
 
 
 def _excess(first: Number, second: Number) -> Number:

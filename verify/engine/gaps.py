@@ -21,6 +21,8 @@ _MOST_WITNESSES = 6
 def look_for_a_gap(evidence: Evidence, goal: int) -> None:
     """A gap counts only where some instance has the coordinates, so move to those of one."""
     question, proof = evidence.questions[goal], evidence.proofs[goal]
+    if question.has_side_levels:
+        return
     for point in proof.slack_at:
         try_point(evidence, goal, point)
     if proof.tight or not question.levels:

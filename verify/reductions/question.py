@@ -113,6 +113,15 @@ class Question:
         return tuple(apply("<=", b, number(high)) for b, high in highs if isinstance(high, fmpq))
 
     @cached_property
+    def has_side_levels(self) -> bool:
+        """Whether a level varies that only the hypotheses name. A gap at one value is no gap."""
+        named = {*self.smaller.walk(), *(self.larger or ZERO).walk()}
+        equations = (h.args for h in self.statement.hypotheses if h.op == "==")
+        sides = (pair for args in equations for pair in (args, args[::-1]))
+        fixed = {x for x, value in sides if set(self.statement.unknowns(value)) <= named}
+        return not set(self.levels) <= named | fixed
+
+    @cached_property
     def is_exact(self) -> bool:
         """Whether the one target's bound is its true worst case, at every admissible point."""
         if not self.targets and not self.levels:
