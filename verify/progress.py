@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from verify.terminal import raw_stderr
+from verify.streams import raw_stderr
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from verify.arithmetic import (
     rational,
     to_text,
 )
-from verify.arithmetic.rounding import simplest_between
+from verify.arithmetic.simplest import simplest_between
 from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.parser import parse_expression

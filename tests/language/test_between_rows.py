@@ -10,9 +10,10 @@ import verify
 from verify.arithmetic import above, below, is_infinite, maximum
 from verify.language.classes import template
 from verify.language.evaluate import Scope
-from verify.model import divergences, least_parameters
+from verify.model import least_parameters
 from verify.model.instance import Instance
 from verify.model.matrices import ceilings
+from verify.model.renyi import max_divergence, renyi
 
 
 def exact(weights):
@@ -61,11 +62,11 @@ def test_the_largest_value_is_that_of_all_pairs(measure, kind):
 @pytest.mark.parametrize(
     ("ceiling", "definition"),
     [
-        (ceilings.max_divergence, divergences.max_divergence),
-        (lambda rows: ceilings.renyi(rows, 5), lambda p, q: divergences.renyi(fmpq(5), p, q)),
+        (ceilings.max_divergence, max_divergence),
+        (lambda rows: ceilings.renyi(rows, 5), lambda p, q: renyi(fmpq(5), p, q)),
         (
             lambda rows: ceilings.smooth_max_divergence(rows, 0.25),
-            lambda p, q: divergences.max_divergence(p, q, fmpq(1, 4)),
+            lambda p, q: max_divergence(p, q, fmpq(1, 4)),
         ),
         (ceilings.concentration, least_parameters.concentration),
         (ceilings.gaussian_shift, least_parameters.gaussian_shift),

@@ -12,9 +12,10 @@ from flint import fmpq
 import verify
 from verify.arithmetic import Interval, exp, maximum
 from verify.model.channels import cascade, contraction, curve, mix
-from verify.model.divergences import hockey_stick, max_ratio
+from verify.model.divergences import hockey_stick
 from verify.model.information import information_term, mutual_information
 from verify.model.leading_pairs import leading_pairs
+from verify.model.renyi import max_ratio
 from verify.model.smooth import kl_contraction, pair_kl_contraction
 
 

@@ -4,7 +4,6 @@ import math
 import numbers
 import sys
 from decimal import Decimal
-from functools import reduce
 from typing import Any
 
 from flint import fmpq
@@ -47,17 +46,6 @@ def below(value: Number, bits: int = BITS) -> fmpq:
 def above(value: Number, bits: int = BITS) -> fmpq:
     """A rational (or infinity) that is at least `value`, and equal to it if that is one."""
     return -below(-value, bits)
-
-
-def simplest_between(low: fmpq, high: fmpq) -> fmpq:
-    """The rational of least denominator in [low, high], by continued fractions."""
-    if low <= 0:
-        return fmpq(0) if high >= 0 else -simplest_between(-high, -low)
-    terms = []
-    while low.ceil() > high:
-        terms.append(whole := low.floor())
-        low, high = 1 / (high - whole), 1 / (low - whole)
-    return reduce(lambda tail, term: term + 1 / tail, reversed(terms), fmpq(low.ceil()))
 
 
 def float_below(value: Number) -> float:

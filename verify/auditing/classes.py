@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from verify.arithmetic import Number, above, is_infinite, to_text
-from verify.arithmetic.rounding import simplest_between
+from verify.arithmetic.simplest import simplest_between
 from verify.auditing.findings import severity
 from verify.auditing.ratios import unlike_pairs
 from verify.channel.mechanism import Mechanism

@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 from verify import __version__
 from verify.cli import outputs
 from verify.errors import InputError, WorkerLost
-from verify.terminal import visible_output
+from verify.streams import visible_output
 
 COMMANDS = {
     "theorems": "verify the catalogue, or a file of your own statements",

@@ -88,6 +88,8 @@ _kl_contraction = late("verify.model.smooth", "kl_contraction")
 _generated_term = late("verify.model.generator", "generated_term")
 _PAIR = ("distribution", "distribution")
 _information = late("verify.model.information", "mutual_information")
+_of_columns = partial(late, "verify.model.leakage")
+_known = partial(late, "verify.model.known_inputs")
 _UNIT = fmpq(1)
 
 
@@ -116,17 +118,6 @@ def _worst_stage(gamma: Number, steps: Number, stages: Sequence[Matrix]) -> Numb
     return maximum(*(channels.contraction(gamma, stage) for stage in distinct))
 
 
-def _between_neighbours(
-    gamma: Number, counted: tuple[Matrix, Sequence[int]], graph: Matrix | None = None
-) -> Number:
-    from verify.model import known_inputs
-
-    rows = [row for row, count in zip(*counted, strict=True) for _ in range(min(count, 2))]
-    if graph is not None and len(rows) != len(counted[0]):
-        raise Undefined("a neighbour relation on merged inputs")
-    return known_inputs.contraction_along(gamma, rows, known_inputs.edges(len(rows), graph))
-
-
 QUANTITIES = {
     "TV": _f_divergence(partial(divergences.hockey_stick_term, 1), _UNIT),
     "E": Quantity(
@@ -149,10 +140,12 @@ QUANTITIES = {
         term=_generated_term,
         latex=[r"D_{x \mapsto #1}(#2\|#3)"],
     ),
-    "Renyi": Quantity(("an order", *_PAIR), divergences.renyi, latex=[r"D_{#1}(#2\|#3)"]),
+    "Renyi": Quantity(
+        ("an order", *_PAIR), late("verify.model.renyi", "renyi"), latex=[r"D_{#1}(#2\|#3)"]
+    ),
     "Dmax": Quantity(
         (*_PAIR, "delta"),
-        divergences.max_divergence,
+        late("verify.model.renyi", "max_divergence"),
         low=-INF,
         optional=1,
         latex=[r"D_{\max}(#1\|#2)", r"D_{\max}^{#3}(#1\|#2)"],
@@ -179,7 +172,7 @@ QUANTITIES = {
     ),
     "against_prior": Quantity(
         ("of two rows", "distribution", "mechanism"),
-        late("verify.model.known_inputs", "against_prior"),
+        _known("against_prior"),
         low=-INF,
         latex=[r"\max_{y,\; A = #2 \mid #3 = y,\; B = #2} #1"],
     ),
@@ -188,20 +181,16 @@ QUANTITIES = {
     ),
     "PML": Quantity(
         ("a floor on the prior", "counted mechanism"),
-        lambda c, counted: channels.pointwise_leakage(c, *counted),
+        _of_columns("pointwise_leakage"),
         latex=[r"\mathrm{PML}_{#1}(#2)"],
         is_logarithm=True,
     ),
-    "leakage": Quantity(("mechanism",), channels.maximal_leakage, is_logarithm=True),
-    "doeblin": Quantity(("mechanism",), channels.doeblin, high=_UNIT),
+    "leakage": Quantity(("mechanism",), _of_columns("maximal_leakage"), is_logarithm=True),
+    "doeblin": Quantity(("mechanism",), _of_columns("doeblin"), high=_UNIT),
     "MI": Quantity(("distribution", "mechanism"), _information, latex=["I(#1, #2)"]),
-    "loss": Quantity(("distribution", "mechanism", "matrix"), channels.expected_loss, low=-INF),
-    "worst_loss": Quantity(
-        ("mechanism", "matrix"), late("verify.model.known_inputs", "worst_loss"), low=-INF
-    ),
-    "prior_PML": Quantity(
-        ("distribution", "mechanism"), late("verify.model.known_inputs", "leakage_under")
-    ),
+    "loss": Quantity(("distribution", "mechanism", "matrix"), _known("expected_loss"), low=-INF),
+    "worst_loss": Quantity(("mechanism", "matrix"), _known("worst_loss"), low=-INF),
+    "prior_PML": Quantity(("distribution", "mechanism"), _known("leakage_under")),
     "variance": Quantity(
         ("distribution", "counted mechanism", "queries"),
         late("verify.model.variance", "counted_variance"),
@@ -209,7 +198,10 @@ QUANTITIES = {
         latex=[r"\mathrm{Var}(#1, #2)", r"\mathrm{Var}_{#3}(#1, #2)"],
     ),
     "eta_neighbours": Quantity(
-        ("gamma", "counted mechanism", "graph"), _between_neighbours, high=_UNIT, optional=1
+        ("gamma", "counted mechanism", "graph"),
+        _known("between_neighbours"),
+        high=_UNIT,
+        optional=1,
     ),
     "eta_of_stages": Quantity(
         ("gamma", "a number of steps", "stages"),

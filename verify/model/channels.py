@@ -7,11 +7,11 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real, Symbolic, log, maximum, minimum, total
+from verify.arithmetic import Number, Real, Symbolic, maximum, total
 from verify.deadline import checkpoint
 from verify.errors import Undecidable
 from verify.lazy import late
-from verify.model.divergences import Matrix, Vector, hockey_stick, infinity_like
+from verify.model.divergences import Matrix, Vector, hockey_stick
 from verify.model.repeated import multiplied_out
 
 leading_pairs = late("verify.model.leading_pairs", "leading_pairs")
@@ -123,34 +123,3 @@ def least_output_mass(c: Number, inputs: Number, mean: Number, least: Number) ->
     and all that is left on the least entry.
     """
     return c * inputs * mean + (1 - c * inputs) * least
-
-
-def pointwise_leakage(c: Number, matrix: Matrix, counts: Sequence[int]) -> Number:
-    """The least eps for which K is (eps, c)-PML. Row i stands for counts[i] inputs."""
-    inputs = sum(counts)
-    ratios = (
-        _ratio(
-            maximum(*column),
-            least_output_mass(c, inputs, dot(counts, column) / inputs, minimum(*column)),
-        )
-        for column in columns(matrix)
-        if any(entry != 0 for entry in column)
-    )
-    return log(maximum(*ratios))
-
-
-def _ratio(positive: Number, mass: Number) -> Number:
-    return infinity_like(positive) if mass == 0 else positive / mass
-
-
-def maximal_leakage(matrix: Matrix) -> Number:
-    return log(total(maximum(*column) for column in columns(matrix)))
-
-
-def doeblin(matrix: Matrix) -> Number:
-    return total(minimum(*column) for column in columns(matrix))
-
-
-def expected_loss(prior: Vector, matrix: Matrix, costs: Matrix) -> Number:
-    """The mean of costs[x][y] when x is drawn from the prior and y from row x."""
-    return dot(prior, [dot(row, cost) for row, cost in zip(matrix, costs, strict=True)])

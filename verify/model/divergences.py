@@ -1,13 +1,10 @@
 """Divergences between two distributions on one alphabet, in nats."""
 
 import math
-import operator
 from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import accumulate
 from typing import TypeAlias
 
-from verify.arithmetic import INF, Number, log, maximum, power, sqrt, total
+from verify.arithmetic import INF, Number, log, maximum, sqrt, total
 from verify.deadline import checkpoint
 
 Vector: TypeAlias = Sequence[Number]
@@ -83,51 +80,3 @@ def hellinger_term(p: Number, q: Number) -> Number:
 def jensen_shannon_term(p: Number, q: Number) -> Number:
     middle = (p + q) / 2
     return (_centred_kl_term(p, middle) + _centred_kl_term(q, middle)) / 2
-
-
-def renyi_term(alpha: Number, p: Number, q: Number) -> Number:
-    """p^alpha q^(1 - alpha): convex for alpha > 1, concave for alpha < 1."""
-    if p == 0:
-        return p
-    if q == 0:
-        return infinity_like(p) if alpha > 1 else q
-    return q * power(p / q, alpha)
-
-
-def _are_close(first: Vector, second: Vector, relative_error: float) -> bool:
-    return all(abs(p - q) <= relative_error * q for p, q in zip(first, second, strict=True))
-
-
-def _renyi_series(alpha: float, p: float, q: float) -> float:
-    """The Renyi term's binomial series, without the two leading terms, which sum to 1."""
-    steps = ((alpha - n) / (n + 1) * (p - q) / q for n in range(10))
-    return q and q * sum(list(accumulate(steps, operator.mul))[1:])
-
-
-def renyi(alpha: Number, first: Vector, second: Vector) -> Number:
-    if alpha == 1:
-        return kl(first, second)
-    if isinstance(first[0], float) and _are_close(first, second, 0.01 / max(float(alpha), 1)):
-        return math.log1p(summed(partial(_renyi_series, float(alpha)), first, second)) / (alpha - 1)
-    return log(summed(lambda p, q: renyi_term(alpha, p, q), first, second)) / (alpha - 1)
-
-
-def max_ratio(first: Vector, second: Vector, delta: Number = 0) -> Number:
-    """exp(D_max^delta): the largest (P(B) - delta) / Q(B) over events B, and at least 0.
-
-    It is the least ratio r with P(B) <= r Q(B) + delta for all B. For each r the worst B holds
-    the letters of highest likelihood ratio, so only those nested events are tried.
-    """
-    letters = list(zip(first, second, strict=True))
-    unmatched = total(p for p, q in letters if q == 0) if any(q == 0 for q in second) else 0
-    if unmatched > delta:
-        return infinity_like(unmatched)
-    if len(letters) > 16 and type(delta) is int and delta == 0:  # one letter is the best event
-        return maximum(0, *(p / q for p, q in letters if q != 0))
-    letters = sorted(((p, q) for p, q in letters if q != 0), key=lambda x: -x[0] / x[1])
-    masses = zip(accumulate(p for p, _ in letters), accumulate(q for _, q in letters), strict=True)
-    return maximum(0, *((unmatched + p - delta) / q for p, q in masses))
-
-
-def max_divergence(first: Vector, second: Vector, delta: Number = 0) -> Number:
-    return log(max_ratio(first, second, delta))

@@ -1,11 +1,17 @@
 """Quantities of a mechanism whose inputs come with a prior, costs or a neighbour relation."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, pairwise
 
 from verify.arithmetic import Number, log, maximum
+from verify.errors import Undefined
 from verify.model.channels import columns, contraction, dot, push
 from verify.model.divergences import Matrix, Vector
+
+
+def expected_loss(prior: Vector, matrix: Matrix, costs: Matrix) -> Number:
+    """The mean of costs[x][y] when x is drawn from the prior and y from row x."""
+    return dot(prior, [dot(row, cost) for row, cost in zip(matrix, costs, strict=True)])
 
 
 def worst_loss(matrix: Matrix, costs: Matrix) -> Number:
@@ -48,3 +54,12 @@ def edges(inputs: int, graph: Matrix | None = None) -> list[tuple[int, int]]:
 def contraction_along(gamma: Number, matrix: Matrix, pairs: Iterable[tuple[int, int]]) -> Number:
     """The largest E_gamma between the rows of two neighbours."""
     return maximum(0, *(contraction(gamma, (matrix[x], matrix[z])) for x, z in pairs))
+
+
+def between_neighbours(
+    gamma: Number, counted: tuple[Matrix, Sequence[int]], graph: Matrix | None = None
+) -> Number:
+    rows = [row for row, count in zip(*counted, strict=True) for _ in range(min(count, 2))]
+    if graph is not None and len(rows) != len(counted[0]):
+        raise Undefined("a neighbour relation on merged inputs")
+    return contraction_along(gamma, rows, edges(len(rows), graph))

@@ -14,8 +14,9 @@ from verify.arithmetic.normal import probit
 from verify.arithmetic.precision import working_precision
 from verify.deadline import checkpoint
 from verify.errors import Undecidable
-from verify.model.divergences import Vector, infinity_like, kl, max_divergence, renyi
+from verify.model.divergences import Vector, infinity_like, kl
 from verify.model.odds import ball
+from verify.model.renyi import max_divergence, renyi
 
 _BITS = 256
 _WIDTH = arb(2) ** -110  # of the enclosure, against its size

@@ -12,8 +12,9 @@ from verify.errors import Undecidable
 from verify.language.evaluate import Scope
 from verify.language.syntax import KP, KQ, ONE, Node, P, Q, apply, name
 from verify.language.vocabulary import QUANTITIES
-from verify.model.divergences import Term, kl_term, renyi_term
+from verify.model.divergences import Term, kl_term
 from verify.model.generator import Generator, is_convex
+from verify.model.renyi import renyi_term
 from verify.reductions.reduction import Value
 
 INPUTS, OUTPUTS = (P, Q), (KP, KQ)

@@ -10,7 +10,8 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import INF, total
-from verify.arithmetic.rounding import float_below, rational, simplest_between
+from verify.arithmetic.rounding import float_below, rational
+from verify.arithmetic.simplest import simplest_between
 from verify.deadline import checkpoint
 from verify.model.channels import push
 from verify.model.matrices.entries import Floats

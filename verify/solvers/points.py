@@ -15,7 +15,7 @@ from itertools import combinations, pairwise
 from flint import fmpq
 
 from verify.arithmetic import Number, below, exp, is_infinite, log
-from verify.arithmetic.rounding import simplest_between
+from verify.arithmetic.simplest import simplest_between
 from verify.errors import Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.statement import Point

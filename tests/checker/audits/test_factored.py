@@ -18,7 +18,8 @@ from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.checker.audits.lattice import convolved
 from verify.checker.audits.letters import letters_of
 from verify.checker.audits.losses import atoms_of, end_to_end
-from verify.model.divergences import hockey_stick, max_ratio
+from verify.model.divergences import hockey_stick
+from verify.model.renyi import max_ratio
 
 
 def random_rows(draw, count, zeros):

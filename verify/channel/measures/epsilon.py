@@ -14,12 +14,12 @@ from verify.arithmetic import INF, Number, float_above, is_infinite, maximum
 from verify.channel.measures import factored
 from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.checker.audits.matrix_pairs import MatrixPairs
-from verify.model.divergences import max_ratio
 from verify.model.matrices import columns
 from verify.model.matrices.entries import ULP, Entries, Indices
 from verify.model.matrices.hockey_stick import Search
 from verify.model.matrices.pair import Gamma, exact_event
 from verify.model.matrices.peak import Peak, binary
+from verify.model.renyi import max_ratio
 
 _WIDEST = 1e-3  # relative; an enclosure that cannot be certified at this width falls back
 _WORTH_EXACTNESS = 1 << 18  # entries

@@ -21,9 +21,10 @@ from verify.arithmetic.real import MAX_EXPONENT
 from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.checker.audits.losses import UNDERFLOW, Losses
 from verify.checker.audits.matrix_pairs import MatrixPairs
-from verify.model.divergences import Vector, max_ratio
+from verify.model.divergences import Vector
 from verify.model.matrices.entries import ULP
 from verify.model.matrices.peak import Peak, RatioTest, binary
+from verify.model.renyi import max_ratio
 from verify.model.smooth import highest
 
 

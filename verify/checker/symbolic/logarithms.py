@@ -14,7 +14,7 @@ from flint import fmpq
 
 from verify.arithmetic import above, below, log, power
 from verify.arithmetic.rational_function import RationalFunction
-from verify.arithmetic.rounding import simplest_between
+from verify.arithmetic.simplest import simplest_between
 from verify.checker.symbolic.field import Field, as_rational, linear_form, value_at
 from verify.checker.symbolic.logic import Logic, all_of, implies
 from verify.checker.symbolic.signs import generators_of

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from flint import fmpq
 
 from verify.arithmetic import Number, Real, above
-from verify.arithmetic.rounding import simplest_between
+from verify.arithmetic.simplest import simplest_between
 from verify.errors import Undecidable
 from verify.language.syntax import ROWS, K, Node, name
 from verify.privacy.cones.cone import Cone

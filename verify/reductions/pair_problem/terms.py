@@ -18,6 +18,7 @@ from verify.language.vocabulary import QUANTITIES
 from verify.model import divergences
 from verify.model.formula import traced
 from verify.model.generator import is_convex
+from verify.model.renyi import renyi_term
 from verify.reductions.reduction import Value
 from verify.reductions.terms import generator
 
@@ -52,7 +53,7 @@ class Power:
         x, y = mixed(self.first, p, q), mixed(self.second, p, q)
         if self.order == 1:
             return divergences.kl_term(x, y)
-        return divergences.renyi_term(self.order, x, y) * (1 if self.order > 1 else -1)
+        return renyi_term(self.order, x, y) * (1 if self.order > 1 else -1)
 
     @cached_property
     def _balls(self) -> tuple[arb, ...]:

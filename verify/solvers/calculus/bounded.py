@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import above, below
-from verify.arithmetic.rounding import simplest_between
+from verify.arithmetic.simplest import simplest_between
 from verify.checker.boxes.cover import Box, subdivide
 from verify.checker.building import minus
 from verify.checker.calculus.slack import margins_of

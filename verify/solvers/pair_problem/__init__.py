@@ -11,7 +11,7 @@ from flint import arb, arb_mat, fmpq
 
 from verify.arithmetic import INF, Number, above, total
 from verify.arithmetic.precision import working_precision
-from verify.arithmetic.rounding import simplest_between
+from verify.arithmetic.simplest import simplest_between
 from verify.errors import OutOfTime, Undecidable
 from verify.reductions.pair_problem.program import (
     FIRST,

@@ -9,7 +9,7 @@ from functools import lru_cache
 from flint import fmpq
 
 from verify.arithmetic import Interval, Number, Real, above, below, is_infinite, log, rational
-from verify.arithmetic.rounding import simplest_between
+from verify.arithmetic.simplest import simplest_between
 
 _BITS = 128
 _RADIUS = 1e-82  # a wider ball is computed again, more finely

@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 from flint import fmpq
 
 from verify.arithmetic import Number, Real, below, total
-from verify.arithmetic.rounding import simplest_between
+from verify.arithmetic.simplest import simplest_between
 from verify.language.alphabets import Alphabets
 from verify.model.channels import mix
 from verify.model.divergences import Matrix, Vector

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, below, is_infinite, log, total
-from verify.arithmetic.rounding import simplest_between
+from verify.arithmetic.simplest import simplest_between
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import ZERO, Node, apply
 from verify.model.divergences import Vector
