@@ -29,6 +29,8 @@ def test_no_random_triple_beats_the_worst_case():
         ("TV(P, Q) <= {}*(TV(P, R) + TV(R, Q))", []),
         ("Dmax(P, Q) <= {}*(Dmax(P, R) + Dmax(R, Q))", []),
         ("E(g*h, P, Q) <= {}*(E(g, P, R) + g*E(h, R, Q))", []),
+        ("KL(P, R) <= {}*(KL(P, Q) + Dmax(Q, R))", []),
+        ("Renyi(a, P, R) <= {}*(Renyi(a, P, Q) + Dmax(Q, R))", ["a > 1"]),
         ("TV(q*P + (1 - q)*R, q*Q + (1 - q)*R) <= {}*q*TV(P, Q)", []),
     ],
 )
@@ -38,8 +40,15 @@ def test_a_tight_bound_is_proved_and_cannot_be_tightened(claim, given):
     assert verify.check(claim.format("0.999999999999"), given).verdict == "refuted"
 
 
-def test_holder_proves_the_weak_triangle_inequality_at_every_order():
-    claim = "Renyi(a, P, Q) <= (a - 1/2)/(a - 1)*Renyi(2*a, P, R) + Renyi(2*a - 1, R, Q)"
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Renyi(a, P, Q) <= (a - 1/2)/(a - 1)*Renyi(2*a, P, R) + Renyi(2*a - 1, R, Q)",
+        "Renyi(a, P, Q) <= a/(a - 1)*Dmax(P, R) + Renyi(a, R, Q)",
+        "KL(P, Q) <= a/(a - 1)*KL(P, R) + Renyi(a, R, Q)",
+    ],
+)
+def test_holder_proves_weak_triangle_inequalities_at_every_order(claim):
     result = verify.check(claim, "a > 1")
     assert result.verdict == verify.recheck(result.certificate).verdict == "proved"
     assert "holder" in result.lemmas
@@ -53,7 +62,12 @@ def test_holder_proves_the_weak_triangle_inequality_at_every_order():
             "Renyi(2, P, Q) <= Renyi(2, P, R) + Renyi(2, R, Q)",
             {"Renyi(2, P, R)": "1", "Renyi(2, R, Q)": "1"},
         ),
-        # They do, but with a negative weight.
+        # KL is a mean under its first argument, and no factor of a sum.
+        ("KL(P, R) <= Dmax(P, Q) + KL(Q, R)", {"Dmax(P, Q)": "1", "KL(Q, R)": "1"}),
+        ("Renyi(2, P, Q) <= KL(P, Q)", {"KL(P, Q)": "1", "P": "1"}),
+        # A smooth max divergence is no largest ratio.
+        ("KL(P, R) <= KL(P, Q) + Dmax(Q, R, 1/9)", {"KL(P, Q)": "1", "Dmax(Q, R, 1/9)": "1"}),
+        # The exponents add up, but with a negative weight.
         ("Renyi(3, P, Q) <= Renyi(2, P, Q)", {"Renyi(2, P, Q)": "2", "P": "-1"}),
     ],
 )

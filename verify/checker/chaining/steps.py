@@ -85,18 +85,18 @@ def read_step(statement: Statement, document: Mapping[str, Any]) -> Step:
 
 def _by_holder(statement: Statement, document: Mapping[str, Any]) -> Step:
     def term(text: Any) -> Node:
-        is_divergence = expect(text, str, "a term").startswith("Renyi(")
-        found = _formula(statement, text, None if is_divergence else DISTRIBUTION)
-        if found.op != "Renyi" and not found.kind:
-            raise Unproved(f"'{text[:60]}' is neither a Renyi divergence nor a distribution")
-        return found
+        is_divergence = expect(text, str, "a term").startswith(("Renyi(", "KL(", "Dmax("))
+        return _formula(statement, text, None if is_divergence else DISTRIBUTION)
 
     listed = expect(document.get("weights"), dict, "the weights")
     weights = {term(key): _formula(statement, text, None) for key, text in listed.items()}
-    if (target := term(document["holder"])).kind or any(map(quantities, weights.values())):
+    target = term(document["holder"])
+    if target.op not in holder.TARGETS or any(map(quantities, weights.values())):
         raise Unproved("Holder's inequality bounds a divergence, with weights in the parameters")
+    if other := next((x for x in weights if not holder.is_factor(x, target)), None):
+        raise Unproved(f"'{other.text[:60]}' is no factor of Holder's inequality")
     conclusion, premises = holder.inequality(target, weights)
-    distributions = [x for found in (target, *weights) for x, _ in holder.exponents(found)]
+    distributions = [x for found in (target, *weights) for x, _ in holder.exponents(found, target)]
     together = [apply("TV", distributions[0], other) for other in distributions]
     _require_well_formed(statement, [conclusion, *premises, *together])
     premises += _domains(statement, [conclusion, *together])

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
+from verify.checker.chaining.holder import TARGETS
 from verify.checker.chaining.steps import instance_of
 from verify.engine.chaining.matching import Values, matches, solved
 from verify.engine.chaining.rules import Application, Bound, Rule, lemma_rule
@@ -34,7 +35,7 @@ class Bounds:
             )
             rules = (rule for rule in self.rules if any(word in rule.text for word in words))
             self._known[key] = [b for rule in rules for b in self._by(rule, quantity, above, depth)]
-            if quantity.op == "Renyi" and above:
+            if quantity.op in TARGETS and above:
                 from verify.engine.chaining.holder import by_holder
 
                 self._known[key] += by_holder(quantity, self.statement)
