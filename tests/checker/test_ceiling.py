@@ -44,3 +44,11 @@ def test_a_ceiling_is_a_constant_and_proves_no_claim(mixed):
 def test_a_mixture_of_outputs_keeps_the_class_of_their_mechanism():
     """Randomised response gives (3/4, 1/4) against (1/2, 1/2)."""
     assert verify.worst_case("chi2(KP, KP/2 + KQ/2)", "ldp(log(3))").exact == "1/4"
+
+
+def test_a_users_own_result_lowers_a_ceiling():
+    own = verify.check("chi2(KP, KQ) <= (e^eps - 1)^2/e^eps*TV(P, Q)", "ldp(eps)")
+    given = ["ldp(log(4), of=L)", "eta_TV(K) <= 1/10"]
+    worst = verify.worst_case("chi2(P @ K @ L, Q @ K @ L)", given, seconds=0.5, using=[own])
+    assert worst.lower <= worst.upper <= 9 / 40 + 1e-12
+    assert verify.recheck(worst.certificate).result.upper == worst.upper

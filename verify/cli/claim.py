@@ -16,10 +16,7 @@ _FORMS = {"latex": "LaTeX", "numpy": "a NumPy script that checks it"}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("claim", help="such as 'TV(KP, KQ) <= tanh(eps/2) * TV(P, Q)'")
     options.add_hypotheses(parser)
-    parser.add_argument(
-        "--using", action="append", default=[], metavar="CERTIFICATE",
-        help="a proved statement of your own, which the proof may apply as a lemma; repeatable",
-    )  # fmt: skip
+    options.add_using(parser)
     options.add_evidence(parser)
     forms = parser.add_mutually_exclusive_group()
     for form, what in _FORMS.items():

@@ -30,6 +30,13 @@ def add_hypotheses(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=Effort.seed, help="for points and the search")
 
 
+def add_using(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--using", action="append", default=[], metavar="CERTIFICATE",
+        help="a proved statement of your own, which the proof may apply as a lemma; repeatable",
+    )  # fmt: skip
+
+
 def add_evidence(parser: argparse.ArgumentParser) -> None:
     outputs.add(parser, "--certificate", "save the evidence as JSON")
     add_proof(parser)

@@ -12,6 +12,7 @@ from verify.results.claim import EXIT_CODES
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("objective", help="what to maximise, such as 'TV(KP, KQ)'")
     options.add_hypotheses(parser)
+    options.add_using(parser)
     options.add_evidence(parser)
     parser.add_argument(
         "--sweep", action="append", default=[], metavar="NAME=START:STOP:COUNT",
@@ -26,14 +27,17 @@ def run(arguments: argparse.Namespace) -> int:
         return _run_sweep(arguments)
     if arguments.out:
         raise InputError("--out writes a sweep. Add --sweep, or use --certificate for one answer.")
-    result = verify.worst_case(arguments.objective, **options.keywords(arguments))
+    using = tuple(arguments.using)
+    result = verify.worst_case(arguments.objective, using=using, **options.keywords(arguments))
     options.show(result, arguments)
     return EXIT_CODES["undecided"] if result.lower is None else 0
 
 
 def _run_sweep(arguments: argparse.Namespace) -> int:
-    if arguments.certificate or arguments.proof or arguments.proof_file:
-        raise InputError("--certificate and --proof are for one point. Use --set, not --sweep.")
+    if arguments.certificate or arguments.proof or arguments.proof_file or arguments.using:
+        raise InputError(
+            "--certificate, --proof and --using are for one point. Use --set, not --sweep."
+        )
     points, keywords = grid(arguments.sweep), options.keywords(arguments)
     results = verify.sweep(arguments.objective, points=points, jobs=arguments.jobs, **keywords)
     if arguments.out:

@@ -47,10 +47,11 @@ def worst_case(
     *,
     seconds: float = Effort.seconds,
     seed: int = Effort.seed,
+    using: Iterable[Any] = (),
     **values: Any,
 ) -> WorstCase:
     """The largest value of an objective over everything that the hypotheses allow."""
     text = as_text(objective, "objective")
     given = as_hypotheses(given)
     statement = read_objective(text, given, as_settings(values, [text, *given]))
-    return settle_worst_case(statement, Effort(seconds, seed))
+    return settle_worst_case(statement, Effort(seconds, seed, using=_certificates(using)))

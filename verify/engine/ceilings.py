@@ -15,7 +15,7 @@ from verify.deadline import Deadline
 from verify.engine.attempts import offer
 from verify.engine.chaining.ceilings import ceilings
 from verify.engine.chaining.conversions import rounded_up
-from verify.engine.chaining.rules import claim_step
+from verify.engine.chaining.rules import certified_rule, claim_step
 from verify.engine.effort import Effort
 from verify.engine.goals import Goal, goals_of, work_through
 from verify.errors import InputError, OutOfTime, Rejected
@@ -28,8 +28,9 @@ _GAIN = fmpq(1, 10**9)  # of the upper bound, for a chain to be worth its proof
 def by_chains(evidence: Evidence, effort: Effort) -> None:
     upper = INF if evidence.upper is None else above(evidence.upper)
     upper -= 0 if is_infinite(upper) else _GAIN * abs(upper)
+    rules = list(map(certified_rule, effort.using))
     with suppress(OutOfTime, InputError), Deadline(effort.seconds) as deadline:
-        for proof in ceilings(evidence.questions[0], upper, effort.seed, deadline):
+        for proof in ceilings(evidence.questions[0], rules, upper, effort.seed, deadline):
             with suppress(Rejected):
                 evidence.prove(0, proof)
                 return

@@ -1,6 +1,6 @@
 """Upper bounds on an objective by chaining: the worst case of each formula that bounds it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from typing import Any
 
@@ -9,7 +9,7 @@ from verify.checker.ceiling import at_most
 from verify.deadline import Deadline
 from verify.engine.chaining import proof_of
 from verify.engine.chaining.conversions import largest
-from verify.engine.chaining.rules import built_in_rules
+from verify.engine.chaining.rules import Rule, built_in_rules
 from verify.engine.chaining.stronger import stronger_claims
 from verify.language.syntax import apply
 from verify.reductions.question import Question, questions
@@ -18,11 +18,11 @@ _MAX_FORMULAS = 60
 
 
 def ceilings(
-    question: Question, beating: Number, seed: int, deadline: Deadline
+    question: Question, own_rules: Sequence[Rule], beating: Number, seed: int, deadline: Deadline
 ) -> Iterator[dict[str, Any]]:
     """Proofs of a ceiling, the lowest first. Half of the time is for finding the formulas."""
     statement, looking = question.statement, Deadline(deadline.left / 2)
-    claims = islice(stronger_claims(question, built_in_rules(), seed), _MAX_FORMULAS)
+    claims = islice(stronger_claims(question, [*own_rules, *built_in_rules()], seed), _MAX_FORMULAS)
     in_time = takewhile(lambda _: not looking.has_passed, claims)
     levels = ((largest(statement, x.relation.args[0], x.premises), x) for x in in_time)
     found = [(level, claim) for level, claim in levels if level and level.value < beating]
