@@ -3,7 +3,8 @@
 from typing import Any
 
 from verify.auditing import subjects
-from verify.auditing.matrix import audit_matrix
+from verify.auditing.claim import read_privacy_claim
+from verify.auditing.matrix import MatrixAudit
 from verify.channel.mechanism import Mechanism
 from verify.errors import InputError
 
@@ -37,7 +38,7 @@ def audit(subject: Any, eps: Any = None, delta: Any = 0, **options: Any) -> Any:
             "Drop it."
         )
     mechanism = Mechanism(subject, options.pop("inputs", None), options.pop("outputs", None))
-    return audit_matrix(mechanism, eps, delta, **options)
+    return MatrixAudit(read_privacy_claim(mechanism, eps, delta, **options), ())
 
 
 def _audit_against(subject: Any, eps: Any, delta: Any, against: str, **options: Any) -> Any:

@@ -63,7 +63,12 @@ class PrivacyClaim:
 
 
 def read_privacy_claim(
-    mechanism: Mechanism, eps: Any, delta: Any, neighbours: Any, c: Any, prior: Any
+    mechanism: Mechanism,
+    eps: Any,
+    delta: Any,
+    neighbours: Any = None,
+    c: Any = None,
+    prior: Any = None,
 ) -> PrivacyClaim:
     given = {"eps": eps, "delta": 0 if delta is None else delta, "c": c}
     if eps is not None:

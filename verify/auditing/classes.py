@@ -6,8 +6,8 @@ from typing import Any
 
 from verify.arithmetic import Number, above, is_infinite, to_text
 from verify.arithmetic.simplest import simplest_between
-from verify.auditing.findings import severity
 from verify.auditing.ratios import unlike_pairs
+from verify.auditing.result import severity
 from verify.channel.mechanism import Mechanism
 from verify.checker.evidence import Evidence, Verdict
 from verify.engine.api import check

@@ -1,29 +1,18 @@
 """verify audit"""
 
 import argparse
-import ast
 import contextlib
 import os
-import re
 import sys
 from collections.abc import Iterator
 from typing import Any
 
-from verify.auditing import subjects
 from verify.auditing.api import audit
 from verify.auditing.matrix import MatrixAudit
-from verify.auditing.samplers.queries import neighbouring_queries
-from verify.auditing.text import report
-from verify.channel.grid import MAX_ROWS
-from verify.channel.mechanism import Mechanism
 from verify.cli import figures, options, outputs
-from verify.engine.settings import is_file
+from verify.cli.audited import keywords_of, subject_of
+from verify.cli.options import EXIT_CODES
 from verify.errors import InputError
-from verify.results.claim import EXIT_CODES
-
-_PASSED_ON: tuple[str, ...] = ("against", "c", "alpha", "samples", "seed", "trace", "own_entropy")
-_PASSED_ON += ("eps_tolerance", "delta_tolerance", "confidence", "batch", "ideal")
-_RANGE = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})|range\((?:(-?\d{1,18}), *)?(\d{1,18})\)")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -102,7 +91,9 @@ def _add_sampler_arguments(group: Any) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with _printing_to_stderr():
-        result = audit(_subject(arguments), arguments.eps, arguments.delta, **_options(arguments))
+        result = audit(
+            subject_of(arguments), arguments.eps, arguments.delta, **keywords_of(arguments)
+        )
     extras = _extras(result, arguments)
     if arguments.plot:
         figures.draw(extras.get("tradeoff", result), arguments.plot)
@@ -113,9 +104,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         options.print_json(result.to_dict() | {name: x.to_dict() for name, x in extras.items()})
     else:
-        text = report(result, None) if arguments.bounds else repr(result)
+        text = result.report() if arguments.bounds else repr(result)
         print("\n\n".join([text, *map(repr, extras.values())]))
-    return EXIT_CODES[result.verdict] if result.verdict else 0
+    return EXIT_CODES[result.verdict]
 
 
 @contextlib.contextmanager
@@ -129,72 +120,6 @@ def _printing_to_stderr() -> Iterator[None]:
     finally:
         os.dup2(output, 1)
         os.close(output)
-
-
-def _subject(arguments: argparse.Namespace) -> Any:
-    if subjects.is_reference(arguments.subject):
-        return arguments.subject
-    if arguments.subject.endswith(".py"):
-        raise InputError(
-            f"'{arguments.subject}' is code, so a function in it must be named. "
-            f"Write {arguments.subject}:NAME."
-        )
-    if arguments.subject.lstrip().startswith("[") and not is_file(arguments.subject):
-        return _rows(arguments.subject)
-    return Mechanism.load(arguments.subject, header=arguments.header, index=arguments.index)
-
-
-def _rows(text: str) -> list[list[str]]:
-    """A matrix typed as [[3/4, 1/4], [1/4, 3/4]]."""
-    row = r"\[([^\[\]]*)\]"
-    if re.sub(row, "", text.strip()[1:]).strip(", \n") != "]":
-        raise InputError(f"'{text[:60]}' must be rows in brackets, as in '[[1, 0], [1/2, 1/2]]'.")
-    return [cells.split(",") for cells in re.findall(row, text)]
-
-
-def _options(arguments: argparse.Namespace) -> dict[str, Any]:
-    found = {name: getattr(arguments, name) for name in _PASSED_ON}
-    prior, relation = arguments.prior, arguments.neighbours
-    found |= {
-        "prior": prior.strip("[]").split(",") if prior and prior.startswith("[") else prior,
-        "neighbours": relation if not relation or relation.isalpha() else _literal(relation),
-        "inputs": None if arguments.inputs is None else _inputs(arguments.inputs),
-        "project": arguments.project and subjects.resolve(arguments.project),
-        "jobs": None if arguments.jobs == "1" else arguments.jobs,
-    }
-    return {name: value for name, value in found.items() if value is not None} | _queries(arguments)
-
-
-def _queries(arguments: argparse.Namespace) -> dict[str, Any]:
-    if arguments.queries is None:
-        if arguments.changed:
-            raise InputError(f"--changed {arguments.changed} is about queries. Give --queries too.")
-        return {}
-    if arguments.inputs or arguments.neighbours:
-        raise InputError("--queries chooses the inputs and neighbours. Drop those options, or it.")
-    return neighbouring_queries(arguments.queries, arguments.changed or "all")
-
-
-def _literal(text: str) -> Any:
-    """A Python literal, or else the text itself."""
-    try:
-        return ast.literal_eval(text.strip())
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return text.strip()
-
-
-def _inputs(text: str) -> list[Any]:
-    if match := _RANGE.fullmatch(text.strip()):
-        first, last, start, stop = match.groups()
-        span = range(int(first), int(last) + 1) if last else range(int(start or 0), int(stop))
-        if len(span) > MAX_ROWS:
-            raise InputError(f"--inputs {text} has more than the limit of {MAX_ROWS}. Use fewer.")
-        return list(span)
-    if isinstance(found := _literal(text), list | tuple):
-        return list(found)
-    if "," not in text:
-        raise InputError(f"--inputs {text} must list the inputs, as in 0..3 or a,b,c. Change it.")
-    return [_literal(word) for word in text.split(",")]
 
 
 def _extras(result: Any, arguments: argparse.Namespace) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from contextlib import redirect_stdout
 
 import verify
 from verify.cli import options
-from verify.results.claim import EXIT_CODES, ClaimResult
+from verify.cli.options import EXIT_CODES
+from verify.results.claim import ClaimResult
 
 _FORMS = {"latex": "LaTeX", "numpy": "a NumPy script that checks it"}
 

@@ -4,7 +4,7 @@ import argparse
 
 import verify
 from verify.cli import options
-from verify.results.claim import EXIT_CODES
+from verify.cli.options import EXIT_CODES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

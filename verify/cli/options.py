@@ -11,6 +11,7 @@ from verify.results.document import SUFFIXES, format_of
 from verify.saving import write_text
 from verify.terminal import visible
 
+EXIT_CODES = {None: 0, "proved": 0, "supported": 0, "refuted": 1, "undecided": 3}
 _RESERVED = ("given", "seconds", "seed")
 
 

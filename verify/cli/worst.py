@@ -5,8 +5,8 @@ import argparse
 import verify
 from verify.cli import figures, options, outputs
 from verify.cli.grids import grid
+from verify.cli.options import EXIT_CODES
 from verify.errors import InputError
-from verify.results.claim import EXIT_CODES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -18,8 +18,6 @@ from verify.results.witness import Witness, assignments
 if TYPE_CHECKING:
     from verify.checker.points import Finding
 
-EXIT_CODES = {"proved": 0, "supported": 0, "refuted": 1, "undecided": 3}
-
 
 class ClaimResult(CheckedResult):
     @property

@@ -2,9 +2,11 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 from verify.terminal import visible
 
+Rows: TypeAlias = Iterable[tuple[str, object]]
 _LABEL_WIDTH = 12
 
 
@@ -19,12 +21,12 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def labelled(heading: str, rows: Iterable[tuple[str, object]]) -> str:
+def labelled(heading: str, rows: Rows, notes: Iterable[str] = ()) -> str:
     """A heading over labelled lines. Rows with nothing to say are left out."""
     margin = " " * (2 + _LABEL_WIDTH)
     lines = [
         f"  {label:<{_LABEL_WIDTH}}" + textwrap.indent(str(value), margin).lstrip()
-        for label, value in rows
+        for label, value in (*rows, *(("note", note) for note in notes))
         if value is not None and str(value)
     ]
     return visible("\n".join([heading, *lines]))

@@ -57,7 +57,7 @@ class Limits(Result):
     def __repr__(self) -> str:
         rows = [("problem", self.problem), ("privacy", self.privacy), ("concrete", self.mechanism)]
         heading = f"the {self.quantity} lies between {self.lower} and {self.upper}"
-        described = labelled(heading, [*rows, *(("note", note) for note in self.notes)])
+        described = labelled(heading, rows, self.notes)
         return f"{described}\n\n{self._table()}"
 
 

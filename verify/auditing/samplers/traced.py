@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify.auditing.claim import PrivacyClaim, read_privacy_claim
-from verify.auditing.findings import severity
 from verify.auditing.matrix import MatrixAudit
+from verify.auditing.result import severity
 from verify.auditing.samplers.laws import agreement
 from verify.auditing.samplers.laws.checked import Law, finite_law, first_law
 from verify.auditing.samplers.laws.low_bits import giveaway
@@ -74,7 +74,7 @@ def audit_traced(
             return _audit_real(subject, law, claim, related, options, told)
         told = (TRACED, *law.notes, *told)
         kind, blur = (MatrixAudit, ()) if law.blur is None else (NoisyAudit, law.blur)
-        return kind(law.mechanism, claim(law.mechanism), told, *blur)
+        return kind(claim(law.mechanism), told, *blur)
 
     first = audit(sampler, first_law(sampler, options.ideal))
     if not (alone := sampler.without_rng) or first.verdict == "refuted":

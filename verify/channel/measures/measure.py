@@ -119,8 +119,11 @@ class Measure(Result):
         inputs = " against ".join(map(shown, self.pair))
         return ", on ".join(filter(None, [f"input {inputs}", self.event_text()]))
 
+    def text(self, condition: str = "") -> str:
+        return "; ".join(filter(None, [self.value_text() + condition, self.place_text()]))
+
     def __repr__(self) -> str:
-        return f"{self.name} = " + "; ".join(filter(None, [self.value_text(), self.place_text()]))
+        return f"{self.name} = {self.text()}"
 
 
 def shown(label: Hashable) -> str:

@@ -150,9 +150,8 @@ class SamplerAudit(Result):
             ("delta", None if is_claimed else self._at_least(self.delta, " at eps = 0")),
             ("event", self.event),
             ("samples", f"{self.samples:,}, with {distinct} distinct outputs"),
-            *(("note", note) for note in self.notes),
         ]
-        return labelled(self._heading(), rows)
+        return labelled(self._heading(), rows, self.notes)
 
     def _at_least(self, bound: float, where: str) -> str:
         shown = math.floor(round(bound * 1e4, 6)) / 1e4

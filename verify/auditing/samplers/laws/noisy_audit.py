@@ -9,9 +9,11 @@ from flint import fmpq
 
 from verify.arithmetic import above
 from verify.auditing.matrix import MatrixAudit
+from verify.auditing.result import NO_CERTIFICATE
 from verify.channel.measures.epsilon import least_ratio
 from verify.channel.measures.measure import Measure
-from verify.checker.audits.verdicts import Decision, decide
+from verify.checker.audits.verdicts import decide
+from verify.checker.evidence import Verdict
 from verify.errors import InputError
 from verify.model.matrices.peak import binary
 
@@ -40,33 +42,26 @@ class NoisyAudit(MatrixAudit):
         gamma = float(above(self.claim.levels.gamma))
         return max(_LEAST_SLACK, min((1 + gamma) * (self.error + self.cut), 1))
 
-    def _decided_at(self, delta: Any) -> Decision:
-        return decide(self.claim.neighbours, replace(self.claim.levels, delta=delta))
+    def _verdict_at(self, delta: Any) -> Verdict:
+        return decide(self.claim.neighbours, replace(self.claim.levels, delta=delta)).verdict
 
-    @cached_property
-    def _plain(self) -> Decision:
-        return decide(self.claim.leakage or self.claim.neighbours, self.claim.levels)
-
-    @cached_property
-    def decision(self) -> Decision | None:
-        if self.claim.eps is None:
-            return None
-        plain, slack = self._plain, binary(self._slack)
-        if plain.verdict == "proved":
-            return plain if self._survives_the_error() else plain._replace(verdict="supported")
-        if plain.verdict == "supported" or self.claim.is_pml:
+    def _decide(self) -> Verdict:
+        plain, slack = self._decision.verdict, binary(self._slack)
+        if plain == "proved":
+            return plain if self._survives_the_error() else "supported"
+        if plain == "supported" or self.claim.is_pml:
             return plain
-        loose = self._decided_at(self.claim.delta + slack).verdict
+        loose = self._verdict_at(self.claim.delta + slack)
         if loose in ("refuted", "undecided"):
-            return plain._replace(verdict=loose if loose == plain.verdict else "undecided")
-        return plain._replace(verdict="supported" if self._slack < 1e-9 else "undecided")
+            return loose if loose == plain else "undecided"
+        return "supported" if self._slack < 1e-9 else "undecided"
 
     def _survives_the_error(self) -> bool:
         law = self.claim.leakage or self.claim.neighbours
         if not self.error:
             return True
         if self.claim.delta > (slack := binary(self._slack)):
-            return self._decided_at(self.claim.delta - slack).verdict == "proved"
+            return self._verdict_at(self.claim.delta - slack) == "proved"
         entries = self.mechanism.table.floats
         rounding = law.rounding + self.error / entries[entries > 0].min()
         parts = {name: getattr(law, name) for name in ("ratio", "excess", "masses", "entry_sizes")}
@@ -77,7 +72,7 @@ class NoisyAudit(MatrixAudit):
     def _epsilons(self) -> list[Measure]:
         deltas = self.claim.delta, min(self.claim.delta + binary(self._slack), fmpq(1))
         peaks = (least_ratio(self.claim.neighbours, delta).logarithm() for delta in deltas)
-        return [self.mechanism.measure("epsilon", peak) for peak in peaks]
+        return [self._measure("epsilon", peak) for peak in peaks]
 
     @property
     def _rests_on_tails(self) -> bool:
@@ -93,18 +88,11 @@ class NoisyAudit(MatrixAudit):
         return (*super().notes, *[_MEASURED.format(self._slack)] * self._rests_on_tails)
 
     def _why_supported(self) -> str:
-        is_rounding = self._plain.verdict == "supported"
+        is_rounding = self._decision.verdict == "supported"
         return super()._why_supported() if is_rounding else _TAILS.format(self._slack)
 
     @cached_property
     def certificate(self) -> dict[str, Any]:
         if self.error or self.cut or self.mechanism.structure.is_enclosure:
-            raise no_certificate()
+            raise InputError(NO_CERTIFICATE)
         return super().certificate
-
-
-def no_certificate() -> InputError:
-    return InputError(
-        "A sampler with continuous noise has no certificate, since its probabilities are no "
-        "fractions. Audit it without one."
-    )

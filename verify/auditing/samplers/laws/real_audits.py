@@ -7,18 +7,13 @@ from typing import Any
 from flint import fmpq
 
 from verify.arithmetic import INF
-from verify.auditing.claim import PrivacyClaim
+from verify.auditing.result import Audit
 from verify.auditing.samplers.laws.low_bits import Giveaway
-from verify.auditing.samplers.laws.noisy_audit import no_certificate
 from verify.auditing.samplers.laws.real_pairs import RealPairs
-from verify.auditing.text import measure_text
 from verify.channel.measures.measure import Measure, shown
 from verify.checker.audits.verdicts import decide
 from verify.checker.evidence import Verdict
 from verify.model.matrices.peak import Peak, binary
-from verify.results.displayed import Result
-from verify.results.layout import labelled
-from verify.results.numbers import json_upper
 
 _SLIVERS = fmpq(1, 10**10)
 _BUT_FOR_SLIVERS = (
@@ -29,48 +24,7 @@ _BOUNDARY = "The claim is at the boundary, to within the rounding of floats."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _RealOutputs(Result):
-    claim: PrivacyClaim
-    given_notes: tuple[str, ...]
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.given_notes
-
-    def _measure(self, name: str, peak: Peak) -> Measure:
-        return self.claim.mechanism.measure(name, peak)
-
-    def save(self, path: Any) -> None:
-        raise no_certificate()
-
-    def to_dict(self) -> dict[str, Any]:
-        audit: Any = self
-        judged = {"verdict": audit.verdict, "claim": self.claim.text} if audit.verdict else {}
-        measures = {name: getattr(self, name) for name in ("epsilon", "delta")}
-        return {
-            **judged,
-            **{name: json_upper(found.peak.high) for name, found in measures.items()},
-            "inputs": len(self.claim.mechanism),
-            "measures": {name: found.to_dict() for name, found in measures.items()},
-            "notes": list(audit.notes),
-        }
-
-    def _report(self, first: list[Any], last: Any = ()) -> str:
-        audit: Any = self
-        written = self.claim.written
-        rows = [
-            ("claim", audit.verdict and self.claim.text),
-            *first,
-            ("epsilon", measure_text(audit.epsilon, f" at delta = {written['delta']}")),
-            ("delta", measure_text(audit.delta, f" at eps = {written.get('eps', 0)}")),
-            *last,
-            *(("note", note) for note in audit.notes),
-        ]
-        return labelled(audit.verdict or "measured", rows)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class IdealAudit(_RealOutputs):
+class IdealAudit(Audit):
     """Of a function whose float outputs are taken as real numbers."""
 
     law: RealPairs
@@ -83,10 +37,7 @@ class IdealAudit(_RealOutputs):
     def delta(self) -> Measure:
         return self._measure("delta", self.law.excess(self.claim.levels.gamma))
 
-    @cached_property
-    def verdict(self) -> Verdict | None:
-        if self.claim.eps is None:
-            return None
+    def _decide(self) -> Verdict:
         verdict = decide(self.law, self.claim.levels).verdict
         if verdict != "proved" or not self.law.has_slivers:
             return verdict
@@ -103,24 +54,23 @@ class IdealAudit(_RealOutputs):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LowBitsAudit(_RealOutputs):
+class LowBitsAudit(Audit):
     """Of a function whose floats give its input away. `ideal` is the audit without those bits."""
 
     giveaway: Giveaway
     least_delta: float
     ideal: IdealAudit | None
 
-    @property
+    @cached_property
     def epsilon(self) -> Measure:
         return self._measure("epsilon", Peak(INF, INF, self.giveaway.pair))
 
-    @property
+    @cached_property
     def delta(self) -> Measure:
         return self._measure("delta", Peak(binary(self.least_delta), fmpq(1), self.giveaway.pair))
 
-    @property
-    def verdict(self) -> Verdict | None:
-        return None if self.claim.eps is None else "refuted"
+    def _decide(self) -> Verdict:
+        return "refuted"
 
     def to_dict(self) -> dict[str, Any]:
         ideal = None if self.ideal is None else self.ideal.to_dict()
