@@ -34,6 +34,12 @@ def test_a_hypothesis_is_stated_once():
 
 
 def test_a_program_is_shown_only_where_it_decides():
+    text = told("MI(P, K) <= s", "leakage(K) <= s", "s <= 1/2", "outputs == 2")
+    assert "Add up" not in text
+    assert "which is exp(leakage). So MI(P, K) <= s" in text
+
+
+def test_each_ceiling_on_leakage_is_a_constraint_with_a_multiplier():
     text = told("leakage(K) <= log(min(inputs, outputs))")
-    assert text.count("Add up") == 1
-    assert "at most the number of outputs. So leakage(K) <= log(outputs)" in text
+    assert text.count("Add up") == 2
+    assert "[no entry is above 1] top <= outputs times 1" in text

@@ -22,8 +22,9 @@ def migrated(evidence: Evidence, document: Mapping[str, Any]) -> Mapping[str, An
     """None for a certificate that is not older.
 
     One that names the lemma `binary-test` has no multipliers for the pair problem. One that lacks
-    a lemma in `_LATER` is for programs without that lemma's constraints. One that says "not tight"
-    beside a quantity that only a hypothesis names took a gap at one of its values for a gap.
+    a lemma in `_LATER` is for programs without that lemma's constraints, and so may one with
+    column totals on a known number of outputs. One that says "not tight" beside a quantity that
+    only a hypothesis names took a gap at one of its values for a gap.
     """
     lemmas = document.get("lemmas")
     if not isinstance(lemmas, list) or document.get("verdict") == "refuted":
@@ -32,7 +33,8 @@ def migrated(evidence: Evidence, document: Mapping[str, Any]) -> Mapping[str, An
         corrected = {**document, "tight": None}
         return migrated(evidence, corrected) or corrected
     used = (name for question in evidence.questions for name in question.lemmas)
-    if any(name in _LATER and name not in lemmas for name in used):
+    counts_columns = "column-totals" in lemmas and evidence.statement.size("outputs")
+    if counts_columns or any(name in _LATER and name not in lemmas for name in used):
         return _with_new_multipliers(evidence, _with_new_bases(evidence, document))
     return _with_new_multipliers(evidence, document) if "binary-test" in lemmas else None
 

@@ -30,8 +30,9 @@ from verify.reductions.reduction import Maximise, Reduction, Value
 LEMMAS = {
     "column-totals": "By definition, exp(leakage) is the sum over the columns of the largest entry "
     "(top), and Doeblin's coefficient that of the least (bottom). A linear inequality that every "
-    "column meets can be summed to one on top and bottom. For LDP, which eta_TV is at eps = 0, it "
-    "compares the largest or the least entry with the others, at a cost of delta for each two rows."
+    "column meets can be summed over the columns, where all the entries sum to the number of "
+    "inputs. For LDP, which eta_TV is at eps = 0, it compares the largest or the least entry with "
+    "the others, at a cost of delta for each two rows."
 }
 LEAKAGE, _LESS_DOEBLIN = apply("leakage", K), apply("neg", apply("doeblin", K))
 _TOP, _BOTTOM = map(Linear.variable, ("top", "bottom"))
@@ -70,7 +71,9 @@ def _constraints(
         Constraint(with_number("prior over posterior", i), b - bottom) for i, b in enumerate(lows)
     )
     found += Constraint("top is at least 1", 1 - top), Constraint("bottom is at most 1", bottom - 1)
-    return found, highs[0] if highs and is_infinite(ceiling) else ceiling
+    columns = [value(facts.outputs)] if facts.outputs else []
+    found += (Constraint("no entry is above 1", top - count) for count in columns)
+    return found, next((x for x in (ceiling, *highs, *columns) if not is_infinite(x)), INF)
 
 
 def _stated(top: Linear, bottom: Linear, facts: Facts, value: Value) -> Iterator[Constraint]:
@@ -110,7 +113,8 @@ def _extreme(objective: Linear, facts: Facts, value: Value, maximise: Maximise) 
         return None
     constraints += _of_stages(facts, value)
     constraints += (Constraint(f"ceiling {i + 1} of top", _TOP - x) for i, x in enumerate(known))
-    ceilings |= {"top": known[0] if known else INF, "top2": INF, "bottom2": fmpq(1)}
+    ceilings |= {"top": known[0] if known else INF, "top2": INF}
+    ceilings |= dict.fromkeys(("bottom2", "mass"), fmpq(1))
     return maximise(Program(objective, constraints, ceilings))
 
 
@@ -119,8 +123,7 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
         found = _extreme(-_BOTTOM, facts, value, maximise)
         return fmpq(0) if found is None else found
     found = _extreme(_TOP, facts, value, maximise)
-    ceilings = [*([] if found is None else [found]), *map(value, filter(None, [facts.outputs]))]
-    return log(minimum(*ceilings)) if ceilings else INF
+    return INF if found is None else log(found)
 
 
 def _is_exact(target: Node, facts: Facts) -> bool:

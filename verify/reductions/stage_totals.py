@@ -1,13 +1,13 @@
-"""The column totals of a cascade of two mechanisms, from those of its second stage.
+"""The column totals of a cascade of two mechanisms, from inequalities on one column.
 
-A column of the cascade is the first stage applied to a column of the second. Less its least entry
-and over its spread, that column is a test: a mixture of events of the first stage. A guarantee on
-events rises with M and falls with m, so it holds for tests. Scale it back, and sum over the
-columns. With the second stage's totals top2 and bottom2, the constant 1 becomes top2 - bottom2,
-M becomes top - bottom2 and m becomes bottom - bottom2.
+Take a column v of the second stage, with least entry l and largest h. The cascade's column is the
+first stage applied to v. Let its entries lie in [m, M], and let a distribution give v the mean e.
 
-The second stage's rows sum to 1, so any distribution gives the scaled tests the total 1 - bottom2.
-All this holds for the opposite tests too.
+(v - l)/(h - l) is a mixture of events of the first stage. A guarantee on events rises with the
+largest probability and falls with the least, so it holds for such a mixture. Multiplied by h - l,
+it is linear in m - l, M - l, e - l and h - l. The same goes for (h - v)/(h - l). Summed over the
+columns, M, m, h, l and e become top, bottom, top2, bottom2 and mass. The mass is 1 for every
+distribution, because the second stage's rows sum to 1, so one variable serves them all.
 """
 
 from collections.abc import Callable, Iterator
@@ -25,13 +25,13 @@ from verify.reductions.reduction import Value
 from verify.reductions.views import View
 
 LEMMAS = {
-    "columns-as-tests": "In a cascade, the first stage acts on each column of the second, whose "
-    "totals are top2 and bottom2. Less its least entry, a column is a multiple of a mixture of "
-    "events, and these multiples sum to the constant 1 - bottom2. So what bounds the first stage's "
-    "rows on every event bounds the cascade's totals, less bottom2. Any distribution gives those "
-    "multiples the mass 1 - bottom2, such as the column minima or maxima, scaled."
+    "columns-as-tests": "A vector less its least entry is a nonnegative combination of events, and "
+    "so is its opposite: its largest entry less it. So a linear inequality on events holds "
+    "of these. In a cascade the vectors are the second stage's columns, and top2, bottom2 and mass "
+    "sum their largest entries, their least entries and their means under any one distribution."
 }
 SECOND = Linear.variable("top2"), Linear.variable("bottom2")
+_MASS = Linear.variable("mass")
 
 
 def stages(view: View) -> tuple[Facts, ...]:
@@ -51,9 +51,15 @@ def constraints(top: Linear, bottom: Linear, first: Facts, value: Value) -> Iter
     """An excess is affine, so its value at 0 is the constant that top2 - bottom2 has to scale."""
     (high, low), nothing = SECOND, Event("", 0, 0, 0, 0, 0, 0)
     sides = (
-        Event("the columns", top - low, bottom - low, *[1 - low] * 4),
-        Event("their opposites", high - bottom, high - top, *[high - 1] * 4),
+        Event("each column less its least entry", top - low, bottom - low, *[_MASS - low] * 4),
+        Event(
+            "each column's opposite",
+            high - bottom,
+            high - top,
+            *[high - _MASS] * 4,
+        ),
     )
+    yield Constraint("the second stage's rows sum to 1", 1 - _MASS, equality=True)
     for side in sides:
         for label, excess_on in _on_events(first, value):
             if (excess := excess_on(side)) is not None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from verify.arithmetic import INF, Number, is_infinite, log, minimum
+from verify.arithmetic import INF, Number, is_infinite, minimum
 from verify.checker.building import minus, times
 from verify.checker.regions import Region
 from verify.language.syntax import ONE, ROWS, ZERO, K, Node, apply, name
@@ -121,12 +121,8 @@ def _by_members(formula: Node, facts: Facts, value: Value, write: Write) -> Iter
 
 
 def _by_totals(formula: Node, facts: Facts, value: Value, write: Write) -> Iterator[_Argument]:
-    words: Line = [_AT_THE_MAXIMA] * (formula.op == "MI")
-    if formula.op in ("leakage", "MI") and facts.outputs:
-        ceiling = "No entry is above 1, so top is at most the number of outputs. "
-        yield _Argument(log(value(facts.outputs)), [*words, ceiling])
-    if formula.op == "MI":
-        yield from (_Argument(value(b), words) for q, b in facts.upper if q == apply("leakage", K))
+    leakages = (bound for q, bound in facts.upper if q == apply("leakage", K))
+    yield from (_Argument(value(x), [_AT_THE_MAXIMA]) for x in leakages if formula.op == "MI")
 
 
 def _by_orders(formula: Node, facts: Facts, value: Value, write: Write) -> Iterator[_Argument]:
