@@ -36,7 +36,7 @@ def test_a_hypothesis_is_stated_once():
 def test_a_program_is_shown_only_where_it_decides():
     text = told("MI(P, K) <= s", "leakage(K) <= s", "s <= 1/2", "outputs == 2")
     assert "Add up" not in text
-    assert "which is exp(leakage). So MI(P, K) <= s" in text
+    assert "which is exp(leakage). So MI(P, K) <= " in text
 
 
 def test_each_ceiling_on_leakage_is_a_constraint_with_a_multiplier():

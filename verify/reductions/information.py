@@ -18,11 +18,10 @@ from verify.reductions.capacity import CapacityProgram
 from verify.reductions.facts import Facts
 from verify.reductions.posteriors import Posteriors
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
-from verify.reductions.structure import STRUCTURAL_LEMMAS
+from verify.reductions.structure import MEAN_OVER_INPUTS, STRUCTURAL_LEMMAS
 
-LEMMAS = {
-    name: STRUCTURAL_LEMMAS[name].summary
-    for name in ("mean-over-inputs", "mean-of-posteriors", "information-radius")
+LEMMAS = MEAN_OVER_INPUTS | {
+    name: STRUCTURAL_LEMMAS[name].summary for name in ("mean-of-posteriors", "information-radius")
 }
 POSTERIOR_KL = apply("KL", *ROWS)
 _BETWEEN_ROWS = apply("between_rows", POSTERIOR_KL, K)

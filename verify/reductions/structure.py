@@ -6,7 +6,7 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
 * Data processing. Each divergence here is an increasing function of a sum of convex, homogeneous
   terms, or a limit of such, and a mechanism only splits letters in proportion and merges them. The
   rows of M @ N are outputs of N, on the rows of M. A column of M @ N is a nonnegative combination
-  of columns of M, and averages a column of N, which gives leakage and Doeblin's coefficient.
+  of columns of M, and averages a column of N, which gives leakage.
   PML and LIP are linear conditions on each column, and the range is the largest log of a cross
   ratio K(y|x) K(z|w)/(K(z|x) K(y|w)), which no combination of rows or of columns raises.
   To drop one part of a product, or of a joint release, is to process it.
@@ -34,8 +34,6 @@ mechanisms. A form is a claim, followed by its hypotheses after semicolons. The 
   R the mean row of N, which is 1/N of a row and the rest a mixture of others, convexity gives the
   form with `inputs`. Independent outputs have H(Y, Z) <= H(Y) + H(Z) and additive H(. | X). JS is
   the information about a fair choice between the two distributions.
-  MI is the mean of KL between a point mass and the prior, after the mechanism, so a bound that is
-  linear in KL passes to it.
   By Bayes' rule MI is also the mean over the outputs of KL(posterior, prior).
 """
 
@@ -99,13 +97,12 @@ def _data_processing() -> Iterator[str]:
         yield from (f"{measure.format('M @ N')} <= {measure.format(part)}" for part in "MN")
     yield from (f"{measure.format('M @ N')} <= {measure.format('M')}" for measure in _OF_COLUMNS)
     yield "leakage(M @ N) <= leakage(N)"
-    yield from (f"doeblin({part}) <= doeblin(M @ N)" for part in "MN")
     yield "MI(X, M @ N) <= MI(X @ M, N)"
     for first, second in (("X", "Y"), ("U", "V")):
         whole = "product(X, U)", "product(Y, V)"
         yield from (f"{d.format(first, second)} <= {d.format(*whole)}" for d in _DIVERGENCES)
     outputs = (d.format("X @ {0}", "Y @ {0}") for d in _DIVERGENCES)
-    for measure in (*outputs, *map(_rows, _DIVERGENCES), _RANGE, *_OF_COLUMNS, "MI(X, {})"):
+    for measure in (*outputs, *map(_rows, _DIVERGENCES), _RANGE, *_OF_COLUMNS):
         yield from (f"{measure.format(part)} <= {measure.format('joint(M, N)')}" for part in "MN")
 
 
@@ -145,7 +142,7 @@ def _products() -> Iterator[str]:
         two, copies = law.of_two.format(first, second), law.of_copies.format(first)
         yield f"{d.format('product(X, U)', 'product(Y, V)')} {law.relation} {two}"
         yield f"{d.format('product(X, times=n)', 'product(Y, times=n)')} {law.relation} {copies}"
-        yield from _of_combined_mechanisms(_rows(d), law)
+        yield from () if d.startswith("TV") else _of_combined_mechanisms(_rows(d), law)
     yield from _of_combined_mechanisms(_RANGE, _ADDS)
     yield from _of_combined_mechanisms("eta_KL({})", _ON_PRODUCTS["TV({}, {})"])
     yield from _of_combined_mechanisms("leakage({})", _ADDS, "<=", "==")
@@ -223,18 +220,6 @@ STRUCTURAL_LEMMAS = {
         "divergence of slope e^eps is at most delta.",
         tuple(_inverses()),
     ),
-    "mean-over-inputs": Lemma(
-        "Draw a point mass from the prior. By definition, its KL divergence to the prior has the "
-        "entropy as its mean, and after a mechanism the mutual information. So processing, "
-        "convexity and the coefficient, which are linear in KL, bound those means.",
-        (
-            "MI(X, M) <= entropy(X)",
-            "MI(X, M @ N) <= MI(X, M)",
-            "MI(X, M) <= between_rows(KL(A, B), M)",
-            "MI(X, M) <= eta_KL(M)*entropy(X)",
-            "MI(X, M @ N) <= eta_KL(N)*MI(X, M)",
-        ),
-    ),
     "mean-of-posteriors": Lemma(
         "Mutual information is the mean, over the outputs, of the KL divergence from the posterior "
         "A to the prior B.",
@@ -242,7 +227,14 @@ STRUCTURAL_LEMMAS = {
     ),
     "information-radius": Lemma(
         "Mutual information is at most the largest KL divergence from a row to any one "
-        "distribution of the output, such as the mean row.",
+        "distribution of the output, such as the mean row. From the column maxima over their "
+        "sum, no row is further than the leakage.",
         ("MI(X, M) <= between_rows(KL(A, A/inputs + (1 - 1/inputs)*B), M)",),
     ),
+}
+# It has no forms: `checker.chaining.means` applies it to other rules.
+MEAN_OVER_INPUTS = {
+    "mean-over-inputs": "Draw a point mass from the prior. By definition, the mean of its KL "
+    "divergence to the prior is the entropy, and after a mechanism it is the mutual information. "
+    "An inequality that is linear in those divergences holds of their means."
 }

@@ -1,9 +1,9 @@
 """One step of a proof by chaining: relations that hold, on the statement's objects, if others do.
 
 A step applies a *rule*, which is a structural lemma or a statement with a certificate of its own,
-to objects and formulas of the statement. Or it is a further claim under the statement's hypotheses,
-and under premises of its own, which the other steps have to supply. A rule says nothing where one
-of its formulas has no value, and the same goes for the step.
+to objects and formulas of the statement, perhaps after taking its mean. Or it is a further claim
+under the statement's hypotheses, and under premises of its own, which the other steps have to
+supply. A rule says nothing where one of its formulas has no value, and the same goes for the step.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,7 +13,7 @@ from typing import Any
 
 from verify.arithmetic.notation import RELATIONS
 from verify.checker import certificate
-from verify.checker.chaining import holder
+from verify.checker.chaining import holder, means
 from verify.checker.evidence import Evidence
 from verify.checker.exact_text import Decoder, expect
 from verify.checker.proofs import Unproved
@@ -35,7 +35,7 @@ from verify.language.syntax import (
     named_object,
 )
 from verify.language.vocabulary import QUANTITIES, argument_kinds, natural_range, quantities
-from verify.reductions.structure import STRUCTURAL_LEMMAS
+from verify.reductions.structure import MEAN_OVER_INPUTS, STRUCTURAL_LEMMAS
 
 MAX_DEPTH = 6  # of certificates inside certificates
 
@@ -49,6 +49,7 @@ class Step:
     lemma: str | None = None  # the structural lemma that it applies
     evidence: Evidence | None = None  # for any other step
     values: Mapping[str, Node] = field(default_factory=dict)  # of the rule's names and sizes
+    mean: tuple[Statement, str, str] | None = None  # a rule, its point mass and its prior
 
 
 @lru_cache(maxsize=512)
@@ -76,11 +77,13 @@ def read_step(statement: Statement, document: Mapping[str, Any]) -> Step:
         ):
             raise Unproved(f"it uses a form of '{name[:40]}' that is no lemma")
         step = _applied(statement, lemma_statement(document["form"]), document)
-        return replace(step, lemmas={name: STRUCTURAL_LEMMAS[name].summary}, lemma=name)
+        return replace(
+            step, lemmas={name: STRUCTURAL_LEMMAS[name].summary, **step.lemmas}, lemma=name
+        )
     theorem = expect(document.get("theorem"), dict, "a step's certificate")
     evidence = established(certificate.read_statement(theorem), theorem)
     step = _applied(statement, evidence.statement, document)
-    return replace(step, lemmas=evidence.lemmas, evidence=evidence)
+    return replace(step, lemmas={**evidence.lemmas, **step.lemmas}, evidence=evidence)
 
 
 def _by_holder(statement: Statement, document: Mapping[str, Any]) -> Step:
@@ -140,6 +143,16 @@ def further_claim(statement: Statement, relation: Node, *premises: Node) -> Stat
 
 
 def _applied(statement: Statement, rule: Statement, document: Mapping[str, Any]) -> Step:
+    if "mean over" not in document:
+        return _with_values(statement, rule, document)
+    point, prior = (expect(document.get(key), str, key) for key in ("mean over", "drawn from"))
+    mean, factors = means.averaged(rule, point, prior)
+    step = _with_values(statement, mean, document)
+    finite = [*step.finite, *(factor.substitute(step.values) for factor in factors)]
+    return replace(step, finite=finite, lemmas=MEAN_OVER_INPUTS, mean=(rule, point, prior))
+
+
+def _with_values(statement: Statement, rule: Statement, document: Mapping[str, Any]) -> Step:
     texts, axes = expect(document.get("with"), dict, "a step's values"), rule.alphabets.axes
     kinds = {name: (DISTRIBUTION, MECHANISM)[len(axes[name]) - 1] for name in axes}
     names = [name for name in (*axes, *rule.parameters) if name not in SIZES]

@@ -13,7 +13,8 @@ from verify.checker.chaining.steps import Step, further_claim
 from verify.checker.evidence import Evidence
 from verify.deadline import Deadline
 from verify.engine.attempts import try_point
-from verify.engine.chaining.rules import Rule, built_in_rules, claim_step, lemma_rules
+from verify.engine.chaining.means import with_means
+from verify.engine.chaining.rules import Rule, claim_step, lemma_rules
 from verify.engine.chaining.stronger import Claim, stronger_claims
 from verify.engine.provers import try_proofs
 from verify.errors import InputError, Rejected, Undecidable
@@ -32,7 +33,7 @@ def chains(
     question: Question, own_rules: Sequence[Rule], seed: int, deadline: Deadline
 ) -> Iterator[dict[str, Any]]:
     """Proofs whose steps are each established, and from which the inequality seems to follow."""
-    return _chains(question, [*own_rules, *built_in_rules()], seed, deadline)
+    return _chains(question, with_means(question, own_rules), seed, deadline)
 
 
 def _chains(

@@ -9,7 +9,8 @@ from verify.checker.ceiling import at_most
 from verify.deadline import Deadline
 from verify.engine.chaining import proof_of
 from verify.engine.chaining.conversions import largest
-from verify.engine.chaining.rules import Rule, built_in_rules
+from verify.engine.chaining.means import with_means
+from verify.engine.chaining.rules import Rule
 from verify.engine.chaining.stronger import stronger_claims
 from verify.language.syntax import apply
 from verify.reductions.question import Question, questions
@@ -22,7 +23,7 @@ def ceilings(
 ) -> Iterator[dict[str, Any]]:
     """Proofs of a ceiling, the lowest first. Half of the time is for finding the formulas."""
     statement, looking = question.statement, Deadline(deadline.left / 2)
-    claims = islice(stronger_claims(question, [*own_rules, *built_in_rules()], seed), _MAX_FORMULAS)
+    claims = islice(stronger_claims(question, with_means(question, own_rules), seed), _MAX_FORMULAS)
     in_time = takewhile(lambda _: not looking.has_passed, claims)
     levels = ((largest(statement, x.relation.args[0], x.premises), x) for x in in_time)
     found = [(level, claim) for level, claim in levels if level and level.value < beating]

@@ -19,6 +19,18 @@ from verify.results.certificate import certificate_of
 _CATALOGUE = Path(__file__).parents[2] / "theorems"
 # Finds the evidence that establishes a claim, with no other rule, or gives None.
 Prove = Callable[[Statement], Evidence | None]
+# As basic as the lemmas, but the reductions prove them.
+_DERIVED = (
+    *(f"doeblin({part}) <= doeblin(M @ N)" for part in "MN"),
+    *(
+        form
+        for word in ("joint", "product")
+        for form in (
+            f"eta_TV({word}(M, N)) <= 1 - (1 - eta_TV(M))*(1 - eta_TV(N))",
+            f"eta_TV({word}(M, times=n)) <= 1 - (1 - eta_TV(M))^n",
+        )
+    ),
+)
 _certificates: dict[Statement, Mapping[str, Any]] = {}
 
 
@@ -92,5 +104,5 @@ def lemma_rules() -> list[Rule]:
 
 @cache
 def built_in_rules() -> list[Rule]:
-    """The lemmas, and the catalogue's entries that are marked as rules."""
-    return [*lemma_rules(), *_of_the_catalogue()]
+    """The lemmas, what follows directly, and the catalogue's entries that are marked as rules."""
+    return [*lemma_rules(), *(_catalogue_rule(x, ()) for x in _DERIVED), *_of_the_catalogue()]
