@@ -4,9 +4,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from flint import arb, ctx
+from flint import arb
 
-from verify.arithmetic import Number, Real, is_infinite
 from verify.arithmetic.precision import working_precision
 from verify.errors import InputError, Undecidable
 
@@ -29,13 +28,6 @@ def precise(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer
             raise InputError(f"The values are past the limits: {error}. Simplify them.") from error
 
     return wrapped
-
-
-def ball(value: Number) -> arb:
-    """An enclosure of an exact number, at the current precision."""
-    if isinstance(value, Real):
-        return value.enclosure(ctx.prec)
-    return arb(float(value)) if is_infinite(value) else arb(value)
 
 
 def refined(compute: Callable[[], arb]) -> arb:

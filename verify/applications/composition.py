@@ -5,10 +5,11 @@ from typing import Any
 from flint import arb
 
 from verify.applications.arguments import LARGEST, MAX_EPS
-from verify.applications.balls import at_least_once, ball, precise, refined
+from verify.applications.balls import at_least_once, precise, refined
 from verify.applications.binomial import at_most
 from verify.applications.rounded import Rounded, probability_above
 from verify.arithmetic import Number, ceiling
+from verify.arithmetic.balls import ball
 from verify.channel.entries import parameter, whole
 
 MAX_USES = "1e8"

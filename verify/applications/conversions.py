@@ -11,8 +11,9 @@ import numpy as np
 from flint import arb
 
 from verify.applications.arguments import positive, target_delta
-from verify.applications.balls import ball, precise
+from verify.applications.balls import precise
 from verify.applications.rounded import Rounded
+from verify.arithmetic.balls import ball
 from verify.channel.entries import parameter
 from verify.channel.grid import is_sequence
 from verify.errors import InputError

@@ -7,15 +7,12 @@ from typing import Any
 from flint import arb
 
 from verify.applications.arguments import LARGEST, MAX_EPS, positive, target_delta
-from verify.applications.balls import ball, precise, refined
+from verify.applications.balls import precise, refined
 from verify.applications.inverse import least_eps, least_sigma
 from verify.applications.rounded import Rounded, probability_above
 from verify.arithmetic import absolute, log
+from verify.arithmetic.balls import ball, normal_tail
 from verify.channel.entries import parameter
-
-
-def normal_tail(x: arb) -> arb:
-    return (x * arb(0.5).sqrt()).erfc() / 2
 
 
 def cell_masses(tails: Sequence[arb]) -> list[arb]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from flint import arb
 
 from verify.applications.arguments import LARGEST, MAX_EPS, SMALLEST
-from verify.applications.balls import ball
 from verify.arithmetic import Number
+from verify.arithmetic.balls import ball
 from verify.errors import InputError
 from verify.results.numbers import brief
 

@@ -6,8 +6,7 @@ from typing import Any, Literal, Self, TypeAlias
 
 from flint import arb, fmpq
 
-from verify.applications import balls
-from verify.arithmetic import Number
+from verify.arithmetic import Number, balls
 from verify.results.numbers import json_float
 
 Side: TypeAlias = Literal["up", "down", "nearest"]

@@ -14,3 +14,9 @@ def simplest_between(low: fmpq, high: fmpq) -> fmpq:
         terms.append(whole := low.floor())
         low, high = 1 / (high - whole), 1 / (low - whole)
     return reduce(lambda tail, term: term + 1 / tail, reversed(terms), fmpq(low.ceil()))
+
+
+def simplest_near(value: fmpq, tolerance: fmpq) -> fmpq:
+    """The simplest rational within a relative tolerance."""
+    reach = abs(value) * tolerance
+    return simplest_between(value - reach, value + reach)

@@ -7,6 +7,7 @@ from verify.auditing.claim import read_privacy_claim
 from verify.auditing.matrix import MatrixAudit
 from verify.channel.mechanism import Mechanism
 from verify.errors import InputError
+from verify.language.syntax import P
 
 _MATRIX_OPTIONS = ("neighbours", "c", "prior", "inputs", "outputs")
 
@@ -48,7 +49,7 @@ def _audit_against(subject: Any, eps: Any, delta: Any, against: str, **options: 
 
     inputs, outputs, project = (options.pop(key, None) for key in ("inputs", "outputs", "project"))
     ideal = callable(subject) and bool(options.pop("ideal", False))
-    values = {"P": options.pop("prior")} if "prior" in options else {}
+    values = {P.text: options.pop("prior")} if "prior" in options else {}
     for name in [*["eps"] * (eps is not None), *["delta"] * (str(delta) != "0"), *options]:
         raise InputError(
             f"'{name}' does not go with against=, which holds the whole claim. Drop it."

@@ -8,6 +8,7 @@ from verify.channel.written_out import count_text
 from verify.checker.evidence import Verdict
 from verify.engine.api import check
 from verify.errors import InputError
+from verify.language.syntax import K, P
 
 MAX_WORK = 1 << 16  # pairs of inputs times outputs
 
@@ -32,7 +33,7 @@ def certify(claim: PrivacyClaim, verdict: Verdict | None) -> dict[str, Any]:
             "Audit it without one."
         )
     text, values = _statement(claim)
-    result = check(text, **{"K": claim.mechanism, **values})
+    result = check(text, **{K.text: claim.mechanism, **values})
     if result.verdict != verdict:
         raise RuntimeError(f"the audit found '{verdict}' and the checker '{result.verdict}'")
     return result.certificate
@@ -41,7 +42,7 @@ def certify(claim: PrivacyClaim, verdict: Verdict | None) -> dict[str, Any]:
 def _statement(claim: PrivacyClaim) -> tuple[str, dict[str, Any]]:
     eps, delta = to_text(claim.eps), to_text(claim.delta)
     if claim.prior is not None:
-        return f"prior_PML(P, K) <= {eps}", {"P": tuple(claim.prior)}
+        return f"prior_PML(P, K) <= {eps}", {P.text: tuple(claim.prior)}
     if claim.c is not None:
         return f"PML({to_text(claim.c)}, K) <= {eps}", {}
     if claim.pairs is None:

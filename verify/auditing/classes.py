@@ -19,7 +19,7 @@ from verify.language.objects import with_objects
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.products import pair_of
 from verify.language.reader import read_claim
-from verify.language.syntax import ZERO, Node, as_typed, number
+from verify.language.syntax import ZERO, K, Node, as_typed, number
 from verify.language.vocabulary import CLASSES, quantities
 from verify.model.channels import columns
 from verify.results.claim import ClaimResult
@@ -97,14 +97,14 @@ def _is_broken_by_a_zero(result: ClassAudit) -> bool:
     """No rounding explains a zero beside a positive entry, where the level is 0."""
     scope = result.evidence.counterexample
     assert scope
-    has_such = any(min(column) == 0 < max(column) for column in columns(scope.instance["K"]))
+    has_such = any(min(column) == 0 < max(column) for column in columns(scope.instance[K.text]))
     return has_such and result.evidence.statement.goals[0].args[1] == ZERO
 
 
 def _as_read(mechanism: Mechanism, against: str, values: Mapping[str, Any]) -> ClassAudit:
     call, *rest = with_objects(parse_relations(as_text(against, "class"), "class"))
     is_class = call.op in CLASSES and call.args[-1].op != "of"
-    is_own = call.op == "<=" and call.args[0].op == "between_rows" and call.objects == {"K"}
+    is_own = call.op == "<=" and call.args[0].op == "between_rows" and call.objects == {K.text}
     if rest or not (is_class or (is_own and not call.args[1].objects)):
         raise InputError(
             f"against = '{against[:60]}' must be one class, such as 'rdp(2, 1/2)', or "
@@ -115,7 +115,7 @@ def _as_read(mechanism: Mechanism, against: str, values: Mapping[str, Any]) -> C
         mechanism = Mechanism([[1, 0]] * len(mechanism), mechanism.inputs)
     if not mechanism.is_listed and _is_between_rows(expanded(call).args[0]):
         return worst_of([_audit_pair(pair, against, values) for pair in unlike_pairs(mechanism)])
-    level, values = expanded(call).args[1], {**values, "K": mechanism}
+    level, values = expanded(call).args[1], {**values, K.text: mechanism}
     least = _least(against, values, level.text)
     if level.op == "name" and level.text not in values:
         against = as_typed(call.substitute({level.text: _just_above(least)}))

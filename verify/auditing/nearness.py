@@ -19,7 +19,7 @@ from verify.errors import Undecidable
 from verify.language.evaluate import Scope
 from verify.language.reader import read_claim
 from verify.language.statement import Statement
-from verify.language.syntax import Node
+from verify.language.syntax import K, Node, P, Q
 from verify.model.instance import Instance
 from verify.theorems.catalogue import THEOREMS, Theorem
 
@@ -72,7 +72,7 @@ def _statement(name: str) -> Statement | None:
     is_bound = len(statement.goals) == 1 and statement.goals[0].op != "=="
     is_bound &= all(side.args for side in statement.goals[0].args)  # else it restates the class
     is_general = not statement.objects and set(statement.parameters) <= _FREE
-    return statement if is_bound and is_general and "K" in statement.goals[0].objects else None
+    return statement if is_bound and is_general and K.text in statement.goals[0].objects else None
 
 
 class _Reader:
@@ -82,7 +82,8 @@ class _Reader:
         self.mechanism, self.values = mechanism, dict[tuple[object, ...], float]()
         rows = [mechanism.table.floats[i].tolist() for i in known["eta_TV"].peak.rows]
         self.instances = [
-            Instance({"K": pair, "P": (1.0, 0.0), "Q": (0.0, 1.0)}) for pair in (rows, rows[::-1])
+            Instance({K.text: pair, P.text: (1.0, 0.0), Q.text: (0.0, 1.0)})
+            for pair in (rows, rows[::-1])
         ]
         self.measures: dict[str, Callable[..., Measure]] = {
             **{name: lambda measure=measure: measure for name, measure in known.items()},
@@ -130,8 +131,8 @@ class _Reader:
 
     def _value(self, quantity: Node, point: Mapping[str, float], instance: Instance) -> Number:
         scope = Scope(point, instance, float)
-        of_inputs = quantity.objects != {"K"}
-        if of_inputs and any(arg.text == "K" for arg in quantity.args):
+        of_inputs = quantity.objects != {K.text}
+        if of_inputs and any(arg.text == K.text for arg in quantity.args):
             raise LookupError("it needs a prior")
         key = (quantity.text, of_inputs and id(instance), *(point[n] for n in quantity.names))
         if key not in self.values:

@@ -29,7 +29,7 @@ class Journal:
             for line in lines:
                 with suppress(ValueError, TypeError):  # a line that was cut off is solved again
                     position, certificate = json.loads(line)
-                    found[position] = certificate
+                    found[position] = dict(certificate)
         return found
 
     def add(self, position: int, certificate: Any) -> None:

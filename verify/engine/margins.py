@@ -7,11 +7,12 @@ from flint import fmpq
 
 from verify.arithmetic import Number, below, is_infinite
 from verify.arithmetic.rounding import float_below
+from verify.arithmetic.simplest import simplest_near
 from verify.checker.evidence import Evidence
 from verify.checker.points import Finding
 from verify.engine.attempts import try_point
 from verify.solvers.points import logarithmic_names
-from verify.solvers.search.precision import EXACT, simplest_near
+from verify.solvers.search.precision import EXACT
 
 _STEPS = 60
 _LARGEST = 1e300  # of a coordinate that floats can move

@@ -142,7 +142,7 @@ def _one_by_one(
     waiting = {i: task.settings_at(point) for i, point in enumerate(points) if i not in results}
     journal = Journal([task.objective, task.given, task.settings, repr(task.effort), waiting])
     for position, document in journal.entries().items():
-        with suppress(InputError, Rejected, LookupError, AttributeError):
+        with suppress(InputError, Rejected, LookupError):
             keep(position, _finished(task.replay(waiting[position], document)))
             del waiting[position]
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
+from verify.language.building import is_subtracted
 from verify.language.syntax import ONE, Node, apply
 
 Kind = Callable[[Node], str | None]  # what a formula is already known to be, if it is an object
@@ -44,14 +45,10 @@ def mixed(found: Sequence[tuple[Node, Node]]) -> Node:
     args: list[Node] = []
     for part in dict.fromkeys(part for _, part in found):
         weights = [weight for weight, other in found if other == part]
-        if any(_is_negative(node) for weight in weights for node in weight.walk()):
+        if any(is_subtracted(node) for weight in weights for node in weight.walk()):
             weights = [reduce(_plus, weights)]
         args += (x for weight in weights for x in (weight, part))
     return apply("mixture", *args)
-
-
-def _is_negative(node: Node) -> bool:
-    return node.op == "neg" or (node.op == "number" and node.value < 0)
 
 
 def _plus(left: Node, right: Node) -> Node:

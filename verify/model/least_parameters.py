@@ -10,12 +10,12 @@ from typing import NamedTuple
 from flint import arb
 
 from verify.arithmetic import Interval, Number, Real, is_infinite, maximum
+from verify.arithmetic.balls import ball
 from verify.arithmetic.normal import probit
 from verify.arithmetic.precision import working_precision
 from verify.deadline import checkpoint
 from verify.errors import Undecidable
 from verify.model.divergences import Vector, infinity_like, kl
-from verify.model.odds import ball
 from verify.model.renyi import max_divergence, renyi
 
 _BITS = 256

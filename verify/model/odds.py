@@ -5,14 +5,10 @@ from collections.abc import Callable
 
 from flint import arb
 
-from verify.arithmetic import Number, Real
+from verify.arithmetic import Number
 
 FARTHEST = 150.0
 _MAX_STEPS = 200
-
-
-def ball(x: Number, bits: int) -> arb:
-    return x.enclosure(bits) if isinstance(x, Real) else arb(x)
 
 
 def from_log_odds(odds: float | arb) -> tuple[float | arb, float | arb]:

@@ -19,13 +19,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from flint import arb, fmpq
 
 from verify.arithmetic import Interval, Number, Real, above, below, maximum, minimum, sqrt
+from verify.arithmetic.balls import ball
 from verify.arithmetic.precision import working_precision
 from verify.errors import InputError, Undecidable, Undefined
 from verify.model.channels import contraction, mix, row_pairs
 from verify.model.divergences import Matrix, Vector, summed
 from verify.model.generator import Generator, generated_term, is_convex, is_operator_convex
 from verify.model.leading_pairs import entries_of
-from verify.model.odds import ball, from_log_odds, root
+from verify.model.odds import from_log_odds, root
 
 if TYPE_CHECKING:
     from verify.model.matrices.entries import Entries

@@ -9,6 +9,7 @@ input only through p - h q, so the optimal stages can be applied one after anoth
 from flint import fmpq
 
 from verify.arithmetic import Number, Real, above
+from verify.arithmetic.binary import bits_below
 from verify.arithmetic.rounding import BITS
 from verify.errors import Undecidable
 from verify.language.syntax import Node
@@ -57,8 +58,7 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
 def _shortened(bound: Number) -> Number:
     """Rounded up, if it is irrational or so long that exact arithmetic would crawl."""
     if isinstance(bound, fmpq) and bound.height_bits() > _MAX_BITS:
-        scale = fmpq(2) ** (BITS + bound.q.bit_length() - bound.p.bit_length())
-        return (bound * scale).ceil() / scale
+        return -bits_below(-bound, BITS)
     return above(bound) if isinstance(bound, Real) else bound
 
 

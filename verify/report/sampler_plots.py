@@ -6,6 +6,7 @@ import numpy as np
 from flint import fmpq
 from matplotlib.axes import Axes
 
+from verify.arithmetic.binary import exactly
 from verify.auditing.samplers.blackbox.result import SamplerAudit
 from verify.auditing.samplers.laws.real_audits import IdealAudit, LowBitsAudit
 from verify.errors import InputError
@@ -27,7 +28,7 @@ def plot_real_outputs(audit: IdealAudit | LowBitsAudit, ax: Axes) -> None:
     if ideal is not audit:
         ax.plot(eps, low, label=r"floats: $\delta$ is at least", color=canvas.RED, clip_on=False)
     if ideal is not None:
-        peaks = [ideal.law.excess(fmpq(*math.exp(x).as_integer_ratio())) for x in eps]
+        peaks = [ideal.law.excess(exactly(math.exp(x))) for x in eps]
         lower, upper = np.array([(float(peak.low), float(peak.high)) for peak in peaks]).T
         label = r"least $\delta$" if ideal is audit else r"real numbers: least $\delta$"
         if np.allclose(lower, upper):

@@ -8,8 +8,9 @@ from flint import fmpq, fmpq_mpoly
 
 from verify.arithmetic import Number, is_infinite
 from verify.arithmetic.rational_function import RationalFunction
+from verify.checker.calculus.elements import whole
 from verify.checker.symbolic.cases import value_at
-from verify.checker.symbolic.field import Field, constant
+from verify.checker.symbolic.field import Field
 from verify.checker.symbolic.signs import factorised, generators_of
 from verify.checker.symbolic.smt import Model
 from verify.checker.symbolic.term import Term
@@ -66,10 +67,6 @@ def logarithm(formula: Node) -> Node:
     if formula.op == "exp":
         return formula.args[0]
     return {ONE: ZERO, INFINITY: INFINITY}.get(formula) or apply("log", formula)
-
-
-def whole(polynomial: fmpq_mpoly) -> RationalFunction:
-    return RationalFunction(polynomial, constant(1).numerator)
 
 
 class Writer:

@@ -6,12 +6,13 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq, fmpq_mpoly
 
+from verify.checker.calculus.elements import whole
 from verify.checker.symbolic.cases import Branch, value_at
 from verify.checker.symbolic.logic import TRUE, Logic, all_of, any_of, negation
 from verify.checker.symbolic.smt import Model
 from verify.errors import Undecidable
 from verify.language.syntax import ZERO, Node, apply
-from verify.results.algebra import Writer, length, logarithm, splits, whole
+from verify.results.algebra import Writer, length, logarithm, splits
 
 _MOST_CLAUSES = 60
 _REVERSED = {">=": "<=", ">": "<", "==": "=="}

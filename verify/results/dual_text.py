@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from verify.arithmetic import Number, Real, is_infinite
-from verify.checker.building import negative, total
 from verify.checker.points import Dual, Finding
+from verify.language.building import negative, total
 from verify.language.parser import parse
 from verify.language.syntax import ONE, ZERO, Node, apply, name
 from verify.reductions.program import Linear

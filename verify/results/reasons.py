@@ -9,8 +9,8 @@ from functools import partial
 from typing import NamedTuple
 
 from verify.arithmetic import INF, Number, is_infinite, minimum
-from verify.checker.building import minus, times
 from verify.checker.regions import Region
+from verify.language.building import minus, times
 from verify.language.syntax import ONE, ROWS, ZERO, K, Node, apply, name
 from verify.model.divergences import Matrix, summed
 from verify.privacy.guarantee import Dominated

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from verify.arithmetic import Number
+from verify.arithmetic.binary import exactly
 from verify.model.matrices.entries import Floats
 from verify.reductions.program import Multipliers, Program
-from verify.solvers.floats import exactly, floats
+from verify.solvers.floats import floats
 from verify.solvers.highs import Model, Sparse
 
 

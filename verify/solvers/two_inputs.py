@@ -13,10 +13,13 @@ from flint import fmpq
 from scipy import optimize, special
 
 from verify.arithmetic import INF, Number, rational
+from verify.deadline import time_left
 from verify.model.matrices.entries import Floats
 from verify.reductions.pair_problem.terms import Hinge, Power, Weighted
 from verify.reductions.program import Basis, Solution
 from verify.reductions.two_inputs import TwoInputProgram, TwoInputs
+from verify.solvers.approximate import maximised
+from verify.solvers.highs import Sparse
 
 _LOGITS = np.sinh(np.linspace(-3.9, 3.9, 90)) * 1.2
 _STARTS, _FAR = 3, 32.0
@@ -76,9 +79,9 @@ def _local_multipliers(gain: _Sum, excesses: _Sum, at: Floats) -> Floats:
 def _envelope_multipliers(gains: Floats, excesses: Floats) -> Floats:
     """The best mixture of the grid's points within the limits has these for its dual."""
     kept = np.abs(np.vstack([gains, excesses])).max(axis=0) < 1e9
-    ones = np.ones((1, kept.sum()))
-    found = optimize.linprog(-gains[kept], excesses[:, kept], [0] * len(excesses), ones, [1])
-    return -found.ineqlin.marginals if found.success else np.zeros(len(excesses))
+    rows = Sparse.of(np.vstack([excesses[:, kept], np.ones(kept.sum())]))
+    ends = np.append(np.zeros(len(excesses)), 1)
+    return maximised(gains[kept], rows, ends, ends > 0, time_left())[1][:-1]
 
 
 def solve_two_inputs(program: TwoInputProgram) -> Solution:

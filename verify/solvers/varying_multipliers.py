@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from flint import arb, fmpq, fmpq_mat
 
 from verify.arithmetic import Number
+from verify.arithmetic.binary import exactly
 from verify.checker.boxes.margin import Varying
 from verify.checker.boxes.taylor import Frame, Taylor, ball, pairs
 from verify.errors import Undecidable
@@ -23,7 +24,7 @@ _ZERO = fmpq(0)
 def dyadic(value: float | arb) -> fmpq:
     if not math.isfinite(value := float(value)):
         raise Undecidable("a program with an entry that is not finite")
-    return fmpq(*value.as_integer_ratio())
+    return exactly(value)
 
 
 def varying_multipliers(program: Program, frame: Frame) -> Varying:

@@ -13,12 +13,14 @@ from flint import fmpq
 from hypothesis import strategies as st
 
 from verify.arithmetic import rational
+from verify.arithmetic.bisection import bisected
 from verify.channel.mechanism import Mechanism
 from verify.checker.witness import admit
 from verify.engine.settings import as_hypotheses, as_settings
 from verify.errors import InputError, Rejected
 from verify.language.reader import read_objective
 from verify.language.statement import Statement
+from verify.language.syntax import K
 from verify.model.channels import mix
 from verify.model.divergences import Matrix
 from verify.model.instance import Instance
@@ -39,7 +41,7 @@ def mechanisms(
     hypotheses = as_hypotheses(given)
     statement = read_objective("eta_TV(K)", hypotheses, as_settings(values, hypotheses))
     free = [name for name in statement.parameters if name not in statement.integers]
-    free += statement.mentions - statement.objects.keys() - {"K"}
+    free += statement.mentions - statement.objects.keys() - {K.text}
     if free:
         raise InputError(f"'{free[0]}' has no value. Write a number for it, or pass {free[0]}=...")
 
@@ -61,7 +63,7 @@ def _mechanisms(draw: st.DrawFn, statement: Statement, *shape: st.SearchStrategy
 
     @lru_cache
     def fits(weight: fmpq) -> bool:
-        found = Instance({"K": at(weight)}, {"inputs": fmpq(inputs), "outputs": fmpq(outputs)})
+        found = Instance({K.text: at(weight)}, {"inputs": fmpq(inputs), "outputs": fmpq(outputs)})
         with suppress(Rejected):
             return bool(admit(statement, completed(statement, found)))
         return False
@@ -72,8 +74,4 @@ def _mechanisms(draw: st.DrawFn, statement: Statement, *shape: st.SearchStrategy
             f"{'; '.join(statement.given)}. Give a class that holds it, or other sizes."
         )
     low = next(filter(fits, (fmpq(1, 2**k) for k in range(_HALVINGS))), fmpq(0))
-    high = min(2 * low, fmpq(1))
-    for _ in range(_BISECTIONS):
-        middle = (low + high) / 2
-        low, high = (middle, high) if fits(middle) else (low, middle)
-    return DrawnMechanism(at(low))
+    return DrawnMechanism(at(bisected(fits, low, min(2 * low, fmpq(1)), _BISECTIONS)[0]))

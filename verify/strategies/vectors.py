@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias, cast
 
+from flint import fmpq
 from hypothesis import strategies as st
 
 from verify.arithmetic import INF, above, rational
+from verify.arithmetic.bisection import bisected
 from verify.errors import InputError
 from verify.model import divergences
 from verify.model.channels import mix
 from verify.model.divergences import Term, summed
+from verify.results.numbers import to_python
 from verify.strategies import arguments
 from verify.strategies.parameters import probabilities, sizes
 
@@ -86,11 +89,12 @@ def _smooth_pairs(
     n, t = draw(size), rational(draw(level))
     shared, *ends = (spread(draw, letters, n) for letters in (range(n), *split(draw, n)))
     shared = [(n * mass + 1) / (2 * n) for mass in shared]  # with no zero, the rise has no jump
-    low, high = Fraction(0), Fraction(1)
-    for _ in range(_HALVINGS):
-        middle = (low + high) / 2
-        p, q = (list(map(rational, mix(middle, end, shared))) for end in ends)
-        low, high = (middle, high) if above(summed(term, p, q)) <= t else (low, middle)
+
+    def is_within(weight: fmpq) -> bool:
+        p, q = (list(map(rational, mix(to_python(weight), end, shared))) for end in ends)
+        return bool(above(summed(term, p, q)) <= t)
+
+    low = to_python(bisected(is_within, fmpq(0), fmpq(1), _HALVINGS)[0])
     first, second = (cast(Distribution, mix(low, end, shared)) for end in ends)
     return first, second
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq
 
-from verify.applications.balls import ball
 from verify.applications.checks.trials import Bound, Check, Trial
 from verify.applications.descent import guarantees, renyi
 from verify.applications.descent.attacks import (
@@ -18,8 +17,8 @@ from verify.applications.descent.attacks import (
 from verify.applications.descent.chains import Chain
 from verify.applications.descent.run import Run
 from verify.applications.descent.schedules import PowerLaw
-from verify.applications.gaussian import normal_tail
 from verify.arithmetic import maximum, rational
+from verify.arithmetic.balls import ball, normal_tail
 
 _FINE_GRID = 33
 

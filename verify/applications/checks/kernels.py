@@ -5,9 +5,9 @@ from itertools import permutations, product
 
 from flint import arb, fmpq
 
-from verify.applications.balls import ball
 from verify.applications.checks.trials import Bound, Check, Trial
 from verify.applications.integral import integral_bound
+from verify.arithmetic.balls import ball
 from verify.channel.mechanism import Mechanism
 from verify.language.vocabulary import QUANTITIES
 from verify.model.channels import push

@@ -6,7 +6,6 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from verify.applications.balls import ball
 from verify.applications.checks.trials import Bound, Check, Trial, entry
 from verify.applications.composition import compose
 from verify.applications.estimation.privacy import Privacy
@@ -14,6 +13,7 @@ from verify.applications.estimation.two_point import two_point_risk
 from verify.applications.estimation.users import phi_n
 from verify.applications.gaussian import gaussian_delta
 from verify.arithmetic import Number, above, below, log
+from verify.arithmetic.balls import ball
 from verify.engine.api import worst_case
 from verify.model.channels import binary_rows, quaternary
 from verify.model.divergences import Matrix

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from flint import arb
 
 from verify.applications.arguments import LARGEST, MAX_EPS, positive, target_delta
-from verify.applications.balls import ball, precise
+from verify.applications.balls import precise
 from verify.applications.descent import guarantees, renyi
 from verify.applications.descent.result import Guarantee
 from verify.applications.descent.run import Run
@@ -15,6 +15,7 @@ from verify.applications.descent.schedules import PowerLaw, read_exponent, read_
 from verify.applications.inverse import least_eps, least_sigma
 from verify.applications.rounded import Rounded, nonnegative_below, probability_above
 from verify.arithmetic import Number, rational
+from verify.arithmetic.balls import ball
 from verify.channel.entries import parameter, whole
 from verify.errors import InputError
 

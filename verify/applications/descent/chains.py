@@ -15,11 +15,11 @@ import numpy as np
 from flint import arb, arb_mat, fmpq
 from numpy.typing import NDArray
 
-from verify.applications.balls import ball
 from verify.applications.descent.run import Run
-from verify.applications.gaussian import cell_masses, normal_tail
+from verify.applications.gaussian import cell_masses
 from verify.applications.products import hockey_stick
 from verify.arithmetic import Number, below
+from verify.arithmetic.balls import ball, normal_tail
 
 Array: TypeAlias = NDArray[np.float64]
 Gradient: TypeAlias = tuple[fmpq, ...]  # a loss, by its derivative at each point, in units of L

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from flint import arb
 
-from verify.applications.balls import at_least_once, ball, refined
+from verify.applications.balls import at_least_once, refined
 from verify.applications.descent.run import Block, Run
 from verify.applications.gaussian import one_minus_theta, theta
+from verify.arithmetic.balls import ball
 
 
 class _Contraction(NamedTuple):

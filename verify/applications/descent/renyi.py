@@ -10,9 +10,9 @@ give that rho, and at n = 1 it would be 0.
 
 from flint import arb
 
-from verify.applications.balls import ball
 from verify.applications.descent.run import Run
 from verify.applications.inverse import least
+from verify.arithmetic.balls import ball
 
 LEAST_STEPS = 6
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from flint import arb
 
-from verify.applications.balls import ball
 from verify.applications.descent.schedules import Schedule
 from verify.arithmetic import Number
+from verify.arithmetic.balls import ball
 from verify.errors import InputError
 from verify.results.numbers import brief
 

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 from flint import arb, fmpq
 
 from verify.applications.arguments import positive
-from verify.applications.balls import ball
 from verify.arithmetic import Number, power
+from verify.arithmetic.balls import ball
 from verify.channel.entries import parameter
 from verify.errors import InputError
 from verify.results.numbers import brief, decimal

@@ -9,12 +9,13 @@ from typing import Any
 
 from flint import arb
 
-from verify.applications.balls import ball, precise
+from verify.applications.balls import precise
 from verify.applications.estimation import bernoulli
 from verify.applications.estimation.limits import Limits, Row, constant_rows
 from verify.applications.estimation.privacy import read_privacy
 from verify.applications.estimation.users import phi_n, sharp_hockey_stick, sharp_kl
 from verify.applications.rounded import Rounded, nonnegative_below
+from verify.arithmetic.balls import ball
 from verify.channel.entries import whole
 
 MAX_BAYES_USERS = "5000"

@@ -5,9 +5,10 @@ from typing import Any
 
 from flint import arb
 
-from verify.applications.balls import ball, refined
+from verify.applications.balls import refined
 from verify.applications.binomial import at_least, at_most
 from verify.applications.estimation.privacy import Privacy
+from verify.arithmetic.balls import ball
 from verify.channel.alphabets import distributions_on
 from verify.errors import InputError
 from verify.model.channels import dot

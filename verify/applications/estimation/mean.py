@@ -5,7 +5,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from verify.applications.arguments import positive
-from verify.applications.balls import ball, precise
+from verify.applications.balls import precise
 from verify.applications.estimation.limits import (
     MAX_USERS,
     Limits,
@@ -16,6 +16,7 @@ from verify.applications.estimation.limits import (
 from verify.applications.estimation.privacy import read_privacy
 from verify.applications.rounded import Rounded, nonnegative_below
 from verify.arithmetic import Number, below, ceiling
+from verify.arithmetic.balls import ball
 from verify.channel.entries import whole
 from verify.errors import InputError
 from verify.results.numbers import brief

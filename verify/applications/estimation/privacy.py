@@ -6,8 +6,8 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from verify.applications.balls import ball
 from verify.arithmetic import Number, above, below, exp, minimum, to_text
+from verify.arithmetic.balls import ball
 from verify.channel.entries import parameter, whole
 from verify.engine.api import worst_case
 from verify.errors import InputError

@@ -11,7 +11,7 @@ from typing import Any
 from flint import arb
 
 from verify.applications.arguments import positive
-from verify.applications.balls import ball, precise
+from verify.applications.balls import precise
 from verify.applications.estimation.hypotheses import Hypotheses, read_hypotheses
 from verify.applications.estimation.limits import (
     MAX_USERS,
@@ -22,6 +22,7 @@ from verify.applications.estimation.limits import (
 )
 from verify.applications.estimation.privacy import read_privacy
 from verify.applications.rounded import Rounded, nonnegative_below
+from verify.arithmetic.balls import ball
 from verify.channel.entries import whole
 from verify.results.numbers import brief
 

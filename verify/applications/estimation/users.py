@@ -5,7 +5,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from verify.applications.arguments import LARGEST
-from verify.applications.balls import at_least_once, ball, precise, refined
+from verify.applications.balls import at_least_once, precise, refined
 from verify.applications.composition import composed
 from verify.applications.estimation.limits import Limits, Row
 from verify.applications.estimation.privacy import Privacy, read_privacy, upper_bound
@@ -17,6 +17,7 @@ from verify.applications.products import (
 )
 from verify.applications.rounded import Rounded, nonnegative_below, probability_above
 from verify.arithmetic import Number
+from verify.arithmetic.balls import ball
 from verify.channel.entries import parameter, whole
 from verify.results.numbers import brief
 

@@ -17,6 +17,7 @@ from verify.arithmetic import (
     log,
     maximum,
 )
+from verify.arithmetic.bisection import bisected
 from verify.arithmetic.real import MAX_EXPONENT
 from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.checker.audits.losses import UNDERFLOW, Losses
@@ -36,6 +37,9 @@ def line(law: FactoredPairs, gamma: fmpq) -> tuple[fmpq, fmpq]:
     room = (len(mass) + 1024) * ULP
     q = binary(mass @ np.exp(eps - loss) * (1 + room) + UNDERFLOW) / gamma
     return binary(mass.sum() * (1 - room)), binary(float_above(q))
+
+
+_HALVINGS = 1_200  # enough to reach the least float
 
 
 def least_ratio(law: FactoredPairs, delta: Number) -> Peak:
@@ -84,10 +88,7 @@ def _crossing(losses: Losses, delta: float) -> tuple[float, float]:
         return high, np.inf
     if losses.excess(low)[0] <= delta:
         return low, low
-    while high - low > 1e-14 * high:
-        middle = (low + high) / 2
-        low, high = (middle, high) if losses.excess(middle)[0] > delta else (low, middle)
-    return low, high
+    return bisected(lambda eps: losses.excess(eps)[0] > delta, low, high, _HALVINGS, 1e-14)
 
 
 def _exact(law: FactoredPairs, k: int, delta: Number) -> Peak:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from verify.arithmetic import INF, Interval, Number, above, below, is_infinite
+from verify.arithmetic.binary import bits_below
 from verify.checker.boxes.cover import Box
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import Node
@@ -50,6 +51,4 @@ def _narrow(
 
 
 def _dyadic_below(value: Number) -> fmpq:
-    rational = below(value)
-    scale = fmpq(2) ** (_BITS + rational.q.bit_length() - rational.p.bit_length())
-    return fmpq((rational * scale).floor() / scale)
+    return bits_below(below(value), _BITS)

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from verify.checker.building import negative
 from verify.checker.calculus import rules
 from verify.checker.calculus.derivative import derivative
 from verify.checker.calculus.domain import domain_of, forget_domains
@@ -19,6 +18,7 @@ from verify.checker.exact_text import expect
 from verify.checker.proofs import SECONDS, Unproved
 from verify.deadline import Deadline
 from verify.errors import Rejected, Undecidable
+from verify.language.building import negative
 from verify.language.syntax import Node, apply
 
 __all__ = ["JSON", "Account", "check_argument"]

@@ -23,7 +23,6 @@ A strict claim needs strict limits, or else a strict last premise and x strictly
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from verify.checker.building import negative
 from verify.checker.calculus.domain import Domain, domain_of
 from verify.checker.calculus.limits import MAX_ORDER, limit
 from verify.checker.calculus.scales import LARGE
@@ -38,6 +37,7 @@ from verify.checker.calculus.steps import (
 )
 from verify.checker.exact_text import expect
 from verify.errors import Rejected, Undecidable
+from verify.language.building import negative
 from verify.language.syntax import ONE, ZERO, Node, apply, name
 
 _ALONG = name("#t")  # a point of the segment, under a name that no formula has

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
-from verify.checker.building import negative
 from verify.checker.calculus.algebra import Goal, follows
 from verify.checker.calculus.formulas import ANY_SIGN, SIGNS, Condition
 from verify.checker.calculus.normal_form import Unsettled
 from verify.checker.calculus.plain_signs import PlainSigns
 from verify.checker.calculus.remembering import normal_form
 from verify.errors import Undecidable
+from verify.language.building import negative
 from verify.language.syntax import ZERO, Node
 
 _MAX_HYPOTHESES = 64

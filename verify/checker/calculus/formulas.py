@@ -4,7 +4,7 @@ from collections.abc import Collection
 from itertools import count
 from typing import NamedTuple
 
-from verify.checker.building import minus
+from verify.language.building import minus
 from verify.language.syntax import Node, name
 
 # The signs that x can have, if x stands in this relation to 0.

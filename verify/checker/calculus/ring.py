@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly
 
-from verify.checker.building import monomial, total
 from verify.checker.calculus.elements import (
     ONE,
     Element,
@@ -20,6 +19,7 @@ from verify.checker.symbolic.generators import GENERATORS, MAX_GENERATORS, as_ra
 from verify.checker.symbolic.signs import factorised, generators_of
 from verify.checker.symbolic.smt import variables
 from verify.errors import Undecidable
+from verify.language.building import monomial, total
 from verify.language.syntax import Node, apply, number
 
 PEAK = apply("phi", number(0))

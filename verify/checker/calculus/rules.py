@@ -1,6 +1,5 @@
 """The steps that need no derivative. Each turns a claim into the claims from which it follows."""
 
-from verify.checker.building import minus
 from verify.checker.calculus.domain import domain_of
 from verify.checker.calculus.formulas import SIGNS, Condition
 from verify.checker.calculus.steps import (
@@ -14,6 +13,7 @@ from verify.checker.calculus.steps import (
 )
 from verify.checker.exact_text import expect
 from verify.errors import Rejected
+from verify.language.building import minus
 from verify.language.syntax import ONE, ZERO, apply
 
 

@@ -12,7 +12,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from verify.checker.building import minus, over, times, total
 from verify.checker.calculus.domain import domain_of
 from verify.checker.calculus.reduced import RealStatement
 from verify.checker.calculus.steps import JSON
@@ -21,6 +20,7 @@ from verify.checker.pairs.steps import CONTRADICTION, Step, apart_from, under, w
 from verify.checker.pairs.written import Limit, Ratio, Written, mixed
 from verify.checker.symbolic.cases import Branch, EmptyCase
 from verify.errors import Rejected
+from verify.language.building import minus, over, times, total
 from verify.language.syntax import ONE, ZERO, Node, apply
 from verify.reductions.pair_problem.families import at
 

@@ -16,12 +16,12 @@ from collections.abc import Mapping, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from verify.checker.building import minus, negative, over, times, total
 from verify.checker.calculus.reduced import RealStatement
 from verify.checker.calculus.steps import JSON
 from verify.checker.pairs.steps import Step, apart_from, formulas, under, with_members
 from verify.checker.pairs.written import Limit, Ratio, Written, hinge, mixed
 from verify.errors import Rejected
+from verify.language.building import minus, negative, over, times, total
 from verify.language.syntax import ONE, ZERO, Node, apply
 
 RATIO = "ratio"

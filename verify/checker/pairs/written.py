@@ -5,9 +5,9 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from verify.arithmetic import Number, is_infinite
-from verify.checker.building import minus, negative, over, times, total
 from verify.checker.symbolic.cases import EmptyCase
 from verify.errors import Undecidable
+from verify.language.building import minus, negative, over, times, total
 from verify.language.syntax import ONE, ZERO, Node, apply
 from verify.reductions.pair_problem import program, terms
 from verify.reductions.pair_problem.conditions import Condition

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpq_mpoly
 
 from verify.arithmetic.rational_function import RationalFunction
-from verify.checker.building import monomial, total
 from verify.checker.symbolic.field import Field
 from verify.errors import Undecidable
+from verify.language.building import monomial, total
 from verify.language.syntax import ONE, ZERO, Node, apply, number
 
 

@@ -13,6 +13,7 @@ from flint import fmpq, fmpq_mpoly
 
 from verify.arithmetic import INF, Number, is_infinite
 from verify.arithmetic.rational_function import RationalFunction
+from verify.checker.calculus.elements import whole
 from verify.checker.regions import powers, symbolic_scope
 from verify.checker.symbolic.cases import Branch, each_case, value_at
 from verify.checker.symbolic.field import constant
@@ -33,7 +34,7 @@ from verify.reductions.f_divergence import F_DIVERGENCE
 from verify.reductions.input_pairs import Pair
 from verify.reductions.program import Program, Solution
 from verify.reductions.question import Question
-from verify.results.algebra import Writer, whole
+from verify.results.algebra import Writer
 from verify.solvers.linear import solve
 from verify.solvers.witnesses.columns import (
     matrix,

@@ -7,6 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import Number, total
+from verify.arithmetic.binary import exactly
 from verify.checker.evidence import Evidence
 from verify.engine.design.encodings import oracle_variances
 from verify.model.information import information_term
@@ -16,7 +17,7 @@ from verify.reductions.design.objectives import Divergence, Loss, Separable, Var
 from verify.reductions.design.task import Task
 from verify.reductions.terms import from_sum
 from verify.solvers.design.responses import Blocks, natural_blocks, response_levels
-from verify.solvers.floats import exactly, floats
+from verify.solvers.floats import floats
 
 
 class Comparison(NamedTuple):

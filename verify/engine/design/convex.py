@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from verify.arithmetic import float_above
+from verify.arithmetic.binary import exactly
 from verify.channel.grid import grid_of
 from verify.channel.mechanism import Mechanism
 from verify.checker.witness import admit
@@ -16,6 +17,7 @@ from verify.engine.design.reading import Request, read_request, require_classes
 from verify.engine.design.result import table
 from verify.engine.settings import as_hypotheses
 from verify.errors import InputError
+from verify.language.syntax import K
 from verify.model.instance import Instance
 from verify.model.matrices.entries import Floats
 from verify.privacy.cones.cone import Cone
@@ -28,7 +30,7 @@ from verify.results.layout import labelled
 from verify.results.numbers import json_float
 from verify.solvers.completion import completed
 from verify.solvers.design.repair import on_grid, repaired
-from verify.solvers.floats import exactly, floats
+from verify.solvers.floats import floats
 
 _ROUGHLY = 1e-2  # how far a solver's answer may be from stochastic
 
@@ -135,7 +137,7 @@ def make_private(
     answer = _nearly_stochastic(grid.cells)
     request = _read(answer.shape, given, values, grid.row_labels)
     rows = repaired(on_grid(answer), _classes(request, len(answer)))
-    admit(request.statement, completed(request.statement, Instance({"K": rows})))
+    admit(request.statement, completed(request.statement, Instance({K.text: rows})))
     mechanism = Mechanism(rows, request.inputs, grid.column_labels)
     if decimals is not None:
         mechanism = in_decimals(mechanism, request.statement, decimals)

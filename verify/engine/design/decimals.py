@@ -12,6 +12,7 @@ from verify.channel.numerals import LONG
 from verify.checker.witness import admit
 from verify.errors import InputError, Rejected
 from verify.language.statement import Statement
+from verify.language.syntax import K
 from verify.model.instance import Instance
 from verify.solvers.completion import completed
 
@@ -47,7 +48,7 @@ def in_decimals(mechanism: Mechanism, statement: Statement, places: int) -> Mech
         ]
         rows = tuple(tuple(fmpq(n, scale) for n in row) for row in units)
         try:
-            admit(statement, completed(statement, Instance({"K": rows})))
+            admit(statement, completed(statement, Instance({K.text: rows})))
         except Rejected:
             continue
         cells = [[Decimal(f"{n}e-{places}") for n in row] for row in units]

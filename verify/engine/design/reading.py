@@ -10,7 +10,7 @@ from verify.errors import InputError
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.reader import read_objective
 from verify.language.statement import Statement
-from verify.language.syntax import Node
+from verify.language.syntax import K, Node
 from verify.language.tokens import spell
 from verify.language.vocabulary import LOSSES, quantities
 from verify.reductions.design.privacy import is_class
@@ -70,7 +70,7 @@ def _plain(data: Node) -> Any:
 
 
 def _require_data(formulas: list[Node], names: Iterable[str], values: Mapping[str, Any]) -> None:
-    if "K" in values:
+    if K.text in values:
         raise InputError("K is set, but a design chooses K. Remove it, or use `verify audit`.")
     equated = {side.text for formula in formulas if formula.op == "==" for side in formula.args}
     for name in names:

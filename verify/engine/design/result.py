@@ -12,6 +12,7 @@ from verify.checker.evidence import Evidence
 from verify.engine.design.comparisons import Comparison, comparisons
 from verify.engine.design.decimals import PLACES, in_decimals
 from verify.engine.design.reading import Request
+from verify.language.syntax import K
 from verify.reductions.design.objectives import Variance, is_variance, objective
 from verify.results.layout import aligned, labelled
 from verify.results.numbers import Exact, brief, decimal, json_float, with_decimal
@@ -36,7 +37,7 @@ class Design(WorstCase):
     def mechanism(self) -> Mechanism:
         assert self.evidence.example
         return Mechanism(
-            self.evidence.example.instance["K"], self.request.inputs, self.request.outputs
+            self.evidence.example.instance[K.text], self.request.inputs, self.request.outputs
         )
 
     def in_decimals(self, places: int = PLACES) -> Mechanism:

@@ -7,6 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, log, maximum
+from verify.arithmetic.binary import exactly
 from verify.model.matrices.entries import Indices
 
 
@@ -45,5 +46,5 @@ class Peak:
 
 
 def binary(value: float) -> Number:
-    """The exact value of a float."""
-    return INF if value == np.inf else fmpq(*float(value).as_integer_ratio())
+    """The exact value of a float, which may be infinite."""
+    return INF if value == np.inf else exactly(value)

@@ -12,9 +12,10 @@ from itertools import count, product
 from math import inf, nextafter
 from typing import NamedTuple
 
-from flint import arb, fmpq
+from flint import arb
 
 from verify.arithmetic import INF, Number
+from verify.arithmetic.binary import exactly
 from verify.arithmetic.precision import working_precision
 from verify.deadline import checkpoint
 from verify.reductions.pair_problem.terms import Term, ball
@@ -100,4 +101,4 @@ def largest(functions: Sequence[Sequence[Summand]]) -> Number:
             work += 4 * function.size
             for u, v in product((-radius / 2, radius / 2), repeat=2):
                 add(function, p + u, q + v, radius / 2)
-    return INF if cells[0][0] == -inf else -fmpq(*cells[0][0].as_integer_ratio())
+    return INF if cells[0][0] == -inf else -exactly(cells[0][0])

@@ -6,11 +6,11 @@ from math import prod
 
 from flint import fmpq
 
-from verify.checker.building import is_subtracted, negative, total
 from verify.checker.calculus.domain import Domain, domain_of
 from verify.checker.calculus.formulas import Condition
 from verify.checker.calculus.normal_form import NormalForm, computed
 from verify.errors import Undecidable
+from verify.language.building import is_subtracted, negative, total
 from verify.language.syntax import ZERO, Node, apply, name, number
 from verify.results.calculus.readable import readable, summands
 from verify.results.document import Line, joined

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from verify.checker.building import is_subtracted, monomial, negative, total
 from verify.checker.calculus.domain import Domain
 from verify.checker.calculus.elements import Element, collected, generators_in, whole
 from verify.checker.calculus.formulas import FUNCTIONS
 from verify.checker.calculus.normal_form import NormalForm, computed
 from verify.checker.symbolic.generators import constant
 from verify.errors import Undecidable
+from verify.language.building import is_subtracted, monomial, negative, total
 from verify.language.syntax import ONE, ZERO, Node, apply, number
 
 

@@ -2,6 +2,7 @@
 
 from functools import reduce
 
+from verify.language.building import is_subtracted, negative
 from verify.language.syntax import ONE, Node, apply, number
 
 _HALF = number(1).value / 2
@@ -24,7 +25,7 @@ def _of_powers(op: str, args: tuple[Node, ...]) -> Node | None:
     if op == "^" and first.op == "^" and last.op == "number" and last.value.q == 1:
         return apply("^", first.args[0], _times(last, first.args[1]))
     if op == "/" and first == ONE and last.op == "exp":
-        return apply("exp", _negative(last.args[0]))
+        return apply("exp", negative(last.args[0]))
     if op == "log" and first.op == "exp":
         return first.args[0]
     return _merged(_factors(first) + _factors(last)) if op == "*" else None
@@ -32,19 +33,11 @@ def _of_powers(op: str, args: tuple[Node, ...]) -> Node | None:
 
 def _of_signs(op: str, args: tuple[Node, ...]) -> Node | None:
     last = args[-1]
-    if op in ("+", "-") and _is_negative(last):
-        return apply("-" if op == "+" else "+", args[0], _negative(last))
+    if op in ("+", "-") and is_subtracted(last):
+        return apply("-" if op == "+" else "+", args[0], negative(last))
     if op == "neg" and last.op == "-":
         return tidy(apply("-", *last.args[::-1]))
     return last.args[0] if op == last.op == "neg" else None
-
-
-def _is_negative(x: Node) -> bool:
-    return x.op == "neg" or (x.op == "number" and bool(x.value < 0))
-
-
-def _negative(x: Node) -> Node:
-    return x.args[0] if x.op == "neg" else apply("neg", x)
 
 
 def _factors(x: Node) -> list[Node]:
@@ -66,8 +59,8 @@ def _merged(factors: list[Node]) -> Node | None:
 
 def _times(x: Node, y: Node) -> Node:
     """A product with its sign and its number in front, and its denominator last."""
-    if _is_negative(x) or _is_negative(y):
-        return _negative(_times(_negative(x), y) if _is_negative(x) else _times(x, _negative(y)))
+    if is_subtracted(x) or is_subtracted(y):
+        return negative(_times(negative(x), y) if is_subtracted(x) else _times(x, negative(y)))
     factors = _factors(x) + _factors(y)
     size = reduce(lambda a, b: a * b, (f.value for f in factors if f.op == "number"), ONE.value)
     above = [number(size.p)] * (size.p != 1) + [f for f in factors if f.op != "number"]

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import product
 
-from verify.checker.building import minus
 from verify.checker.calculus import infer
 from verify.checker.calculus.derivative import SIDES, End
 from verify.checker.calculus.normal_form import Unsettled
 from verify.checker.calculus.scales import TooFewTerms
 from verify.checker.calculus.steps import Claim
 from verify.errors import Rejected, Undecidable
+from verify.language.building import minus
 from verify.language.syntax import ONE, Node, apply
 from verify.solvers.calculus.plans import Plan, divided, halving, settling
 from verify.solvers.calculus.ranges import ends, hypotheses_along

@@ -7,11 +7,11 @@ proves that of each one it uses.
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from verify.checker.building import minus, negative, over, times, total
 from verify.checker.calculus.domain import domain_of
 from verify.checker.calculus.formulas import unused_name
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
+from verify.language.building import minus, negative, over, times, total
 from verify.language.syntax import ONE, ZERO, Node, apply, name, number
 from verify.solvers.calculus.plans import Idea, Plan
 from verify.solvers.calculus.ranges import ends

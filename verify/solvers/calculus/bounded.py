@@ -9,12 +9,12 @@ from flint import fmpq
 from verify.arithmetic import above, below
 from verify.arithmetic.simplest import simplest_between
 from verify.checker.boxes.cover import Box, subdivide
-from verify.checker.building import minus
 from verify.checker.calculus.slack import margins_of
 from verify.checker.calculus.steps import Claim
 from verify.checker.exact_text import encode
 from verify.checker.proofs import Unproved
 from verify.errors import Undecidable
+from verify.language.building import minus
 from verify.language.evaluate import constant
 from verify.language.syntax import Node, name, number
 from verify.solvers.calculus.floats import Points

@@ -7,9 +7,9 @@ from itertools import combinations
 
 from flint import fmpq
 
-from verify.checker.building import minus
 from verify.checker.calculus.domain import Domain
 from verify.errors import Undecidable
+from verify.language.building import minus
 from verify.language.syntax import ONE, ZERO, Node, name, number
 from verify.solvers.calculus.ranges import defined_roots
 from verify.solvers.calculus.samples import samples

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from verify.checker.building import minus, monomial
 from verify.checker.calculus.normal_form import Unsettled
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
+from verify.language.building import minus, monomial
 from verify.language.syntax import ONE, Node, apply, name
 from verify.solvers.calculus.anchors import from_ends
 from verify.solvers.calculus.divisors import divisors, positive

@@ -6,8 +6,8 @@ from operator import and_
 
 from flint import fmpq
 
-from verify.checker.building import monomial, negative
 from verify.checker.calculus.domain import Domain
+from verify.language.building import monomial, negative
 from verify.language.syntax import ONE, Node, apply
 from verify.solvers.calculus.shapes import coefficients, factors
 

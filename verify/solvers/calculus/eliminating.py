@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from verify.checker.building import minus, negative, over
 from verify.checker.calculus.formulas import Condition
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
+from verify.language.building import minus, negative, over
 from verify.language.syntax import ONE, ZERO, Node, apply, name
 from verify.solvers.calculus.plans import Idea, Plan, divided, lemma
 from verify.solvers.calculus.ranges import defined_roots, stated

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from verify.checker.building import monomial, negative
 from verify.checker.calculus.domain import Domain, domain_of
 from verify.checker.calculus.normal_form import Unsettled, computed
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
+from verify.language.building import monomial, negative
 from verify.language.syntax import Node, apply, name
 from verify.solvers.calculus.contacts import contacts
 from verify.solvers.calculus.leaves import signs_by_algebra

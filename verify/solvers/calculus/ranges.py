@@ -5,11 +5,11 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import product
 
-from verify.checker.building import minus
 from verify.checker.calculus.derivative import End, holds_along
 from verify.checker.calculus.domain import Domain
 from verify.checker.calculus.formulas import Condition
 from verify.errors import Undecidable
+from verify.language.building import minus
 from verify.language.syntax import ZERO, Node, apply, number
 from verify.solvers.calculus.samples import samples
 from verify.solvers.calculus.shapes import roots

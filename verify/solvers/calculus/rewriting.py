@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from verify.checker.building import minus
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
+from verify.language.building import minus
 from verify.language.syntax import ONE, Node, apply, name, number
 from verify.solvers.calculus.contacts import contacts
 from verify.solvers.calculus.plans import Idea, Plan, divided, halving, lemma

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from verify.checker.building import minus, negative
 from verify.checker.calculus.elements import Element, collected, generators_in
 from verify.checker.calculus.formulas import FUNCTIONS
 from verify.checker.calculus.normal_form import NormalForm, computed
 from verify.checker.symbolic.generators import constant
 from verify.errors import Undecidable
+from verify.language.building import minus, negative
 from verify.language.syntax import Node, apply, name, number
 
 _REMEMBERED = 8192

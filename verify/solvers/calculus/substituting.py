@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations
 
-from verify.checker.building import minus
 from verify.checker.calculus.domain import Domain, domain_of
 from verify.checker.calculus.formulas import unused_name
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
+from verify.language.building import minus
 from verify.language.syntax import ZERO, Node, apply, name
 from verify.solvers.calculus.plans import Idea, difficulty
 from verify.solvers.calculus.ranges import stated

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from verify.checker.building import minus
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
+from verify.language.building import minus
 from verify.language.syntax import ONE, ZERO, Node, apply, name
 from verify.solvers.calculus.plans import Idea, difficulty
 from verify.solvers.calculus.ranges import ends

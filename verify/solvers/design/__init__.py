@@ -29,10 +29,12 @@ from verify.solvers.design.staircases import best_staircases
 from verify.solvers.design.subsets import best_subsets
 from verify.solvers.design.variance.solve import least_variance_design
 
+_SECONDS = 10.0  # for a design inside another question
+
 
 def solve_design(program: DesignProgram, budget: Budget | None = None) -> Designed:
     """The optimum is left unknown: the checker finds both bounds."""
-    budget, found = budget or Budget(min(Budget.seconds, time_left() / 2)), Found({}, [])
+    budget, found = budget or Budget(min(_SECONDS, time_left() / 2)), Found({}, [])
     with np.errstate(all="ignore"):
         if (best := candidates.infinite(program)) is None:
             with suppress(OverflowError, np.linalg.LinAlgError):  # numbers that no float holds

@@ -3,6 +3,7 @@
 import numpy as np
 from flint import fmpq
 
+from verify.arithmetic.binary import exactly
 from verify.model.matrices.entries import Floats
 from verify.privacy.cones.cone import Cone
 from verify.reductions.design.chords import Chords
@@ -15,7 +16,7 @@ from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.guesses import Guesses, best_response
 from verify.solvers.design.listed import solve_listed
 from verify.solvers.design.tangents import as_prices, tangent, tangents, value
-from verify.solvers.floats import exactly, floats
+from verify.solvers.floats import floats
 
 _MOST_ROWS = 6_000  # of a step's program with delta > 0
 _MOST_STEPS = 50

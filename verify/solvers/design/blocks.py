@@ -13,6 +13,7 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import below
+from verify.arithmetic.binary import exactly
 from verify.model.matrices.entries import Floats
 from verify.privacy.cones.cone import LdpCone
 from verify.reductions.design.objectives import Divergence
@@ -20,7 +21,7 @@ from verify.reductions.rays import row_name
 from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.responses import block_response
 from verify.solvers.design.tangents import tangent
-from verify.solvers.floats import exactly, floats
+from verify.solvers.floats import floats
 
 _FAINT = 1e-6  # a gain that floating point sees too few digits of
 

@@ -1,27 +1,27 @@
 """The time that a design may take, and what a solver hands back."""
 
-import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from verify.deadline import Deadline
 from verify.reductions.program import Multipliers
 
 
-@dataclass
 class Budget:
-    seconds: float = 10.0
-    seed: int = 0
-    advance: Callable[[float], object] = lambda seconds: None  # a progress bar's
-    start: float = field(default_factory=time.monotonic)
-    shown: float = 0.0
+    """A deadline, with the seed of the search and the function that advances a progress bar."""
+
+    def __init__(
+        self, seconds: float, seed: int = 0, advance: Callable[[float], object] = lambda by: None
+    ) -> None:
+        self.seconds, self.seed, self._advance = seconds, seed, advance
+        self._deadline, self._shown = Deadline(seconds), seconds
 
     @property
     def left(self) -> float:
-        spent = min(time.monotonic() - self.start, self.seconds)
-        self.advance(spent - self.shown)
-        self.shown = spent
-        return self.seconds - spent
+        left = max(self._deadline.left, 0.0)
+        self._advance(self._shown - left)
+        self._shown = left
+        return left
 
     def part(self, fraction: float) -> "Budget":
         """That much of the time that is left."""

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from verify.arithmetic.binary import exactly
 from verify.model.matrices.entries import Floats
 from verify.privacy.cones.cone import Cone
 from verify.reductions.design.objectives import Loss
 from verify.reductions.design.task import loss_name
 from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.tangents import as_prices
-from verify.solvers.floats import exactly, floats
+from verify.solvers.floats import floats
 from verify.solvers.highs import Model, Sparse
 
 _NEGLIGIBLE = 1e-13

@@ -6,6 +6,7 @@ from operator import attrgetter
 import numpy as np
 from flint import fmpq
 
+from verify.arithmetic.bisection import bisected
 from verify.model.matrices.entries import Floats
 from verify.privacy.cones.cone import Cone
 from verify.reductions.design.profiles import profiles, slopes
@@ -58,11 +59,11 @@ class _Prefixes:
 def _covering(prefixes: _Prefixes, mix: float) -> Prices:
     """The least prices that cover every ray, among multiples of one mix of prior and uniform."""
     shape = prefixes.rise * ((1 - mix) * prefixes.p + mix / len(prefixes.p))
-    low, high = 0.0, float(np.log(len(shape)))
-    for _ in range(_HALVINGS):
-        total = (low + high) / 2
-        covers = prefixes.price(Prices(total * shape, total))[1] <= 0
-        low, high = (low, total) if covers else (total, high)
+
+    def falls_short(total: float) -> bool:
+        return not prefixes.price(Prices(total * shape, total))[1] <= 0
+
+    high = bisected(falls_short, 0.0, float(np.log(len(shape))), _HALVINGS)[1]
     return Prices(high * shape, high)
 
 

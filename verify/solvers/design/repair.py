@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from verify.arithmetic.binary import exactly
+from verify.arithmetic.bisection import bisected
 from verify.model.channels import columns, contraction, mix, row_pairs
 from verify.model.divergences import Matrix, summed
 from verify.model.known_inputs import contraction_along
@@ -20,7 +22,7 @@ from verify.privacy.cones.cone import Cone
 from verify.privacy.cones.divergence import RowDivergence
 from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.privacy import Privacy
-from verify.solvers.floats import exactly, floats
+from verify.solvers.floats import floats
 
 _GRID = 10**17
 _ROOM = 1e-12
@@ -63,10 +65,7 @@ def is_within(rows: Matrix, privacy: RowDivergence) -> bool:
 
 def least_passing(passes: Callable[[float], bool]) -> fmpq:
     """By bisection of its logarithm: a number up to 1, which is taken to pass."""
-    low, high = -40.0, 0.0
-    for _ in range(_HALVINGS):
-        middle = (low + high) / 2
-        low, high = (low, middle) if passes(math.exp(middle)) else (middle, high)
+    high = bisected(lambda x: not passes(math.exp(x)), -40.0, 0.0, _HALVINGS)[1]
     return _rounded_up([exactly(math.exp(high))])[0]
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from verify.arithmetic.binary import exactly
 from verify.model.matrices.entries import Floats
 from verify.privacy.cones.pairwise import PairwiseDp, ldp_shapes
 from verify.reductions.design.objectives import Separable
@@ -10,7 +11,7 @@ from verify.reductions.program import Multipliers
 from verify.solvers.approximate import maximised
 from verify.solvers.design.budget import Budget, Found
 from verify.solvers.design.tangents import as_prices, column_terms
-from verify.solvers.floats import exactly, floats
+from verify.solvers.floats import floats
 from verify.solvers.highs import Sparse
 
 

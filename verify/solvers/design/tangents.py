@@ -4,13 +4,14 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import below
+from verify.arithmetic.binary import exactly
 from verify.model.divergences import Term
 from verify.model.matrices.entries import Floats
 from verify.reductions.design.objectives import Divergence, Loss, Objective, Separable, Variance
 from verify.reductions.program import Multipliers
 from verify.reductions.rays import row_name
 from verify.solvers.estimates import float_variance
-from verify.solvers.floats import exactly, floats
+from verify.solvers.floats import floats
 
 _EDGE = fmpq(1, 10**14)  # a tangent may be vertical at the very end
 _TINY = 1e-14

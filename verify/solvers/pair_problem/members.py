@@ -13,6 +13,7 @@ from functools import cache
 from flint import arb, fmpq
 
 from verify.arithmetic import above, below, is_infinite
+from verify.arithmetic.binary import exactly
 from verify.errors import TooLarge
 from verify.reductions.pair_problem.program import Family, Limit, Problem, Ratio, member
 from verify.reductions.pair_problem.terms import Hinge, Power, ball
@@ -180,7 +181,7 @@ class _Orders:
         @cache
         def slope(t: float) -> arb:
             """Of the share, at the order 1 + e^t. Where that fails, it points back to t = 0."""
-            self.orders[name] = order = 1 + fmpq(*math.exp(t).as_integer_ratio())
+            self.orders[name] = order = 1 + exactly(math.exp(t))
             with suppress(TooLarge):
                 if not is_infinite(self._solved().optimum):
                     here, there = (self._share(name, order + h) for h in (0, _STEP))

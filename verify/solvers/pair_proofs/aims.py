@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from verify.checker.building import minus, negative, over, times
 from verify.checker.calculus.domain import Domain, domain_of
 from verify.checker.calculus.reduced import RealStatement
 from verify.checker.pairs.multipliers import Dual, Letter
 from verify.checker.pairs.steps import apart_from
 from verify.checker.pairs.written import Limit, Ratio, hinge, mixed
+from verify.language.building import minus, negative, over, times
 from verify.language.syntax import ONE, ZERO, Node, apply, name, number
 from verify.solvers.calculus.options import FAILURES
 from verify.solvers.pair_proofs.algebra import on_a_piece, plainer, solutions

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from functools import lru_cache
 
-from verify.checker.building import minus, times
 from verify.checker.calculus.domain import Domain
+from verify.language.building import minus, times
 from verify.language.syntax import Node
 from verify.results.calculus.readable import readable
 from verify.solvers.calculus.options import FAILURES

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from verify.checker.building import minus, over, times, total
 from verify.checker.calculus import JSON
 from verify.checker.calculus.reduced import RealStatement
 from verify.checker.pairs.multipliers import RATIO, Dual
+from verify.language.building import minus, over, times, total
 from verify.language.syntax import ONE, ZERO, Node, number
 from verify.solvers.calculus.options import FAILURES
 from verify.solvers.pair_proofs.aims import Aim, aims

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
 
-from verify.checker.building import minus, over, times, total
+from verify.language.building import minus, over, times, total
 from verify.language.syntax import ONE, ZERO, Node, name, number
 from verify.solvers.calculus.options import FAILURES
 from verify.solvers.pair_proofs.aims import Aim

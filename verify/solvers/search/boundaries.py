@@ -9,9 +9,10 @@ from itertools import permutations
 from flint import fmpq
 
 from verify.arithmetic import Number, is_infinite
+from verify.arithmetic.simplest import simplest_near
 from verify.model.channels import columns, dot
 from verify.model.divergences import Matrix, Vector
-from verify.solvers.search.precision import Precision, simplest_near
+from verify.solvers.search.precision import Precision
 
 _ITERATIONS = 40
 _ROUNDING = 1e-12

@@ -9,7 +9,8 @@ from functools import lru_cache
 from flint import fmpq
 
 from verify.arithmetic import Interval, Number, Real, above, below, is_infinite, log, rational
-from verify.arithmetic.simplest import simplest_between
+from verify.arithmetic.binary import exactly
+from verify.arithmetic.simplest import simplest_between, simplest_near
 
 _BITS = 128
 _RADIUS = 1e-82  # a wider ball is computed again, more finely
@@ -33,12 +34,6 @@ class Precision:
         return -self.down(-value)
 
 
-def simplest_near(value: fmpq, tolerance: fmpq) -> fmpq:
-    """The simplest rational within a relative tolerance."""
-    reach = abs(value) * tolerance
-    return simplest_between(value - reach, value + reach)
-
-
 def shortened(value: fmpq, digits: int) -> fmpq:
     """A short number that agrees to about so many digits: a decimal if it is tiny or huge."""
     if 1e-300 < abs(size := float(value)) < 0.05 or 20 < abs(size) < 1e300:
@@ -50,14 +45,14 @@ def shortened(value: fmpq, digits: int) -> fmpq:
 def _rational(value: float) -> fmpq:
     if value == float(f"{value:.3g}"):
         return rational(value)
-    return simplest_near(fmpq(*value.as_integer_ratio()), _FLOAT_ERROR)
+    return simplest_near(exactly(value), _FLOAT_ERROR)
 
 
 def _logarithm(value: float) -> Number:
     """A round value as it is, and any other as the logarithm of a rational next to it."""
     if not 0 < value < 200 or value == float(f"{value:.2g}"):
         return _rational(value)
-    excess = fmpq(*math.expm1(value).as_integer_ratio())
+    excess = exactly(math.expm1(value))
     return log(1 + simplest_near(excess, _FLOAT_ERROR * math.ceil(value)))
 
 

@@ -17,6 +17,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, arb_poly, ctx, fmpq
 
+from verify.arithmetic.balls import normal_tail
+
 LEVELS = 3
 _UNIT = arb(0, 1)
 
@@ -147,7 +149,7 @@ def _size(node: Node) -> int:
 def distribution(family: str, z: arb) -> arb:
     """The chance that the standard variable is below z."""
     if family == "normal":
-        return (-z / arb(2).sqrt()).erfc() / 2
+        return normal_tail(-z)
     if family == "uniform":
         return z.max(0).min(1)
     right = -(-z.max(0)).expm1()

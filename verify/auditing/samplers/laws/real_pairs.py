@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from flint import arb, ctx, fmpq
 
 from verify.arithmetic import INF, Number, above, below, is_infinite
+from verify.arithmetic.binary import exactly
+from verify.arithmetic.bisection import bisected
 from verify.auditing.samplers.laws.integrals import distribution
 from verify.auditing.samplers.laws.pieces import Cell, cells_of
 from verify.auditing.samplers.laws.real_law import Density, Part, RealLaw
@@ -144,12 +146,9 @@ class RealPairs:
 
     @staticmethod
     def _last(is_too_low: Any) -> tuple[Number, Number]:
-        low, high = 0.0, 512.0
         if not is_too_low(fmpq(1)):
             return fmpq(1), fmpq(1)
-        while high - low > 1e-12 * max(high, 1e-3):
-            middle = (low + high) / 2
-            low, high = (middle, high) if is_too_low(_exp(middle)) else (low, middle)
+        low, high = bisected(lambda eps: is_too_low(_exp(eps)), 0.0, 512.0, 59, 1e-12)
         return _exp(low), INF if high == 512 else _exp(high)
 
     def masses(self, peak: Peak) -> None:
@@ -160,4 +159,4 @@ class RealPairs:
 
 
 def _exp(eps: float) -> fmpq:
-    return fmpq(*math.exp(eps).as_integer_ratio())
+    return exactly(math.exp(eps))

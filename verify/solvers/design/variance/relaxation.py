@@ -12,13 +12,14 @@ from itertools import product
 import numpy as np
 from flint import fmpq
 
+from verify.arithmetic.binary import exactly
 from verify.model.matrices.entries import Floats
 from verify.privacy.cones.cone import Cone
 from verify.reductions.design.copositive import covers, products
 from verify.reductions.program import Multipliers
 from verify.solvers.design.budget import Budget
 from verify.solvers.design.tangents import as_prices
-from verify.solvers.floats import exactly, floats
+from verify.solvers.floats import floats
 
 _MARGINS = (1e-8, 1e-6, 1e-4, 1e-2)  # by which U shrinks, to leave the checker a definite form
 _SHRINK, _CLOSE = 0.2, 1e-5  # how fast the barrier falls, and to what part of the bound

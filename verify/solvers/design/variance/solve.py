@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from verify.arithmetic.binary import exactly
 from verify.model.matrices.entries import Floats
 from verify.model.variance import least_variance
 from verify.privacy.cones.pairwise import PairwiseDp
@@ -17,7 +18,7 @@ from verify.solvers.design.variance.polishing import polished
 from verify.solvers.design.variance.pool import Pool, Problem, among_listed
 from verify.solvers.design.variance.relaxation import relaxed
 from verify.solvers.design.variance.search import searched
-from verify.solvers.floats import exactly, floats
+from verify.solvers.floats import floats
 
 _SINGULAR = 1e-6
 # Of randomized response, where rounding a singular matrix would spoil its estimates.

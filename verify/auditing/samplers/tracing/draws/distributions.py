@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import fmpq
 
+from verify.arithmetic.binary import exactly
 from verify.auditing.samplers.outputs import key_of
 from verify.auditing.samplers.tracing.symbolic.arrays import (
     RandomArray,
@@ -137,7 +138,7 @@ def geometric(walk: Walk, p: float) -> Cells:
     if (count := _LONGEST_EXPONENTIAL / rate) > MAX_CELLS:
         walk.refuse(TOO_MANY)
     tails = (math.exp(-rate * k) for k in range(1, math.ceil(count) + 2))
-    return _cells([GRID * (1 - fmpq(*tail.as_integer_ratio())) for tail in tails], 1)
+    return _cells([GRID * (1 - exactly(tail)) for tail in tails], 1)
 
 
 def binomial(is_legacy: bool, walk: Walk, n: int, p: float) -> Cells:
