@@ -9,6 +9,7 @@ Q, KP and KQ, the three always share the alphabet `inputs`.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
+from operator import attrgetter
 from typing import NamedTuple, NoReturn, TypeAlias
 
 from verify.errors import InputError, TooLarge
@@ -33,6 +34,7 @@ from verify.language.vocabulary import argument_kinds
 from verify.model.instance import Instance
 
 _MAX_COPIES = 64  # where the size of a product is needed
+_KIND = attrgetter("kind")
 
 
 class Product(NamedTuple):
@@ -137,8 +139,12 @@ def shared_axes(formulas: Sequence[Node]) -> dict[str, Axes]:
 
 
 def _compound(formulas: Sequence[Node]) -> list[Node]:
-    """Equations come first: a list may give the sizes of a product's factors."""
-    nodes = (node for formula in formulas for node in formula.walk() if node.args or node.kind)
+    """The objects, and what is applied to one.
+
+    Equations come first: a list may give the sizes of a product's factors.
+    """
+    parts = [part for formula in formulas for part in formula.walk()]
+    nodes = [x for x in parts if x.kind or x.op in OPERATIONS or any(map(_KIND, x.args))]
     return sorted(nodes, key=lambda node: not compares_objects(node))
 
 

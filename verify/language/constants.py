@@ -38,9 +38,9 @@ def is_settled(condition: Condition, scope: Scope, definitions: Mapping[str, Nod
 
 
 def check_constants(formulas: Iterable[Node], scope: Scope) -> None:
-    for node in dict.fromkeys(node for formula in formulas for node in formula.walk()):
-        is_number = not node.kind and node.op not in (*RELATIONS, *CLASSES)
-        if node.args and is_number and is_constant(node) and not quantities(node):
+    for node in [part for formula in formulas for part in formula.walk() if part.args]:
+        is_number = not node.kind and node.op not in RELATIONS and node.op not in CLASSES
+        if is_number and is_constant(node) and not quantities(node):
             constant_value(node, scope)
 
 
@@ -60,10 +60,10 @@ def check_arguments(natural: Iterable[Condition], scope: Scope) -> None:
             raise InputError(f"'{c.argument}' is infinite, and {c.role} must be finite. Change it.")
 
 
-def check_counts(statement: Statement) -> None:
+def check_counts(statement: Statement, scope: Scope) -> None:
     check_limit(len(statement.parameters), MAX_PARAMETERS, "free parameters")
     for key, value in statement.definitions.items():
-        if is_constant(value) and is_infinite(constant_value(value, Scope({}))):
+        if is_constant(value) and is_infinite(constant_value(value, scope)):
             raise InputError(f"{key} = {value.text} is infinite. Give it a finite value.")
     counts = [(n, statement.definitions.get(n), MAX_LETTERS) for n in SIZES]
     counts += [("steps", n, MAX_STEPS) for n in statement.steps if n.op != "name"]

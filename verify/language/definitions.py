@@ -11,10 +11,11 @@ from verify.language.domains import Condition
 from verify.language.parser import parse_expression
 from verify.language.statement import Setting
 from verify.language.syntax import SIZES, STANDARD_OBJECTS, K, Node, apply, name, number
-from verify.language.tokens import spell
+from verify.language.tokens import decimal_value, spell
 from verify.language.vocabulary import quantities
 
 _FRACTION = re.compile(r"-?[0-9]{1,2000}(/[1-9][0-9]{0,2000})?")
+_DECIMAL = re.compile(r"[0-9]{1,2000}\.[0-9]{1,2000}")
 
 
 def setting_equations(settings: Mapping[str, Setting], formulas: list[Node]) -> list[Condition]:
@@ -37,6 +38,8 @@ def _setting(value: Setting, role: str, depth: int = 0) -> Node:
     if isinstance(value, str):
         if _FRACTION.fullmatch(value):  # a large matrix holds little else
             return number(fmpq(value))
+        if _DECIMAL.fullmatch(value):
+            return number(decimal_value(value))
         return parse_expression(value, role)
     if not isinstance(value, list | tuple) or not value or depth == 2:
         raise InputError(f"The {role} must be a number, a formula, a vector or a matrix.")

@@ -48,6 +48,8 @@ class Scope:
         """The value of an expression. Raises Undefined where it has none."""
         value = self._known.get(node.text)
         if value is None:
+            if node.op == "number" and not self.lift:
+                return node.value
             checkpoint()
             try:
                 value = self._known[node.text] = self._compute(node)

@@ -3,24 +3,18 @@
 The check also collects the natural domains: the relations that those places impose.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from verify.arithmetic import total
 from verify.arithmetic.notation import RELATIONS
 from verify.errors import InputError
 from verify.language.classes import expanded
 from verify.language.domains import DOMAINS, Condition, domain
 from verify.language.objects import wrong_object
 from verify.language.syntax import (
-    DISTRIBUTION,
     MECHANISM,
-    ONE,
     OPERATIONS,
-    ZERO,
     Node,
-    apply,
     compares_objects,
-    number,
     short,
 )
 from verify.language.vocabulary import (
@@ -30,8 +24,12 @@ from verify.language.vocabulary import (
     argument_kinds,
     quantities,
 )
+from verify.lazy import late
 
-_TABLES = ("matrix", "graph", "queries")
+TABLES = ("matrix", "graph", "queries")
+_table, _literal, _probabilities = (
+    late("verify.language.literals", name) for name in ("table", "literal_object", "probabilities")
+)
 
 
 def conditions(formula: Node) -> Iterator[Condition]:
@@ -45,14 +43,14 @@ def conditions(formula: Node) -> Iterator[Condition]:
         yield from _arguments(formula, [(kind, side) for side in formula.args])
     else:
         for side in formula.args if formula.op in RELATIONS else (formula,):
-            yield from _scalar(side, formula)
+            yield from scalar(side, formula)
 
 
 def _is_list(node: Node) -> bool:
     return node.op == "list"
 
 
-def _scalar(node: Node, whole: Node) -> Iterator[Condition]:
+def scalar(node: Node, whole: Node) -> Iterator[Condition]:
     if node.kind or node.op in CLASSES or node.op in OPERATIONS:
         raise InputError(
             f"'{short(node)}' stands where a number is needed, in '{short(whole)}'. Use a "
@@ -62,14 +60,14 @@ def _scalar(node: Node, whole: Node) -> Iterator[Condition]:
         yield from _arguments(node, argument_kinds(node))
     else:
         for arg in node.args:
-            yield from _scalar(arg, node)
+            yield from scalar(arg, node)
 
 
 def _arguments(call: Node, arguments: Iterable[tuple[str, Node]]) -> Iterator[Condition]:
     for kind, arg in arguments:
         if kind == "of two rows":
             _check_two_rows(arg, call)
-            yield from _scalar(arg, call)
+            yield from scalar(arg, call)
         elif inner := quantities(arg):
             raise InputError(
                 f"'{inner[0].text}' is used inside '{short(call)}', whose arguments may only "
@@ -77,10 +75,10 @@ def _arguments(call: Node, arguments: Iterable[tuple[str, Node]]) -> Iterator[Co
             )
         elif kind in OBJECT_KINDS:
             yield from _object(OBJECT_KINDS[kind], arg.args[0] if arg.op == "of" else arg, call)
-        elif kind in _TABLES:
+        elif kind in TABLES:
             yield from _table(kind, arg, call)
         else:
-            yield from _scalar(arg, call)
+            yield from scalar(arg, call)
             yield from domain(kind, arg) if kind in DOMAINS else ()
             if kind == "function":
                 from verify.language.generators import check_generator
@@ -119,53 +117,9 @@ def _object(kind: str, node: Node, call: Node) -> Iterator[Condition]:
         is_weight = node.op == "mixture" and position % 2 == 0
         is_count = node.op.endswith("copies") and position == 1
         if is_weight or is_count:
-            yield from _scalar(arg, node)
+            yield from scalar(arg, node)
             yield from domain("a number of copies", arg) if is_count else ()
         else:
             yield from _object(MECHANISM if node.op == "@" and position else kind, arg, call)
     if node.op == "mixture":
         yield from _probabilities(f"The mixture {short(node)}", node.args[::2])
-
-
-def _table(kind: str, node: Node, call: Node) -> Iterator[Condition]:
-    if node.op != "list":
-        raise InputError(
-            f"'{short(node)}' in '{short(call)}' must be a matrix. "
-            "Write a list in square brackets, or a name that is set to one."
-        )
-    yield from _literal(kind, node, call)
-
-
-def _literal(kind: str, literal: Node, call: Node) -> Iterator[Condition]:
-    is_table = kind != DISTRIBUTION
-    rows = literal.args if is_table else (literal,)
-    for index, row in enumerate(rows, start=1):
-        label = f"Row {index} of the matrix" if is_table else f"The distribution {short(row)}"
-        if row.op != "list" or len(row.args) != len(rows[0].args):
-            raise InputError(
-                f"{label} {short(literal)} is {short(row)}, but every row must be a list of the "
-                "same length. Write one row for each input, as in [[3/4, 1/4], [1/4, 3/4]]."
-            )
-        for entry in row.args:
-            if entry.op != "number":
-                yield from _scalar(entry, call)
-        if kind not in _TABLES:
-            yield from _probabilities(label, row.args)
-
-
-def _probabilities(label: str, masses: Sequence[Node]) -> Iterator[Condition]:
-    for entry in masses:
-        if entry.op != "number" or entry.value < 0:
-            complaint = (
-                f"{label} has the negative entry {entry.text}. Probabilities are at least 0."
-            )
-            yield Condition(apply("<=", ZERO, entry), complaint)
-    mass = number(total(entry.value for entry in masses if entry.op == "number"))
-    for entry in masses:
-        if entry.op != "number":
-            mass = entry if mass == ZERO else apply("+", mass, entry)
-    complaint = (
-        f"{label} sums to {short(mass)}, so it is not stochastic: each distribution and each row "
-        "must sum to exactly 1. Rows are inputs; write thirds and the like as fractions."
-    )
-    yield Condition(apply("==", mass, ONE), complaint)

@@ -1,6 +1,6 @@
 """Build a Statement from what the user typed, and refuse what cannot be meant."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 
 from verify.arithmetic import Number
@@ -77,7 +77,11 @@ def _read(
     stated = [Condition(relation, c.complaint) for relation, c in typed]
     _check_bound_variable(written)
 
-    definitions, natural, alphabets = _definitions_and_domains(stated, written, is_claim)
+    defined = _stated_definitions(stated, written, is_claim)
+    stated = [c for c in stated if not _only_names_a_number(c.relation, defined)]
+    named = dict.fromkeys(n for f in written for n in f.names)
+    natural, alphabets = _domains(goals, [c.relation for c in stated], defined, named)
+    definitions = defined_names([c.relation for c in natural], set(), defined)
 
     @cache
     def resolved(formula: Node) -> Node:
@@ -91,7 +95,8 @@ def _read(
         )
 
     constants = Scope({})
-    check_constants([*definitions.values(), *map(resolved, written)], constants)
+    formulas = [*goals, *(c.relation for c in stated)]
+    check_constants([*definitions.values(), *map(resolved, formulas)], constants)
     domains, hypotheses = open_relations(natural), open_relations(stated)
     statement = Statement(
         text,
@@ -111,22 +116,35 @@ def _read(
         },
     )
     check_arguments(natural, constants)
-    check_counts(statement)
+    check_counts(statement, constants)
     return statement
 
 
-def _definitions_and_domains(
+def _stated_definitions(
     stated: list[Condition], written: Sequence[Node], is_claim: bool
-) -> tuple[dict[str, Node], list[Condition], Alphabets]:
+) -> dict[str, Node]:
     # A name inside a quantity stays a parameter, and an objective keeps every bound's name.
     arguments = {n for f in written for call in _calls(f) for n in call.names}
     measured = {n for f in written for n in f.names} - arguments if is_claim else set()
-    definitions = defined_names([c.relation for c in stated], measured, {}, _sized(written))
-    defined = [formula.substitute(definitions) for formula in written]
-    relations = defined[len(written) - len(stated) :]
+    return defined_names([c.relation for c in stated], measured, {}, _sized(written))
+
+
+def _only_names_a_number(relation: Node, definitions: Mapping[str, Node]) -> bool:
+    """Whether it is t == 1/2 and has become the definition of t, so that nothing is left of it."""
+    left, right = relation.args[0], relation.args[-1]
+    return relation.op == "==" and right.op == "number" and definitions.get(left.text) is right
+
+
+def _domains(
+    goals: Sequence[Node],
+    stated: Sequence[Node],
+    definitions: Mapping[str, Node],
+    named: Collection[str],
+) -> tuple[list[Condition], Alphabets]:
+    defined = [formula.substitute(definitions) for formula in (*goals, *stated)]
+    relations = defined[len(goals) :]
     defined = [formula for formula in defined if not _is_its_own_definition(formula)]
     natural = [c for formula in defined for c in conditions(formula)]
-    named = dict.fromkeys(n for f in written for n in f.names)
     usual = list(by_name([n for n in named if n not in definitions], relations))
     implied = [n for c in usual for n in c.relation.names]
     alphabets = infer_alphabets(list(map(expanded, defined)), dict.fromkeys([*named, *implied]))
@@ -134,7 +152,7 @@ def _definitions_and_domains(
     natural += [c for n in SIZES if n in named for c in domain(n, definitions.get(n, name(n)))]
     natural += usual
     natural += [c for n in SIZES if _mentions(natural, n) for c in domain(n, name(n))]
-    return defined_names([c.relation for c in natural], set(), definitions), natural, alphabets
+    return natural, alphabets
 
 
 def _sized(formulas: Sequence[Node]) -> Node:
@@ -159,9 +177,8 @@ def _between_numbers(goal: Node) -> Node:
 
 
 def _is_its_own_definition(formula: Node) -> bool:
-    """Whether it is L == [...] or t == 1/2 with the name replaced. An object is checked in use."""
-    is_trivial = formula.op == "==" and formula.args[0] is formula.args[1]
-    return is_trivial and (compares_objects(formula) or formula.args[0].op == "number")
+    """Whether it is L == [...] with the name replaced. An object is checked in use."""
+    return compares_objects(formula) and formula.args[0] is formula.args[1]
 
 
 def _mentions(group: Iterable[Condition], size: str) -> bool:

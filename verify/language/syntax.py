@@ -98,7 +98,7 @@ class Node:
         if self._parts is None:
             parts: list[Node] = []
             for arg in () if self.is_data else self.args[self.op in OVER_PAIRS :]:
-                parts += arg.walk()
+                parts += arg.walk() if arg.args else (arg,)
             self._parts = tuple(parts)  # without itself, which would make a cycle
         return self, *self._parts
 
@@ -108,15 +108,18 @@ class Node:
             return replacement
         if self.is_data or not self.args:
             return self
-        args = [arg.rewrite(replace) for arg in self.args]
-        unchanged = all(map(operator.is_, args, self.args))
-        return self if unchanged else apply(self.op, *args)
+        return self._with([arg.rewrite(replace) for arg in self.args])
 
     def substitute(self, replacements: Mapping[str, "Node"]) -> "Node":
         """A subformula's text is part of the whole's, so most formulas need no visit."""
-        if not any(map(self.text.__contains__, replacements)):
+        if self.text in replacements:
+            return replacements[self.text]
+        if self.is_data or not self.args or not any(map(self.text.__contains__, replacements)):
             return self
-        return self.rewrite(lambda node: replacements.get(node.text))
+        return self._with([arg.substitute(replacements) for arg in self.args])
+
+    def _with(self, args: list["Node"]) -> "Node":
+        return self if all(map(operator.is_, args, self.args)) else apply(self.op, *args)
 
 
 def compares_objects(relation: Node) -> bool:

@@ -50,7 +50,7 @@ def tokenize(source: str) -> Iterator[Token]:
             for symbol in "^-" if text.startswith("⁻") else "^":
                 yield Token("symbol", symbol, *match.span())
             kind, text = "number", unicodedata.normalize("NFKC", text.lstrip("⁻"))
-        elif kind == "name" and not _is_name(text):
+        elif kind == "name" and not (text.isascii() or _is_name(text)):
             kind = "symbol"
         text = spell(text) if kind == "name" else _SYMBOLS.get(text, text)
         yield Token(kind, text, *match.span())
