@@ -16,7 +16,8 @@ from verify.arithmetic.number import Number, Symbolic
 from verify.arithmetic.real import Real, exact_exp, exact_log, exact_max, exact_power
 from verify.errors import TooLarge, Undecidable, Undefined
 
-_EXACT = (fmpq, Real)
+_RATIONAL, _EXACT = (fmpq, int), (fmpq, Real)
+_HALF = fmpq(1, 2)
 
 
 def _lifted(x: Number) -> Any:
@@ -71,15 +72,15 @@ def _whole_if_it_is(x: Real) -> Number:
 
 
 def sqrt(x: Number) -> Number:
-    return power(x, fmpq(1, 2))
+    return power(x, _HALF)
 
 
 def _larger(left: Any, right: Any) -> Number:
+    if type(left) in _RATIONAL and type(right) in _RATIONAL:
+        return fmpq(right if right > left else left)
     if isinstance(left, float) or isinstance(right, float):
         return float(max(left, right))
     left, right = _lifted(left), _lifted(right)
-    if type(left) is fmpq and type(right) is fmpq:
-        return max(left, right)
     if hasattr(left, "max") or hasattr(right, "max"):
         return left.max(right) if hasattr(left, "max") else right.max(left)
     return max(left, right) if Infinity in (type(left), type(right)) else exact_max(left, right)

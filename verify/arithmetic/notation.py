@@ -32,7 +32,7 @@ def render(op: str, args: Sequence[Any]) -> str:
 
 
 def _bracketed(value: Any, least_strength: int) -> str:
-    text, op = to_text(value), getattr(value, "op", "number")
+    text, op = (value.text, value.op) if hasattr(value, "op") else (to_text(value), "number")
     if op == "number":
         op = "/" if "/" in text else "neg" if text.startswith("-") else op
     return text if _STRENGTH.get(op, _ATOM) >= least_strength else f"({text})"

@@ -14,6 +14,7 @@ from verify.errors import TooLarge
 _MAX_TERMS = 20_000
 _MAX_PRODUCTS = 2_000_000  # of terms
 _MAX_BITS = 20_000_000  # in the coefficients of a power
+_RATIONAL = (int, fmpq)
 
 
 class RationalFunction(Varying):
@@ -28,9 +29,10 @@ class RationalFunction(Varying):
             raise ZeroDivisionError("a rational function with denominator 0")
         if not denominator.is_one():
             _limit(len(numerator) + len(denominator), _MAX_TERMS)
-            common = 1 if in_lowest_terms else numerator.gcd(denominator)
-            if (common := common * denominator.leading_coefficient()) != 1:
+            if not in_lowest_terms and not (common := numerator.gcd(denominator)).is_one():
                 numerator, denominator = numerator / common, denominator / common
+            if (lead := denominator.leading_coefficient()) != 1:
+                numerator, denominator = numerator / lead, denominator / lead
         self.numerator, self.denominator = numerator, denominator
 
     @staticmethod
@@ -52,16 +54,13 @@ class RationalFunction(Varying):
     def __repr__(self) -> str:
         return f"({self.numerator})/({self.denominator})"
 
-    def _coerce(self, other: Any) -> "RationalFunction | None":
-        if isinstance(other, RationalFunction):
-            return other
-        return self.constant(other) if isinstance(other, (int, fmpq)) else None
-
-    def __add__(self, other: Any) -> Any:
-        if (term := self._coerce(other)) is None:
-            return NotImplemented
-        if self.is_zero() or term.is_zero():
-            return term if self.is_zero() else self
+    def __add__(self, term: Any) -> Any:
+        if not isinstance(term, RationalFunction):
+            if not isinstance(term, _RATIONAL):
+                return NotImplemented
+            return self._over_same(self.numerator + self.denominator * term) if term else self
+        if not (self.numerator and term.numerator):
+            return self if self.numerator else term
         if self.denominator == term.denominator:
             return RationalFunction(self.numerator + term.numerator, self.denominator)
         return RationalFunction(
@@ -70,19 +69,25 @@ class RationalFunction(Varying):
             in_lowest_terms=self.denominator.is_one() or term.denominator.is_one(),
         )
 
-    def __mul__(self, other: Any) -> Any:
-        if (factor := self._coerce(other)) is None:
-            return NotImplemented
-        if self.is_zero() or factor.is_zero():
-            return self if self.is_zero() else factor
+    def __mul__(self, factor: Any) -> Any:
+        if not isinstance(factor, RationalFunction):
+            if not isinstance(factor, _RATIONAL):
+                return NotImplemented
+            return self._over_same(self.numerator * factor) if factor else self.constant(0)
+        if not (self.numerator and factor.numerator):
+            return factor if self.numerator else self
         return RationalFunction(
             _times(self.numerator, factor.numerator),
             _times(self.denominator, factor.denominator),
             in_lowest_terms=self.is_constant() or factor.is_constant(),
         )
 
+    def _over_same(self, numerator: fmpq_mpoly) -> "RationalFunction":
+        """For a numerator that has no factor in common with the denominator."""
+        return RationalFunction(numerator, self.denominator, in_lowest_terms=True)
+
     def __neg__(self) -> "RationalFunction":
-        return RationalFunction(-self.numerator, self.denominator, in_lowest_terms=True)
+        return self._over_same(-self.numerator)
 
     def __sub__(self, other: Any) -> Any:
         return self + -other
@@ -91,8 +96,9 @@ class RationalFunction(Varying):
         return -self + other
 
     def __truediv__(self, other: Any) -> Any:
-        divisor = self._coerce(other)
-        return NotImplemented if divisor is None else self * divisor**-1
+        if isinstance(other, RationalFunction):
+            return self * RationalFunction(other.denominator, other.numerator, in_lowest_terms=True)
+        return self * (1 / fmpq(other)) if isinstance(other, _RATIONAL) else NotImplemented
 
     def __rtruediv__(self, other: Any) -> Any:
         return self**-1 * other
@@ -113,6 +119,8 @@ def _limit(size: int, most: int) -> None:
 
 
 def _times(first: fmpq_mpoly, second: fmpq_mpoly) -> fmpq_mpoly:
+    if first.is_one() or second.is_one():
+        return second if first.is_one() else first
     _limit(len(first) * len(second), _MAX_PRODUCTS)
     return first * second
 

@@ -110,10 +110,12 @@ class Real(Ordered):
         return ball
 
     def compare(self, other: Any) -> Any:
-        difference = self - other if type(other) in _OPERANDS else NotImplemented
-        if difference is NotImplemented:
+        if type(other) not in _OPERANDS:
             return NotImplemented
-        if type(difference) is fmpq:
+        around = other.ball if type(other) is Real else arb(other)
+        if self.ball > around or self.ball < around:
+            return 1 if self.ball > around else -1
+        if type(difference := self - other) is fmpq:
             return int(difference > 0) - int(difference < 0)
         for ball in difference.balls():
             if ball > 0 or ball < 0 or ball.is_zero():
@@ -197,6 +199,8 @@ def exact_exp(x: Any) -> Any:
     """exp(x), with the logarithms in x undone: exp(2 log 3) is exactly 9."""
     if not -MAX_EXPONENT <= x <= MAX_EXPONENT:
         raise TooLarge(f"exp takes arguments up to {MAX_EXPONENT} in size")
+    if type(x) is Real and x.op == "log":
+        return x.args[0]
     result, rest = fmpq(1), fmpq(0)
     pending = [(fmpq(1), x)]
     while pending:

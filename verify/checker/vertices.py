@@ -66,8 +66,10 @@ def _solve(
         if pivot is None:
             return None
         rows[k], rows[pivot] = rows[pivot], rows[k]
-        rows[k] = [entry / rows[k][k] for entry in rows[k]]
+        scale, later = rows[k][k] ** -1, slice(k + 1, None)  # no earlier column is read again
+        rows[k][later] = [entry * scale for entry in rows[k][later]]
         for i, row in enumerate(rows):
-            if i != k and not row[k].is_zero():
-                rows[i] = [x - row[k] * y for x, y in zip(row, rows[k], strict=True)]
+            if i != k and not (factor := -row[k]).is_zero():
+                pairs = zip(row[later], rows[k][later], strict=True)
+                row[later] = [x + factor * y for x, y in pairs]
     return [row[-1] for row in rows]

@@ -1,7 +1,7 @@
 """The generators from which every symbolic number is built, and what each can stand for."""
 
 from collections.abc import Mapping
-from itertools import compress, count
+from itertools import compress, count, repeat
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -43,6 +43,8 @@ def degree(x: RationalFunction) -> int:
 
 
 def value_at(x: RationalFunction, model: Mapping[int, fmpq]) -> fmpq:
-    one = fmpq(1)
-    point = [model.get(i, one) for i in range(MAX_GENERATORS)]
-    return fmpq(x.numerator(*point) / x.denominator(*point))
+    if (value := as_rational(x)) is not None:
+        return value
+    point = list(map(model.get, range(MAX_GENERATORS), repeat(fmpq(1))))
+    value = x.numerator(*point)
+    return value if x.denominator.is_one() else value / x.denominator(*point)
