@@ -85,7 +85,7 @@ class Program:
     lemmas: Mapping[str, str] = field(default_factory=dict, kw_only=True)  # that its price rests on
 
     def map(self, convert: Callable[[Any], Number]) -> "Program":
-        constraints = [c._replace(excess=c.excess.map(convert)) for c in self.constraints]
+        constraints = [Constraint(name, x.map(convert), eq) for name, x, eq in self.constraints]
         return Program(self.objective.map(convert), constraints, self.ceilings)
 
     def lagrangian(self, multipliers: Multipliers) -> Linear:

@@ -66,6 +66,7 @@ def is_rational(node: Node) -> bool:
     return bool(parts) and not any(part.op in ("KL", "JS", "H2", "log", "sqrt") for part in parts)
 
 
+@lru_cache(maxsize=256)
 def on_inputs(divergence: Node) -> Node:
     return divergence.substitute({KP.text: P, KQ.text: Q})
 

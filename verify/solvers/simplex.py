@@ -1,6 +1,7 @@
 """The simplex method in rational arithmetic, which sees delta = 1e-15 beside e^eps = 1e21."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 from flint import fmpq
 
@@ -42,20 +43,24 @@ class _Dictionary:
     def maximise(self) -> None:
         """Optimise the last row."""
         costs, stalled = self.rows[-1], 0
-        while improving := [j for j in range(len(self.nonbasic)) if costs[j] < _ZERO]:
+        while (entering := self._entering(costs[:-1], stalled >= _STALL)) is not None:
             checkpoint()
-            rule: Sequence[fmpq | int] = costs if stalled < _STALL else self.nonbasic
-            entering = min(improving, key=rule.__getitem__)
             ratios = [
                 (row[-1] / row[entering], variable, i)
                 for i, (variable, row) in enumerate(zip(self.basic, self.rows, strict=False))
-                if row[entering] > _ZERO
+                if row[entering].p > 0
             ]
             if not ratios:
                 raise Undecidable("the program is unbounded")
             step, _, leaving = min(ratios)
             stalled = 0 if step else stalled + 1
             self.pivot(leaving, entering)
+
+    def _entering(self, costs: list[fmpq], is_stalled: bool) -> int | None:
+        """The improving column of least cost, or by Bland's rule that of the first variable."""
+        improving = [j for j, cost in enumerate(costs) if cost.p < 0]
+        rule: Sequence[fmpq | int] = self.nonbasic if is_stalled else costs
+        return min(improving, key=rule.__getitem__, default=None)
 
     def make_feasible(self) -> None:
         """Relax the violated rows by one artificial variable, and drive it to 0."""
@@ -97,7 +102,7 @@ class Simplex:
         self.names = dict(enumerate(variables))
         self.slacks = dict(enumerate(signed, start=len(variables)))
         rows = [
-            [*(fmpq(form.coefficients.get(v, 0)) for v in variables), -fmpq(form.constant)]
+            [*map(fmpq, map(form.coefficients.get, variables, repeat(_ZERO))), -fmpq(form.constant)]
             for form in self.forms
         ]
         self.table = _Dictionary(rows, list(self.slacks), list(self.names))
@@ -123,7 +128,9 @@ class Simplex:
 
 def rounded(value: Number) -> Number:
     """A rational just below, with an absolute error that stays tiny when the number is huge."""
-    if not isinstance(value, Real):
+    if type(value) is fmpq:
+        return value
+    if not isinstance(value, Real) or -1 < value.ball < 1:
         return below(value)
     size = below(value, 8)
     return below(value, BITS + max(size.p.bit_length() - size.q.bit_length(), 0))

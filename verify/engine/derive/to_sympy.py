@@ -1,5 +1,6 @@
 """A formula as a SymPy expression. It is built from the tree, so no text is ever evaluated."""
 
+from functools import partial
 from typing import Any
 
 import sympy
@@ -14,13 +15,16 @@ _OPERATIONS = {
     "abs": sympy.Abs,
     "ceil": sympy.ceiling,
     "floor": sympy.floor,
-    "min": sympy.Min,
-    "max": sympy.Max,
+    "min": partial(sympy.Min, evaluate=False),
+    "max": partial(sympy.Max, evaluate=False),
 }
 
 
 def to_sympy(node: Node) -> Any:
-    """Each name becomes a plain `Symbol`, so that `subs` takes it by its name."""
+    """Each name becomes a plain `Symbol`, so that `subs` takes it by its name.
+
+    SymPy is not asked to compare the arguments of a max or a min, none of which is spare.
+    """
     if node.op == "number":
         return sympy.Rational(int(node.value.p), int(node.value.q))
     if not node.args:

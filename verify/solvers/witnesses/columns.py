@@ -1,6 +1,8 @@
 """From the weights of rays back to mechanisms."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from flint import fmpq
 
@@ -10,6 +12,8 @@ from verify.model.divergences import Matrix, Vector
 from verify.reductions.columns import ColumnProgram, Gain, RayFamily
 from verify.reductions.input_pairs import Pair
 from verify.reductions.program import Solution
+
+_FIRST = itemgetter(0)
 
 
 def mechanisms(solutions: Sequence[Solution]) -> Iterator[tuple[Pair, Matrix]]:
@@ -29,12 +33,14 @@ def matrix(columns: Sequence[Vector]) -> Matrix:
 
 def merged_outputs(pair: Pair, rows: Matrix) -> Matrix:
     """Merge the outputs of equal likelihood ratio, which changes no divergence."""
-    groups: dict[Number, list[Vector]] = {}
-    for column in zip(*rows, strict=True):
+
+    def position(column: Vector) -> Number:
         p, q = dot(pair.p, column), dot(pair.q, column)
-        groups.setdefault(p / (p + q) if p + q else fmpq(1, 2), []).append(column)
-    ordered = (groups[position] for position in sorted(groups, reverse=True))
-    return matrix([[sum(entries) for entries in zip(*group, strict=True)] for group in ordered])
+        return p / (p + q) if p + q else fmpq(1, 2)
+
+    placed = sorted(((position(x), x) for x in zip(*rows, strict=True)), key=_FIRST, reverse=True)
+    groups = ([column for _, column in group] for _, group in groupby(placed, _FIRST))
+    return matrix([list(map(sum, zip(*group, strict=True))) for group in groups])
 
 
 def unbounded_mechanism(family: RayFamily, gain: Gain) -> Matrix | None:
@@ -47,6 +53,8 @@ def unbounded_mechanism(family: RayFamily, gain: Gain) -> Matrix | None:
 
 def floored(pair: Pair, rows: Matrix, least: Sequence[Number]) -> Matrix:
     """Merge each output that is too light into a neighbour. They are in order of their ratios."""
+    if not any(least):
+        return rows
     kept = [list(column) for column in zip(*rows, strict=True)]
 
     def is_light(column: Vector) -> bool:
