@@ -20,8 +20,8 @@ import mechanisms
 import verify
 from benchmarks.planted_bugs import CASES
 from verify.auditing.samplers.blackbox.assurance import Assurance
-from verify.auditing.samplers.blackbox.game import Claim
-from verify.auditing.samplers.blackbox.rounds import Budget, run
+from verify.auditing.samplers.blackbox.game import NullHypothesis
+from verify.auditing.samplers.blackbox.rounds import DrawLimits, run
 
 ALPHA = 1e-6
 
@@ -33,8 +33,10 @@ def audit(matrix, eps, delta, alpha, budget, rng):
             seen = np.flatnonzero(drawn)
             yield [(x, Counter(dict(zip(seen.tolist(), drawn[seen].tolist(), strict=True))))]
 
-    claim = Claim(eps, delta, ~np.eye(len(matrix), dtype=bool), alpha, Assurance(eps, 1, 0.99))
-    return run(source, claim, Budget(budget, budget))[0]
+    claim = NullHypothesis(
+        eps, delta, ~np.eye(len(matrix), dtype=bool), alpha, Assurance(eps, 1, 0.99)
+    )
+    return run(source, claim, DrawLimits(budget, budget))[0]
 
 
 def correct_mechanisms():

@@ -16,7 +16,7 @@ from verify.channel.parameters import check_prior, leakage, prior_floor
 from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.checker.audits.leakage import Leakage
 from verify.checker.audits.matrix_pairs import MatrixPairs
-from verify.checker.audits.verdicts import Claim
+from verify.checker.audits.verdicts import ClaimedLevels
 from verify.errors import InputError
 from verify.model.matrices.entries import Indices
 
@@ -39,8 +39,8 @@ class PrivacyClaim:
         return self.c is not None or self.prior is not None
 
     @cached_property
-    def levels(self) -> Claim:
-        return Claim(fmpq(0) if self.eps is None else self.eps, self.delta, self.rounded)
+    def levels(self) -> ClaimedLevels:
+        return ClaimedLevels(fmpq(0) if self.eps is None else self.eps, self.delta, self.rounded)
 
     @property
     def text(self) -> str:

@@ -68,7 +68,7 @@ class Outputs(Sequence[Hashable]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Event:
+class RatioEvent:
     """The outputs that pass a likelihood-ratio test between two inputs. Test one with `in`."""
 
     structure: Structure

@@ -25,7 +25,7 @@ _ACCURACY = 100  # bits that a value must keep
 Terms = Sequence[tuple[fmpq, Sequence[int]]]
 
 
-class Untraceable(Exception):
+class NotRational(Exception):
     """The check uses an operation that rational functions do not have."""
 
 
@@ -55,7 +55,7 @@ class Tape:
 
     def variable(self, value: Number) -> "Traced":
         if len(self.point) == MAX_GENERATORS:
-            raise Untraceable
+            raise NotRational
         self.point.append(value)
         return Traced(self, Field.generator(len(self.point) - 1))
 
@@ -74,7 +74,7 @@ class Tape:
             return self._constants[value.text]
         if isinstance(value, int | fmpq):
             return Traced(self, constant(value))
-        raise Untraceable
+        raise NotRational
 
     def at_the_point(self, x: RationalFunction) -> Number:
         return _value(_terms(x.numerator), self.point) / _value(_terms(x.denominator), self.point)
@@ -103,7 +103,7 @@ def _operator(apply: Any) -> Any:
 def _refuse(self: Any, *others: Any) -> Any:
     """Infinity, an interval or a linear form knows how to take a traced number."""
     if all(isinstance(other, _OnATape | Real | fmpq | int) for other in others):
-        raise Untraceable
+        raise NotRational
     return NotImplemented
 
 

@@ -31,28 +31,28 @@ from verify.reductions.ratio import RATIO
 
 
 @dataclass(frozen=True)
-class Walk:
+class NoisyWalk:
     target: Target
     guarantee: Dp
     diameter: Node
     steps: Node  # at least the diameter, as a walk may stay where it ends
 
 
-def walk_of(question: Question) -> Walk | None:
+def walk_of(question: Question) -> NoisyWalk | None:
     """The first target that one output event attains, under privacy between neighbours."""
     for target in question.targets:
         is_ratio = target.reduction is RATIO and target.formula.op == "Dmax"
         if (is_ratio or target.reduction is HOCKEY_STICK) and is_on_mechanism(target.maximised):
             for guarantee in target.facts.of(Dp):
                 if steps := neighbours.diameter(guarantee, target.facts):
-                    return Walk(target, guarantee, steps, steps)
+                    return NoisyWalk(target, guarantee, steps, steps)
     return None
 
 
 @dataclass(frozen=True)
 class _Induction:
     question: Question
-    walk: Walk
+    walk: NoisyWalk
     invariant: Node
     bases: Bases
 

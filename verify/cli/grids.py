@@ -12,23 +12,23 @@ from verify.language.reader import read_constant
 MAX_POINTS = 100_000
 
 
-class Range(NamedTuple):
+class GridAxis(NamedTuple):
     name: str
     ends: tuple[Number, Number] | None
     points: int | None
 
 
-def read_range(text: str, option: str) -> Range:
+def read_range(text: str, option: str) -> GridAxis:
     """NAME, NAME=START:STOP or NAME=START:STOP:COUNT."""
     name, equals, rest = (part.strip() for part in text.partition("="))
     if name and not equals:
-        return Range(name, None, None)
+        return GridAxis(name, None, None)
     parts = [part.strip() for part in rest.split(":")]
     counted = len(parts) == 3 and parts[2].isdecimal() and len(parts[2]) < 10 and int(parts[2]) >= 2
     if name and (len(parts) == 2 or counted):
         start, stop = (read_constant(part, f"range of {name}") for part in parts[:2])
         if not is_infinite(start) and not is_infinite(stop):
-            return Range(name, (start, stop), int(parts[2]) if counted else None)
+            return GridAxis(name, (start, stop), int(parts[2]) if counted else None)
     raise InputError(_advice(text, option))
 
 

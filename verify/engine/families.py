@@ -11,7 +11,7 @@ from verify.channel.entries import exact_value
 from verify.checker.evidence import Evidence
 from verify.checker.points import PointEvidence
 from verify.checker.symbolic.field import Field
-from verify.checker.traced import Family, Logarithm, Tape, Untraceable
+from verify.checker.traced import Family, Logarithm, NotRational, Tape
 from verify.checker.vertices import vertex
 from verify.errors import InputError, Rejected, Undecidable
 from verify.language.statement import Point, Statement
@@ -26,7 +26,7 @@ from verify.solvers.witnesses import witnesses
 _MAX_FAMILIES = 40
 _MAX_FAILURES = 3
 _MAX_COLUMNS = 10
-_FAILURES = (Untraceable, Rejected, Undecidable, ArithmeticError)
+_FAILURES = (NotRational, Rejected, Undecidable, ArithmeticError)
 
 
 class Families:
@@ -69,7 +69,7 @@ class Families:
         multipliers = {self.question.targets[0].formula.text: [s.multipliers for s in solutions]}
         upper = evidence.examine(PointEvidence(0, point, multipliers)).upper
         if evidence.lower != upper:
-            raise Untraceable
+            raise NotRational
         return Family.of(tape, len(values), upper)
 
 
@@ -78,15 +78,15 @@ def _propose(question: Question, tape: Tape, point: Point) -> tuple[list[Solutio
     statement = question.statement
     solutions: list[Solution] = []
     if len(question.targets) != 1 or not question.targets[0].reduction:
-        raise Untraceable
+        raise NotRational
 
     def maximise(program: Program) -> Number:
         if len(program.ceilings) > _MAX_COLUMNS or len(solutions) > _MAX_COLUMNS:
-            raise Untraceable
+            raise NotRational
         program = program.map(lambda entry: tape.lift(entry).form)
         basis = solve(program.map(tape.at_the_point)).basis
         if not (found := vertex(program, basis, Field())):
-            raise Untraceable
+            raise NotRational
         values, multipliers = (
             {name: tape.lift(x) for name, x in table.items()}
             for table in (found.values, found.multipliers)
@@ -98,4 +98,4 @@ def _propose(question: Question, tape: Tape, point: Point) -> tuple[list[Solutio
     target.bound(scope, maximise)
     for witness in witnesses(target, scope, solutions):
         return solutions, completed(statement, witness.with_parameters(point))
-    raise Untraceable
+    raise NotRational

@@ -100,9 +100,9 @@ class _Order(str):
 
 @lru_cache(4)
 def _leading(entries: "Entries", gamma: _Order) -> tuple[int, int]:
-    from verify.model.matrices.hockey_stick import Search
+    from verify.model.matrices.hockey_stick import PairSearch
 
     for patient in (False, True):
-        if (peak := Search(entries, patient=patient).largest(gamma.value)).is_exact:
+        if (peak := PairSearch(entries, patient=patient).largest(gamma.value)).is_exact:
             return peak.rows[0], peak.rows[1]
     raise Undecidable("a mechanism with too many pairs of rows that are nearly tied")

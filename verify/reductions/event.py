@@ -26,7 +26,7 @@ from verify.language.syntax import KP, K, Node, P, apply
 from verify.model.channels import least_output_mass
 from verify.privacy.classes.dp import Dp
 from verify.privacy.guarantee import Event, LinearOnEvents
-from verify.reductions.facts import UNDER_A_PRIOR, Facts, Limit, numbered, with_number
+from verify.reductions.facts import UNDER_A_PRIOR, EventLimit, Facts, numbered, with_number
 from verify.reductions.program import Constraint, Linear, Program
 from verify.reductions.reduction import Value
 
@@ -78,7 +78,7 @@ def limit_constraints(gamma: Number, t: Number, first: Node, label: str) -> Iter
         yield Constraint(f"{label} on {e.name}", excess)
 
 
-def input_constraints(limits: Sequence[Limit], value: Value) -> Iterator[Constraint]:
+def input_constraints(limits: Sequence[EventLimit], value: Value) -> Iterator[Constraint]:
     for index, (gamma, t, first, _) in enumerate(limits):
         label = with_number("input divergence", index)
         yield from limit_constraints(value(gamma), value(t), first, label)

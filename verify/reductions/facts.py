@@ -30,7 +30,7 @@ class Fact(NamedTuple):
     bound: Node
 
 
-class Limit(NamedTuple):
+class EventLimit(NamedTuple):
     """first(B) <= gamma second(B) + t for every event B."""
 
     gamma: Node
@@ -76,13 +76,13 @@ def as_contraction(node: Node) -> Node | None:
     return node.args[0] if node.op == "eta" else ONE
 
 
-def as_limit(fact: Fact) -> Limit | None:
+def as_limit(fact: Fact) -> EventLimit | None:
     quantity, bound = fact
     if quantity.op == "Dmax":
         first, second, delta = (*quantity.args, ZERO)[:3]
-        return Limit(apply("exp", bound), delta, first, second)
+        return EventLimit(apply("exp", bound), delta, first, second)
     parts = as_hockey_stick(quantity)
-    return parts and Limit(parts[0], bound, *parts[1:])
+    return parts and EventLimit(parts[0], bound, *parts[1:])
 
 
 def _rank(guarantee: Guarantee) -> tuple[bool, str, int]:
@@ -154,15 +154,15 @@ class Facts:
         return [d for q, d in self.lower if q.op == "doeblin" and q.args[0] == K]
 
     @cached_property
-    def limits(self) -> list[Limit]:
+    def limits(self) -> list[EventLimit]:
         """Bounds on hockey-stick and max divergences between the inputs."""
         return self._limits_between(P, Q)
 
     @cached_property
-    def output_limits(self) -> list[Limit]:
+    def output_limits(self) -> list[EventLimit]:
         return self._limits_between(KP, KQ)
 
-    def _limits_between(self, *pair: Node) -> list[Limit]:
+    def _limits_between(self, *pair: Node) -> list[EventLimit]:
         found = filter(None, map(as_limit, self.upper))
         return [limit for limit in found if {limit.first, limit.second} == set(pair)]
 

@@ -15,7 +15,7 @@ from verify.arithmetic import Number, maximum
 from verify.language.syntax import KP, KQ, K, Node, P, Q
 from verify.reductions import event
 from verify.reductions.event import B
-from verify.reductions.facts import Facts, Limit, as_contraction, as_hockey_stick
+from verify.reductions.facts import EventLimit, Facts, as_contraction, as_hockey_stick
 from verify.reductions.program import Linear
 from verify.reductions.reduction import Maximise, Reduction, Value
 
@@ -26,7 +26,7 @@ class Objective(NamedTuple):
     gamma: Node
     first: Node
     second: Node
-    own_limits: Sequence[Limit] | None = None
+    own_limits: Sequence[EventLimit] | None = None
 
     @property
     def is_on_outputs(self) -> bool:
@@ -42,7 +42,7 @@ def as_objective(target: Node) -> Objective | None:
         return Objective(gamma, KP, KQ, [])
     if target.op == "F" and target.args[2] == K:
         gamma, t, _ = target.args
-        return Objective(gamma, KP, KQ, [Limit(gamma, t, P, Q)])
+        return Objective(gamma, KP, KQ, [EventLimit(gamma, t, P, Q)])
     parts = as_hockey_stick(target)
     return Objective(*parts) if parts and set(parts[1:]) in ({KP, KQ}, {P, Q}) else None
 

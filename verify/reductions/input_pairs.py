@@ -18,7 +18,7 @@ from verify.language.syntax import Node, P, Q
 from verify.model.divergences import Vector
 from verify.privacy.guarantee import Level
 from verify.reductions.event import input_count, rounded_up
-from verify.reductions.facts import Facts, Limit, input_of
+from verify.reductions.facts import EventLimit, Facts, input_of
 from verify.reductions.reduction import Value
 from verify.reductions.testing_region import corners
 
@@ -46,7 +46,7 @@ class Pair(NamedTuple):
     counts: Sequence[Number] | None = None
 
 
-def cuts(limits: Sequence[Limit], value: Value) -> list[Cut]:
+def cuts(limits: Sequence[EventLimit], value: Value) -> list[Cut]:
     found = (Cut(value(g), value(t), input_of(first)) for g, t, first, _ in limits)
     return [cut for cut in found if not is_infinite(cut.gamma)]
 
@@ -87,7 +87,7 @@ def _is(value: Number, constant: int) -> bool:
 
 def tests(given: Sequence[Cut]) -> list[tuple[Number, Number]]:
     """The corners (Q(B), P(B)) of the polygon, on and above the diagonal."""
-    return corners([Limit(*cut, cut.first) for cut in given], lambda number: number)
+    return corners([EventLimit(*cut, cut.first) for cut in given], lambda number: number)
 
 
 def dominant_pair(given: Sequence[Cut], most: int | None = None) -> Pair:

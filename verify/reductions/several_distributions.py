@@ -13,7 +13,7 @@ from flint import fmpq
 from verify.arithmetic import Number, is_infinite
 from verify.language.syntax import ZERO, Node
 from verify.reductions import event, ratio
-from verify.reductions.facts import Facts, Limit, as_hockey_stick, as_limit, with_number
+from verify.reductions.facts import EventLimit, Facts, as_hockey_stick, as_limit, with_number
 from verify.reductions.program import Constraint, Linear, Program
 from verify.reductions.reduction import Maximise, Reduction, Value
 from verify.reductions.terms import compared, mixed_parts
@@ -25,7 +25,7 @@ LEMMAS = {
 
 
 @lru_cache(maxsize=64)
-def linked(target: Node, facts: Facts) -> tuple[list[Node], list[Limit]]:
+def linked(target: Node, facts: Facts) -> tuple[list[Node], list[EventLimit]]:
     """The distributions to which the limits link the target's, and those limits."""
     found = [part for distribution in compared(target) for part in mixed_parts(distribution)]
     limits = [limit for limit in map(as_limit, facts.upper) if limit]

@@ -8,11 +8,11 @@ from flint import fmpq
 from verify.arithmetic import Number, is_infinite
 from verify.language.syntax import P
 from verify.privacy.guarantee import Level
-from verify.reductions.facts import Limit
+from verify.reductions.facts import EventLimit
 
 
 def corners(
-    limits: Sequence[Limit], value: Callable[[Level], Number]
+    limits: Sequence[EventLimit], value: Callable[[Level], Number]
 ) -> list[tuple[Number, Number]]:
     """The corners (Q(B), P(B)) above the diagonal, in order from (0, 0) to (1, 1).
 

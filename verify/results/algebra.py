@@ -23,7 +23,7 @@ _SEARCHED = 14  # terms; a longer polynomial is collected in one way only
 
 
 @dataclass(frozen=True)
-class Product:
+class FactoredTerm:
     coefficient: fmpq
     factors: tuple[Node, ...] = ()
 
@@ -46,7 +46,7 @@ def _place(factor: Node) -> tuple[bool, bool, bool, float, str]:
     )
 
 
-def _sum(products: Sequence[Product]) -> Node:
+def _sum(products: Sequence[FactoredTerm]) -> Node:
     ordered = sorted(products, key=lambda p: (not p.factors, all(f.op != "exp" for f in p.factors)))
     return signed_sum([(product.coefficient < 0, product.magnitude) for product in ordered])
 
@@ -74,8 +74,8 @@ class Writer:
 
     def __init__(self, field: Field, point: Model) -> None:
         self.field, self.point = field, point
-        self._factored: dict[str, Product] = {}
-        self._collected: dict[str, list[Product]] = {}
+        self._factored: dict[str, FactoredTerm] = {}
+        self._collected: dict[str, list[FactoredTerm]] = {}
 
     def __call__(self, x: Number) -> Node:
         """The formula of a rational function, of a term or of infinity."""
@@ -111,8 +111,8 @@ class Writer:
             return False, ZERO
         top, bottom = self._product(x.numerator), self._product(x.denominator)
         scale = top.coefficient / bottom.coefficient
-        above = Product(fmpq(scale.p), top.factors).magnitude
-        below = Product(fmpq(scale.q), bottom.factors).magnitude
+        above = FactoredTerm(fmpq(scale.p), top.factors).magnitude
+        below = FactoredTerm(fmpq(scale.q), bottom.factors).magnitude
         return bool(scale < 0), above if below == ONE else apply("/", above, below)
 
     def is_negative(self, polynomial: fmpq_mpoly) -> bool:
@@ -130,12 +130,12 @@ class Writer:
         base = self(argument)
         return apply("sqrt", base) if exponent == fmpq(1, 2) else apply("^", base, number(exponent))
 
-    def _product(self, polynomial: fmpq_mpoly) -> Product:
+    def _product(self, polynomial: fmpq_mpoly) -> FactoredTerm:
         if (key := str(polynomial)) not in self._factored:
             self._factored[key] = self._factor(polynomial)
         return self._factored[key]
 
-    def _factor(self, polynomial: fmpq_mpoly) -> Product:
+    def _factor(self, polynomial: fmpq_mpoly) -> FactoredTerm:
         lead, factors = factorised(polynomial)
         nodes = []
         for factor, count in ((f.polynomial, f.power) for f in factors):
@@ -143,19 +143,21 @@ class Writer:
                 factor, lead = -factor, lead * (-1) ** count
             base = _sum(self._terms(factor))
             nodes.append(base if count == 1 else apply("^", base, number(count)))
-        return Product(lead, tuple(nodes))
+        return FactoredTerm(lead, tuple(nodes))
 
-    def _terms(self, polynomial: fmpq_mpoly) -> list[Product]:
+    def _terms(self, polynomial: fmpq_mpoly) -> list[FactoredTerm]:
         """The shortest way found to write a polynomial as a sum of products."""
         if (key := str(polynomial)) not in self._collected:
             ways = list(self._ways(polynomial))
             self._collected[key] = min(ways, key=lambda x: length(_sum(x))) if ways[1:] else ways[0]
         return self._collected[key]
 
-    def _ways(self, polynomial: fmpq_mpoly) -> Iterator[list[Product]]:
+    def _ways(self, polynomial: fmpq_mpoly) -> Iterator[list[FactoredTerm]]:
         if polynomial.total_degree() <= 1:
             terms = polynomial.terms()
-            yield [Product(c, (self._generator(m.index(1)),) if any(m) else ()) for m, c in terms]
+            yield [
+                FactoredTerm(c, (self._generator(m.index(1)),) if any(m) else ()) for m, c in terms
+            ]
         elif sum(factor.power for factor in factorised(polynomial)[1]) > 1:
             yield [self._product(polynomial)]
         else:

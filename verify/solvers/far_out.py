@@ -20,7 +20,7 @@ from verify.model.repeated import Repeated
 from verify.reductions.question import Question, questions
 from verify.solvers.bounds import propose
 from verify.solvers.completion import completed
-from verify.solvers.points import Sampler, logarithmic_names
+from verify.solvers.points import PointSampler, logarithmic_names
 from verify.solvers.search.precision import EXACT
 from verify.solvers.search.scoring import FAILURES
 from verify.solvers.search.space import Space
@@ -74,7 +74,7 @@ def _pinned(
     is_scaled: bool = True,
 ) -> Iterator[Point]:
     """For each name and value: the rest once at plain values, and once at any."""
-    sampler, seen = Sampler(question, random.Random(seed)), set()
+    sampler, seen = PointSampler(question, random.Random(seed)), set()
     if not is_scaled:
         sampler.logarithmic -= set(names)
     for plain, value, name in product((True, False), values, names):

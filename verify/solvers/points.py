@@ -35,7 +35,7 @@ def designed_points(
     question: Question, count: int, seed: int = 0, plain: float = 1 / 8
 ) -> Iterator[Point]:
     """Up to `count` distinct points that pass the filters. A fraction, `plain`, comes first."""
-    sampler = Sampler(question, random.Random(seed))
+    sampler = PointSampler(question, random.Random(seed))
     seen: set[str | None] = set()
     misses = 0
     while len(seen) < count and misses < 60:
@@ -51,7 +51,7 @@ def designed_points(
             return
 
 
-class Sampler:
+class PointSampler:
     def __init__(self, question: Question, generator: random.Random) -> None:
         self.question, self.random = question, generator
         statement = question.statement

@@ -9,7 +9,7 @@ from flint import fmpq
 
 import verify
 from verify.checker.audits.matrix_pairs import MatrixPairs
-from verify.checker.audits.verdicts import Claim, decide
+from verify.checker.audits.verdicts import ClaimedLevels, decide
 
 FLIP = verify.Mechanism([["3/4", "1/4"], ["1/4", "3/4"]])
 
@@ -20,7 +20,7 @@ def test_a_lower_bound_without_its_event_refutes_nothing():
             peak = super().excess(gamma)
             return replace(peak, event=np.setdiff1d([0, 1], peak.event))
 
-    claim = Claim(fmpq(0), fmpq(1, 4))
+    claim = ClaimedLevels(fmpq(0), fmpq(1, 4))
     assert decide(MatrixPairs(FLIP.table), claim).verdict == "refuted"
     assert decide(Mistaken(FLIP.table), claim).verdict == "undecided"
 

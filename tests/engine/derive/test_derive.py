@@ -13,7 +13,7 @@ from verify.arithmetic import below, log
 from verify.checker.witness import admit
 from verify.engine.derive import api
 from verify.engine.derive.lattice import Lattice, fit
-from verify.engine.derive.piece import Proposal
+from verify.engine.derive.piece import ProposedFormula
 from verify.language.evaluate import Scope
 from verify.language.parser import parse
 from verify.model.instance import Instance
@@ -148,7 +148,7 @@ def test_a_divergence_with_logarithms_is_not_called_proved_from_points():
 
 
 def test_the_checker_stops_a_wrong_formula(monkeypatch):
-    wrong = Proposal(parse("tanh(eps/2)")[0], [])
+    wrong = ProposedFormula(parse("tanh(eps/2)")[0], [])
     monkeypatch.setattr(api, "by_covering", lambda *_: wrong)
     found = verify.derive("eta_TV(K)", [LDP])
     assert (found.verdict, found.formula) == ("undecided", None)

@@ -9,7 +9,7 @@ from flint import arb
 from verify.applications.arguments import LARGEST, MAX_EPS, positive, target_delta
 from verify.applications.balls import precise
 from verify.applications.descent import guarantees, renyi
-from verify.applications.descent.result import Guarantee
+from verify.applications.descent.result import DescentPrivacy
 from verify.applications.descent.run import Run
 from verify.applications.descent.schedules import PowerLaw, read_exponent, read_schedule
 from verify.applications.inverse import least_eps, least_sigma
@@ -42,7 +42,7 @@ def sgd(
     record: Any = None,
     dimension: Any = None,
     attack: bool = False,
-) -> Guarantee:
+) -> DescentPrivacy:
     """The privacy of one pass of projected noisy SGD. Give two of sigma, eps and delta.
 
     Step t has size step_size / t^step_decay, and adds noise of deviation sigma * t^sigma_growth
@@ -102,7 +102,7 @@ def _solved(run: Run, eps: Number | None, target: Number) -> tuple[float, float]
 
 def _guarantee(
     run: Run, level: Number, unknown: str, found: dict[str, Any], dimension: Any, attack: bool
-) -> Guarantee:
+) -> DescentPrivacy:
     eps, record = ball(level).lower(), found["record"]
     summed = guarantees.random_stop(run, eps)
     deltas = {
@@ -120,7 +120,7 @@ def _guarantee(
     found["delta_reached"] = _reached(run, ball(level)) if attack else None
     sigma = float(run.block(1, 1).least_sigma)
     # A copy of the run holds no cached balls, which cannot be pickled.
-    return Guarantee(replace(run), float(level), sigma, unknown, **found)
+    return DescentPrivacy(replace(run), float(level), sigma, unknown, **found)
 
 
 def _utility(run: Run, dimension: Any) -> Rounded:

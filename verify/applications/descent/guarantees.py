@@ -12,7 +12,7 @@ from typing import NamedTuple
 from flint import arb
 
 from verify.applications.balls import at_least_once, refined
-from verify.applications.descent.run import Block, Run
+from verify.applications.descent.run import Run, Stretch
 from verify.applications.gaussian import one_minus_theta, theta
 from verify.arithmetic.balls import ball
 
@@ -28,12 +28,12 @@ class _Contraction(NamedTuple):
         return arb(terms) if terms < 2 else at_least_once(self.lost, terms) / self.lost
 
 
-def _leak(run: Run, eps: arb, block: Block) -> arb:
+def _leak(run: Run, eps: arb, block: Stretch) -> arb:
     r = run.sensitivity(block)
     return refined(lambda: theta(eps, r))
 
 
-def _contraction(run: Run, eps: arb, block: Block) -> _Contraction:
+def _contraction(run: Run, eps: arb, block: Stretch) -> _Contraction:
     r = run.spread(block)
     kept = refined(lambda: theta(eps, r))
     return _Contraction(

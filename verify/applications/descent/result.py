@@ -12,7 +12,7 @@ from verify.results.numbers import brief
 
 
 @dataclass(frozen=True, repr=False)
-class Guarantee(Result):
+class DescentPrivacy(Result):
     """Every delta is at `epsilon`, and is rounded up. What does not apply is None."""
 
     run: Run

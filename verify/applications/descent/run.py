@@ -17,7 +17,7 @@ SINGLE_STEPS = 1000  # a run of up to this length is followed step by step
 _BLOCKS_PER_E_FOLD = 100  # in a longer one, a block is 1/100 as long as all before it
 
 
-class Block(NamedTuple):
+class Stretch(NamedTuple):
     """Consecutive steps, with the extremes of the schedules on them."""
 
     length: int
@@ -57,12 +57,12 @@ class Run:
     def is_constant(self) -> bool:
         return self.step_size.is_constant and self.sigma.is_constant
 
-    def block(self, start: int, end: int) -> Block:
-        return Block(
+    def block(self, start: int, end: int) -> Stretch:
+        return Stretch(
             end - start + 1, *self.step_size.over(start, end), *self.sigma.over(start, end)
         )
 
-    def blocks_from(self, start: int) -> Iterator[Block]:
+    def blocks_from(self, start: int) -> Iterator[Stretch]:
         while start <= self.steps:
             extra = 0 if self.steps <= SINGLE_STEPS else start // _BLOCKS_PER_E_FOLD
             end = self.steps if self.is_constant else min(start + extra, self.steps)
@@ -70,17 +70,17 @@ class Run:
             start = end + 1
 
     @cached_property
-    def blocks(self) -> tuple[Block, ...]:
+    def blocks(self) -> tuple[Stretch, ...]:
         return tuple(self.blocks_from(1))
 
-    def sensitivity(self, block: Block) -> arb:
+    def sensitivity(self, block: Stretch) -> arb:
         """How far a record can move a step's mean, in units of its noise: 2 eta L/(eta sigma).
 
         It is an exact ball that is at least the true value, as is `spread`.
         """
         return (2 * ball(self.lipschitz) / block.least_sigma).upper()
 
-    def spread(self, block: Block) -> arb:
+    def spread(self, block: Stretch) -> arb:
         """The diameter of the means w - eta gradient(w) over the domain, in units of the noise.
 
         Two means differ by at most the domain's diameter plus 2 eta L. For a convex beta-smooth

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify.auditing.samplers.blackbox.independence import remembers
-from verify.auditing.samplers.options import Options, read_options
+from verify.auditing.samplers.options import SamplerOptions, read_options
 from verify.auditing.samplers.sampler import Sampler, read_sampler, with_either_rng
 from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.channel.grid import is_sequence
@@ -51,7 +51,7 @@ def _between_texts(neighbours: Any) -> Any:
 
 
 def _audit(
-    sampler: Sampler, eps: Any, delta: Any, related: NDArray[np.bool_], options: Options
+    sampler: Sampler, eps: Any, delta: Any, related: NDArray[np.bool_], options: SamplerOptions
 ) -> Any:
     notes = [_PROJECTED] * bool(sampler.project)
     if options.trace is False or options.batch:

@@ -12,7 +12,7 @@ MAX_SAMPLES = "1e10"
 
 
 @dataclass(frozen=True)
-class Options:
+class SamplerOptions:
     neighbours: Any = None
     project: Any = None
     trace: bool | None = None  # by default, wherever it can be
@@ -30,13 +30,13 @@ class Options:
     prior: Any = None
 
 
-def read_options(given: dict[str, Any], inputs: int) -> Options:
-    names = [field.name for field in fields(Options)]
+def read_options(given: dict[str, Any], inputs: int) -> SamplerOptions:
+    names = [field.name for field in fields(SamplerOptions)]
     for name in given.keys() - names:
         raise InputError(
             f"'{name}' is not an option for a sampler, which takes: {', '.join(names)}. Drop it."
         )
-    options = replace(Options(**given), jobs=checked(given.get("jobs", 1)))
+    options = replace(SamplerOptions(**given), jobs=checked(given.get("jobs", 1)))
     if not isinstance(options.alpha, numbers.Real) or not 1e-300 <= float(options.alpha) <= 0.5:
         raise InputError(f"alpha = {options.alpha!r} must be above 0 and at most 0.5. Change it.")
     if options.samples is not None:

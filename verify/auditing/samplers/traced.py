@@ -11,13 +11,13 @@ from verify.auditing.claim import PrivacyClaim, read_privacy_claim
 from verify.auditing.matrix import MatrixAudit
 from verify.auditing.result import severity
 from verify.auditing.samplers.laws import agreement
-from verify.auditing.samplers.laws.checked import Law, finite_law, first_law
+from verify.auditing.samplers.laws.checked import TracedLaw, finite_law, first_law
 from verify.auditing.samplers.laws.low_bits import giveaway
 from verify.auditing.samplers.laws.noisy_audit import NoisyAudit
 from verify.auditing.samplers.laws.real_audits import IdealAudit, LowBitsAudit
 from verify.auditing.samplers.laws.real_law import RealLaw
 from verify.auditing.samplers.laws.real_pairs import RealPairs
-from verify.auditing.samplers.options import Options
+from verify.auditing.samplers.options import SamplerOptions
 from verify.auditing.samplers.sampler import Sampler, read_sampler, with_either_rng
 from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.auditing.samplers.tracing.tracer import Trace, traces
@@ -59,7 +59,7 @@ def audit_traced(
     eps: Any,
     delta: Any,
     related: NDArray[np.bool_],
-    options: Options,
+    options: SamplerOptions,
     notes: list[str],
 ) -> Any:
     def claim(mechanism: Mechanism) -> PrivacyClaim:
@@ -68,7 +68,7 @@ def audit_traced(
             pairs = [(labels[x], labels[z]) for x, z in np.argwhere(related)]
         return read_privacy_claim(mechanism, eps, delta, pairs, options.c, options.prior)
 
-    def audit(subject: Sampler, law: Law | Trace, *more: str) -> Any:
+    def audit(subject: Sampler, law: TracedLaw | Trace, *more: str) -> Any:
         told = (*[IDEAL] * options.ideal, *more, *notes)
         if isinstance(law, Trace):
             return _audit_real(subject, law, claim, related, options, told)
@@ -91,7 +91,7 @@ def _audit_real(
     found: Trace,
     claim_for: Callable[[Mechanism], PrivacyClaim],
     related: NDArray[np.bool_],
-    options: Options,
+    options: SamplerOptions,
     notes: tuple[str, ...],
 ) -> IdealAudit | LowBitsAudit:
     claim = claim_for(Mechanism([[1]] * len(sampler.inputs), sampler.labels))

@@ -18,7 +18,7 @@ from verify.results.numbers import to_python
 _SAMPLES = 201
 
 
-class Line(NamedTuple):
+class EventLine(NamedTuple):
     """What one event B shows: P(B) - gamma Q(B)."""
 
     q: fmpq
@@ -40,12 +40,12 @@ class Profile(Result):
         """(e^eps, delta) as Fractions."""
         return to_python(self.knots)
 
-    def line_after(self, gamma: fmpq) -> Line:
+    def line_after(self, gamma: fmpq) -> EventLine:
         """The piece that starts at or runs through gamma >= 1."""
         i = bisect_right(self.knots, gamma, key=lambda knot: knot[0])
         start, delta = self.knots[i - 1]
         q = -slope(self.knots[i - 1], self.knots[i]) if i < len(self.knots) else fmpq(0)
-        return Line(q, delta + q * start)
+        return EventLine(q, delta + q * start)
 
     @cached_property
     def _floats(self) -> Floats:

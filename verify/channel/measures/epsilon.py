@@ -16,7 +16,7 @@ from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.checker.audits.matrix_pairs import MatrixPairs
 from verify.model.matrices import columns
 from verify.model.matrices.entries import ULP, Entries, Indices
-from verify.model.matrices.hockey_stick import Search
+from verify.model.matrices.hockey_stick import PairSearch
 from verify.model.matrices.pair import Gamma, exact_event
 from verify.model.matrices.peak import Peak, binary
 from verify.model.renyi import max_ratio
@@ -37,13 +37,13 @@ def _of_matrix(table: Entries, delta: Number, pairs: Indices | None, patient: bo
     best = Peak(fmpq(1), fmpq(1))
     if delta == 1:
         return best
-    search = Search(table, pairs, patient)
+    search = PairSearch(table, pairs, patient)
     if search.pairs is None and table.shape[0] > 64:
         best = _settled(search, delta, best, probe=True)
     return _settled(search, delta, best, probe=False)
 
 
-def _settled(search: Search, delta: Number, best: Peak, probe: bool) -> Peak:
+def _settled(search: PairSearch, delta: Number, best: Peak, probe: bool) -> Peak:
     table = search.table
     step = 8 * (table.error + table.shape[1] * ULP)
     while not is_infinite(best.high):

@@ -11,7 +11,7 @@ from flint import fmpq
 from verify.arithmetic import Real, above, below, is_infinite, to_text
 from verify.channel.composite import Structure
 from verify.channel.labels import Labels
-from verify.channel.outputs import MOST_LISTED, Event
+from verify.channel.outputs import MOST_LISTED, RatioEvent
 from verify.model.matrices.peak import Peak
 from verify.results.displayed import Result
 from verify.results.numbers import (
@@ -78,16 +78,16 @@ class Measure(Result):
         return tuple(self.inputs[i] for i in self.peak.rows)
 
     @cached_property
-    def event(self) -> Labels | Event:
+    def event(self) -> Labels | RatioEvent:
         """For a mechanism that is too large to list, an object that takes `in`."""
         if self.peak.test is None:
             return tuple(map(self.structure.label, self.peak.event.tolist()))
-        event = Event(self.structure, self.peak.rows, self.peak.test)
+        event = RatioEvent(self.structure, self.peak.rows, self.peak.test)
         return tuple(event) if len(self.inputs) * self.structure.size <= MOST_LISTED else event
 
     def event_text(self) -> str:
         if self.peak.test is not None:
-            return repr(Event(self.structure, self.peak.rows, self.peak.test))
+            return repr(RatioEvent(self.structure, self.peak.rows, self.peak.test))
         size = len(self.peak.event)
         first = [shown(self.structure.label(y)) for y in self.peak.event[:_SHOWN].tolist()]
         if size == 1:

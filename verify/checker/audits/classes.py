@@ -20,7 +20,7 @@ MAX_CLASSES = 1 << 25  # numbers in their description
 
 
 @dataclass(frozen=True, eq=False)
-class Classes:
+class PairClasses:
     """Class k holds the pair inputs[k]. With probability weights[b] it is product mixtures[k, b].
 
     A row of `products` lists positions in `factors`, where 0 is for two equal rows.
@@ -33,13 +33,13 @@ class Classes:
     factors: tuple[Letters, ...] = ()
 
 
-def classify(law: Factored, pairs: Indices | None) -> Classes:
+def classify(law: Factored, pairs: Indices | None) -> PairClasses:
     """Of the given ordered pairs, or of all."""
     rows, found, size = Coordinates(law), [], 0
     for chunk in rows.chunks(_representatives(law) if pairs is None else pairs):
         products = rows.differing(chunk).reshape(-1, rows.width)
         mixtures = np.arange(len(products)).reshape(len(chunk), -1)
-        found.append(part := _merged(Classes(products, mixtures, chunk, rows.weights)))
+        found.append(part := _merged(PairClasses(products, mixtures, chunk, rows.weights)))
         size += part.products.size + part.mixtures.size
         require(size, MAX_CLASSES, "numbers to describe the unlike pairs of inputs")
     return _by_letters(_merged(_joined(found)), list(rows.known))
@@ -53,7 +53,7 @@ def _representatives(law: Factored) -> Indices | None:
     return law.tables[0].representatives if is_direct else None
 
 
-def _merged(classes: Classes) -> Classes:
+def _merged(classes: PairClasses) -> PairClasses:
     products = np.sort(classes.products, kind="stable")
     kept, numbers = distinct_rows(products)
     mixtures, start = numbers[classes.mixtures], 0
@@ -67,9 +67,9 @@ def _merged(classes: Classes) -> Classes:
     )
 
 
-def _joined(parts: list[Classes]) -> Classes:
+def _joined(parts: list[PairClasses]) -> PairClasses:
     offsets = np.cumsum([0, *(len(part.products) for part in parts[:-1])])
-    return Classes(
+    return PairClasses(
         np.concatenate([part.products for part in parts]),
         np.concatenate([part.mixtures + at for part, at in zip(parts, offsets, strict=True)]),
         np.concatenate([part.inputs for part in parts]),
@@ -77,7 +77,7 @@ def _joined(parts: list[Classes]) -> Classes:
     )
 
 
-def _by_letters(classes: Classes, rows: list[tuple[int, ...]]) -> Classes:
+def _by_letters(classes: PairClasses, rows: list[tuple[int, ...]]) -> PairClasses:
     """Pairs of rows with the same letters, in any order, are one factor."""
     numbers, inverse = np.unique(classes.products, return_inverse=True)
     pairs = [divmod(number, len(rows)) for number in numbers.tolist()]

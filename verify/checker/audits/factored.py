@@ -17,7 +17,7 @@ MAX_BRANCHES = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
-class Branch:
+class ProductLaw:
     """On input x, coordinate j is drawn from row codes[j, x] of tables[j]."""
 
     weight: fmpq
@@ -30,7 +30,7 @@ class Branch:
 class Factored:
     """The weights do not depend on the input, and the output says which branch was drawn."""
 
-    branches: tuple[Branch, ...]
+    branches: tuple[ProductLaw, ...]
 
     @property
     def inputs(self) -> int:
@@ -47,7 +47,7 @@ class Factored:
 
 def single(table: Entries) -> Factored:
     codes = np.arange(table.shape[0], dtype=np.min_scalar_type(table.shape[0]))
-    return Factored((Branch(fmpq(1), (table,), codes[None, :]),))
+    return Factored((ProductLaw(fmpq(1), (table,), codes[None, :]),))
 
 
 def independent(laws: Sequence[Factored], codes: Indices) -> Factored:
@@ -58,12 +58,12 @@ def independent(laws: Sequence[Factored], codes: Indices) -> Factored:
     return Factored(tuple(_side_by_side(choice, codes) for choice in choices))
 
 
-def _side_by_side(branches: Sequence[Branch], codes: Indices) -> Branch:
+def _side_by_side(branches: Sequence[ProductLaw], codes: Indices) -> ProductLaw:
     parts, start = [], 0
     for branch, run in groupby(branches):
         rows = codes[start : (start := start + len(list(run)))]
         parts.append(branch.codes.take(rows, axis=1).swapaxes(0, 1).reshape(-1, codes.shape[1]))
-    return Branch(
+    return ProductLaw(
         prod(branch.weight for branch in branches),
         tuple(table for branch in branches for table in branch.tables),
         np.concatenate(parts),
@@ -77,7 +77,7 @@ def public_choice(weights: Entries, laws: Sequence[Factored], codes: Indices) ->
     check_room(sum(len(law.branches) for law in laws), codes.shape[1], coordinates)
     return Factored(
         tuple(
-            Branch(weight * b.weight, b.tables, b.codes[:, rows], b.rounding + weights.rounding)
+            ProductLaw(weight * b.weight, b.tables, b.codes[:, rows], b.rounding + weights.rounding)
             for weight, law, rows in zip(weights.row(0), laws, codes, strict=True)
             for b in law.branches
             if weight != 0

@@ -4,7 +4,7 @@ from verify.arithmetic import Number
 from verify.checker.audits.neighbour_ratio import ratio_between
 from verify.model.matrices import columns
 from verify.model.matrices.entries import Entries, Indices
-from verify.model.matrices.hockey_stick import Search
+from verify.model.matrices.hockey_stick import PairSearch
 from verify.model.matrices.peak import Peak
 
 
@@ -30,7 +30,7 @@ class MatrixPairs:
     def excess(self, gamma: Number, patient: bool = False) -> Peak:
         exactly = patient and not self.rounding
         if exactly not in self._last or self._last[exactly][0] is not gamma:
-            self._last[exactly] = gamma, Search(self.table, self.pairs, exactly).largest(gamma)
+            self._last[exactly] = gamma, PairSearch(self.table, self.pairs, exactly).largest(gamma)
         return self._last[exactly][1]
 
     def masses(self, peak: Peak) -> tuple[Number, Number] | None:

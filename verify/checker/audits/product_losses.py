@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from verify.checker.audits.classes import Classes
+from verify.checker.audits.classes import PairClasses
 from verify.checker.audits.lattice import convolved
 from verify.checker.audits.losses import Atoms, Losses, atoms_of, end_to_end, summed
 from verify.model.factors import count_types
@@ -21,7 +21,7 @@ _FOLLOWED = 1 << 12  # products; the others are bounded by their largest loss
 
 
 class ProductLosses:
-    def __init__(self, classes: Classes) -> None:
+    def __init__(self, classes: PairClasses) -> None:
         self.products, self.factors = classes.products, classes.factors
         self._atoms = [atoms_of(letters, 1) for letters in self.factors]
 

@@ -49,7 +49,7 @@ class Law(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Claim:
+class ClaimedLevels:
     """P(B) <= e^eps Q(B) + delta. `rounded` names the arguments that were long floats."""
 
     eps: Number
@@ -69,7 +69,7 @@ class Decision(NamedTuple):
     peak: Peak | None = None  # the largest E_gamma, or for delta = 0 the largest ratio
 
 
-def decide(law: Law, claim: Claim) -> Decision:
+def decide(law: Law, claim: ClaimedLevels) -> Decision:
     try:
         found = _compare(law, claim.gamma, claim.delta)
         if found.verdict == "proved" and _holds_throughout(law, claim):
@@ -98,7 +98,7 @@ def _is_witness(law: Law, peak: Peak, gamma: Number, delta: Number) -> bool:
     return masses is None or bool(masses[0] > gamma * masses[1] + delta)
 
 
-def _holds_throughout(law: Law, claim: Claim) -> bool:
+def _holds_throughout(law: Law, claim: ClaimedLevels) -> bool:
     """The true P and Q are within a factor of these. Below 1, E_gamma <= E_1 + 1 - gamma."""
     if not law.is_enclosure:
         return True
@@ -110,7 +110,7 @@ def _holds_throughout(law: Law, claim: Claim) -> bool:
     return is_narrow and delta >= 0 and _compare(law, gamma, delta).verdict == "proved"
 
 
-def _allowing_for_rounding(law: Law, claim: Claim, found: Decision) -> Decision:
+def _allowing_for_rounding(law: Law, claim: ClaimedLevels, found: Decision) -> Decision:
     if law.rounding > MAX_ROUNDING:
         return found._replace(verdict="undecided")
     error = 2 * law.rounding + ULP * ("c" in claim.rounded)  # rescaling a row may double it
@@ -128,7 +128,7 @@ def _allowing_for_rounding(law: Law, claim: Claim, found: Decision) -> Decision:
     return found._replace(verdict="supported" if loose.verdict == "proved" else "undecided")
 
 
-def _loosened(claim: Claim, p_error: float, q_error: float) -> tuple[Number, Number]:
+def _loosened(claim: ClaimedLevels, p_error: float, q_error: float) -> tuple[Number, Number]:
     """gamma and delta, with p lowered and q raised by these relative errors."""
     kept = 1 - binary(p_error)
     return exp(claim.generous("eps")) * (1 + binary(q_error)) / kept, claim.generous("delta") / kept

@@ -9,7 +9,7 @@ T = TypeVar("T")
 MAX_PATHS = 32
 
 
-class Path:
+class BoxPath:
     def __init__(self, outcomes: list[Any], pending: list[list[Any]]) -> None:
         self._outcomes, self._pending, self._depth = outcomes, pending, 0
 
@@ -28,11 +28,11 @@ class Path:
         return kept
 
 
-def each_path(run: Callable[[Path], T]) -> Iterator[T]:
+def each_path(run: Callable[[BoxPath], T]) -> Iterator[T]:
     """The result of `run` on every path. Each point of the box follows one of them."""
     pending: list[list[Any]] = [[]]
     for _ in range(MAX_PATHS):
-        yield run(Path(pending.pop(), pending))
+        yield run(BoxPath(pending.pop(), pending))
         if not pending:
             return
     raise Undecidable("too many comparisons go both ways in a box")

@@ -14,7 +14,7 @@ from flint import arb, fmpq
 
 from verify.arithmetic import Infinity, Number, Real, Varying, exp, log
 from verify.arithmetic.real import BALL_OPERATIONS
-from verify.checker.boxes.paths import Path
+from verify.checker.boxes.paths import BoxPath
 from verify.errors import Rejected, Undecidable
 
 _UNIT = arb(0, 1)
@@ -32,7 +32,7 @@ class Frame(NamedTuple):
     """What all the numbers of one computation share."""
 
     offsets: int
-    path: Path
+    path: BoxPath
 
     @property
     def size(self) -> int:

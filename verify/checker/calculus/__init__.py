@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from verify.checker.calculus import rules
 from verify.checker.calculus.derivative import derivative
 from verify.checker.calculus.domain import domain_of, forget_domains
-from verify.checker.calculus.formulas import Condition
+from verify.checker.calculus.formulas import SignCondition
 from verify.checker.calculus.slack import boxes
 from verify.checker.calculus.steps import JSON, Claim, Inference, Rule
 from verify.checker.exact_text import expect
@@ -70,7 +70,7 @@ def check_argument(
 
 
 def claim_of(goal: Node, hypotheses: Iterable[Node], integers: Collection[str]) -> Claim:
-    margin, op = Condition.of(goal)
+    margin, op = SignCondition.of(goal)
     margin = negative(apply("abs", margin)) if op == "==" else margin
     return Claim(domain_of(hypotheses, integers), margin, op == ">")
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from verify.arithmetic import above, below
 from verify.checker.calculus.elements import Element
-from verify.checker.calculus.formulas import FUNCTIONS, POSITIVE, Condition
+from verify.checker.calculus.formulas import FUNCTIONS, POSITIVE, SignCondition
 from verify.checker.calculus.normal_form import NormalForm, computed
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.generators import GENERATORS, linear_form
@@ -30,12 +30,12 @@ _MAX_EXPONENTIATED = 8  # the size of a coefficient in a sum of logarithms
 _Query = tuple[list[Logic], list[int]]  # the conditions, and the generators that are whole
 
 
-class Goal(NamedTuple):
-    condition: Condition
+class AlgebraicGoal(NamedTuple):
+    condition: SignCondition
     tangents: bool = False
 
 
-def follows(goal: Goal, given: Sequence[Condition], integers: Collection[str]) -> bool:
+def follows(goal: AlgebraicGoal, given: Sequence[SignCondition], integers: Collection[str]) -> bool:
     """False means only that no proof was found. Harder hypotheses are added if need be."""
     functions = _functions(goal.condition)
     simple = [condition for condition in given if _functions(condition) <= functions]
@@ -44,18 +44,22 @@ def follows(goal: Goal, given: Sequence[Condition], integers: Collection[str]) -
 
 
 @lru_cache(maxsize=4096)
-def _functions(condition: Condition) -> set[str]:
+def _functions(condition: SignCondition) -> set[str]:
     return {node.text for node in condition.formula.walk() if node.op in FUNCTIONS}
 
 
-def _is_impossible(goal: Goal, given: Sequence[Condition], integers: Collection[str]) -> bool:
+def _is_impossible(
+    goal: AlgebraicGoal, given: Sequence[SignCondition], integers: Collection[str]
+) -> bool:
     with suppress(Undecidable):
         return smt.is_impossible(*_query(goal, tuple(given), frozenset(integers)), brief=True)
     return False
 
 
 @lru_cache(maxsize=4096)
-def _query(goal: Goal, given: Sequence[Condition], integers: Collection[str]) -> _Query:
+def _query(
+    goal: AlgebraicGoal, given: Sequence[SignCondition], integers: Collection[str]
+) -> _Query:
     def query(form: NormalForm) -> _Query:
         theory = _Theory(form)
         conditions = [*map(theory.logic, given), negation(theory.logic(goal.condition))]
@@ -71,7 +75,7 @@ class _Theory:
         self.form, self.signs = form, Signs()
         self.sums_of_logs: list[tuple[Element, Element]] = []
 
-    def logic(self, condition: Condition) -> Logic:
+    def logic(self, condition: SignCondition) -> Logic:
         x = self.form.of(condition.formula)
         if self._is_sum_of_logs(x):
             self.sums_of_logs.append((x, self.form.exp(x)))

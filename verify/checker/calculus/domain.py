@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
-from verify.checker.calculus.algebra import Goal, follows
-from verify.checker.calculus.formulas import ANY_SIGN, SIGNS, Condition
+from verify.checker.calculus.algebra import AlgebraicGoal, follows
+from verify.checker.calculus.formulas import ANY_SIGN, SIGNS, SignCondition
 from verify.checker.calculus.normal_form import Unsettled
 from verify.checker.calculus.plain_signs import PlainSigns
 from verify.checker.calculus.remembering import normal_form
@@ -22,17 +22,17 @@ class Domain:
 
     def __init__(self, hypotheses: tuple[Node, ...], integers: frozenset[str]) -> None:
         self.hypotheses, self.integers = hypotheses, integers
-        self.conditions: list[Condition] = []
+        self.conditions: list[SignCondition] = []
         self.obstacles: list[Node] = []  # the signs for want of which a hypothesis is ignored
         self._plain = PlainSigns()
-        self._failed: set[Goal] = set()
+        self._failed: set[AlgebraicGoal] = set()
         self._simplified: dict[Node, Node] = {}
         waiting = sorted(hypotheses, key=lambda relation: relation.size)
         while len(left := [h for h in waiting if not self._read(h)]) < len(waiting):
             waiting, self.obstacles = left, []
 
     def _read(self, relation: Node) -> bool:
-        formula, op = Condition.of(relation)
+        formula, op = SignCondition.of(relation)
         try:
             formula = self.simplify(formula)
         except Undecidable as error:
@@ -40,7 +40,7 @@ class Domain:
             return False
         if not self.plainly(formula, op):
             self.conditions = [c for c in self.conditions if c != (formula, ">=")]
-            self.conditions.append(Condition(formula, op))
+            self.conditions.append(SignCondition(formula, op))
             self._plain.learn(formula, SIGNS[op])
             self._failed.clear()
         return True
@@ -72,8 +72,9 @@ class Domain:
             return True
         if not possible & SIGNS[op]:  # it could hold only for want of any point
             return False
-        goal = Goal(
-            Condition(negative(formula) if "<" in op else formula, op.replace("<", ">")), tangents
+        goal = AlgebraicGoal(
+            SignCondition(negative(formula) if "<" in op else formula, op.replace("<", ">")),
+            tangents,
         )
         if goal not in self._failed and follows(goal, self.conditions, self.integers):
             self._plain.learn(
@@ -85,7 +86,7 @@ class Domain:
 
     def shows(self, relation: Node, tangents: bool = False) -> bool:
         """Whether algebra shows that a relation is defined and true throughout."""
-        formula, op = Condition.of(relation)
+        formula, op = SignCondition.of(relation)
         with suppress(Undecidable):
             if self.implies(formula := self.simplify(formula), op, tangents):
                 return True
@@ -96,7 +97,7 @@ class Domain:
         return self.is_empty(tangents)
 
     def is_empty(self, tangents: bool = False) -> bool:
-        goal = Goal(Condition(ZERO, ">"), tangents)
+        goal = AlgebraicGoal(SignCondition(ZERO, ">"), tangents)
         if goal not in self._failed and follows(goal, self.conditions, self.integers):
             return True
         self._failed.add(goal)

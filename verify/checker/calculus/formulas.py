@@ -20,16 +20,16 @@ POSITIVE = ("exp", "Phi", "phi")
 ANY_SIGN = frozenset({-1, 0, 1})
 
 
-class Condition(NamedTuple):
+class SignCondition(NamedTuple):
     """formula > 0, formula >= 0 or formula == 0."""
 
     formula: Node
     op: str
 
     @staticmethod
-    def of(relation: Node) -> "Condition":
+    def of(relation: Node) -> "SignCondition":
         larger, smaller = relation.args[::-1] if "<" in relation.op else relation.args
-        return Condition(minus(larger, smaller), relation.op.replace("<", ">"))
+        return SignCondition(minus(larger, smaller), relation.op.replace("<", ">"))
 
 
 def unused_name(letter: str, taken: Collection[str]) -> Node:

@@ -36,7 +36,7 @@ _DEFINITIONS = {
 }
 
 
-class Signs(Protocol):
+class GeneratorSigns(Protocol):
     def implies(self, formula: Node, op: str) -> bool:
         """Whether a normal form is shown to stand in this relation to 0."""
 
@@ -50,7 +50,7 @@ class Unsettled(Undecidable):
 
 
 class NormalForm(Ring):
-    def __init__(self, units: dict[str, fmpq], domain: Signs | None) -> None:
+    def __init__(self, units: dict[str, fmpq], domain: GeneratorSigns | None) -> None:
         super().__init__(units)
         self.domain = domain
         self._known: dict[str, Element] = {}
@@ -145,7 +145,7 @@ def _primes(whole: fmpz) -> list[tuple[fmpq, int]]:
     return [(fmpq(p), int(n)) for p, n in factors]
 
 
-def computed(job: Callable[[NormalForm], T], domain: Signs | None = None) -> T:
+def computed(job: Callable[[NormalForm], T], domain: GeneratorSigns | None = None) -> T:
     """Run a job on new generators, and again whenever exp(x/2) turns up after exp(x)."""
     units: dict[str, fmpq] = {}
     for _ in range(_MAX_RESTARTS):

@@ -35,7 +35,7 @@ def real_statement(region: Region, scope: Scope) -> RealStatement | None:
     assert question.larger
     if is_infinite(scope(question.smaller)) or is_infinite(scope(question.larger)):
         return None
-    write = Writer(region, scope)
+    write = ReducedFormulas(region, scope)
     bounds = list(_bounds(region, write))
     smaller, given = write(question.smaller), []
     for bound in bounds:
@@ -49,7 +49,11 @@ def real_statement(region: Region, scope: Scope) -> RealStatement | None:
 
 
 def in_the_case(
-    region: Region, write: "Writer", goal: Node, known: Sequence[Node], also: Iterable[str] = ()
+    region: Region,
+    write: "ReducedFormulas",
+    goal: Node,
+    known: Sequence[Node],
+    also: Iterable[str] = (),
 ) -> RealStatement:
     """The goal under hypotheses that hold throughout the case, on its names and those in `also`.
 
@@ -68,14 +72,14 @@ def in_the_case(
     return RealStatement(goal, tuple(dict.fromkeys(given)), integers, meanings)
 
 
-def _bounds(region: Region, write: "Writer") -> Iterator[Node]:
+def _bounds(region: Region, write: "ReducedFormulas") -> Iterator[Node]:
     for target in region.question.targets:
         bound, formula = region.bounds.get(target.formula.text), target.formula
         if bound is not None and not (is_infinite(bound) or is_infinite(write.scope(formula))):
             yield apply(">=" if target.negated else "<=", formula, write.number(bound))
 
 
-class Writer:
+class ReducedFormulas:
     """Formulas in the parameters, and in one new name for each level and each target."""
 
     def __init__(self, region: Region, scope: Scope) -> None:

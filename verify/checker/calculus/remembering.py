@@ -7,14 +7,14 @@ wherever those are the same, and they are asked for again each time.
 from functools import lru_cache
 from typing import NamedTuple
 
-from verify.checker.calculus.normal_form import NormalForm, Signs, Unsettled, computed
+from verify.checker.calculus.normal_form import GeneratorSigns, NormalForm, Unsettled, computed
 from verify.language.syntax import Node
 
 _Answers = list[tuple[Node, str, bool]]
 
 
 class _Recording(NamedTuple):
-    domain: Signs
+    domain: GeneratorSigns
     answers: _Answers
 
     def implies(self, formula: Node, op: str) -> bool:
@@ -28,7 +28,7 @@ class _Run(NamedTuple):
     is_settled: bool
 
 
-def normal_form(domain: Signs, formula: Node, variable: str | None = None) -> Node:
+def normal_form(domain: GeneratorSigns, formula: Node, variable: str | None = None) -> Node:
     """That of the formula, or of its derivative in a variable."""
     runs = _runs(formula, variable)
     for run in runs:

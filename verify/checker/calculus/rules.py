@@ -1,7 +1,7 @@
 """The steps that need no derivative. Each turns a claim into the claims from which it follows."""
 
 from verify.checker.calculus.domain import domain_of
-from verify.checker.calculus.formulas import SIGNS, Condition
+from verify.checker.calculus.formulas import SIGNS, SignCondition
 from verify.checker.calculus.steps import (
     JSON,
     Claim,
@@ -41,7 +41,7 @@ def cases(claim: Claim, step: JSON) -> Inference:
 def lemma(claim: Claim, step: JSON) -> Inference:
     """What is proved on the whole domain may join the hypotheses."""
     stated = relations([step.get("claim")])[0]
-    margin, op = Condition.of(stated)
+    margin, op = SignCondition.of(stated)
     if op == "==":
         raise Rejected("a lemma must be an inequality")
     first = Claim(claim.domain, margin, op == ">")

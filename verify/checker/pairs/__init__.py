@@ -12,12 +12,17 @@ from typing import Any, NamedTuple
 from verify.checker import regions
 from verify.checker.calculus import JSON, Account
 from verify.checker.calculus.method import Arguments, FindArgument
-from verify.checker.calculus.reduced import RealStatement, Writer, in_the_case, real_statement
+from verify.checker.calculus.reduced import (
+    RealStatement,
+    ReducedFormulas,
+    in_the_case,
+    real_statement,
+)
 from verify.checker.exact_text import expect
-from verify.checker.pairs.event import Event, require_points
+from verify.checker.pairs.event import EventBound, require_points
 from verify.checker.pairs.lemmas import lemmas_of
 from verify.checker.pairs.routes import ROUTES, Route, Setting, subjects
-from verify.checker.pairs.steps import CONTRADICTION, Step
+from verify.checker.pairs.steps import CONTRADICTION, PairStep
 from verify.checker.proofs import SECONDS, Proof, Unproved
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.cases import Branch, each_case
@@ -33,11 +38,11 @@ Propose = Callable[[Route, RealStatement, Sequence[JSON]], Iterable[JSON]]
 class Taken(NamedTuple):
     route: Route
     choice: JSON
-    step: Step
+    step: PairStep
     accounts: Sequence[Account]  # of its premises
 
 
-class Case(NamedTuple):
+class PairCase(NamedTuple):
     """Without a statement, z3 closed the case as it stands."""
 
     region: regions.Region
@@ -55,8 +60,8 @@ class _Choices:
         self.arguments, self.propose = arguments, propose
 
     def close(
-        self, case: Case, statement: RealStatement | None, routes: list[Route]
-    ) -> Case | None:
+        self, case: PairCase, statement: RealStatement | None, routes: list[Route]
+    ) -> PairCase | None:
         """The case with a step on each route and an argument for what is left, if there is one."""
         if statement is None:
             return case
@@ -100,24 +105,24 @@ def check(
     bases = regions.Bases(regions.read_bases(document), find_basis)
     choices = _Choices(document, Arguments(document, find_argument), propose)
 
-    def prove(branch: Branch) -> Case:
+    def prove(branch: Branch) -> PairCase:
         region = regions.bounded(question, branch, regions.symbolic_scope(question, branch), bases)
         scope = regions.with_targets(region)
         if (failure := regions.violation(question, branch, scope)) == FALSE:
-            return Case(region)
-        setting = Setting(question, write := Writer(region, scope))
+            return PairCase(region)
+        setting = Setting(question, write := ReducedFormulas(region, scope))
         routes = [found for subject in chosen if (found := setting.route(subject, route))]
         plain = real_statement(region, scope)
         goal, given = (plain.goal, plain.hypotheses) if plain else (CONTRADICTION, ())
         statement = in_the_case(region, write, goal, given, [x.text for x in write.names.values()])
         statement = statement._replace(bounds=plain.bounds if plain else ())
-        for event in (found for found in routes if isinstance(found, Event)):
+        for event in (found for found in routes if isinstance(found, EventBound)):
             require_points(event, statement)
-        if closed := choices.close(Case(region, statement), statement, routes):
+        if closed := choices.close(PairCase(region, statement), statement, routes):
             return closed
         reason = choices.arguments.failure or f"no argument was found on the route '{route}'"
         regions.refuse(region, failure, str(reason))
-        return Case(region)
+        return PairCase(region)
 
     details = list(each_case(prove, seconds))
     written = {"method": "pairs", "route": route, "bases": regions.write_bases(bases.known)}

@@ -16,8 +16,8 @@ from verify.checker.calculus.domain import domain_of
 from verify.checker.calculus.reduced import RealStatement
 from verify.checker.calculus.steps import JSON
 from verify.checker.exact_text import expect
-from verify.checker.pairs.steps import CONTRADICTION, Step, apart_from, under, with_members
-from verify.checker.pairs.written import Limit, Ratio, Written, mixed
+from verify.checker.pairs.steps import CONTRADICTION, PairStep, apart_from, under, with_members
+from verify.checker.pairs.written import Written, WrittenLimit, WrittenRatio, mixed
 from verify.checker.symbolic.cases import Branch, EmptyCase
 from verify.errors import Rejected
 from verify.language.building import minus, over, times, total
@@ -27,7 +27,7 @@ from verify.reductions.pair_problem.families import at
 SUPPORT, SHIFT = "support", "events of "
 
 
-class Event(NamedTuple):
+class EventBound(NamedTuple):
     """`value` is the divergence's name in the statement, or None if it is infinite."""
 
     problem: Written
@@ -44,7 +44,7 @@ class Event(NamedTuple):
         """The divergence on the event, and what makes it so."""
         inside = [x for x in (self.p, self.q) if x.names]
         where = [r for x in inside for r in (apply(">", x, ZERO), apply("<", x, ONE))]
-        if isinstance(objective := self.problem.objective, Ratio):
+        if isinstance(objective := self.problem.objective, WrittenRatio):
             x, y = (mixed(weight, self.p, self.q) for weight in objective[:2])
             found = None if y == ZERO else apply("log", over(minus(x, objective.delta), y))
             return found, [*where, apply(">", x, objective.delta)]
@@ -53,7 +53,7 @@ class Event(NamedTuple):
         excess = positive_part.args[0]
         return excess, [] if self.p == self.q == ZERO else [*where, apply(">", excess, ZERO)]
 
-    def relations(self, limits: Mapping[str, Limit]) -> dict[str, list[Node]]:
+    def relations(self, limits: Mapping[str, WrittenLimit]) -> dict[str, list[Node]]:
         """What each limit says of the two letters. One that they make infinite is false."""
         (low, high), found = self.problem.support, {}
         sides = [x for p, q in self.letters for x in ((p, times(low, q)), (q, times(high, p)))]
@@ -83,7 +83,7 @@ class Event(NamedTuple):
         limits = (r for rs in self.relations(self.problem.limits).values() for r in rs)
         return (found is None) == (self.value is None) and CONTRADICTION not in limits
 
-    def step(self, statement: RealStatement, choice: JSON) -> Step:
+    def step(self, statement: RealStatement, choice: JSON) -> PairStep:
         variables = [*self.p.names, *self.q.names, self.z.text]
         limits, orders = with_members(self.problem, choice, variables)
         (found, where), known, shifts = self.attained(), self.relations(limits), self.shifts()
@@ -98,7 +98,9 @@ class Event(NamedTuple):
         left = _with(left, self.q, shifted[0][0]) if shifted else left
         premises = [apart_from(statement, (), apply(">=", x, ONE)) for x in orders.values()]
         shown = {"found": found, "used": used, "q": shifted[0][0] if shifted else None}
-        return Step(premises, None if CONTRADICTION in used else left, shown | {"orders": orders})
+        return PairStep(
+            premises, None if CONTRADICTION in used else left, shown | {"orders": orders}
+        )
 
 
 def _with(statement: RealStatement, x: Node, value: Node) -> RealStatement:
@@ -110,18 +112,18 @@ def _with(statement: RealStatement, x: Node, value: Node) -> RealStatement:
 
 def best_event(
     branch: Branch, problem: Written, names: Sequence[Node], value: Node | None
-) -> Event:
+) -> EventBound:
     """Follow each place of the event's masses that is not plainly impossible."""
 
-    def events() -> Iterator[Event]:
+    def events() -> Iterator[EventBound]:
         p, q, z = names
         for masses in product((p, ZERO, ONE), (q, ZERO, ONE)):
-            yield Event(problem, *masses, z, value)
+            yield EventBound(problem, *masses, z, value)
 
     return branch.choose(lambda: [event for event in events() if event.is_possible()])
 
 
-def require_points(event: Event, statement: RealStatement) -> None:
+def require_points(event: EventBound, statement: RealStatement) -> None:
     """Leave a case in which algebra shows that there is no such event."""
     known = [*statement.hypotheses, *event.attained()[1], *event.relations({})[SUPPORT]]
     if domain_of(known, statement.integers).is_empty():

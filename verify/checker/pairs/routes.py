@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 from verify.arithmetic import INF, is_infinite, minimum
 from verify.checker.calculus.formulas import unused_name
-from verify.checker.calculus.reduced import Writer
-from verify.checker.pairs.event import Event, best_event
-from verify.checker.pairs.multipliers import Dual, by_range, by_ratio, by_shared_part
+from verify.checker.calculus.reduced import ReducedFormulas
+from verify.checker.pairs.event import EventBound, best_event
+from verify.checker.pairs.multipliers import PairDual, by_range, by_ratio, by_shared_part
 from verify.checker.pairs.written import Written, written
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import ONE, Node, P, Q, apply
@@ -23,7 +23,7 @@ from verify.reductions.question import Question, Target, target_of
 from verify.reductions.rows import measure_of
 from verify.reductions.terms import INPUTS, OUTPUTS
 
-Route: TypeAlias = Dual | Event
+Route: TypeAlias = PairDual | EventBound
 ROUTES = ("range", "ratio", "event", "shared part")
 _DISTANCE = apply("TV", P, Q)
 
@@ -70,7 +70,7 @@ def _fits(subject: Subject, route: str) -> bool:
 class Setting:
     """One case. Its new variables get names that nothing else has."""
 
-    def __init__(self, question: Question, write: Writer) -> None:
+    def __init__(self, question: Question, write: ReducedFormulas) -> None:
         self.write, self.targets = write, [write.names[t.formula].text for t in question.targets]
         self.taken = {*question.statement.parameters, *(x.text for x in write.names.values())}
 
@@ -112,4 +112,4 @@ class Setting:
         else:
             letter = by_ratio(problem, self._new("x"), problem.support)
         ratios = [x.text for level, x in self.write.names.items() if level.op == "Dmax"]
-        return Dual(problem, letter, value, self.targets + ratios * bool(letter.existing))
+        return PairDual(problem, letter, value, self.targets + ratios * bool(letter.existing))

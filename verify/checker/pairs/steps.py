@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 from verify.checker.calculus.reduced import RealStatement
 from verify.checker.calculus.steps import JSON, formula
 from verify.checker.exact_text import expect
-from verify.checker.pairs.written import Limit, Written
+from verify.checker.pairs.written import Written, WrittenLimit
 from verify.errors import Rejected
 from verify.language.syntax import ZERO, Node, apply
 
 CONTRADICTION = apply("<", ZERO, ZERO)  # the goal of a case that must be shown to be empty
 
 
-class Step(NamedTuple):
+class PairStep(NamedTuple):
     """Once the premises are proved, `left` implies the statement. With None, nothing is left."""
 
     premises: Sequence[RealStatement]
@@ -36,7 +36,7 @@ def formulas(
 
 def with_members(
     problem: Written, choice: JSON, bound: Collection[str]
-) -> tuple[dict[str, Limit], dict[str, Node]]:
+) -> tuple[dict[str, WrittenLimit], dict[str, Node]]:
     """The limits with one member of some families, and its orders, which must be at least 1."""
     names = [name for name, family in problem.families.items() if family.held.family.renyi]
     orders = formulas(choice, "orders", names, bound)

@@ -10,7 +10,7 @@ from verify.errors import Undecidable
 from verify.language.building import minus, negative, over, times, total
 from verify.language.syntax import ONE, ZERO, Node, apply
 from verify.reductions.pair_problem import program, terms
-from verify.reductions.pair_problem.conditions import Condition
+from verify.reductions.pair_problem.conditions import PairCondition
 from verify.reductions.pair_problem.families import Held
 from verify.reductions.pair_problem.posing import posed
 from verify.reductions.pair_problem.reading import Affine, Pair
@@ -21,7 +21,7 @@ Write: TypeAlias = Callable[[Number], Node]
 Term: TypeAlias = Callable[[Node, Node], Node | None]
 
 
-class Limit(NamedTuple):
+class WrittenLimit(NamedTuple):
     """The sum of the term over the letters is at most the bound."""
 
     term: Term
@@ -29,7 +29,7 @@ class Limit(NamedTuple):
     is_convex: bool = True
 
 
-class Ratio(NamedTuple):
+class WrittenRatio(NamedTuple):
     """A max divergence between the mixtures with these weights."""
 
     first: Node
@@ -37,26 +37,26 @@ class Ratio(NamedTuple):
     delta: Node
 
 
-class Family(NamedTuple):
+class WrittenFamily(NamedTuple):
     """A family whose level is written out. It holds of the pair, or else of its reverse."""
 
     held: Held
     is_reversed: bool
 
-    def member(self, order: Node) -> Limit:
+    def member(self, order: Node) -> WrittenLimit:
         """The Renyi limit, for an order of at least 1. One that only may be 1 then says nothing."""
         weights = (ZERO, ONE) if self.is_reversed else (ONE, ZERO)
         bound = self.held.renyi(order)
         summed = bound if order == ONE else apply("exp", times(minus(order, ONE), bound))
-        return Limit(partial(_power, order, None, *weights), summed)
+        return WrittenLimit(partial(_power, order, None, *weights), summed)
 
 
 class Written(NamedTuple):
     pair: Pair
-    objective: Term | Ratio
+    objective: Term | WrittenRatio
     finish: Callable[[Node], Node]  # from the objective's sum, or its ratio, to the target; rising
-    limits: Mapping[str, Limit]
-    families: Mapping[str, Family]
+    limits: Mapping[str, WrittenLimit]
+    families: Mapping[str, WrittenFamily]
     support: tuple[Node, Node]  # the least p/q and the least q/p, which are both 1 if either is
 
 
@@ -122,7 +122,7 @@ def _finish(
 def written(
     form: Affine,
     pair: Pair,
-    known: tuple[Sequence[Condition], Sequence[Held]],
+    known: tuple[Sequence[PairCondition], Sequence[Held]],
     value: Value,
     write: Write,
 ) -> Written:
@@ -134,20 +134,20 @@ def written(
     if any(value(one.level) < 0 for one in known[1]):  # no pair has a measure below 0
         raise EmptyCase
     problem, finish = posed(form, pair, *known, finite)
-    objective: Term | Ratio
+    objective: Term | WrittenRatio
     if isinstance(ratio := problem.objective, program.Ratio):
-        objective = Ratio(
+        objective = WrittenRatio(
             _weight(ratio.first, write), _weight(ratio.second, write), write(ratio.delta)
         )
     else:
         objective = _sum(ratio, write)
     limits = {
-        name: Limit(_sum(found, write), write(bound), all(w > 0 for w, _ in found))
+        name: WrittenLimit(_sum(found, write), write(bound), all(w > 0 for w, _ in found))
         for name, (found, bound) in problem.limits.items()
         if not any(isinstance(term, terms.Convex) for _, term in found)
     }
     families = {
-        one.name: Family(one._replace(level=write(level)), one.pair != pair)
+        one.name: WrittenFamily(one._replace(level=write(level)), one.pair != pair)
         for one in known[1]
         if not is_infinite(level := value(one.level)) and level > 0
     }

@@ -9,7 +9,7 @@ from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.field import Field, Meaning, value_at
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic, negation
-from verify.checker.symbolic.term import Condition, Term, as_logic
+from verify.checker.symbolic.term import Branching, Term, as_logic
 from verify.deadline import Deadline, checkpoint
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import Node
@@ -81,7 +81,7 @@ class Branch:
         self.assumptions.append(outcomes[outcome])
         return outcome
 
-    def assume(self, truth: Condition | bool | Logic) -> None:
+    def assume(self, truth: Branching | bool | Logic) -> None:
         condition = truth if isinstance(truth, str) else as_logic(truth)
         if condition == FALSE:
             raise EmptyCase

@@ -44,7 +44,7 @@ class Context(Protocol):
         """The operation at hand is undefined unless this holds."""
 
 
-class Condition:
+class Branching:
     """The result of comparing terms. Branching on it splits the proof into two cases."""
 
     def __init__(self, context: Context, logic: Logic) -> None:
@@ -54,8 +54,8 @@ class Condition:
         return self.context.decide(self.logic)
 
 
-def as_logic(truth: "Condition | bool") -> Logic:
-    return truth.logic if isinstance(truth, Condition) else TRUE if truth else FALSE
+def as_logic(truth: "Branching | bool") -> Logic:
+    return truth.logic if isinstance(truth, Branching) else TRUE if truth else FALSE
 
 
 def _binary(finite: Callable[["Term", "Term"], Any], exact: Callable[[Any, Any], Any]) -> Any:
@@ -168,8 +168,8 @@ class Term(Symbolic):
         self.context.need(negation(other._is_zero()))
         return self._times(self._leaf(other.resolved() ** -1))
 
-    def _at_least(self, other: "Term", strict: bool) -> Condition:
-        return Condition(self.context, (self - other).sign(strict))
+    def _at_least(self, other: "Term", strict: bool) -> Branching:
+        return Branching(self.context, (self - other).sign(strict))
 
     def __neg__(self) -> "Term":
         return self._monotone(operator.neg, rising=False)
@@ -184,8 +184,8 @@ class Term(Symbolic):
     __gt__ = _binary(lambda x, y: x._at_least(y, True), operator.gt)
     __le__ = _binary(lambda x, y: y._at_least(x, False), operator.le)
     __lt__ = _binary(lambda x, y: y._at_least(x, True), operator.lt)
-    __eq__ = _binary(lambda x, y: Condition(x.context, (x - y)._is_zero()), operator.eq)
-    __ne__ = _binary(lambda x, y: Condition(x.context, negation((x - y)._is_zero())), operator.ne)
+    __eq__ = _binary(lambda x, y: Branching(x.context, (x - y)._is_zero()), operator.eq)
+    __ne__ = _binary(lambda x, y: Branching(x.context, negation((x - y)._is_zero())), operator.ne)
 
     def __bool__(self) -> bool:
         return bool(self != 0)

@@ -14,7 +14,7 @@ from verify.engine.contradictions import refuse_contradiction
 from verify.engine.coverage import refuse_uncovered
 from verify.engine.derive import budgets, shapes
 from verify.engine.derive.covering import by_covering
-from verify.engine.derive.piece import Piece, Proposal, inner_points
+from verify.engine.derive.piece import Piece, ProposedFormula, inner_points
 from verify.engine.derive.result import Derivation
 from verify.engine.derive.sampling import by_sampling
 from verify.engine.effort import Effort
@@ -125,7 +125,7 @@ def _caveats(result: ClaimResult) -> Iterator[str]:
         yield "The formula is an upper bound. It was not shown to be attained everywhere."
 
 
-def _propose(question: Question, effort: Effort, missed: Sequence[Point]) -> Proposal:
+def _propose(question: Question, effort: Effort, missed: Sequence[Point]) -> ProposedFormula:
     if missing := [target.formula.text for target in question.targets if not target.reduction]:
         raise Undecidable(f"no reduction bounds {', '.join(missing)} under these hypotheses")
     for steps in question.statement.steps:

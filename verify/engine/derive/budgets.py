@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from verify.engine.derive.piece import Proposal
+from verify.engine.derive.piece import ProposedFormula
 from verify.language.evaluate import Scope
 from verify.language.statement import Statement
 from verify.language.syntax import Node, apply, name, number
@@ -42,7 +42,7 @@ def within(statement: Statement, highest: dict[str, fmpq]) -> Statement:
     return replace(statement, hypotheses=(*statement.hypotheses, *limits))
 
 
-def extended(proposal: Proposal, highest: dict[str, fmpq]) -> Proposal:
+def extended(proposal: ProposedFormula, highest: dict[str, fmpq]) -> ProposedFormula:
     """A proposal that was made within the ceilings, for all values of the budgets."""
     formula, pieces, notes = proposal
     capped = {p: apply("min", name(p), number(x)) for p, x in highest.items() if p in formula.names}
@@ -51,4 +51,4 @@ def extended(proposal: Proposal, highest: dict[str, fmpq]) -> Proposal:
         f"{p} <= {highest[p]}; with that hypothesis the formula has {p} alone."
         for p in capped
     ]
-    return Proposal(formula.substitute(capped), pieces, [*notes, *said])
+    return ProposedFormula(formula.substitute(capped), pieces, [*notes, *said])

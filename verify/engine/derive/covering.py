@@ -14,7 +14,7 @@ from verify.checker.symbolic.smt import Model
 from verify.checker.symbolic.term import Term, as_logic
 from verify.engine.derive.extremal import extremals
 from verify.engine.derive.lattice import MAX_PIECES, Lattice, fit
-from verify.engine.derive.piece import Piece, Proposal, example
+from verify.engine.derive.piece import Piece, ProposedFormula, example
 from verify.engine.provers import find_basis
 from verify.errors import Undecidable
 from verify.language.syntax import Node, apply
@@ -62,7 +62,7 @@ def _largest(branch: Branch, candidates: list[RationalFunction]) -> RationalFunc
     return chosen
 
 
-def by_covering(question: Question, seconds: float) -> Proposal:
+def by_covering(question: Question, seconds: float) -> ProposedFormula:
     """Raises Undecidable if z3 cannot show that the bases found cover the parameters."""
     space, cells = survey(question, Bases([], find_basis), seconds, worst_value)
     cells = [cell for cell in cells if space.find(cell.condition) is not None]
@@ -100,16 +100,16 @@ class _Covering:
         pairs = zip(self.points, self.values, strict=True)
         return [Writer(self.space.field, point)(value) for point, value in pairs]
 
-    def proposal(self) -> Proposal:
+    def proposal(self) -> ProposedFormula:
         order = sorted(range(len(self.groups)), key=lambda i: length(self.nodes[i]))
         if lattice := self._lattice(order):
             term = self._term(lattice)
             regions = {i: as_logic(term == self.values[i]) for i in lattice.used}
-            return Proposal(self._formula(lattice), partial(self._pieces, regions))
+            return ProposedFormula(self._formula(lattice), partial(self._pieces, regions))
         infinite = [i for i in order if self.values[i] is INF]
         above_all = Lattice("max", [(i,) for i in infinite or order])
         pieces = partial(self._pieces, {i: self.regions[i] for i in order})
-        return Proposal(self._formula(above_all), pieces, [_NO_LATTICE])
+        return ProposedFormula(self._formula(above_all), pieces, [_NO_LATTICE])
 
     def _formula(self, lattice: Lattice) -> Node:
         return self._final(lattice.build(self.nodes.__getitem__, lambda op, x: apply(op, *x)))

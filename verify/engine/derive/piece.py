@@ -132,7 +132,7 @@ class Piece:
         return "\n".join(lines + [text.replace("\n", "\n  ") for text in shown])
 
 
-class Proposal(NamedTuple):
+class ProposedFormula(NamedTuple):
     formula: Node
     pieces: Callable[[], Sequence[Piece]]  # which can cost more than the formula and its proof
     notes: Sequence[str] = ()

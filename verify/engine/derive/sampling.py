@@ -19,7 +19,7 @@ from verify.engine.derive.lattice import MAX_PIECES, fit
 from verify.engine.derive.piece import (
     Extremal,
     Piece,
-    Proposal,
+    ProposedFormula,
     Where,
     compared,
     inner_points,
@@ -42,7 +42,9 @@ _POINTS = 40
 _INFINITE = "The bound is infinite at a typical point. On an edge it may be finite."
 
 
-def by_sampling(question: Question, effort: Effort, missed: Sequence[Point] = ()) -> Proposal:
+def by_sampling(
+    question: Question, effort: Effort, missed: Sequence[Point] = ()
+) -> ProposedFormula:
     """`missed` are points at which an earlier proposal was too small."""
     evidence, deadline = Evidence(question.statement), Deadline(effort.seconds)
     points = [*inner_points(question, (), _POINTS, effort.seed), *missed]
@@ -52,7 +54,7 @@ def by_sampling(question: Question, effort: Effort, missed: Sequence[Point] = ()
     for finding in filter(None, (try_point(evidence, 0, point) for point in points)):
         if is_infinite(finding.upper) and not findings:
             piece = Piece(INFINITY, [()], [], witness_of(evidence, finding))
-            return Proposal(INFINITY, [piece].copy, [_INFINITE])
+            return ProposedFormula(INFINITY, [piece].copy, [_INFINITE])
         if not is_infinite(finding.upper):
             findings.append(finding)
             if all(_side(formula, finding) != 0 for formula in found):
@@ -73,7 +75,7 @@ def _side(formula: Node, finding: Finding) -> int | None:
 
 def _joined(
     evidence: Evidence, found: dict[Node, list[Extremal]], findings: list[Finding], seconds: float
-) -> Proposal:
+) -> ProposedFormula:
     nodes = sorted(found, key=length)
     sides = [[_side(node, finding) for node in nodes] for finding in findings]
     samples = [[side or 0 for side in row] for row in sides if None not in row]
@@ -91,7 +93,7 @@ def _joined(
     notes = [
         f"The formula has no value at some points, such as {assignments(p)}." for p in gaps[:1]
     ]
-    return Proposal(formula, [piece for piece in pieces if piece.where].copy, notes)
+    return ProposedFormula(formula, [piece for piece in pieces if piece.where].copy, notes)
 
 
 def _regions(question: Question, formula: Node, pieces: list[Node], seconds: float) -> list[Where]:

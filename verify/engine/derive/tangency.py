@@ -10,15 +10,15 @@ from functools import partial
 
 from verify.checker import regions
 from verify.checker.calculus.domain import Domain, domain_of
-from verify.checker.calculus.reduced import RealStatement, Writer, in_the_case
+from verify.checker.calculus.reduced import RealStatement, ReducedFormulas, in_the_case
 from verify.checker.evidence import Evidence
-from verify.checker.pairs.event import Event
-from verify.checker.pairs.multipliers import Dual
+from verify.checker.pairs.event import EventBound
+from verify.checker.pairs.multipliers import PairDual
 from verify.checker.pairs.routes import ROUTES, Setting, Subject, subjects
 from verify.checker.points import Finding
 from verify.checker.symbolic.cases import Branch, each_case
 from verify.engine.attempts import try_point
-from verify.engine.derive.piece import Piece, Proposal, compared, inner_points, witness_of
+from verify.engine.derive.piece import Piece, ProposedFormula, compared, inner_points, witness_of
 from verify.engine.effort import Effort
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import ZERO, Node, apply
@@ -32,7 +32,7 @@ from verify.solvers.pair_proofs.multipliers import dual_choices
 _POINTS = 8
 
 
-def by_tangency(question: Question, effort: Effort) -> Proposal | None:
+def by_tangency(question: Question, effort: Effort) -> ProposedFormula | None:
     evidence, points = (
         Evidence(question.statement),
         inner_points(question, (), _POINTS, effort.seed),
@@ -41,7 +41,7 @@ def by_tangency(question: Question, effort: Effort) -> Proposal | None:
     for formula in _formulas(question, effort.seconds) if findings else ():
         if all(_is_the_worst_case(formula, finding) for finding in findings):
             piece = Piece(formula, [()], [], witness_of(evidence, typical(findings)))
-            return Proposal(formula, [piece].copy)
+            return ProposedFormula(formula, [piece].copy)
     return None
 
 
@@ -61,17 +61,19 @@ def _formulas(question: Question, seconds: float) -> Iterator[Node]:
 
 def _in_a_case(question: Question, subject: Subject, name: str, branch: Branch) -> list[Node]:
     region = regions.Region(question, branch, regions.symbolic_scope(question, branch))
-    write = Writer(region, regions.with_targets(region))
+    write = ReducedFormulas(region, regions.with_targets(region))
     if (route := Setting(question, write).route(subject, name)) is None or route.value is None:
         return []
     statement = in_the_case(region, write, apply("<=", route.value, route.value), ())
     found = (
-        _of_events(route, statement) if isinstance(route, Event) else _of_duals(route, statement)
+        _of_events(route, statement)
+        if isinstance(route, EventBound)
+        else _of_duals(route, statement)
     )
     return list(found)
 
 
-def _of_duals(dual: Dual, statement: RealStatement) -> Iterator[Node]:
+def _of_duals(dual: PairDual, statement: RealStatement) -> Iterator[Node]:
     domain = domain_of([*statement.hypotheses, *dual.letter.existing], statement.integers)
     free = [relation.args[0].text for relation in dual.letter.existing[:1]]
     for choice in dual_choices(dual, statement) if dual.letter.variables else ():
@@ -79,7 +81,7 @@ def _of_duals(dual: Dual, statement: RealStatement) -> Iterator[Node]:
             yield from _largest(domain, dual.step(statement, choice).shown["bound"], free)
 
 
-def _of_events(event: Event, statement: RealStatement) -> Iterator[Node]:
+def _of_events(event: EventBound, statement: RealStatement) -> Iterator[Node]:
     domain, value = domain_of(statement.hypotheses, statement.integers), event.attained()[0]
     for q, limits in event.shifts().values():
         for p in (limit.args[1] for limit in limits if value):

@@ -24,7 +24,7 @@ FLOAT_BUDGET, EXACT_BUDGET, PATIENT_BUDGET = 1 << 20, 1 << 25, 1 << 31
 _PAIR_COST = 128  # of handling one pair, in entries
 
 
-class Search:
+class PairSearch:
     """Over the given ordered pairs, or over all. Each gamma must be no smaller than the last."""
 
     def __init__(self, table: Entries, pairs: Indices | None = None, patient: bool = False) -> None:

@@ -28,7 +28,7 @@ def scaled(values: Floats, gamma: float) -> Floats:
         return np.minimum(values * gamma, 2)
 
 
-class Precision:
+class KernelMatrix:
     """A matrix in the floating type that the kernel is to work in."""
 
     scale = 1.0  # what stands for 1
@@ -55,7 +55,7 @@ class Precision:
         return self.converted(self.floats)
 
 
-class Coarse(Precision):
+class Coarse(KernelMatrix):
     """16-bit integers, rounded down, so a sum is never too large. No group's sum can overflow."""
 
     def __init__(self, floats: Floats) -> None:
@@ -96,7 +96,7 @@ def is_compiled(floats: Floats) -> bool:
 
 
 def each_strip(
-    matrix: Precision,
+    matrix: KernelMatrix,
     gamma: float,
     rows: Indices,
     summarise: Callable[[Indices, int, Floats], T],

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from verify.model.matrices.entries import TINY, Entries, Floats, Indices
-from verify.model.matrices.overlaps import Coarse, Precision, each_strip, is_compiled, scaled
+from verify.model.matrices.overlaps import Coarse, KernelMatrix, each_strip, is_compiled, scaled
 from verify.model.matrices.pair import Gamma, chunks, excess_above, pair_below, pairs_above
 
 PROBES = 8  # rows that are tried first
@@ -43,15 +43,15 @@ class Screen:
         self._halved = False  # the ceilings cover only later rows as p, as gamma = 1 allows
 
     @cached_property
-    def _double(self) -> Precision:
-        return Precision(self.floats, float)
+    def _double(self) -> KernelMatrix:
+        return KernelMatrix(self.floats, float)
 
     @cached_property
-    def _quicker(self) -> list[Precision]:
+    def _quicker(self) -> list[KernelMatrix]:
         coarse = [Coarse(self.floats)] if is_compiled(self.floats) else []
-        return [*coarse, Precision(self.floats, np.float32)]
+        return [*coarse, KernelMatrix(self.floats, np.float32)]
 
-    def _slack(self, gamma: Gamma, matrix: Precision) -> float:
+    def _slack(self, gamma: Gamma, matrix: KernelMatrix) -> float:
         return matrix.error + 1.01 * self.table.error + self.table.shape[1] * (gamma.low * TINY)
 
     def survivors(self, gamma: Gamma, enough: float, most: int, probe: bool = False) -> Survivors:
@@ -117,7 +117,7 @@ class Screen:
             self._offer(gamma, found, int(pairs_above(self.table, gamma, pairs).argmax()), q)
 
     def _lower_ceilings(
-        self, gamma: Gamma, rows: Indices, matrix: Precision, found: Survivors
+        self, gamma: Gamma, rows: Indices, matrix: KernelMatrix, found: Survivors
     ) -> None:
         def best_partners(those: Indices, first: int, sums: Floats) -> tuple[Any, ...]:
             return those, first + sums.argmin(axis=1), 1 - sums.min(axis=1) / matrix.scale
@@ -128,7 +128,7 @@ class Screen:
             if values.max() > found.floor:
                 self._offer(gamma, found, partners[values.argmax()], those[values.argmax()])
 
-    def _strips(self, gamma: Gamma, rows: Indices, matrix: Precision, summarise: Any) -> Any:
+    def _strips(self, gamma: Gamma, rows: Indices, matrix: KernelMatrix, summarise: Any) -> Any:
         halved = gamma.high == 1 and len(rows) > 4 * PROBES
         self._halved |= halved
         return each_strip(matrix, gamma.low, rows, summarise, halved)

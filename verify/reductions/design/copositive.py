@@ -23,7 +23,7 @@ LEMMAS = {
 _BITS = 640
 
 
-class Product(NamedTuple):
+class FormProduct(NamedTuple):
     """Two linear forms, by their coefficients of s and then of m."""
 
     name: str
@@ -31,7 +31,7 @@ class Product(NamedTuple):
     right: Vector
 
 
-def products(p: Sequence[fmpq], cone: Cone) -> Iterator[Product]:
+def products(p: Sequence[fmpq], cone: Cone) -> Iterator[FormProduct]:
     """Each entry is at least m, and b times it is at most the floor. And m is at least 0."""
     k = cone.inputs
     least = [0] * k + [1]
@@ -41,11 +41,13 @@ def products(p: Sequence[fmpq], cone: Cone) -> Iterator[Product]:
         rise, others = [*unit, -1], [*others, -sum(others)]
         room = [w - cone.b * e for w, e in zip(cone.weights, unit, strict=True)]
         room.append(1 - sum(cone.weights))
-        yield Product(f"entry {x + 1} is between its limits", rise, room)
-        yield Product(f"entry {x + 1} and the others are above the least", rise, others)
+        yield FormProduct(f"entry {x + 1} is between its limits", rise, room)
+        yield FormProduct(f"entry {x + 1} and the others are above the least", rise, others)
         if any(cone.weights):
-            yield Product(f"entry {x + 1} is above the least, which is above 0", rise, least)
-            yield Product(f"entry {x + 1} is below its limit, and the least above 0", room, least)
+            yield FormProduct(f"entry {x + 1} is above the least, which is above 0", rise, least)
+            yield FormProduct(
+                f"entry {x + 1} is below its limit, and the least above 0", room, least
+            )
 
 
 def constraints(p: Sequence[fmpq], cone: Cone) -> list[Constraint]:

@@ -31,7 +31,7 @@ SMALL_SCALE = 4096  # a common denominator up to which every mass of a set is li
 _MOST_MASSES = 256  # in a half, beyond both
 
 
-class Split(NamedTuple):
+class SplitInputs(NamedTuple):
     first: list[int]
     second: list[int]
     divisible: list[int]
@@ -42,7 +42,7 @@ def whole_masses(prior: Sequence[fmpq]) -> tuple[list[int], int]:
     return [int(mass * scale) for mass in prior], scale
 
 
-def split(prior: Sequence[fmpq]) -> Split:
+def split(prior: Sequence[fmpq]) -> SplitInputs:
     """Inputs of no mass, and then the heaviest, for as long as a half has room for their sums."""
     (masses, scale), count = whole_masses(prior), sum(map(bool, prior))
     room = scale + 1 if scale <= SMALL_SCALE else _MOST_MASSES
@@ -53,7 +53,7 @@ def split(prior: Sequence[fmpq]) -> Split:
         sums = {0}
         while waiting and len(sums := sums | {s + masses[waiting[-1]] for s in sums}) <= room:
             half.append(waiting.pop())
-    return Split(*halves, waiting[::-1])
+    return SplitInputs(*halves, waiting[::-1])
 
 
 def largest_excess(prior: Sequence[fmpq], b: fmpq, prices: Sequence[fmpq]) -> Number:
@@ -68,7 +68,7 @@ def largest_excess(prior: Sequence[fmpq], b: fmpq, prices: Sequence[fmpq]) -> Nu
         return excess.upper().fmpq() if excess.is_finite() else INF
 
 
-def _by_halves(prior: Sequence[fmpq], b: fmpq, costs: list[arb], parts: Split) -> arb:
+def _by_halves(prior: Sequence[fmpq], b: fmpq, costs: list[arb], parts: SplitInputs) -> arb:
     """At least the largest -y log y - cost of a set."""
     (masses, scale), rise = whole_masses(prior), arb(1 - b)
     rate = reduce(arb.min, [costs[x] / prior[x] / rise for x in parts.divisible] or [arb(0)])

@@ -20,7 +20,7 @@ _BITS = 80
 _LEAST_MASS = fmpq(1, 10**6)
 
 
-class Profile(NamedTuple):
+class RayLevels(NamedTuple):
     """`size` entries are 1, the next is low + extra, and the others are `low`."""
 
     size: int
@@ -29,13 +29,13 @@ class Profile(NamedTuple):
     drop: fmpq
 
 
-def profiles(cone: Cone) -> Iterator[Profile]:
+def profiles(cone: Cone) -> Iterator[RayLevels]:
     c, zero = cone.weights[0], fmpq(0)
     for size in range(cone.inputs):
         low = cone.lowest(range(size))
-        yield Profile(size, low, zero, below(-low * log(low) / (1 - low), _BITS) if low else zero)
+        yield RayLevels(size, low, zero, below(-low * log(low) / (1 - low), _BITS) if low else zero)
         if 0 < cone.b - size * c < c and size < cone.inputs - 1:
-            yield Profile(size, zero, cone.b / c - size, zero)
+            yield RayLevels(size, zero, cone.b / c - size, zero)
 
 
 def slopes(prior: Sequence[fmpq], cone: Cone) -> list[fmpq]:
@@ -54,7 +54,7 @@ def profile_excess(prior: Sequence[fmpq], cone: Cone, prices: Sequence[fmpq]) ->
 
 
 def _bounds(
-    kinds: list[tuple[Profile, fmpq]], prior: Sequence[fmpq], prices: Sequence[fmpq], slope: fmpq
+    kinds: list[tuple[RayLevels, fmpq]], prior: Sequence[fmpq], prices: Sequence[fmpq], slope: fmpq
 ) -> list[fmpq]:
     gains = sorted(
         (slope * p - price for p, price in zip(prior, prices, strict=True)), reverse=True

@@ -17,17 +17,17 @@ from verify.reductions.pair_problem.reading import Affine, Pair, affine, compone
 from verify.reductions.terms import INPUTS, OUTPUTS
 
 
-class Condition(NamedTuple):
+class PairCondition(NamedTuple):
     name: str
     form: Affine
     bound: Node
     is_inherited: bool = False
 
 
-def read(facts: Iterable[Fact], pair: Pair, is_inherited: bool = False) -> Iterator[Condition]:
+def read(facts: Iterable[Fact], pair: Pair, is_inherited: bool = False) -> Iterator[PairCondition]:
     for formula, bound in facts:
         if (form := affine(formula)) and set(components(form)) <= set(pair):
-            yield Condition(f"{formula} <= {bound}", form, bound, is_inherited)
+            yield PairCondition(f"{formula} <= {bound}", form, bound, is_inherited)
 
 
 def _is_nonnegative(formula: Node) -> bool:
@@ -51,7 +51,7 @@ def _stated(facts: Facts) -> Iterator[Fact]:
     yield from (part for fact in facts.compound for part in _split(*fact))
 
 
-def own(pair: Pair, facts: Facts) -> list[Condition]:
+def own(pair: Pair, facts: Facts) -> list[PairCondition]:
     return list(read(_stated(facts), pair))
 
 
@@ -75,7 +75,7 @@ def families(pair: Pair, facts: Facts) -> list[Held]:
     return list(dict.fromkeys(held([*_stated(facts), *inherited(pair, facts)], pair)))
 
 
-def conditions(pair: Pair, facts: Facts) -> list[Condition]:
+def conditions(pair: Pair, facts: Facts) -> list[PairCondition]:
     found = [*own(pair, facts), *read(inherited(pair, facts), pair, True)]
     return list({condition.name: condition for condition in reversed(found)}.values())[::-1]
 

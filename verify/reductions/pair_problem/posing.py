@@ -10,7 +10,7 @@ from flint import fmpq
 from verify.arithmetic import INF, Number, Real, above, exp, is_infinite, log, maximum, minimum
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import ONE, Node, apply, number
-from verify.reductions.pair_problem.conditions import Condition
+from verify.reductions.pair_problem.conditions import PairCondition
 from verify.reductions.pair_problem.families import Held, at
 from verify.reductions.pair_problem.program import Family, Limit, PairProgram, Problem, Ratio
 from verify.reductions.pair_problem.reading import Affine, Pair, weight_of
@@ -124,7 +124,7 @@ def _tangent(one: Held, pair: Pair, value: Value, slope: fmpq) -> Limit:
 
 
 def posed(
-    form: Affine, pair: Pair, given: Sequence[Condition], held: Sequence[Held], value: Value
+    form: Affine, pair: Pair, given: Sequence[PairCondition], held: Sequence[Held], value: Value
 ) -> Posed:
     """A condition that cannot be read at this point is left out."""
     limits, support = {}, (_ZERO, _ZERO)

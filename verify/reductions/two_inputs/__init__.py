@@ -32,7 +32,7 @@ from verify.reductions.pair_problem.terms import Convex, Power, Weighted
 from verify.reductions.program import Linear, Multipliers, Program
 from verify.reductions.reduction import Maximise, Value
 from verify.reductions.terms import INPUTS, OUTPUTS
-from verify.reductions.two_inputs.square import Summand, largest
+from verify.reductions.two_inputs.square import SquareTerm, largest
 
 LEMMAS = {
     "two-input-letters": "A divergence of the outputs, less multiples of divergences of the "
@@ -54,18 +54,18 @@ class TwoInputs:
     def pairs(self) -> list[tuple[int, int]]:
         return list(combinations(range(len(self.rows)), 2))
 
-    def lagrangian(self, pair: tuple[int, int], multipliers: Multipliers) -> list[Summand]:
+    def lagrangian(self, pair: tuple[int, int], multipliers: Multipliers) -> list[SquareTerm]:
         """A column that only one of the rows gives is a multiple of that input's own letter."""
         columns = zip(*(self.rows[x] for x in pair), strict=True)
         shares = [(a + b, _ONE if b == 0 else _ZERO if a == 0 else a / (a + b)) for a, b in columns]
         found = [(mass * w, term, s) for mass, s in shares for w, term in self.gain]
         for name, y in multipliers.items():
             found += [(-y * w, t, s) for w, t in self.limits[name].terms for s in (_ZERO, _ONE)]
-        merged: dict[object, Summand] = {}
+        merged: dict[object, SquareTerm] = {}
         for index, (weight, term, share) in enumerate(found):
             is_rational = all(type(getattr(term, part.name)) is fmpq for part in fields(term))
             key = (term, share) if is_rational and type(share) is fmpq else index
-            merged[key] = Summand(weight + merged.get(key, (0,))[0], term, share)
+            merged[key] = SquareTerm(weight + merged.get(key, (0,))[0], term, share)
         return [summand for summand in merged.values() if summand.weight != 0]
 
     def sum_of_bounds(self, multipliers: Multipliers) -> Number:

@@ -26,7 +26,7 @@ _LEAST_RADIUS = 2.0**-48  # so that floats hold every corner exactly
 _Points = Sequence[tuple[float, float]]
 
 
-class Summand(NamedTuple):
+class SquareTerm(NamedTuple):
     """weight * term(x, y), for x = share p + (1 - share)(1 - p), and y the same of q."""
 
     weight: Number
@@ -35,7 +35,7 @@ class Summand(NamedTuple):
 
 
 class _Function:
-    def __init__(self, summands: Sequence[Summand]) -> None:
+    def __init__(self, summands: Sequence[SquareTerm]) -> None:
         self.size, self.convex = len(summands), cache(self._convex)
         self.rising, self.falling = (
             [(ball(w), t, ball(1 - s), ball(2 * s - 1)) for w, t, s in summands if (w > 0) == up]
@@ -81,7 +81,7 @@ def _float_above(x: arb) -> float:
     return nextafter(float(x.upper()), inf) if x.is_finite() else inf
 
 
-def largest(functions: Sequence[Sequence[Summand]]) -> Number:
+def largest(functions: Sequence[Sequence[SquareTerm]]) -> Number:
     """At least each of the sums, everywhere on the square."""
     cells: list[tuple[float, int, _Function, arb, float, float, float]] = []
     order, seen, work = count(), -inf, 0

@@ -7,7 +7,7 @@ from math import prod
 from flint import fmpq
 
 from verify.checker.calculus.domain import Domain, domain_of
-from verify.checker.calculus.formulas import Condition
+from verify.checker.calculus.formulas import SignCondition
 from verify.checker.calculus.normal_form import NormalForm, computed
 from verify.errors import Undecidable
 from verify.language.building import is_subtracted, negative, total
@@ -21,7 +21,7 @@ _REVERSED = {">": "<", ">=": "<=", "==": "==", "<": ">", "<=": ">="}
 
 def readable_relation(relation: Node, domain: Domain) -> Node:
     """With the terms that are subtracted on the other side, and a constant on the right."""
-    formula, op = Condition.of(relation)
+    formula, op = SignCondition.of(relation)
     normal = domain.simplify(formula)
     terms = summands(readable(computed(lambda form: _unscaled(form, normal, domain)), domain))
     left = total(term for term in terms if not is_subtracted(term))
@@ -51,7 +51,7 @@ def hypotheses(domain: Domain, besides: Collection[Node] = ()) -> Line:
         is_linear = all(x.op in _LINEAR for x in relation.args[0].walk())
         if (is_linear or len(relation.names) == 1) and domain_of(others, ()).shows(relation):
             kept = others
-    for formula, op in map(Condition.of, besides):
+    for formula, op in map(SignCondition.of, besides):
         with suppress(Undecidable):
             kept = [r for r in kept if r != apply(op, domain.simplify(formula), ZERO)]
     relations = sorted((readable_relation(r, domain) for r in kept), key=lambda r: r.names)

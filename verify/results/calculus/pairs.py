@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from verify.checker.pairs import Case, Taken
-from verify.checker.pairs.event import Event
-from verify.checker.pairs.multipliers import Dual
-from verify.checker.pairs.written import Ratio
+from verify.checker.pairs import PairCase, Taken
+from verify.checker.pairs.event import EventBound
+from verify.checker.pairs.multipliers import PairDual
+from verify.checker.pairs.written import WrittenRatio
 from verify.checker.proofs import Proof
 from verify.language.syntax import ZERO, Node, apply, name
 from verify.results.calculus.argument import ALGEBRA, Numbered, argument_blocks
@@ -27,19 +27,19 @@ def pair_proof_blocks(proof: Proof) -> Iterator[Block]:
     yield from (heading("Conclusion"), paragraph(OTHER_CASES), paragraph(ALGEBRA))
 
 
-def _case(case: Case) -> Iterator[Block]:
+def _case(case: PairCase) -> Iterator[Block]:
     assert case.statement
     assert case.account
     left, told = case.statement, []
     numbered: Numbered = []
     for taken in case.taken:
-        if isinstance(taken.route, Event):
+        if isinstance(taken.route, EventBound):
             yield from _event(taken.route, taken, numbered)
             told = taken.step.shown["used"]
         else:
             yield from _dual(taken.route, taken, numbered)
         left = taken.step.left or left
-    is_empty = any(isinstance(x.route, Event) and x.route.p == ZERO for x in case.taken)
+    is_empty = any(isinstance(x.route, EventBound) and x.route.p == ZERO for x in case.taken)
     if is_empty and case.account.rule == "algebra" and not told:
         yield paragraph("The claim is then ", left.goal, ", which holds by algebra.")
     else:
@@ -51,7 +51,7 @@ def _orders(taken: Taken) -> Iterator[Block]:
         yield paragraph(f"Of the limits on {family}, take the Renyi order ", order, ".")
 
 
-def _event(event: Event, taken: Taken, numbered: Numbered) -> Iterator[Block]:
+def _event(event: EventBound, taken: Taken, numbered: Numbered) -> Iterator[Block]:
     (first, second), shown = event.problem.pair, taken.step.shown
     words: list[str | Node] = ["The best event has the mass ", event.p, " under ", first, " and "]
     words += [shown["q"] or event.q, " under ", second, "."]
@@ -64,7 +64,7 @@ def _event(event: Event, taken: Taken, numbered: Numbered) -> Iterator[Block]:
         yield listed([relation] for relation in shown["used"])
 
 
-def _dual(dual: Dual, taken: Taken, numbered: Numbered) -> Iterator[Block]:
+def _dual(dual: PairDual, taken: Taken, numbered: Numbered) -> Iterator[Block]:
     on_letters, shown = taken.accounts[0], taken.step.shown
     yield from (paragraph(*_letter(dual)), *_orders(taken))
     if shown["rows"]:
@@ -77,14 +77,14 @@ def _dual(dual: Dual, taken: Taken, numbered: Numbered) -> Iterator[Block]:
     yield paragraph("Every letter has this inequality.")
     yield from argument_blocks(on_letters, taken.step.premises[0].goal, numbered)
     yield from _side_conditions(taken, 1, numbered)
-    is_ratio = isinstance(dual.problem.objective, Ratio)
+    is_ratio = isinstance(dual.problem.objective, WrittenRatio)
     opening = "Its mean " + "keeps the hockey stick within delta, and so " * is_ratio + "gives "
     assert dual.value
     bound = readable(shown["bound"], on_letters.claim.domain)
     yield paragraph(opening, apply("<=", dual.value, bound), ".")
 
 
-def _letter(dual: Dual) -> Line:
+def _letter(dual: PairDual) -> Line:
     letter, (first, second) = dual.letter, dual.problem.pair
     if not letter.variables:
         return ["The distributions are equal, so every likelihood ratio is 1."]

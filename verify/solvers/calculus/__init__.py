@@ -12,7 +12,7 @@ from verify.language.syntax import Node
 from verify.solvers.calculus.leaves import in_other_bases
 from verify.solvers.calculus.options import FAILURES
 from verify.solvers.calculus.samples import samples
-from verify.solvers.calculus.search import Search
+from verify.solvers.calculus.search import ArgumentSearch
 
 
 def find_argument(
@@ -31,6 +31,6 @@ def find_argument(
 @lru_cache(maxsize=256)
 def _searched(goal: Node, hypotheses: tuple[Node, ...], integers: frozenset[str]) -> JSON:
     """An argument is remembered, so a proof that ran out of time goes on from there."""
-    if (argument := Search().run(claim_of(goal, hypotheses, integers))) is None:
+    if (argument := ArgumentSearch().run(claim_of(goal, hypotheses, integers))) is None:
         raise Undecidable("no argument was found")
     return argument

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from verify.checker.calculus.formulas import Condition
+from verify.checker.calculus.formulas import SignCondition
 from verify.checker.calculus.steps import Claim
 from verify.errors import Undecidable
 from verify.language.building import minus, negative, over
@@ -26,7 +26,7 @@ def eliminations(claim: Claim) -> Iterator[Idea]:
                         yield Idea(0.0, [_compared(claim, condition, (x, known, needed), *sides)])
 
 
-def _compared(claim: Claim, condition: Condition, order: tuple[Node, ...], side: int) -> Plan:
+def _compared(claim: Claim, condition: SignCondition, order: tuple[Node, ...], side: int) -> Plan:
     x, known, needed = order
     excess, gap = (minus(*[y, needed][::side]) for y in (x, known))
     others = [stated(c) for c in claim.domain.conditions if c != condition]
@@ -39,7 +39,7 @@ def _compared(claim: Claim, condition: Condition, order: tuple[Node, ...], side:
     return lemma(excess, claim.op) | {"then": [first, second]}
 
 
-def _by_exponentials(claim: Claim, condition: Condition, x: Node, margin: Node) -> Plan | None:
+def _by_exponentials(claim: Claim, condition: SignCondition, x: Node, margin: Node) -> Plan | None:
     """A hypothesis that compares exp(a x) with exp(b x) is the margin times |a - b|, raised."""
     domain, terms = claim.domain, summands(condition.formula)
     rates: dict[Node, None] = {}

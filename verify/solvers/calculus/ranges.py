@@ -7,7 +7,7 @@ from itertools import product
 
 from verify.checker.calculus.derivative import End, holds_along
 from verify.checker.calculus.domain import Domain
-from verify.checker.calculus.formulas import Condition
+from verify.checker.calculus.formulas import SignCondition
 from verify.errors import Undecidable
 from verify.language.building import minus
 from verify.language.syntax import ZERO, Node, apply, number
@@ -22,7 +22,7 @@ def defined_roots(domain: Domain, formula: Node, x: str) -> Iterator[Node]:
                 yield domain.simplify(root)
 
 
-def _bounds(domain: Domain, condition: Condition, x: Node) -> Iterator[End]:
+def _bounds(domain: Domain, condition: SignCondition, x: Node) -> Iterator[End]:
     for root in defined_roots(domain, condition.formula, x.text):
         if len(signs := samples(domain).signs(minus(x, root))) == 1:
             end = End(signs.pop(), root)
@@ -58,7 +58,7 @@ def hypotheses_along(domain: Domain, x: Node, chosen: list[End]) -> list[Node]:
     return [r for r in dict.fromkeys(found) if holds_along(domain, x, chosen, r)]
 
 
-def _may_persist(domain: Domain, condition: Condition, x: Node, chosen: list[End]) -> bool:
+def _may_persist(domain: Domain, condition: SignCondition, x: Node, chosen: list[End]) -> bool:
     """Whether it seems to hold next to each finite end."""
     for end in chosen:
         if end.place:
@@ -68,5 +68,5 @@ def _may_persist(domain: Domain, condition: Condition, x: Node, chosen: list[End
     return True
 
 
-def stated(condition: Condition) -> Node:
+def stated(condition: SignCondition) -> Node:
     return apply(condition.op, condition.formula, ZERO)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from verify.checker.calculus.domain import Domain
-from verify.checker.calculus.formulas import Condition
+from verify.checker.calculus.formulas import SignCondition
 from verify.solvers.calculus.floats import Array, Points, anywhere, distances
 from verify.solvers.calculus.shapes import roots
 
@@ -22,7 +22,7 @@ def _between(random: np.random.Generator, low: Array, high: Array) -> Array:
 
 
 def _drawn(
-    random: np.random.Generator, points: Points, x: str, on: list[Condition], is_whole: bool
+    random: np.random.Generator, points: Points, x: str, on: list[SignCondition], is_whole: bool
 ) -> Points:
     """The points with values of x, which lie between neighbouring roots of the conditions."""
     cuts = [points(root).value for condition in on for root in roots(condition.formula, x)]
@@ -56,7 +56,7 @@ def samples(domain: Domain) -> Points:
     return points.where(slice(_POINTS))
 
 
-def _next_variable(waiting: list[Condition], drawn: set[str]) -> str:
+def _next_variable(waiting: list[SignCondition], drawn: set[str]) -> str:
     """One for which a remaining condition cannot be solved comes before one for which it can."""
     free = sorted({x for condition in waiting for x in condition.formula.names} - drawn)
 

@@ -10,7 +10,7 @@ _MAX_DEPTH = 30
 _REFUND = 1.0  # of the allowance, for a claim with fewer variables
 
 
-class Search:
+class ArgumentSearch:
     def __init__(self) -> None:
         self._options: dict[Claim, Options] = {}
         self._proved: dict[Claim, JSON] = {}

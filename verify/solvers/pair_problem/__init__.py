@@ -27,8 +27,8 @@ from verify.reductions.pair_problem.terms import BITS, ball
 from verify.reductions.program import Basis, Solution
 from verify.reductions.program import Multipliers as Multipliers
 from verify.solvers.pair_problem.exact_pair import exact_pair
-from verify.solvers.pair_problem.exchange import Exchange, Vertex, unit
-from verify.solvers.pair_problem.letters import FAR, Column, Letter, arcs
+from verify.solvers.pair_problem.exchange import Exchange, LetterBasis, unit
+from verify.solvers.pair_problem.letters import FAR, Letter, LetterColumn, arcs
 from verify.solvers.pair_problem.members import solve_with_members
 from verify.solvers.pair_problem.tangency import polished
 
@@ -94,10 +94,10 @@ class _Solver:
         bounds = enumerate(ball(limit.bound) for limit in limits.values())
         tighter = [b if i in self.opposites else (b - room * abs(b)).mid() for i, b in bounds]
         ends, size = [arb(1), arb(1), *tighter], 3 + len(limits)
-        others: list[Column] = []
+        others: list[LetterColumn] = []
         if delta is not None:
             less = (delta - room * 2**_TIGHTER).max(arb(0)).mid()
-            others = [Column(-arb_mat([[x] for x in (less, *ends, 0)]))]
+            others = [LetterColumn(-arb_mat([[x] for x in (less, *ends, 0)]))]
             ends, size = [*[arb(0)] * len(ends), arb(1)], size + 1
         others += [unit(size, row) for row in range(3, 3 + len(limits))]
         self.exchange = Exchange(arcs(problem, list(limits.values())), others, ends)
@@ -124,7 +124,7 @@ class _Solver:
     def _add(self, t: arb) -> bool:
         return sum(arc.add(t.mid()) for arc in self.exchange.arcs) > 0
 
-    def _room(self, vertex: Vertex) -> arb:
+    def _room(self, vertex: LetterBasis) -> arb:
         if isinstance(self.problem.objective, Ratio):
             return self.slack
         return (
@@ -132,11 +132,11 @@ class _Solver:
             * (1 + abs((arb_mat([vertex.prices.entries()[1:]]) * self.exchange.ends)[0, 0]))
         ).mid()
 
-    def _is_priced_out(self, vertex: Vertex) -> bool:
+    def _is_priced_out(self, vertex: LetterBasis) -> bool:
         room = self._room(vertex)
         return not any((vertex.prices * x.entries)[0, 0] > room for x in self.exchange.columns())
 
-    def _checked(self, vertex: Vertex) -> Solution | arb:
+    def _checked(self, vertex: LetterBasis) -> Solution | arb:
         """The solution if the checker's inequality holds, and otherwise where it may not."""
         letters = [x for x in vertex.columns if isinstance(x, Letter)]
         hints = [x.t for x in letters if not x.is_end]
@@ -153,7 +153,7 @@ class _Solver:
         }
         return Solution(bound, values, multipliers, Basis((), ()))
 
-    def _multipliers(self, vertex: Vertex) -> dict[str, Number]:
+    def _multipliers(self, vertex: LetterBasis) -> dict[str, Number]:
         """A letter of no mass and an infinite divergence asks for an exact multiplier."""
         u, v, *rest = (-vertex.prices).entries()[1:]
         room = self._room(vertex)

@@ -7,7 +7,7 @@ from flint import arb, fmpq, fmpq_mat
 from verify.arithmetic import above
 from verify.reductions.pair_problem.program import Limit, Problem
 from verify.reductions.pair_problem.terms import Hinge
-from verify.solvers.pair_problem.exchange import Vertex
+from verify.solvers.pair_problem.exchange import LetterBasis
 from verify.solvers.pair_problem.letters import Letter
 
 _NEGLIGIBLE = arb(2) ** -170  # the weight of a letter, against the largest
@@ -16,7 +16,7 @@ _CLOSE = fmpq(1, 2**150)
 
 
 def exact_pair(
-    problem: Problem, limits: Mapping[str, Limit], vertex: Vertex
+    problem: Problem, limits: Mapping[str, Limit], vertex: LetterBasis
 ) -> list[tuple[fmpq, fmpq]]:
     """The linear conditions that it nearly meets with equality, it meets exactly."""
     pairs = zip(vertex.columns, vertex.weights, strict=True)

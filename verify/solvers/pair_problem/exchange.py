@@ -8,30 +8,32 @@ from flint import arb, arb_mat
 
 from verify.deadline import checkpoint
 from verify.errors import Undecidable
-from verify.solvers.pair_problem.letters import Arc, Column, Letter, between
+from verify.solvers.pair_problem.letters import Arc, Letter, LetterColumn, between
 
 _PENALTY = 2**110  # for breaking a row, which caps its multiplier
 _MAX_PIVOTS = 300
 
 
-class Vertex(NamedTuple):
+class LetterBasis(NamedTuple):
     """`prices` times a column is what it gains: they are 1, and then minus the multipliers."""
 
-    columns: list[Column]
+    columns: list[LetterColumn]
     weights: list[arb]
     prices: arb_mat
 
 
-def unit(size: int, row: int, sign: int = 1, gain: arb | int = 0) -> Column:
+def unit(size: int, row: int, sign: int = 1, gain: arb | int = 0) -> LetterColumn:
     entries = arb_mat(size, 1)
     entries[0, 0], entries[row, 0] = gain, sign
-    return Column(entries, row)
+    return LetterColumn(entries, row)
 
 
 class Exchange:
     """Maximise row 0, with the other rows equal to `ends`. Its first vertex breaks them all."""
 
-    def __init__(self, arcs: Sequence[Arc], others: Sequence[Column], ends: Sequence[arb]) -> None:
+    def __init__(
+        self, arcs: Sequence[Arc], others: Sequence[LetterColumn], ends: Sequence[arb]
+    ) -> None:
         self.arcs, self.others, self.ends = arcs, others, arb_mat([[end] for end in ends])
         slacks = {column.row: column for column in others}
         penalty = -_PENALTY * max(abs(end.mid()) + 1 for end in ends).mid()
@@ -42,11 +44,11 @@ class Exchange:
             for row, end in enumerate(ends, 1)
         ]
 
-    def columns(self) -> Iterator[Column]:
+    def columns(self) -> Iterator[LetterColumn]:
         yield from self.others
         yield from (letter for arc in self.arcs for letter in arc.letters)
 
-    def solve(self) -> Vertex:
+    def solve(self) -> LetterBasis:
         columns = list(self.columns())
         table = arb_mat([column.entries.entries() for column in columns]).transpose()
         for _ in range(_MAX_PIVOTS):
@@ -57,7 +59,7 @@ class Exchange:
             prices, weights = arb_mat([[1, *(-duals).entries()]]), (inverse * self.ends).entries()
             gains = [(g.mid(), j) for j, g in enumerate((prices * table).entries()) if g > 0]
             if not gains:
-                return Vertex(list(self.basis), [w.mid() for w in weights], prices.mid())
+                return LetterBasis(list(self.basis), [w.mid() for w in weights], prices.mid())
             entering = columns[max(gains)[1]]
             steps = (inverse * arb_mat([[x] for x in entering.entries.entries()[1:]])).entries()
             ratios = [((weights[i] / d).mid(), i) for i, d in enumerate(steps) if d > 0]
@@ -76,12 +78,12 @@ class Exchange:
                 if a > b and c < d and ahead > tolerance and behind > tolerance:
                     yield arc, left.t, right.t
 
-    def refine(self, vertex: Vertex, tolerance: arb) -> bool:
+    def refine(self, vertex: LetterBasis, tolerance: arb) -> bool:
         """Halve the gaps that hold a peak. False if there is none."""
         peaks = list(self.peaks(vertex.prices, tolerance))
         return sum(arc.add(between(low, high)) for arc, low, high in peaks) > 0
 
-    def merged(self, vertex: Vertex) -> Vertex:
+    def merged(self, vertex: LetterBasis) -> LetterBasis:
         """Two neighbours in the basis stand for one letter between them."""
         found = list(zip(vertex.columns, vertex.weights, strict=True))
         for arc in (arc for arc in self.arcs if arc.smooth):
@@ -92,4 +94,4 @@ class Exchange:
                     letter = arc.letter((arb(p) / q).log().mid())
                     found = [(x, w) for x, w in found if x not in (left, right)]
                     found.append((letter, (p / letter.p).mid()))
-        return Vertex([x for x, _ in found], [w for _, w in found], vertex.prices)
+        return LetterBasis([x for x, _ in found], [w for _, w in found], vertex.prices)

@@ -23,13 +23,13 @@ _START = (0, 0.25, 0.75, 1.5, 3, 6, 12)
 
 
 @dataclass(eq=False)
-class Column:
+class LetterColumn:
     entries: arb_mat
     row: int | None = None  # that it is the slack of
 
 
 @dataclass(eq=False)
-class Letter(Column):
+class Letter(LetterColumn):
     """`entries` are those of the masses p and q, and `slopes` their derivatives in p and in q."""
 
     arc: "Arc" = field(kw_only=True)

@@ -5,8 +5,8 @@ The columns meet every row, each gains 0, and the gain of a free letter has the 
 
 from flint import arb, arb_mat
 
-from verify.solvers.pair_problem.exchange import Vertex
-from verify.solvers.pair_problem.letters import Column, Letter
+from verify.solvers.pair_problem.exchange import LetterBasis
+from verify.solvers.pair_problem.letters import Letter, LetterColumn
 
 _STEP = arb(2) ** -90  # in log(p/q), for the derivatives of the slopes
 _CONVERGED = arb(2) ** -160  # the error after such a step is about 2^-250
@@ -14,7 +14,7 @@ _MAX_STEPS = 14
 _LONGEST = arb(0.5)
 
 
-def polished(vertex: Vertex, ends: arb_mat) -> Vertex | None:
+def polished(vertex: LetterBasis, ends: arb_mat) -> LetterBasis | None:
     """None if it does not converge, or leaves an arc or the positive weights."""
     pairs = list(zip(vertex.columns, vertex.weights, strict=True))
     free = [(x, w) for x, w in pairs if isinstance(x, Letter) and _can_move(x, w)]
@@ -36,7 +36,7 @@ def polished(vertex: Vertex, ends: arb_mat) -> Vertex | None:
             for (p, q), (a, b) in zip(masses, moves, strict=True)
         ]
         if size < _CONVERGED:
-            return _vertex(letters, masses, Vertex(columns, weights, prices))
+            return _vertex(letters, masses, LetterBasis(columns, weights, prices))
     return None
 
 
@@ -47,7 +47,7 @@ def _can_move(letter: Letter, weight: arb) -> bool:
 def _step(
     letters: list[Letter],
     masses: list[tuple[arb, arb]],
-    columns: list[Column],
+    columns: list[LetterColumn],
     prices: arb_mat,
     ends: arb_mat,
 ) -> tuple[list[tuple[arb, arb]], list[arb], arb_mat]:
@@ -80,11 +80,13 @@ def _step(
     )
 
 
-def _vertex(letters: list[Letter], masses: list[tuple[arb, arb]], rest: Vertex) -> Vertex | None:
+def _vertex(
+    letters: list[Letter], masses: list[tuple[arb, arb]], rest: LetterBasis
+) -> LetterBasis | None:
     columns, weights = list(rest.columns), list(rest.weights)
     for old, (p, q) in zip(letters, masses, strict=True):
         if not old.arc.letters[0].t < (t := (p / q).log().mid()) < old.arc.letters[-1].t:
             return None
         columns.append(letter := old.arc.letter(t))
         weights.append((p / letter.p).mid())
-    return Vertex(columns, weights, rest.prices) if min(weights) > -_CONVERGED else None
+    return LetterBasis(columns, weights, rest.prices) if min(weights) > -_CONVERGED else None

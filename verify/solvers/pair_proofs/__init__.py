@@ -9,9 +9,9 @@ import numpy as np
 
 from verify.checker.calculus import JSON
 from verify.checker.calculus.domain import domain_of
-from verify.checker.calculus.formulas import Condition
+from verify.checker.calculus.formulas import SignCondition
 from verify.checker.calculus.reduced import RealStatement
-from verify.checker.pairs.event import Event
+from verify.checker.pairs.event import EventBound
 from verify.checker.pairs.routes import Route
 from verify.language.syntax import Node
 from verify.solvers.calculus.options import FAILURES
@@ -24,7 +24,7 @@ def propose(route: Route, statement: RealStatement, known: Sequence[JSON]) -> It
     statement, tried = _focused(statement, route.value), []
     new = (
         event_choices(route, statement)
-        if isinstance(route, Event)
+        if isinstance(route, EventBound)
         else dual_choices(route, statement, partial(_may_do, route, statement))
     )
     for choice in chain(list(known), new):
@@ -53,9 +53,11 @@ def _seems_true(statement: RealStatement) -> bool:
     points = samples(domain_of(statement.hypotheses, statement.integers))
     if not points.count:
         return True
-    met = (points(Condition.of(relation).formula).sign >= 0 for relation in statement.hypotheses)
+    met = (
+        points(SignCondition.of(relation).formula).sign >= 0 for relation in statement.hypotheses
+    )
     points = points.where(np.all([np.ones(points.count, bool), *met], axis=0))
-    margin, op = Condition.of(statement.goal)
+    margin, op = SignCondition.of(statement.goal)
     is_false = op == ">" and not points.signs(margin) and points.count > 0
     is_defined = np.isfinite(points(margin).value).sum() >= points.count / 3
     return bool(is_defined and not is_false and -1 not in points.signs(margin))

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from verify.checker.calculus.domain import Domain, domain_of
 from verify.checker.calculus.reduced import RealStatement
-from verify.checker.pairs.multipliers import Dual, Letter
+from verify.checker.pairs.multipliers import PairDual, SymbolicLetter
 from verify.checker.pairs.steps import apart_from
-from verify.checker.pairs.written import Limit, Ratio, hinge, mixed
+from verify.checker.pairs.written import WrittenLimit, WrittenRatio, hinge, mixed
 from verify.language.building import minus, negative, over, times
 from verify.language.syntax import ONE, ZERO, Node, apply, name, number
 from verify.solvers.calculus.options import FAILURES
@@ -22,14 +22,14 @@ AtLetter = tuple[tuple[Node, Node], Node | None, Mapping[str, Node | None]]
 
 @dataclass(frozen=True)
 class Aim:
-    dual: Dual
+    dual: PairDual
     domain: Domain  # of the parameters
     wanted: Node | None  # the largest sum that gives the claim
     ratio: Node | None
     orders: Mapping[str, Node]
 
     @property
-    def letter(self) -> Letter:
+    def letter(self) -> SymbolicLetter:
         return self.dual.letter
 
     @cached_property
@@ -37,7 +37,7 @@ class Aim:
         return self.domain.where(*self.letter.where)
 
     @cached_property
-    def limits(self) -> Mapping[str, Limit]:
+    def limits(self) -> Mapping[str, WrittenLimit]:
         """Members, where there are any, are tried alone."""
         families = self.dual.problem.families
         members = {key: families[key].member(order) for key, order in self.orders.items()}
@@ -59,7 +59,7 @@ class Aim:
     def ends(self) -> Iterator[AtLetter]:
         (low, high), goal = self.letter.ends, self.dual.problem.objective
         for p, q in ((low, ONE), (high, ONE) if high else (ONE, ZERO)):
-            if isinstance(goal, Ratio):
+            if isinstance(goal, WrittenRatio):
                 masses = (mixed(weight, p, q) for weight in goal[:2])
                 value: Node | None = hinge(ONE, negative(self.ratio or ONE), *masses)
             else:
@@ -67,13 +67,13 @@ class Aim:
             yield (p, q), value, {key: limit.term(p, q) for key, limit in self.limits.items()}
 
 
-def aims(dual: Dual, statement: RealStatement) -> Iterator[Aim]:
+def aims(dual: PairDual, statement: RealStatement) -> Iterator[Aim]:
     known = apart_from(statement, dual.targets, statement.goal).hypotheses
     domain = domain_of([*known, *dual.letter.existing], statement.integers)
     objective = dual.problem.objective
     values: list[Node | None] = [*_allowed(dual, statement)]
     for allowed in values or [None]:
-        if not isinstance(objective, Ratio):
+        if not isinstance(objective, WrittenRatio):
             plain = Aim(dual, domain, allowed and _unfinished(dual, allowed), None, {})
         elif allowed:
             plain = Aim(dual, domain, objective.delta, plainer(domain, apply("exp", allowed)), {})
@@ -85,7 +85,7 @@ def aims(dual: Dual, statement: RealStatement) -> Iterator[Aim]:
                 yield Aim(dual, domain, plain.wanted, plain.ratio, {key: plainer(domain, order)})
 
 
-def _allowed(dual: Dual, statement: RealStatement) -> list[Node]:
+def _allowed(dual: PairDual, statement: RealStatement) -> list[Node]:
     """The values of the target at which the claim is an equation."""
     (smaller, larger), value = statement.goal.args, dual.value
     if value is None or (smaller == value and value.text not in larger.names):
@@ -95,7 +95,7 @@ def _allowed(dual: Dual, statement: RealStatement) -> list[Node]:
     return solutions(domain_of(inside, statement.integers), smaller, larger, value.text)
 
 
-def _unfinished(dual: Dual, allowed: Node) -> Node:
+def _unfinished(dual: PairDual, allowed: Node) -> Node:
     """The sum from which the target has this value. The last step is undone first."""
     formula = dual.problem.finish(_UNKNOWN)
     while formula != _UNKNOWN:

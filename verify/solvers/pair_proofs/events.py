@@ -5,11 +5,11 @@ from itertools import combinations
 
 from verify.checker.calculus import JSON
 from verify.checker.calculus.reduced import RealStatement
-from verify.checker.pairs.event import SUPPORT, Event
+from verify.checker.pairs.event import SUPPORT, EventBound
 from verify.language.syntax import ONE, number
 
 
-def event_choices(event: Event, statement: RealStatement) -> Iterator[JSON]:
+def event_choices(event: EventBound, statement: RealStatement) -> Iterator[JSON]:
     relations, families = event.relations(event.problem.limits), event.problem.families
     names = [name for name, found in relations.items() if found and name != SUPPORT]
     names = [*event.shifts(), *[SUPPORT] * bool(relations[SUPPORT]), *names]

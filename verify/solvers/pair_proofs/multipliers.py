@@ -8,7 +8,7 @@ from flint import fmpq
 
 from verify.checker.calculus import JSON
 from verify.checker.calculus.reduced import RealStatement
-from verify.checker.pairs.multipliers import RATIO, Dual
+from verify.checker.pairs.multipliers import RATIO, PairDual
 from verify.language.building import minus, over, times, total
 from verify.language.syntax import ONE, ZERO, Node, number
 from verify.solvers.calculus.options import FAILURES
@@ -20,7 +20,7 @@ _PIECES = (ZERO, number(fmpq(1, 2)), ONE)
 
 
 def dual_choices(
-    dual: Dual, statement: RealStatement, may_do: Callable[[JSON], bool] = bool
+    dual: PairDual, statement: RealStatement, may_do: Callable[[JSON], bool] = bool
 ) -> Iterator[JSON]:
     """Only those that may do are put in a plainer form, which costs more than trying them."""
     for aim in aims(dual, statement):

@@ -14,7 +14,7 @@ from verify.solvers.search.precision import Precision
 _SHORT = 3  # operations; a longer irrational end is rounded into the range
 
 
-class End(NamedTuple):
+class RangeEnd(NamedTuple):
     formula: Node
     sign: int  # 1 for an upper end, -1 for a lower one, 0 for both
     strict: bool
@@ -23,7 +23,7 @@ class End(NamedTuple):
 @dataclass(frozen=True)
 class Range:
     name: str
-    ends: tuple[End, ...]
+    ends: tuple[RangeEnd, ...]
     is_exponent: bool
 
     @property
@@ -48,7 +48,7 @@ class Range:
         return value
 
 
-def _inside(end: End, scope: Scope, precision: Precision) -> Number:
+def _inside(end: RangeEnd, scope: Scope, precision: Precision) -> Number:
     value = scope(end.formula)
     is_short = isinstance(value, Real) and len(value.steps()) <= _SHORT
     if end.sign == 0 or is_infinite(value) or (is_short and not end.strict):
@@ -57,7 +57,7 @@ def _inside(end: End, scope: Scope, precision: Precision) -> Number:
     return value - end.sign * precision.step * (abs(value) or 1) if end.strict else value
 
 
-def ends_of(name: str, relations: Sequence[Node]) -> Iterator[End]:
+def ends_of(name: str, relations: Sequence[Node]) -> Iterator[RangeEnd]:
     """The relations that have the parameter alone on one side."""
     for relation in relations:
         sign = {"<": 1, ">": -1, "=": 0}[relation.op[0]]
@@ -65,4 +65,4 @@ def ends_of(name: str, relations: Sequence[Node]) -> Iterator[End]:
             (1, -1), (relation.args, relation.args[::-1]), strict=True
         ):
             if alone.text == name and name not in formula.names:
-                yield End(formula, side * sign, relation.op in ("<", ">"))
+                yield RangeEnd(formula, side * sign, relation.op in ("<", ">"))

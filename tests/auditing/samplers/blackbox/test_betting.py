@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from verify.auditing.samplers.blackbox.bet import Bet, Classes, Triples
+from verify.auditing.samplers.blackbox.bet import Bet, InputClasses, Triples
 from verify.auditing.samplers.blackbox.betting import Forecast, Ladder, log_payoff
 from verify.auditing.samplers.blackbox.tally import Tally
 
@@ -56,7 +56,7 @@ def test_pooled_events_never_gain_whatever_the_past_suggested(seed):
     weights, payoffs, chances = rng.integers(1, 12, len(triples.cell)), [], []
     for outputs in product(range(3), repeat=3):
         tally = tally_of(past)
-        classes = Classes(Bet(tally, triples, weights, (10**3, 0), 0, np.ones(3)))
+        classes = InputClasses(Bet(tally, triples, weights, (10**3, 0), 0, np.ones(3)))
         add(tally, np.eye(3, dtype=int)[list(outputs)])
         payoffs.append(log_payoff(np.r_[a], np.r_[delta], classes.forecast, classes.fresh())[0])
         chances.append(law[range(3), outputs].prod())

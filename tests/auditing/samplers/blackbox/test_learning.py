@@ -11,7 +11,7 @@ import pytest
 import verify
 from verify.auditing.samplers.blackbox.learning.features import Features
 from verify.auditing.samplers.blackbox.learning.grid import cut, smoother
-from verify.auditing.samplers.blackbox.learning.tree import Sample
+from verify.auditing.samplers.blackbox.learning.tree import TrainingSet
 from verify.auditing.samplers.outputs import key_of
 
 
@@ -125,7 +125,10 @@ def test_odd_outputs_can_be_learned_from():
 def test_a_grid_of_smoothed_cells_finds_a_slight_slope_in_the_noise():
     rng = np.random.default_rng(0)
     codes = rng.integers(128, size=(2, 20_000), dtype=np.uint8)
-    (splits, kernel), leaves = cut(Sample(codes, *np.ones((2, 20_000), int))), np.zeros(20_000, int)
+    (splits, kernel), leaves = (
+        cut(TrainingSet(codes, *np.ones((2, 20_000), int))),
+        np.zeros(20_000, int),
+    )
     for new, (leaf, column, code) in enumerate(splits, 1):
         leaves[(leaves == leaf) & (codes[column] > code)] = new
     sizes = np.bincount(leaves)

@@ -11,7 +11,7 @@ from flint import fmpq
 from scipy import integrate, stats
 
 import verify
-from verify.auditing.samplers.laws.integrals import Node, probability
+from verify.auditing.samplers.laws.integrals import NestedVariable, probability
 
 
 def binary(n):
@@ -85,7 +85,7 @@ def test_twenty_five_queries_agree_with_quadrature():
 
 @pytest.mark.parametrize("family", ["normal", "laplace", "exponential", "uniform"])
 def test_each_order_of_like_variables_is_equally_likely(family):
-    like = partial(Node, family, fmpq(-3), fmpq(1, 7))
+    like = partial(NestedVariable, family, fmpq(-3), fmpq(1, 7))
     chain = like(children=((True, like(children=((True, like()),))), (False, like())))
     ball = probability(chain)
     assert ball.lower().fmpq() <= fmpq(1, 24) <= ball.upper().fmpq()

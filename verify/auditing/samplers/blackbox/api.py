@@ -6,19 +6,19 @@ from typing import Any
 from verify.auditing.samplers.blackbox.assurance import Assurance
 from verify.auditing.samplers.blackbox.calls import Calls
 from verify.auditing.samplers.blackbox.drawing import Draws, follows_the_seed
-from verify.auditing.samplers.blackbox.game import Claim, Game
+from verify.auditing.samplers.blackbox.game import Game, NullHypothesis
 from verify.auditing.samplers.blackbox.result import SamplerAudit
-from verify.auditing.samplers.blackbox.rounds import Budget, run
+from verify.auditing.samplers.blackbox.rounds import DrawLimits, run
 from verify.auditing.samplers.blackbox.tally import Mask
-from verify.auditing.samplers.options import Options
+from verify.auditing.samplers.options import SamplerOptions
 from verify.auditing.samplers.sampler import Sampler, require_outputs
 from verify.channel.entries import parameter
 from verify.errors import InputError
 
 MAX_EPS = 100
 _SECONDS = 120
-_TO_TEST = Budget(enough=400_000, most=40_000_000, to_learn=2_000_000, seconds=_SECONDS)
-_TO_MEASURE = Budget(enough=1_000_000, most=1_000_000, seconds=_SECONDS)
+_TO_TEST = DrawLimits(enough=400_000, most=40_000_000, to_learn=2_000_000, seconds=_SECONDS)
+_TO_MEASURE = DrawLimits(enough=1_000_000, most=1_000_000, seconds=_SECONDS)
 _WITHOUT_RNG = "This is about the sampler when it is called without rng."
 _OVERDUE = "Stopped at the limit on time. With samples= there is no such limit."
 _IDEAL = "Floats were read to 11 digits, and as 0 below 1e-14. Their other bits may leak more."
@@ -35,7 +35,7 @@ def audit_black_box(
     eps: Any,
     delta: Any,
     related: Mask,
-    options: Options,
+    options: SamplerOptions,
     notes: list[str],
     has_memory: bool,
 ) -> SamplerAudit:
@@ -57,12 +57,14 @@ def _severity(result: SamplerAudit) -> tuple[bool, bool, bool, float]:
     return result.verdict == "refuted", result.is_dependent, not result.assurance, level
 
 
-def _audit(sampler: Sampler, claim: Claim, options: Options, notes: list[str]) -> SamplerAudit:
+def _audit(
+    sampler: Sampler, claim: NullHypothesis, options: SamplerOptions, notes: list[str]
+) -> SamplerAudit:
     calls, jobs = Calls(sampler, options.batch, options.ideal), options.jobs
     if jobs != 1 and not options.own_entropy and not follows_the_seed(calls, options.seed):
         jobs, notes = 1, [*notes, _UNSEEDED]
     budget = _TO_MEASURE if claim.eps is None else _TO_TEST
-    budget = Budget(options.samples, options.samples) if options.samples else budget
+    budget = DrawLimits(options.samples, options.samples) if options.samples else budget
     game, is_overdue = run(source := Draws(calls, options.seed, jobs), claim, budget)
     require_outputs(game.tally.columns)
     notes = notes + [_IDEAL] * bool(options.ideal) + [_OVERDUE] * is_overdue
@@ -70,7 +72,7 @@ def _audit(sampler: Sampler, claim: Claim, options: Options, notes: list[str]) -
     return SamplerAudit(game, sampler.inputs, options.alpha, notes, dependence)
 
 
-def _read_claim(eps: Any, delta: Any, related: Mask, options: Options) -> Claim:
+def _read_claim(eps: Any, delta: Any, related: Mask, options: SamplerOptions) -> NullHypothesis:
     if options.c is not None or options.prior is not None:
         raise InputError("Sampling cannot test PML. Give a matrix, or a sampler that takes rng.")
     eps = None if eps is None else float(parameter("eps", eps, high=MAX_EPS))
@@ -85,4 +87,4 @@ def _read_claim(eps: Any, delta: Any, related: Mask, options: Options) -> Claim:
         )
     most = min((eps or 0) + relative * (eps or 0), 2 * MAX_EPS)
     goal = Assurance(most, min(delta + absolute, 1), confidence)
-    return Claim(eps, delta, related, options.alpha, goal, float_bits=not options.ideal)
+    return NullHypothesis(eps, delta, related, options.alpha, goal, float_bits=not options.ideal)

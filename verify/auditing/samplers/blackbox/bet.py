@@ -56,7 +56,7 @@ class Bet(NamedTuple):
         return x, z, cells[np.argsort(-rates[x, cells], kind="stable")]
 
 
-class Classes:
+class InputClasses:
     """Made before a round's draws. Each input has a class, its first, for all cells in no event."""
 
     def __init__(self, bet: Bet) -> None:

@@ -26,13 +26,13 @@ _RAMP = np.array([0, 1, 3, 6, 11])  # a cell's weight, by the thresholds that it
 _WEIGHTS = _RAMP[(np.arange(_LEVELS) - np.arange(_LEVELS - 1)[:, None]).clip(0, len(_RAMP) - 1)]
 
 
-class Line(NamedTuple):
+class PrivacyLine(NamedTuple):
     related: Mask
     a: float
     delta: float
 
 
-def best_bet(partition: Partition, line: Line, rng: np.random.Generator) -> Bet | None:
+def best_bet(partition: Partition, line: PrivacyLine, rng: np.random.Generator) -> Bet | None:
     cells = _repeated(partition.counts)
     counts, draws = partition.counts[:, cells], partition.draws.clip(1)
     kernel = partition.kernel
@@ -69,7 +69,9 @@ def _folds(counts: Counts, rng: np.random.Generator) -> Counts:
     return folds
 
 
-def _held_out(counts: Counts, rest: Floats, fold: Counts, draws: Counts, line: Line) -> Floats:
+def _held_out(
+    counts: Counts, rest: Floats, fold: Counts, draws: Counts, line: PrivacyLine
+) -> Floats:
     """By threshold, for the events that the other folds choose: this fold's mean gains and losses
     on them, a floor on their variance, and the number of their pairs.
     """
@@ -83,7 +85,7 @@ def _held_out(counts: Counts, rest: Floats, fold: Counts, draws: Counts, line: L
     return np.array([_WEIGHTS @ gained, _WEIGHTS @ lost, _WEIGHTS**2 @ varied, _WEIGHTS @ pairs])
 
 
-def _graded(counts: Floats, draws: NDArray[Any], line: Line) -> tuple[Triples, Counts]:
+def _graded(counts: Floats, draws: NDArray[Any], line: PrivacyLine) -> tuple[Triples, Counts]:
     """Triples, with the number of thresholds that each passes."""
     first, second, cell = triples = _shortlist(counts, draws, line.related)
     p, aq = counts[first, cell] / draws[first], line.a * counts[second, cell] / draws[second]

@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from verify.auditing.samplers.blackbox.assurance import Assurance, is_assured
-from verify.auditing.samplers.blackbox.bet import Bet, Classes
+from verify.auditing.samplers.blackbox.bet import Bet, InputClasses
 from verify.auditing.samplers.blackbox.betting import Ladder
-from verify.auditing.samplers.blackbox.events import Line, best_bet
+from verify.auditing.samplers.blackbox.events import PrivacyLine, best_bet
 from verify.auditing.samplers.blackbox.learning.learner import Learner
 from verify.auditing.samplers.blackbox.tally import Counted, Counts, Floats, Mask, Partition, Tally
 
@@ -23,7 +23,7 @@ _LEANING = math.log(10)  # winnings at which a claim is not supported
 
 
 @dataclass(frozen=True)
-class Claim:
+class NullHypothesis:
     eps: float | None  # None to measure
     delta: float
     related: Mask  # related[x, z]: the claim covers the ordered pair of inputs (x, z)
@@ -42,7 +42,7 @@ class Round(NamedTuple):
 class Game:
     """The draws so far, and the wealth on three ladders: for eps, for delta and for eta_TV."""
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: NullHypothesis) -> None:
         self.claim, self.tally = claim, Tally(len(claim.related))
         self.learner = Learner(claim.related, claim.float_bits)
         eps = claim.eps or 0.0
@@ -99,8 +99,8 @@ class Game:
             self.learner.refresh(self.drawn, favourite, self._rng)
         bet, focus = self._choose()
         for_delta = self._against(*self.delta.frontier) if self.claim.eps is None else bet
-        classes = bet and Classes(bet)
-        delta_classes = classes if for_delta is bet else for_delta and Classes(for_delta)
+        classes = bet and InputClasses(bet)
+        delta_classes = classes if for_delta is bet else for_delta and InputClasses(for_delta)
         self.record(source, _allot(size, len(self.tally.draws), bet, focus))
         if bet and classes:
             payoffs = self.eps.play(classes.forecast, classes.fresh())
@@ -121,7 +121,7 @@ class Game:
 
     def _against(self, a: float, delta: float) -> Bet | None:
         partitions: list[Partition] = [self.tally, *self.learner.partitions]
-        line = Line(self.claim.related, a, delta)
+        line = PrivacyLine(self.claim.related, a, delta)
         bets = [best_bet(partition, line, self._rng) for partition in partitions]
         return max(filter(None, bets), key=lambda bet: bet.score, default=None)
 

@@ -32,7 +32,7 @@ class LowerBound(float):
 
 
 @dataclass(frozen=True)
-class Event:
+class ObservedEvent:
     """A set of outputs, and how often each of two inputs gave one of them."""
 
     inputs: tuple[Any, Any]
@@ -99,7 +99,7 @@ class SamplerAudit(Result):
         return "supported" if self.assurance else "undecided"
 
     @cached_property
-    def event(self) -> Event | None:
+    def event(self) -> ObservedEvent | None:
         """The event that won the most against the last level of eps that was rejected."""
         game, rung = self._game, self._game.eps.rejected - 1
         if rung < 0 or self.is_dependent:
@@ -108,10 +108,12 @@ class SamplerAudit(Result):
         x, z, cells = bet.strongest_pair(game.eps.a[rung])
         part, inputs = bet.partition, (self._inputs[x], self._inputs[z])
         hits, draws = part.counts[[x, z]][:, cells].sum(1).tolist(), part.draws[[x, z]].tolist()
-        return Event(inputs, tuple(part.describe(cells.tolist())), tuple(hits), tuple(draws))
+        return ObservedEvent(
+            inputs, tuple(part.describe(cells.tolist())), tuple(hits), tuple(draws)
+        )
 
     @property
-    def witness(self) -> Event | None:
+    def witness(self) -> ObservedEvent | None:
         return self.event if self.verdict == "refuted" else None
 
     @property

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.auditing.samplers.blackbox.game import Claim, Game, Source
+from verify.auditing.samplers.blackbox.game import Game, NullHypothesis, Source
 from verify.auditing.samplers.blackbox.tally import Counted, Floats
 from verify.progress import progress
 
@@ -16,14 +16,14 @@ _GROWTH = 0.15  # a round's draws, as a share of all before it
 
 
 @dataclass(frozen=True)
-class Budget:
+class DrawLimits:
     enough: int  # draws after which a supported claim is left alone
     most: int
     to_learn: int = 0  # in place of `enough`, where many outputs are unique
     seconds: float = math.inf  # of processor time; five times as many may pass on the clock
 
 
-def run(source: Source, claim: Claim, budget: Budget) -> tuple[Game, bool]:
+def run(source: Source, claim: NullHypothesis, budget: DrawLimits) -> tuple[Game, bool]:
     """Play until the claim is settled or the budget ends. Also says whether time ran out."""
     game, inputs = Game(claim), len(claim.related)
     start, is_overdue = _seconds(), False
@@ -48,7 +48,7 @@ def _seconds() -> Floats:
     return np.array([time.process_time(), time.monotonic() / 5])
 
 
-def _is_settled(game: Game, budget: Budget) -> bool:
+def _is_settled(game: Game, budget: DrawLimits) -> bool:
     """Refuted, or with no hint of a leak and either supported or beyond support."""
     if game.is_refuted:
         return True

@@ -14,7 +14,7 @@ import numpy as np
 
 from verify.arithmetic import INF, rational
 from verify.auditing.samplers.laws.factored import Factors
-from verify.auditing.samplers.laws.finite import Row
+from verify.auditing.samplers.laws.finite import TracedRow
 from verify.auditing.samplers.laws.real_law import Density, Kind, RealLaw
 from verify.auditing.samplers.outputs import key_of, shown
 from verify.auditing.samplers.sampler import Sampler
@@ -61,7 +61,7 @@ def _divergence(share: float, chance: float) -> float:
     return sum(a * math.log(a / max(b, 1e-300)) for a, b in sides if a)
 
 
-def require_rows(sampler: Sampler, rows: Sequence[Row]) -> None:
+def require_rows(sampler: Sampler, rows: Sequence[TracedRow]) -> None:
     for keys, row in zip(real_outputs(sampler, key_of), rows, strict=True):
         require_frequencies(Counter(keys), row.masses, lambda key: f"{shown(key):.60}")
 

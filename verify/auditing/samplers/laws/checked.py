@@ -22,7 +22,7 @@ _APPROXIMATION = 1e-14  # of a law with draws that are not followed to the last 
 
 
 @dataclass(frozen=True)
-class Law:
+class TracedLaw:
     mechanism: Mechanism
     notes: list[str]
     check: Callable[[Sampler], None]  # against real runs
@@ -30,13 +30,13 @@ class Law:
     is_factored: bool = False
 
 
-def finite_law(sampler: Sampler, ideal: bool) -> Law:
+def finite_law(sampler: Sampler, ideal: bool) -> TracedLaw:
     if isinstance(law := first_law(sampler, ideal), Trace):
         raise Untraceable("it releases real numbers, which no matrix holds")
     return law
 
 
-def first_law(sampler: Sampler, ideal: bool) -> Law | Trace:
+def first_law(sampler: Sampler, ideal: bool) -> TracedLaw | Trace:
     """The trace itself, if it has real outputs."""
     refusal = None
     try:
@@ -56,7 +56,7 @@ def first_law(sampler: Sampler, ideal: bool) -> Law | Trace:
     raise AssertionError("traces ends by raising")
 
 
-def _law_of(found: Trace, sampler: Sampler) -> Law:
+def _law_of(found: Trace, sampler: Sampler) -> TracedLaw:
     paths = [path for row in found.rows for path in row]
     entries = sum(finite.outputs_of(path, found.marginals) for path in paths)
     if entries > _FEW and any(path.layout is not None for path in paths):
@@ -70,13 +70,13 @@ def _law_of(found: Trace, sampler: Sampler) -> Law:
             check = partial(agreement.require_factors, factors=factors, marginals=found.marginals)
             rarest = min(min(law.masses.values()) for law in found.marginals.laws)
             is_cut = found.has_tails and float(rarest) <= RARE
-            return Law(mechanism, [], check, (0.0, 0.0) if is_cut else None, is_factored=True)
+            return TracedLaw(mechanism, [], check, (0.0, 0.0) if is_cut else None, is_factored=True)
     if entries > _MOST:
         raise Untraceable("it has too many outputs to list")
     return _listed_law(found, sampler)
 
 
-def _listed_law(found: Trace, sampler: Sampler) -> Law:
+def _listed_law(found: Trace, sampler: Sampler) -> TracedLaw:
     rows = [finite.row_of(found, index) for index in range(len(found.rows))]
     require_outputs(keys := {key for row in rows for key in row.masses})
     try:
@@ -92,4 +92,4 @@ def _listed_law(found: Trace, sampler: Sampler) -> Law:
     ]
     notes += filter(None, [lookalike_note(ordered)])
     blur = (error, cut) if error or found.has_tails or mechanism.table.is_enclosure else None
-    return Law(mechanism, notes, lambda s: agreement.require_rows(s, rows), blur)
+    return TracedLaw(mechanism, notes, lambda s: agreement.require_rows(s, rows), blur)

@@ -14,7 +14,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from verify.auditing.samplers.laws.finite import Row, as_mechanism
+from verify.auditing.samplers.laws.finite import TracedRow, as_mechanism
 from verify.auditing.samplers.tracing.marginals import Discrete, Layout, Marginals
 from verify.auditing.samplers.tracing.paths import Path
 from verify.auditing.samplers.tracing.refusal import Untraceable
@@ -141,9 +141,9 @@ def factored_mechanism(factors: Factors, trace: Trace, inputs: Any) -> Mechanism
     return products[0] if len(products) == 1 else Mechanism.public_choice(products, weights, inputs)
 
 
-def _row(trace: Trace, number: int) -> Row:
+def _row(trace: Trace, number: int) -> TracedRow:
     law = trace.marginals.laws[number]
     precision = trace.is_approximate * _APPROXIMATION / float(min(law.masses.values()))
     if precision > 1e-6:
         raise Untraceable("it has too many outputs to list, and some are too rare to be sure of")
-    return Row(law.masses, law.rounding, precision)
+    return TracedRow(law.masses, law.rounding, precision)

@@ -22,7 +22,7 @@ _PRECISION = 1e-11  # of an integral, relative to its size
 CUT_OFF = "(not followed further)"
 
 
-class Row(NamedTuple):
+class TracedRow(NamedTuple):
     masses: dict[Key, fmpq]
     rounding: float  # how far each may be from the mass that was meant, relative to its size
     precision: float = 0.0  # how far each may be from the true one, relative to its size
@@ -65,7 +65,7 @@ def _spread(path: Path, marginals: Marginals) -> Iterator[tuple[Key, Any]]:
             yield key_of(output), math.prod(mass for _, mass in parts)
 
 
-def row_of(trace: Trace, index: int) -> Row:
+def row_of(trace: Trace, index: int) -> TracedRow:
     """What was cut off becomes an output that only this input gives, which is the worst case."""
     masses: dict[Key, Any] = {}
     rounding = precision = error = cut = 0.0
@@ -84,10 +84,10 @@ def row_of(trace: Trace, index: int) -> Row:
     ties = (path for path in trace.rows[index] if path.is_tie and not path.is_cut)
     if any(key not in masses for path in ties for key, _ in _spread(path, trace.marginals)):
         masses[f"{CUT_OFF} on a tie #{index}"], cut = binary(floats), cut + floats
-    return Row(masses, rounding, precision, error + floats, cut)
+    return TracedRow(masses, rounding, precision, error + floats, cut)
 
 
-def as_mechanism(rows: Sequence[Row], inputs: Any = None) -> tuple[Mechanism, list[Key]]:
+def as_mechanism(rows: Sequence[TracedRow], inputs: Any = None) -> tuple[Mechanism, list[Key]]:
     keys = sorted({key: None for row in rows for key in row.masses}, key=_place)
     totals = [sum(row.masses.values()) for row in rows]
     allowed = (2 * (row.precision + row.error + row.cut) for row in rows)

@@ -23,7 +23,7 @@ LEVELS = 3
 _UNIT = arb(0, 1)
 
 
-class Node(NamedTuple):
+class NestedVariable(NamedTuple):
     """shift + scale * a standard variable, between low and high. A child is above it or below."""
 
     family: str
@@ -31,9 +31,9 @@ class Node(NamedTuple):
     shift: fmpq
     low: fmpq | None = None
     high: fmpq | None = None
-    children: tuple[tuple[bool, "Node"], ...] = ()
+    children: tuple[tuple[bool, "NestedVariable"], ...] = ()
 
-    def variables(self) -> set["Node"]:
+    def variables(self) -> set["NestedVariable"]:
         return {self._replace(children=())}.union(*(node.variables() for _, node in self.children))
 
 
@@ -51,7 +51,7 @@ def _reach(family: str, nats: float) -> float:
 
 
 @lru_cache(maxsize=256)
-def _mesh(variables: frozenset[Node], level: int) -> _Mesh:
+def _mesh(variables: frozenset[NestedVariable], level: int) -> _Mesh:
     """Each variable is beyond its reach with probability at most e^-nats."""
     nats = 50 * 3**level
     spans = [
@@ -88,7 +88,7 @@ def _exponential(constant: arb, linear: arb, square: arb, degree: int) -> arb_po
 
 
 @lru_cache(maxsize=4096)
-def _density(variable: Node, mesh: _Mesh) -> Function:
+def _density(variable: NestedVariable, mesh: _Mesh) -> Function:
     """With respect to s. A panel lies on one side of every kink."""
     family, scale, shift, low, high, _ = variable
     found = []
@@ -122,7 +122,7 @@ def _product(first: arb_poly, second: arb_poly, degree: int) -> arb_poly:
 
 
 @lru_cache(maxsize=4096)
-def _joint(node: Node, mesh: _Mesh) -> Function:
+def _joint(node: NestedVariable, mesh: _Mesh) -> Function:
     if not node.children:
         return _density(node, mesh)
     rest = _joint(node._replace(children=node.children[:-1]), mesh)
@@ -132,7 +132,7 @@ def _joint(node: Node, mesh: _Mesh) -> Function:
 
 
 @lru_cache(maxsize=4096)
-def _integral(node: Node, is_above: bool, mesh: _Mesh) -> Function:
+def _integral(node: NestedVariable, is_above: bool, mesh: _Mesh) -> Function:
     """Over the part of the mesh above t, or below t."""
     side, total, found = -1 if is_above else 1, arb(0), []
     for piece in _joint(node, mesh)[::side]:
@@ -142,7 +142,7 @@ def _integral(node: Node, is_above: bool, mesh: _Mesh) -> Function:
     return found[::side]
 
 
-def _size(node: Node) -> int:
+def _size(node: NestedVariable) -> int:
     return 1 + sum(_size(child) for _, child in node.children)
 
 
@@ -156,7 +156,7 @@ def distribution(family: str, z: arb) -> arb:
     return right if family == "exponential" else (right + z.min(0).exp()) / 2
 
 
-def _between(node: Node) -> arb:
+def _between(node: NestedVariable) -> arb:
     ends = [
         None if end is None else (end - node.shift) / node.scale for end in (node.low, node.high)
     ]
@@ -170,7 +170,7 @@ def _between(node: Node) -> arb:
 
 
 @lru_cache(maxsize=65536)
-def probability(tree: Node, level: int = 0) -> arb:
+def probability(tree: NestedVariable, level: int = 0) -> arb:
     """Each level gives about three times the digits of the one before."""
     with ctx.workprec(96 * 2**level):
         if not tree.children:

@@ -18,7 +18,7 @@ Quadratic: TypeAlias = tuple[fmpq, fmpq, fmpq]  # the coefficients of t^2, t and
 _MIXED = "its real output is a mixture of noises that overlap with different shapes"
 
 
-class Piece(NamedTuple):
+class DensityPiece(NamedTuple):
     """weight times the density of centre + scale * a standard variable, from low to high.
 
     It is normal, exponential, or flat. A Laplace density is two exponential pieces.
@@ -52,7 +52,9 @@ class Piece(NamedTuple):
         return distribution("normal", -z) if self.family == "normal" else (-z).exp()
 
 
-def pieces_of(weight: fmpq, family: str, centre: fmpq, scale: fmpq, bounds: Any) -> Iterator[Piece]:
+def pieces_of(
+    weight: fmpq, family: str, centre: fmpq, scale: fmpq, bounds: Any
+) -> Iterator[DensityPiece]:
     spans: list[Any] = [(-INF, INF, weight, family, abs(scale))]
     if family == "uniform":
         spans = [(*sorted([centre, centre + scale]), weight, family, scale)]
@@ -65,10 +67,10 @@ def pieces_of(weight: fmpq, family: str, centre: fmpq, scale: fmpq, bounds: Any)
         low = low if bounds[0] is None else max(low, bounds[0])
         high = high if bounds[1] is None else min(high, bounds[1])
         if low < high:
-            yield Piece(low, high, part, kind, centre, size)
+            yield DensityPiece(low, high, part, kind, centre, size)
 
 
-def _sum_on(pieces: Iterable[Piece], low: Any, high: Any) -> Piece | None:
+def _sum_on(pieces: Iterable[DensityPiece], low: Any, high: Any) -> DensityPiece | None:
     there = [piece for piece in pieces if piece.low <= low and high <= piece.high]
     if len({(piece.family, piece.exponent) for piece in there}) > 1:
         raise Untraceable(_MIXED)
@@ -78,11 +80,11 @@ def _sum_on(pieces: Iterable[Piece], low: Any, high: Any) -> Piece | None:
     return there[0]._replace(low=low, high=high, weight=weight)
 
 
-class Cell(NamedTuple):
+class Overlap(NamedTuple):
     """Where p is one piece, and q is one piece or 0. Then p/q = factor * exp(exponent)."""
 
-    p: Piece
-    q: Piece | None
+    p: DensityPiece
+    q: DensityPiece | None
     factor: fmpq = fmpq(1)
     exponent: Quadratic = (fmpq(0), fmpq(0), fmpq(0))
 
@@ -120,7 +122,7 @@ class Cell(NamedTuple):
         return point if is_infinite(self.p.high) else point.min(self.p.high)
 
 
-def cells_of(first: Sequence[Piece], second: Sequence[Piece]) -> list[Cell]:
+def cells_of(first: Sequence[DensityPiece], second: Sequence[DensityPiece]) -> list[Overlap]:
     ends = sorted({end for piece in (*first, *second) for end in piece[:2]})
     cells = []
     for low, high in pairwise(ends):
@@ -129,7 +131,7 @@ def cells_of(first: Sequence[Piece], second: Sequence[Piece]) -> list[Cell]:
             raise Untraceable(_MIXED)
         if p and q:
             a, b, c = (x - y for x, y in zip(p.exponent, q.exponent, strict=True))
-            cells.append(Cell(p, q, p.weight * abs(q.scale / p.scale) / q.weight, (a, b, c)))
+            cells.append(Overlap(p, q, p.weight * abs(q.scale / p.scale) / q.weight, (a, b, c)))
         elif p:
-            cells.append(Cell(p, None))
+            cells.append(Overlap(p, None))
     return cells

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq
 
 from verify.auditing.samplers.laws.finite import MOST_ROUNDING, weight
-from verify.auditing.samplers.laws.pieces import Piece, pieces_of
+from verify.auditing.samplers.laws.pieces import DensityPiece, pieces_of
 from verify.auditing.samplers.tracing.marginals import Continuous
 from verify.auditing.samplers.tracing.paths import Path
 from verify.auditing.samplers.tracing.refusal import Untraceable
@@ -21,12 +21,12 @@ from verify.auditing.samplers.tracing.tracer import Trace
 from verify.channel.stochastic import ROUNDING
 
 Kind: TypeAlias = tuple[Any, tuple[Any, ...]]  # a layout, and each scalar's key or its real type
-Density: TypeAlias = tuple[Piece, ...]
+Density: TypeAlias = tuple[DensityPiece, ...]
 _MOST_KINDS = 4096
 _SAME = fmpq(1, 10**13)  # two ends this near, relative to the widest piece, were meant to meet
 
 
-class Part(NamedTuple):
+class OutputKind(NamedTuple):
     """The outputs of one kind: a mass times a density for each real number."""
 
     mass: fmpq
@@ -42,8 +42,8 @@ class RealLaw:
         self.is_enclosure |= self.has_slivers
         self.rounding = max(self.rounding, ROUNDING * self.is_enclosure)
 
-    def _row(self, paths: list[Path]) -> dict[Kind, Part]:
-        parts: dict[Kind, list[Part]] = defaultdict(list)
+    def _row(self, paths: list[Path]) -> dict[Kind, OutputKind]:
+        parts: dict[Kind, list[OutputKind]] = defaultdict(list)
         for path in paths:
             mass, precision, error = weight(path, True)
             if path.is_cut and float(mass) < 1e-15 and not path.trees:  # as where log(0) is taken
@@ -57,7 +57,7 @@ class RealLaw:
                 parts[kind].append(part)
         return {kind: _mixture(alike) for kind, alike in parts.items()}
 
-    def _parts(self, path: Path, mass: fmpq) -> Iterator[tuple[Kind, Part]]:
+    def _parts(self, path: Path, mass: fmpq) -> Iterator[tuple[Kind, OutputKind]]:
         marginals, layout, numbers = self._trace.marginals, path.layout, path.marginals
         if numbers is None:
             layout, numbers = marginals.described(path.output)
@@ -69,7 +69,7 @@ class RealLaw:
         self.rounding = max([self.rounding, *(getattr(law, "rounding", 0) for law in laws)])
         for chosen in product(*(option.items() for option in options)):
             share = math.prod(share for _, share in chosen)
-            yield (layout, tuple(key for key, _ in chosen)), Part(mass * share, densities)
+            yield (layout, tuple(key for key, _ in chosen)), OutputKind(mass * share, densities)
 
     def _density(self, law: Continuous) -> Density:
         assert law.noise
@@ -106,16 +106,16 @@ def _is_float(kind: Kind) -> bool:
     return all(isinstance(key, tuple) and key[0] in ("float", "scalar") for key in kind[1])
 
 
-def _moved(piece: Piece, moved: dict[Any, fmpq]) -> Piece:
+def _moved(piece: DensityPiece, moved: dict[Any, fmpq]) -> DensityPiece:
     low, high = (moved.get(end, end) for end in piece[:2])
     return piece._replace(low=low, high=high) if piece.family == "uniform" else piece
 
 
-def _mixture(parts: list[Part]) -> Part:
+def _mixture(parts: list[OutputKind]) -> OutputKind:
     first = parts[0]
     if all(part.densities == first.densities for part in parts):
         return first._replace(mass=sum(part.mass for part in parts))
     if len(first.densities) > 1:
         raise Untraceable("it releases several real numbers that are not independent")
     pieces = (p._replace(weight=p.weight * part.mass) for part in parts for p in part.densities[0])
-    return Part(fmpq(1), (tuple(pieces),))
+    return OutputKind(fmpq(1), (tuple(pieces),))

@@ -11,8 +11,8 @@ from verify.arithmetic import INF, Number, above, below, is_infinite
 from verify.arithmetic.binary import exactly
 from verify.arithmetic.bisection import bisected
 from verify.auditing.samplers.laws.integrals import distribution
-from verify.auditing.samplers.laws.pieces import Cell, cells_of
-from verify.auditing.samplers.laws.real_law import Density, Part, RealLaw
+from verify.auditing.samplers.laws.pieces import Overlap, cells_of
+from verify.auditing.samplers.laws.real_law import Density, OutputKind, RealLaw
 from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.model.matrices.peak import Peak
 
@@ -24,7 +24,7 @@ class _Coordinate:
     """One real number under two inputs."""
 
     def __init__(self, first: Density, second: Density) -> None:
-        self.cells: list[Cell] = cells_of(first, second)
+        self.cells: list[Overlap] = cells_of(first, second)
         self.ratio = _largest([cell.ratio() for cell in self.cells])
         self.is_whole = _is_whole(first) and _is_whole(second)
 
@@ -100,7 +100,7 @@ class RealPairs:
             kinds = tuple(self._kind(part, rows[z].get(kind)) for kind, part in rows[x].items())
             self._classes.setdefault(kinds, (x, z))
 
-    def _numbered(self, part: Part) -> tuple[fmpq, list[int]]:
+    def _numbered(self, part: OutputKind) -> tuple[fmpq, list[int]]:
         return part.mass, [self._numbers.setdefault(d, len(self._numbers)) for d in part.densities]
 
     def _kind(self, first: Any, second: Any) -> _Kind:

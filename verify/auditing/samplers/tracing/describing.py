@@ -19,7 +19,7 @@ from verify.auditing.samplers.tracing.symbolic.walk import Walk
 _TIED = "it releases a real number whose noise is tied to other noise"
 
 
-class Describer:
+class LawNumbering:
     """Gives the number of a symbolic scalar's law."""
 
     def __init__(self, walk: Walk, marginals: Marginals) -> None:

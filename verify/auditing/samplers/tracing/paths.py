@@ -8,9 +8,9 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.auditing.samplers.laws.integrals import Node
+from verify.auditing.samplers.laws.integrals import NestedVariable
 from verify.auditing.samplers.outputs import Key, key_of
-from verify.auditing.samplers.tracing.describing import Describer
+from verify.auditing.samplers.tracing.describing import LawNumbering
 from verify.auditing.samplers.tracing.holdings import Holdings
 from verify.auditing.samplers.tracing.marginals import (
     Layout,
@@ -45,7 +45,7 @@ class Path:
     output: Any = field(default=None, compare=False)
     layout: Layout = None
     marginals: Any = field(default=None, compare=False)  # the number of each scalar's law
-    trees: tuple[Node, ...] = ()
+    trees: tuple[NestedVariable, ...] = ()
     error: float = 0.0  # the chance that real floats would go another way
     is_tie: bool = False  # it needs two floats to be equal, so `error` bounds its probability
 
@@ -148,7 +148,7 @@ class Explorer:
 
     def _random_path(self, layout: Layout, scalars: list[Any]) -> Path:
         make_independent(scalars, self.walk)
-        describe, forks = Describer(self.walk, self.marginals), len(self.walk.narrowed)
+        describe, forks = LawNumbering(self.walk, self.marginals), len(self.walk.narrowed)
         marginals = self.marginals.of_all(scalars, describe)
         if len(self.walk.narrowed) > forks or any(
             issubclass(kind, Iterator) for kind in set(map(type, scalars))

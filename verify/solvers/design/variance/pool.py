@@ -26,7 +26,7 @@ class Pool(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Problem:
+class VarianceProblem:
     """A ray is a column: its entries, and then the part that it takes of each budget."""
 
     p: Floats
@@ -54,7 +54,7 @@ class Problem:
         return Pool(rays, best_weights(rays[:k], self.queries, rays, tolerance))
 
 
-def among_listed(problem: Problem, rays: Floats, budget: Budget) -> Pool:
+def among_listed(problem: VarianceProblem, rays: Floats, budget: Budget) -> Pool:
     """The optimum, if there is time."""
     rays = problem.of_mass_one(rays)
     chosen, before = np.zeros(rays.shape[1], dtype=bool), np.inf

@@ -5,7 +5,7 @@ import numpy as np
 from verify.model.matrices.entries import Floats
 from verify.solvers.design.budget import Budget
 from verify.solvers.design.variance.flips import climbed, on_sets
-from verify.solvers.design.variance.pool import Pool, Problem
+from verify.solvers.design.variance.pool import Pool, VarianceProblem
 from verify.solvers.design.variance.weights import Weighted
 
 _PER_INPUT, _MOST_RAYS = 16, 1200  # in the pool
@@ -14,7 +14,7 @@ _PATIENCE, _STALLED = 6, 2e-4  # the rounds in which the objective must fall by 
 _MOST_SOLVED = 400  # rays, up to which a round finds the best weights
 
 
-def searched(problem: Problem, budget: Budget) -> Pool:
+def searched(problem: VarianceProblem, budget: Budget) -> Pool:
     rng, most = np.random.default_rng(budget.seed), min(_PER_INPUT * len(problem.p), _MOST_RAYS)
     best = pool = problem.solve(problem.response)
     moments = [np.inf] * _PATIENCE
@@ -25,7 +25,7 @@ def searched(problem: Problem, budget: Budget) -> Pool:
     return best
 
 
-def _joined(problem: Problem, pool: Pool, new: Floats, most: int) -> Pool:
+def _joined(problem: VarianceProblem, pool: Pool, new: Floats, most: int) -> Pool:
     """Randomized response, the heaviest rays in use and the new ones, with their weights."""
     k, weights = len(problem.p), pool.solved.weights
     heaviest = k + np.argsort(-weights[k:])[: most - new.shape[1]]
@@ -37,7 +37,7 @@ def _joined(problem: Problem, pool: Pool, new: Floats, most: int) -> Pool:
     return Pool(rays, _updated(rays, problem.queries, weights))
 
 
-def _gaining(problem: Problem, pool: Pool, count: int, rng: np.random.Generator) -> Floats:
+def _gaining(problem: VarianceProblem, pool: Pool, count: int, rng: np.random.Generator) -> Floats:
     """Rays that are not in the pool, climbed to from random sets of all sizes."""
     starts = rng.random((count, len(problem.p))) < rng.random((count, 1)) ** 2
     sets = climbed(problem.cone, problem.p, pool.solved.u, pool.solved.duals, 1.0 * starts)

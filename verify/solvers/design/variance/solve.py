@@ -15,7 +15,7 @@ from verify.solvers.design.repair import on_grid, repaired
 from verify.solvers.design.staircases import as_multipliers, float_rays
 from verify.solvers.design.tangents import as_prices
 from verify.solvers.design.variance.polishing import polished
-from verify.solvers.design.variance.pool import Pool, Problem, among_listed
+from verify.solvers.design.variance.pool import Pool, VarianceProblem, among_listed
 from verify.solvers.design.variance.relaxation import relaxed
 from verify.solvers.design.variance.search import searched
 from verify.solvers.floats import floats
@@ -33,17 +33,17 @@ def least_variance_design(variance: Variance, task: Task, budget: Budget) -> Fou
     if isinstance(privacy, PairwiseDp) and lists_rays(privacy):
         rays, excesses = float_rays(privacy)
         rays = np.vstack([rays, excesses / float(privacy.delta)])
-        pool = among_listed(Problem(p, queries, cone, len(excesses)), rays, budget)
+        pool = among_listed(VarianceProblem(p, queries, cone, len(excesses)), rays, budget)
         duals = pool.solved.duals / np.append(
             np.ones(len(p)), floats([privacy.delta] * len(excesses))
         )
         u, multipliers = pool.solved.u, as_multipliers(privacy, duals)
     elif lists_rays(cone):
         rays = floats([ray.entries for ray in cone.rays()]).T
-        pool = among_listed(Problem(p, queries, cone), rays, budget)
+        pool = among_listed(VarianceProblem(p, queries, cone), rays, budget)
         u, multipliers = pool.solved.u, as_prices(pool.solved.duals)
     else:
-        problem = Problem(p, queries, cone)
+        problem = VarianceProblem(p, queries, cone)
         ceiling = problem.solve(problem.response).solved.moment
         u, multipliers = relaxed(variance.p, queries, cone, ceiling, budget.part(0.6))
         pool = searched(problem, budget)

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verify.auditing.samplers.blackbox.learning import grid, tree
-from verify.auditing.samplers.blackbox.learning.features import Column, Features
-from verify.auditing.samplers.blackbox.learning.tree import Codes, Sample, Split, bin_edges
+from verify.auditing.samplers.blackbox.learning.features import Feature, Features
+from verify.auditing.samplers.blackbox.learning.tree import Codes, Split, TrainingSet, bin_edges
 from verify.auditing.samplers.blackbox.tally import Counts, Floats, Mask
 
 _MOST_VALUES, _MOST_BITS = 200_000_000, 20_000_000  # columns times rows
@@ -24,7 +24,7 @@ _SIGNIFICANT = 2  # standard errors
 
 
 class Binned(NamedTuple):
-    column: Column
+    column: Feature
     edges: Floats
 
     def codes(self, features: Features) -> Codes:
@@ -89,14 +89,14 @@ def learn(
     columns, codes = _binned(features, bits)
     if not columns:
         return
-    shifts = _shifts(Sample(codes, inputs, weights), len(related))
+    shifts = _shifts(TrainingSet(codes, inputs, weights), len(related))
     chosen = _most_distant(shifts, related)
     discriminant, scores = _discriminant(columns, codes, shifts[chosen[0]] - shifts[chosen[1]])
     labels = np.full(len(related), -1)
     labels[chosen] = range(len(chosen))
     if not (rows := (labels[inputs] >= 0) & (weights > 0)).any():
         return
-    sample = Sample(codes, labels[inputs], weights).rows(rows)
+    sample = TrainingSet(codes, labels[inputs], weights).rows(rows)
     gains = tree.split_gains(sample).max(axis=1)
     gains[0] = np.inf  # it sums up the output, and may tell only together with other columns
     ranked = np.argsort(-gains, kind="stable")
@@ -105,7 +105,7 @@ def learn(
     yield Classifier([*(columns[i] for i in best), discriminant], splits)
     if has_grid and (axes := [i for i in ranked if "bit" not in columns[i].column.view]):
         some = np.random.default_rng(0).choice(len(weights), _GRID_ROWS, p=weights / weights.sum())
-        sample = Sample(codes[axes := axes[:_GRID_COLUMNS]], inputs, weights).rows(some)
+        sample = TrainingSet(codes[axes := axes[:_GRID_COLUMNS]], inputs, weights).rows(some)
         yield Classifier([columns[i] for i in axes], *grid.cut(sample))
 
 
@@ -122,7 +122,7 @@ def _binned(features: Features, float_bits: bool) -> tuple[list[Binned], Codes]:
     return columns, np.array(codes)
 
 
-def _shifts(sample: Sample, inputs: int) -> Floats:
+def _shifts(sample: TrainingSet, inputs: int) -> Floats:
     """Each input's mean code less the overall one, in standard deviations, shrunk for noise."""
     labels, weights = sample.labels, sample.weights.astype(float)
     draws = np.bincount(labels, weights, inputs).clip(1)[:, None]

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from verify.auditing.samplers.blackbox.learning.tree import BINS, Proposal, Sample, Split, grow
+from verify.auditing.samplers.blackbox.learning.tree import BINS, Proposal, Split, TrainingSet, grow
 from verify.auditing.samplers.blackbox.tally import Counts, Floats
 
 _CELLS = 256
@@ -16,12 +16,12 @@ _REACH = 2  # of the kernel, in mean distances between cells
 _PRIORS = np.geomspace(1e-3, 1e3, 25)[:, None, None]  # variances of a relative rate
 
 
-def cut(sample: Sample) -> tuple[list[Split], Floats]:
+def cut(sample: TrainingSet) -> tuple[list[Split], Floats]:
     """Halve the cell whose ranks spread most, again and again. Also says how alike cells are."""
     counts = np.array([np.bincount(codes, minlength=BINS) for codes in sample.codes])
     ranks = partial(np.take_along_axis, counts.cumsum(axis=1) - counts / 2, axis=1)
 
-    def widest(cell: Sample) -> Proposal:
+    def widest(cell: TrainingSet) -> Proposal:
         spreads = (values := ranks(cell.codes)).var(axis=1) * len(cell.labels)
         axis = values[column := int(spreads.argmax())]
         return spreads.sum(), column, int(cell.codes[column, axis <= axis.mean()].max())

@@ -13,15 +13,15 @@ from verify.auditing.samplers.outputs import Key
 _FROM_THE_END = 32  # characters of a text that are also counted from its end
 
 
-class Block(NamedTuple):
+class RowGroup(NamedTuple):
     rows: Counts  # which of the outputs have this part
     values: NDArray[Any]  # one row for each of them
 
 
 class Parts:
     def __init__(self) -> None:
-        self.blocks: dict[str, list[Block]] = defaultdict(list)
-        self.members: dict[str, list[Block]] = defaultdict(list)  # whole numbers, by collection
+        self.blocks: dict[str, list[RowGroup]] = defaultdict(list)
+        self.members: dict[str, list[RowGroup]] = defaultdict(list)  # whole numbers, by collection
 
     def add(self, path: str, rows: Counts, keys: Sequence[Key], parent: str = "") -> None:
         kinds = [key[0] if type(key) is tuple else type(key).__name__ for key in keys]
@@ -40,7 +40,7 @@ class Parts:
                 self._add_collections(path, where, contents)
 
     def _put(self, path: str, rows: Counts, values: NDArray[Any], parent: str = "") -> None:
-        self.blocks[path].append(block := Block(rows, values.reshape(len(rows), -1)))
+        self.blocks[path].append(block := RowGroup(rows, values.reshape(len(rows), -1)))
         if parent and values.dtype.kind in "biuO":
             self.members[parent].append(block)
 

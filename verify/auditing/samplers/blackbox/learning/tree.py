@@ -17,13 +17,13 @@ _HANDICAP = 1.5  # of the last column, which was fitted to these rows and is har
 _QUANTILES = 1 / (1 + np.exp(np.sinh(np.linspace(3.1, -3.1, BINS - 1))))  # dense in the tails
 
 
-class Sample(NamedTuple):
+class TrainingSet(NamedTuple):
     codes: Codes  # by column and row
     labels: Counts  # of each row's input, from 0 up
     weights: Counts
 
-    def rows(self, chosen: Mask | Counts) -> "Sample":
-        return Sample(self.codes[:, chosen], self.labels[chosen], self.weights[chosen])
+    def rows(self, chosen: Mask | Counts) -> "TrainingSet":
+        return TrainingSet(self.codes[:, chosen], self.labels[chosen], self.weights[chosen])
 
 
 class Split(NamedTuple):
@@ -43,7 +43,7 @@ def bin_edges(values: Floats) -> Floats:
     return np.unique(ordered[(_QUANTILES * len(ordered)).astype(int)])
 
 
-def split_gains(sample: Sample) -> Floats:
+def split_gains(sample: TrainingSet) -> Floats:
     """The log-likelihood that each split gains, by column and code."""
     classes, bins = int(sample.labels.max()) + 1, int(sample.codes.max()) + 1
     offsets, weights = sample.labels * bins, sample.weights.astype(float)
@@ -59,8 +59,8 @@ def _likelihood(counts: Floats) -> Floats:
 
 
 def grow(
-    sample: Sample, propose: Callable[[Sample], Proposal], least_gains: list[float]
-) -> tuple[list[Split], list[Sample]]:
+    sample: TrainingSet, propose: Callable[[TrainingSet], Proposal], least_gains: list[float]
+) -> tuple[list[Split], list[TrainingSet]]:
     """The splits, best first, for as long as each gains enough. Also the rows of the leaves."""
     splits, leaves, proposals = [], [sample], [propose(sample)]
     for least in least_gains:
@@ -76,13 +76,13 @@ def grow(
     return splits, leaves
 
 
-def tell_apart(sample: Sample) -> list[Split]:
+def tell_apart(sample: TrainingSet) -> list[Split]:
     """Past a few leaves, a split must gain more than chance would give."""
     chance = math.log(len(sample.codes)) + sample.labels.max() + 3
     return grow(sample, _most_telling, [chance / 2] * _FEW + [chance] * _MORE)[0]
 
 
-def _most_telling(sample: Sample) -> Proposal:
+def _most_telling(sample: TrainingSet) -> Proposal:
     gains = split_gains(sample)
     gains[-1] /= _HANDICAP
     return gains.max(), *divmod(int(gains.argmax()), gains.shape[1])

@@ -20,7 +20,7 @@ from verify.auditing.samplers.tracing.symbolic.arrays import (
     from_plain,
     handed_back,
 )
-from verify.auditing.samplers.tracing.symbolic.curves import Curve, Step, standard, steps_of
+from verify.auditing.samplers.tracing.symbolic.curves import Curve, CurveStep, standard, steps_of
 from verify.auditing.samplers.tracing.symbolic.noise import Noise, Variable, real
 from verify.auditing.samplers.tracing.symbolic.operations import apply
 from verify.auditing.samplers.tracing.symbolic.scalars import Random, eagerly, settled
@@ -50,7 +50,7 @@ def continuous(family: str, shape: Shape = None) -> Any:
     if family == "uniform" or (family == "laplace" and not walk.ideal):
         if family not in walk.derived:
             walk.derived[family] = standard(family)
-            walk.derived[family, np.float64] = standard(family).then(Step(np.float64))
+            walk.derived[family, np.float64] = standard(family).then(CurveStep(np.float64))
         return _fresh(walk.derived[family if shape is None else (family, np.float64)], shape, float)
     first = walk.draw(count := math.prod(shape or ())) - walk.first_draw
     each = [Random(Noise({Variable(first + i, family): fmpq(1)})) for i in range(count)]

@@ -21,12 +21,12 @@ from verify.auditing.samplers.tracing.symbolic.operations import apply
 from verify.auditing.samplers.tracing.symbolic.protocols import Random
 from verify.auditing.samplers.tracing.symbolic.rules import chosen
 from verify.auditing.samplers.tracing.symbolic.scalars import is_continuous, settled, without_forks
-from verify.auditing.samplers.tracing.symbolic.tables import Table, is_plain
+from verify.auditing.samplers.tracing.symbolic.tables import ValueTable, is_plain
 from verify.auditing.samplers.tracing.symbolic.walk import ACTIVE, Walk
 
 
 def can_merge(condition: Any, site: int) -> bool:
-    is_table = type(condition) is Random and type(condition.rule) is Table
+    is_table = type(condition) is Random and type(condition.rule) is ValueTable
     return is_table and site not in ACTIVE.walk.unmergeable
 
 

@@ -20,7 +20,7 @@ from verify.auditing.samplers.tracing.symbolic.scalars import (
     settled,
     without_forks,
 )
-from verify.auditing.samplers.tracing.symbolic.tables import MAX_AXES, Table
+from verify.auditing.samplers.tracing.symbolic.tables import MAX_AXES, ValueTable
 from verify.auditing.samplers.tracing.symbolic.walk import Walk, current
 
 NUMERIC = "biuf"
@@ -145,7 +145,7 @@ def handed_back(array: RandomArray) -> Any:
         return array
     rules = current().rules
     for index in map(tuple, np.argwhere(cells["rule"]).tolist()):
-        if type(rules[cells["rule"][index]]) is Table:
+        if type(rules[cells["rule"][index]]) is ValueTable:
             cells[index] = record_of(settled(entry_of(cells[index])), cells.dtype[0])
     return array if cells["rule"].any() else cells["value"].copy()
 

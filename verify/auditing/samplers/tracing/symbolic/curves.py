@@ -59,7 +59,7 @@ _ALIASES = {
 OPERATIONS: dict[Any, str] = {f: name for name, each in _ALIASES.items() for f in each}
 
 
-class Step(NamedTuple):
+class CurveStep(NamedTuple):
     function: Callable[..., Any]
     before: tuple[Any, ...] = ()  # the constant operands on each side of the random one
     after: tuple[Any, ...] = ()
@@ -81,7 +81,7 @@ class Curve:
     family: str  # "integer", "uniform", "laplace", or "float" for any float
     size: int
     source: Callable[[int], Any]
-    steps: tuple[Step, ...] = ()
+    steps: tuple[CurveStep, ...] = ()
     code: int = 0
     example: Any = None  # one of its values
 
@@ -91,7 +91,7 @@ class Curve:
             value = function(*before, value, *after)
         return value
 
-    def then(self, step: Step) -> "Curve":
+    def then(self, step: CurveStep) -> "Curve":
         return replace(self, steps=(*self.steps, step), code=0, example=None)
 
     def ends(self, interval: Interval) -> tuple[Any, Any]:

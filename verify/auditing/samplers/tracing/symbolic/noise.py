@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import rational
-from verify.auditing.samplers.tracing.symbolic.curves import Curve, Step, standard
+from verify.auditing.samplers.tracing.symbolic.curves import Curve, CurveStep, standard
 from verify.auditing.samplers.tracing.symbolic.walk import Interval
 
 _ANY_FLOAT = standard("float")
@@ -60,7 +60,7 @@ class Noise:
             largest = (1 + largest) * max(float(max(own, others) / kept), 1)
         return Noise(left, self.offset + other.offset, _ANY_FLOAT, kind, largest)
 
-    def then(self, step: Step) -> "Noise | None":
+    def then(self, step: CurveStep) -> "Noise | None":
         """After an operation with constants, if that is affine."""
         if (line := affine(step)) is None:
             return None
@@ -74,7 +74,7 @@ def real(number: Any) -> fmpq:
     return rational(int(number) if isinstance(number, bool | np.bool_) else number)
 
 
-def affine(step: Step) -> tuple[fmpq, fmpq] | None:
+def affine(step: CurveStep) -> tuple[fmpq, fmpq] | None:
     """The slope and the intercept of a step."""
     constants, one, zero = step.constants, fmpq(1), fmpq(0)
     if not constants:
@@ -88,7 +88,7 @@ def affine(step: Step) -> tuple[fmpq, fmpq] | None:
     return {"add": (one, c), "mul": (c, zero), "sub": difference}[step.name]
 
 
-def line_of(steps: Iterable[Step]) -> tuple[fmpq, fmpq] | None:
+def line_of(steps: Iterable[CurveStep]) -> tuple[fmpq, fmpq] | None:
     slope, intercept = fmpq(1), fmpq(0)
     for step in steps:
         if (line := affine(step)) is None:
@@ -115,7 +115,7 @@ def noise_of(curve: Curve, draw: int, interval: Interval) -> Noise | None:
     return noise
 
 
-def _logarithm(noise: Noise, step: Step) -> Noise | None:
+def _logarithm(noise: Noise, step: CurveStep) -> Noise | None:
     [(variable, width)] = noise.terms.items()
     start = noise.offset + int(step.name == "log1p")
     low, high = sorted([start, start + width])

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from verify.auditing.samplers.laws.integrals import Node
+from verify.auditing.samplers.laws.integrals import NestedVariable
 from verify.auditing.samplers.tracing.symbolic.noise import Noise, Variable, draws_of
 from verify.auditing.samplers.tracing.symbolic.walk import PathEnd, Walk
 
@@ -115,7 +115,7 @@ class Order:
         above = self._gaps[None].get(variable)
         return self._gaps[variable].get(None), None if above is None else -above
 
-    def trees(self) -> dict[Variable, Node] | None:
+    def trees(self) -> dict[Variable, NestedVariable] | None:
         """The independent parts of the event, by their roots. None if one has a cycle."""
         if (found := self._forest()) is None:
             for high, low, gap in list(self._edges()):  # a sort asks more than it needs
@@ -128,14 +128,14 @@ class Order:
         for high, gaps in self._gaps.items():
             yield from ((high, low, gap) for low, gap in gaps.items() if high and low)
 
-    def _forest(self) -> dict[Variable, Node] | None:
+    def _forest(self) -> dict[Variable, NestedVariable] | None:
         links: dict[Variable, list[tuple[Variable, bool, fmpq]]] = {v: [] for v in self.scales}
         for high, low, gap in self._edges():
             links[high].append((low, False, gap))
             links[low].append((high, True, -gap))
         seen: set[Variable] = set()
 
-        def node(variable: Variable, shift: fmpq) -> Node:
+        def node(variable: Variable, shift: fmpq) -> NestedVariable:
             """The shifts make every constraint a plain order."""
             seen.add(variable)
             children = [
@@ -145,7 +145,7 @@ class Order:
             ]
             low, high = (end if end is None else end + shift for end in self.bounds(variable))
             ordered = tuple(sorted(children, key=hash))
-            return Node(variable.family, self.scales[variable], shift, low, high, ordered)
+            return NestedVariable(variable.family, self.scales[variable], shift, low, high, ordered)
 
         roots = sorted(links, key=lambda variable: -len(links[variable]))
         trees = {root: node(root, fmpq(0)) for root in roots if root not in seen}

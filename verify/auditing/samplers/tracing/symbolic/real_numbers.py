@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, Step
+from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, CurveStep
 from verify.auditing.samplers.tracing.symbolic.noise import Noise, as_one_variable, noise_of, real
 from verify.auditing.samplers.tracing.symbolic.order import TANGLED, order_of
 from verify.auditing.samplers.tracing.symbolic.rules import COMPARISONS
@@ -52,7 +52,7 @@ def on_noise(function: Callable[..., Any], operands: Sequence[Any], walk: Walk) 
     return Random(total) if total.terms else unsupported(function)
 
 
-def _on_one(noise: Noise, step: Step, walk: Walk) -> Any:
+def _on_one(noise: Noise, step: CurveStep, walk: Walk) -> Any:
     if (moved := noise.then(step)) and moved.terms:
         return Random(moved)
     if step.name in ("whole", "cast") and not step.after:

@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from verify.auditing.samplers.outputs import key_of
-from verify.auditing.samplers.tracing.symbolic.curves import Curve, Step, steps_of
+from verify.auditing.samplers.tracing.symbolic.curves import Curve, CurveStep, steps_of
 from verify.auditing.samplers.tracing.symbolic.noise import line_of, real
 from verify.auditing.samplers.tracing.symbolic.tables import (
     MAX_CELLS,
-    Table,
+    ValueTable,
     is_plain,
     simplified,
     table_of,
@@ -46,7 +46,7 @@ def of_tables(
     return simplified(table) if table else None
 
 
-def of_curve(curve: Curve, step: Step, interval: Interval, walk: Walk) -> Derived | None:
+def of_curve(curve: Curve, step: CurveStep, interval: Interval, walk: Walk) -> Derived | None:
     if isinstance(step.function, Quantile):
         return simplified(table_of(*step.function.cells(walk, *step.after)))
     if step.name in COMPARISONS:
@@ -68,7 +68,7 @@ def is_whole(curve: Curve) -> bool:
     return curve.family == "integer" or any(step.name in WHOLE for step in curve.steps)
 
 
-def _is_monotone(curve: Curve, step: Step, interval: Interval) -> bool:
+def _is_monotone(curve: Curve, step: CurveStep, interval: Interval) -> bool:
     name, (first, last) = step.name, curve.ends(interval)
     if name not in (*_SMOOTH, *WHOLE) or (name in ("floordiv", "log") and step.before):
         return False
@@ -91,7 +91,7 @@ def _is_monotone(curve: Curve, step: Step, interval: Interval) -> bool:
     return all(not isinstance(end, complex) and math.isfinite(end) for end in ends)
 
 
-def value_or_nan(step: Step, value: Any) -> Any:
+def value_or_nan(step: CurveStep, value: Any) -> Any:
     try:
         with np.errstate(all="ignore"):
             return step(value)
@@ -99,7 +99,7 @@ def value_or_nan(step: Step, value: Any) -> Any:
         return math.nan
 
 
-def listed(curve: Curve, interval: Interval, walk: Walk) -> Table | None:
+def listed(curve: Curve, interval: Interval, walk: Walk) -> ValueTable | None:
     """The curve as a table, unless it takes too many values."""
     if curve.family == "integer" and interval[1] - interval[0] <= MAX_CELLS:
         draws = range(*interval)
@@ -112,7 +112,7 @@ def listed(curve: Curve, interval: Interval, walk: Walk) -> Table | None:
     return table_of(found[0], list(map(curve, found[1]))) if found else None
 
 
-def _rounded(curve: Curve, step: Step, interval: Interval, walk: Walk) -> Derived | None:
+def _rounded(curve: Curve, step: CurveStep, interval: Interval, walk: Walk) -> Derived | None:
     """An integer part stays a curve, unless an ideal draw makes its edges exact."""
     rounded = curve.then(step)
     if step.name == "sign":
@@ -127,7 +127,7 @@ def _rounded(curve: Curve, step: Step, interval: Interval, walk: Walk) -> Derive
     return simplified(table_of((*(edges[i] for i in cells), curve.size), list(table.values[cells])))
 
 
-def _compared(curve: Curve, step: Step, interval: Interval, walk: Walk) -> Derived | None:
+def _compared(curve: Curve, step: CurveStep, interval: Interval, walk: Walk) -> Derived | None:
     [constant] = step.constants
     if isinstance(constant, str | bytes) or constant != constant:
         return step(curve.ends(interval)[0]), ()
@@ -143,7 +143,7 @@ def _compared(curve: Curve, step: Step, interval: Interval, walk: Walk) -> Deriv
     return found and simplified(table_of(found[0], [step(curve(draw)) for draw in found[1]]))
 
 
-def _ideally_compared(curve: Curve, step: Step, constant: Any) -> Derived | None:
+def _ideally_compared(curve: Curve, step: CurveStep, constant: Any) -> Derived | None:
     line = curve.family == "uniform" and line_of(curve.steps)
     if not line or not line[0]:
         return None
@@ -160,14 +160,18 @@ def chosen(condition: Any, then: Any, otherwise: Any) -> Any:
 
 
 def with_table(
-    curve: Curve, step_for: Callable[[Any], Step], table: Table, interval: Interval, walk: Walk
+    curve: Curve,
+    step_for: Callable[[Any], CurveStep],
+    table: ValueTable,
+    interval: Interval,
+    walk: Walk,
 ) -> Derived | None:
     """A comparison or a quantile whose other operand is a table, on draws after the curve's."""
     values = dict(zip(table.keys.ravel().tolist(), table.values.flat, strict=True))
     cases = [of_curve(curve, step_for(value), interval, walk) for value in values.values()]
     if len(cases) > 16 or None in cases or not all(map(is_plain, values.values())):
         return None
-    positions = Table(table.axes, table.keys.astype(object))
+    positions = ValueTable(table.axes, table.keys.astype(object))
     rules, places = zip(*filter(None, cases), strict=True)
     if not any(places):
         return None

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from verify.auditing.samplers.tracing.symbolic import rules
-from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, Curve, Step, sign_of
+from verify.auditing.samplers.tracing.symbolic.curves import OPERATIONS, Curve, CurveStep, sign_of
 from verify.auditing.samplers.tracing.symbolic.noise import Noise
-from verify.auditing.samplers.tracing.symbolic.tables import Table, is_plain
+from verify.auditing.samplers.tracing.symbolic.tables import ValueTable, is_plain
 from verify.auditing.samplers.tracing.symbolic.walk import (
     TOO_MANY,
     UNSET_DRAW,
@@ -36,7 +36,7 @@ class Random:
 
 def eagerly(value: Any) -> Any:
     """Unless values are deferred, the function sees no table."""
-    is_due = type(value) is Random and type(value.rule) is Table and not current().defers
+    is_due = type(value) is Random and type(value.rule) is ValueTable and not current().defers
     return settled(value) if is_due else value
 
 
@@ -89,7 +89,7 @@ def _derived(
     elif is_stepwise and len(curves) == 1 and len(randoms) == 2 and len(order) == len(draws):
         [curve], [table] = curves, [x for x in randoms if x is not curves[0]]
 
-        def step_for(value: Any) -> Step:
+        def step_for(value: Any) -> CurveStep:
             return step_on(function, [value if x is table else x for x in operands], curve)
 
         found = rules.with_table(curve.rule, step_for, table.rule, interval_of(curve), walk)
@@ -110,9 +110,9 @@ def _of_tables(
         return None
 
 
-def step_on(function: Callable[..., Any], operands: Sequence[Any], random: Random) -> Step:
+def step_on(function: Callable[..., Any], operands: Sequence[Any], random: Random) -> CurveStep:
     place = next(i for i, operand in enumerate(operands) if operand is random)
-    return Step(function, tuple(operands[:place]), tuple(operands[place + 1 :]))
+    return CurveStep(function, tuple(operands[:place]), tuple(operands[place + 1 :]))
 
 
 def interval_of(curve: Random) -> Interval:
@@ -121,11 +121,11 @@ def interval_of(curve: Random) -> Interval:
 
 def is_discrete(value: Random) -> bool:
     rule = value.rule
-    return type(rule) is Table or (type(rule) is Curve and rules.is_whole(rule))
+    return type(rule) is ValueTable or (type(rule) is Curve and rules.is_whole(rule))
 
 
-def as_table(value: Random, walk: Walk) -> Table | None:
-    if type(value.rule) is Table:
+def as_table(value: Random, walk: Walk) -> ValueTable | None:
+    if type(value.rule) is ValueTable:
         return value.rule
     key = "listed", value.rule, interval_of(value)
     if key not in walk.derived:
@@ -162,7 +162,7 @@ def example(value: Any) -> Any:
     if type(value) is not Random:
         return value
     rule = value.rule
-    if type(rule) is Table:
+    if type(rule) is ValueTable:
         return rule.values.flat[0] if len(rule.kinds) == 1 else settled(value)
     if type(rule) is Noise:
         return rule.kind(1.0)

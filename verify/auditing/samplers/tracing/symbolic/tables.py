@@ -29,7 +29,7 @@ def is_plain(value: Any) -> bool:
 
 
 @dataclass(eq=False)
-class Table:
+class ValueTable:
     axes: tuple[Edges, ...]  # one for each draw
     values: NDArray[np.object_]
     code: int = 0
@@ -54,8 +54,8 @@ class Table:
         return self.values[cell]
 
 
-def table_of(edges: Edges, values: Sequence[Any]) -> Table:
-    return Table((edges,), np.fromiter(values, object, len(values)))
+def table_of(edges: Edges, values: Sequence[Any]) -> ValueTable:
+    return ValueTable((edges,), np.fromiter(values, object, len(values)))
 
 
 def cells_within(edges: Edges, interval: Interval) -> list[tuple[int, Any, Any]]:
@@ -67,7 +67,7 @@ def cells_within(edges: Edges, interval: Interval) -> list[tuple[int, Any, Any]]
 
 def tabulate(
     function: Callable[..., Any], operands: Sequence[Any], places: Sequence[Sequence[int]]
-) -> Table | None:
+) -> ValueTable | None:
     """The function of tables and constants, or None if that is too large or not plain.
 
     `places` numbers the draws of each operand, so that a shared draw has one axis.
@@ -76,7 +76,7 @@ def tabulate(
     if len(axes) > MAX_AXES or math.prod(len(edges) - 1 for edges in axes) > MAX_CELLS:
         return None
     spread = [_spread(operand, at, axes) for operand, at in zip(operands, places, strict=True)]
-    table = Table(axes, np.frompyfunc(function, len(spread), 1)(*spread))
+    table = ValueTable(axes, np.frompyfunc(function, len(spread), 1)(*spread))
     samples = dict(zip(map(type, table.values.flat), table.values.flat, strict=True))
     return table if all(map(is_plain, samples.values())) else None
 
@@ -104,7 +104,7 @@ def _spread(operand: Any, at: Sequence[int], axes: Sequence[Edges]) -> NDArray[n
     return operand.values[tuple(indices)]
 
 
-def simplified(table: Table) -> tuple[Any, tuple[int, ...]]:
+def simplified(table: ValueTable) -> tuple[Any, tuple[int, ...]]:
     """Without the edges at which nothing changes, and the axes that are left. It may be a value."""
     keys, values, axes = table.keys, table.values, []
     for axis, edges in enumerate(table.axes):
@@ -115,4 +115,4 @@ def simplified(table: Table) -> tuple[Any, tuple[int, ...]]:
     left = tuple(axis for axis, edges in enumerate(axes) if len(edges) > 2)
     if not left:
         return values.flat[0], ()
-    return Table(tuple(axes[axis] for axis in left), values.squeeze()), left
+    return ValueTable(tuple(axes[axis] for axis in left), values.squeeze()), left
