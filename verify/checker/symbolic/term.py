@@ -65,7 +65,7 @@ def _binary(finite: Callable[["Term", "Term"], Any], exact: Callable[[Any, Any],
         if isinstance(other, Infinity):
             signed = exact in (operator.mul, _divided_into)
             return exact(fmpq(1 if not signed or self > 0 else -1 if self < 0 else 0), other)
-        if not isinstance(other, Term | Real | fmpq | int):
+        if not isinstance(other, (Term, Real, fmpq, int)):
             return NotImplemented
         pair = [self, Term.of(self.context, other)]
         if pair[0].leaves * pair[1].leaves > _SPLIT_ABOVE and min(x.leaves for x in pair) > 1:
@@ -88,7 +88,7 @@ class Term(Symbolic):
     ) -> None:
         checkpoint()
         self.context, self.kind, self.parts, self.content = context, kind, parts, content
-        self.leaves: int = sum(part.leaves for part in parts) or 1
+        self.leaves: int = sum(part.leaves for part in parts) if parts else 1
         if self.leaves > _MAX_LEAVES:
             raise Undecidable("a formula with too many pieces")
 
@@ -96,6 +96,8 @@ class Term(Symbolic):
     def of(context: Context, value: Any) -> "Term":
         if isinstance(value, Term):
             return value
+        if isinstance(value, RationalFunction):
+            return Term(context, "leaf", (), value)
         if isinstance(value, Real):
             if value.op == "probit":
                 raise Undecidable("probit among symbols")
@@ -106,8 +108,7 @@ class Term(Symbolic):
             return Term.of(context, operation(Term.of(context, first), *rest))
         if isinstance(value, Interval):
             raise Undecidable("a number that is only known numerically meets a varying one")
-        leaf = value if isinstance(value, RationalFunction) else constant(value)
-        return Term(context, "leaf", (), leaf)
+        return Term(context, "leaf", (), constant(value))
 
     def _leaf(self, value: Any) -> "Term":
         return Term.of(self.context, value)
@@ -157,7 +158,9 @@ class Term(Symbolic):
         return self._monotone(lambda x: other._monotone(lambda y: x + y))
 
     def _scaled(self, factor: RationalFunction) -> "Term":
-        rising = TRUE if self.kind == "leaf" else self.context.field.sign(factor, strict=False)
+        if self.kind == "leaf":
+            return self._leaf(factor * self.content)
+        rising = self.context.field.sign(factor, strict=False)
         return self._choice(rising, *(self._monotone(factor.__mul__, up) for up in (True, False)))
 
     def _times(self, other: "Term") -> "Term":
