@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 
 from flint import fmpq, fmpq_mpoly
 
@@ -10,7 +10,7 @@ from verify.arithmetic import Number, is_infinite
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.calculus.elements import whole
 from verify.checker.symbolic.cases import value_at
-from verify.checker.symbolic.field import Field
+from verify.checker.symbolic.field import Field, as_rational
 from verify.checker.symbolic.signs import factorised, generators_of
 from verify.checker.symbolic.smt import Model
 from verify.checker.symbolic.term import Term
@@ -20,6 +20,7 @@ from verify.language.syntax import INFINITY, ONE, ZERO, Node, apply, number
 from verify.results.dual_text import short, signed_sum
 
 _SEARCHED = 14  # terms; a longer polynomial is collected in one way only
+_NUMBER, _OPERATION = 0.6, 0.1  # how long each reads, beside a name
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,21 @@ class FactoredTerm:
         size = abs(self.coefficient)
         factors = [number(size)] * (size != 1) + sorted(self.factors, key=_place)
         return reduce(lambda x, y: apply("*", x, y), factors) if factors else ONE
+
+    @cached_property
+    def length(self) -> float:
+        """That of `magnitude`, which is built only for the products that are chosen."""
+        has_number = abs(self.coefficient) != 1 or not self.factors
+        return _joined([_NUMBER] * has_number + list(map(length, self.factors)))
+
+
+def _joined(lengths: Sequence[float]) -> float:
+    return sum(lengths) + _OPERATION * (len(lengths) - 1)
+
+
+def _length_of_sum(products: Sequence[FactoredTerm]) -> float:
+    starts_with_minus = all(product.coefficient < 0 for product in products)
+    return round(_joined([p.length for p in products]) + (1 + _OPERATION) * starts_with_minus, 1)
 
 
 def _place(factor: Node) -> tuple[bool, bool, bool, float, str]:
@@ -51,11 +67,12 @@ def _sum(products: Sequence[FactoredTerm]) -> Node:
     return signed_sum([(product.coefficient < 0, product.magnitude) for product in ordered])
 
 
+@lru_cache(maxsize=4096)
 def length(formula: Node) -> float:
     """How long a formula reads. A constant is lighter than a name."""
     if formula.op == "exp" or not formula.args:
-        return 0.6 if formula.op == "number" else 1
-    return (formula.op == "neg") + 0.1 + sum(map(length, formula.args))
+        return _NUMBER if formula.op == "number" else 1
+    return (formula.op == "neg") + _OPERATION + sum(map(length, formula.args))
 
 
 def is_logarithm(quantity: Node) -> bool:
@@ -76,6 +93,7 @@ class Writer:
         self.field, self.point = field, point
         self._factored: dict[str, FactoredTerm] = {}
         self._collected: dict[str, list[FactoredTerm]] = {}
+        self._generators: dict[int, Node] = {}
 
     def __call__(self, x: Number) -> Node:
         """The formula of a rational function, of a term or of infinity."""
@@ -88,14 +106,14 @@ class Writer:
         if not isinstance(x, RationalFunction):
             return short(x)
         plain = signed_sum([self.signed(x)])
-        others = [self._by_transcendentals(x)]
+        others = list(self._by_transcendentals(x))
         if not x.denominator.is_constant():
             others.append(signed_sum([(False, ONE), self.signed(x - 1)]))
-        shortest = min(others, key=length)
+        shortest = min(others, key=length, default=plain)
         return shortest if length(shortest) + 0.5 < length(plain) else plain
 
-    def _by_transcendentals(self, x: RationalFunction) -> Node:
-        """A sum with one term for each logarithm or root that x is linear in."""
+    def _by_transcendentals(self, x: RationalFunction) -> Iterator[Node]:
+        """A sum with one term for each logarithm or root that x is linear in, if there is one."""
         roots = [i for i, meaning in enumerate(self.field.meanings) if meaning.kind == "root"]
         terms = []
         for index in sorted({*roots, *self.field.images}):
@@ -103,12 +121,13 @@ class Writer:
                 slope = RationalFunction(x.numerator.derivative(index), x.denominator)
                 terms.append(slope * self.field.generator(index))
                 x -= terms[-1]
-        return signed_sum([self.signed(term) for term in (x, *terms) if not term.is_zero()])
+        if terms:
+            yield signed_sum([self.signed(term) for term in (x, *terms) if not term.is_zero()])
 
     def signed(self, x: RationalFunction) -> tuple[bool, Node]:
         """Whether a minus sign stands before x, and what follows it."""
-        if x.is_zero():
-            return False, ZERO
+        if (value := as_rational(x)) is not None:
+            return bool(value < 0), number(abs(value))
         top, bottom = self._product(x.numerator), self._product(x.denominator)
         scale = top.coefficient / bottom.coefficient
         above = FactoredTerm(fmpq(scale.p), top.factors).magnitude
@@ -119,6 +138,11 @@ class Writer:
         return bool((value_at(whole(polynomial), self.point) or polynomial.coeffs()[0]) < 0)
 
     def _generator(self, index: int) -> Node:
+        if index not in self._generators:
+            self._generators[index] = self._meaning(index)
+        return self._generators[index]
+
+    def _meaning(self, index: int) -> Node:
         kind, argument, degree = self.field.meanings[index]
         if kind == "name":
             return parse(argument)[0]
@@ -148,21 +172,19 @@ class Writer:
     def _terms(self, polynomial: fmpq_mpoly) -> list[FactoredTerm]:
         """The shortest way found to write a polynomial as a sum of products."""
         if (key := str(polynomial)) not in self._collected:
-            ways = list(self._ways(polynomial))
-            self._collected[key] = min(ways, key=lambda x: length(_sum(x))) if ways[1:] else ways[0]
+            self._collected[key] = min(self._ways(polynomial), key=_length_of_sum)
         return self._collected[key]
 
     def _ways(self, polynomial: fmpq_mpoly) -> Iterator[list[FactoredTerm]]:
         if polynomial.total_degree() <= 1:
-            terms = polynomial.terms()
-            yield [
-                FactoredTerm(c, (self._generator(m.index(1)),) if any(m) else ()) for m, c in terms
-            ]
+            names = [(self._generator(i),) for i in sorted(generators_of(polynomial))]
+            yield list(map(FactoredTerm, polynomial.coeffs(), [*names, ()]))  # the constant is last
         elif sum(factor.power for factor in factorised(polynomial)[1]) > 1:
             yield [self._product(polynomial)]
         else:
             for part, rest in splits(polynomial):
-                yield [self._product(part), *self._terms(rest)]
+                if len(part) + len(rest) <= len(polynomial):  # one that adds terms is seldom best
+                    yield [self._product(part), *self._terms(rest)]
 
 
 def splits(polynomial: fmpq_mpoly) -> Iterator[tuple[fmpq_mpoly, fmpq_mpoly]]:

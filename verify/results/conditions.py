@@ -54,9 +54,9 @@ class Describer:
         """That none of the polynomials in a region, or in the domain, is 0 without need."""
         tested = self._polynomials(" ".join([region, self.within, *self.space.assumptions]))
         nonzero = [self.field.nonzero(whole(polynomial)) for polynomial in tested]
-        for condition in nonzero:
-            if condition not in self._varies:
-                self._varies[condition] = self.find(condition) is not None
+        new = [condition for condition in nonzero if condition not in self._varies]
+        all_vary = not new or self.find(*new) is not None
+        self._varies |= {x: all_vary or self.find(x) is not None for x in new}
         return all_of(condition for condition in nonzero if self._varies[condition])
 
     def inner_point(self, region: Logic = TRUE) -> Model:

@@ -65,11 +65,11 @@ def _largest(branch: Branch, candidates: list[RationalFunction]) -> RationalFunc
 def by_covering(question: Question, seconds: float) -> ProposedFormula:
     """Raises Undecidable if z3 cannot show that the bases found cover the parameters."""
     space, cells = survey(question, Bases([], find_basis), seconds, worst_value)
-    cells = [cell for cell in cells if space.find(cell.condition) is not None]
+    cells = [cell for cell in cells if not space.excludes(cell.condition)]
     groups = grouped(cells, lambda cell: repr(cell.value))
     if not 0 < len(groups) <= MAX_PIECES:
         raise Undecidable(f"it has {len(groups)} pieces, and the limit is {MAX_PIECES}")
-    return _Covering(question, space, groups).proposal()
+    return _Covering(question, space, groups, seconds).proposal()
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,7 @@ class _Covering:
     question: Question
     space: Branch
     groups: Sequence[Sequence[Cell]]  # the cells on which each candidate is the worst case
+    seconds: float
 
     @cached_property
     def describer(self) -> Describer:
@@ -126,7 +127,9 @@ class _Covering:
         inside = Describer(self.space, any_of(map(self.describer.logic, clauses)))
         attaining = extremals(inside, self.groups[index])
         formula = self._final(self.nodes[index])
-        return Piece(formula, region, attaining, example(self.question, region[0]))
+        return Piece(
+            formula, region, attaining, partial(example, self.question, region[0], self.seconds)
+        )
 
     def _term(self, lattice: Lattice) -> Number:
         return lattice.build(self.values.__getitem__, lambda op, parts: _JOINS[op](*parts))

@@ -1,15 +1,19 @@
 """One piece of a worst case: its formula, where it holds, and what attains it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from verify.arithmetic import Interval, Number, below, is_infinite
 from verify.checker.evidence import Evidence
 from verify.checker.points import TOLERANCE, Finding
+from verify.deadline import Deadline
 from verify.engine.attempts import try_point
 from verify.engine.effort import Effort
+from verify.errors import Undecidable
 from verify.language.statement import Point
 from verify.language.syntax import Node, apply, number
 from verify.reductions.question import Question, questions
@@ -94,7 +98,15 @@ class Piece:
     expression: Node
     where: Where
     attained_by: Sequence[Extremal]
-    witness: Witness | None  # the worst case at one simple point of the region
+    find_witness: Callable[[], Witness | None] = field(compare=False)
+
+    @cached_property
+    def witness(self) -> Witness | None:
+        """The worst case at one simple point of the region. It is looked for on first use."""
+        return self.find_witness()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"witness": self.witness, "find_witness": None}
 
     @property
     def formula(self) -> str:
@@ -127,7 +139,7 @@ class Piece:
         where = "the formula takes this value" if is_implicit else where_text(self.where)
         lines = [self.formula, *[f"where {where}"] * any(self.where)]
         shown = [f"attained by {extremal!r}" for extremal in self.attained_by]
-        if self.witness and not shown:
+        if not shown and self.witness:
             shown = [f"for example {self.witness!r}"]
         return "\n".join(lines + [text.replace("\n", "\n  ") for text in shown])
 
@@ -170,9 +182,11 @@ def witness_of(evidence: Evidence, finding: Finding | None) -> Witness | None:
     return None
 
 
-def example(question: Question, conditions: Sequence[Node]) -> Witness | None:
+def example(question: Question, conditions: Sequence[Node], seconds: float) -> Witness | None:
     """The worst case at a simple point that meets the conditions."""
-    evidence, points = Evidence(question.statement), inner_points(question, conditions, _TRIES)
-    points.sort(key=lambda point: len(assignments(point)))
-    witnesses = (witness_of(evidence, try_point(evidence, 0, point)) for point in points)
-    return next(filter(None, witnesses), None)
+    with suppress(Undecidable, ArithmeticError), Deadline(seconds):
+        evidence, points = Evidence(question.statement), inner_points(question, conditions, _TRIES)
+        points.sort(key=lambda point: len(assignments(point)))
+        witnesses = (witness_of(evidence, try_point(evidence, 0, point)) for point in points)
+        return next(filter(None, witnesses), None)
+    return None

@@ -6,6 +6,7 @@ is the worst case only between the points can be missed, and the checker's verdi
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from verify.arithmetic import is_infinite
 from verify.checker.evidence import Evidence
@@ -53,7 +54,7 @@ def by_sampling(
     found: dict[Node, list[Extremal]] = {}
     for finding in filter(None, (try_point(evidence, 0, point) for point in points)):
         if is_infinite(finding.upper) and not findings:
-            piece = Piece(INFINITY, [()], [], witness_of(evidence, finding))
+            piece = Piece(INFINITY, [()], [], partial(witness_of, evidence, finding))
             return ProposedFormula(INFINITY, [piece].copy, [_INFINITE])
         if not is_infinite(finding.upper):
             findings.append(finding)
@@ -86,9 +87,8 @@ def _joined(
     pieces = []
     for index, where in zip(lattice.used, regions, strict=True):
         met = (finding for finding, row in zip(findings, sides, strict=True) if row[index] == 0)
-        pieces.append(
-            Piece(nodes[index], where, found[nodes[index]], witness_of(evidence, typical(met)))
-        )
+        witness = partial(witness_of, evidence, typical(met))
+        pieces.append(Piece(nodes[index], where, found[nodes[index]], witness))
     gaps = [f.point for f in findings if _side(formula, f) is None]
     notes = [
         f"The formula has no value at some points, such as {assignments(p)}." for p in gaps[:1]

@@ -40,7 +40,7 @@ def by_tangency(question: Question, effort: Effort) -> ProposedFormula | None:
     findings = [finding for point in points if (finding := try_point(evidence, 0, point))]
     for formula in _formulas(question, effort.seconds) if findings else ():
         if all(_is_the_worst_case(formula, finding) for finding in findings):
-            piece = Piece(formula, [()], [], witness_of(evidence, typical(findings)))
+            piece = Piece(formula, [()], [], partial(witness_of, evidence, typical(findings)))
             return ProposedFormula(formula, [piece].copy)
     return None
 
