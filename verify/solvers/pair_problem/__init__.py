@@ -6,6 +6,7 @@ method finishes. Each limit is tightened a little first, so that the rounded pai
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from flint import arb, arb_mat, fmpq
 
@@ -40,18 +41,20 @@ _HUGE = arb(2) ** _MAX_EXPONENT
 _SNAP = fmpq(2**6, FAR)
 _BY_CHANCE = fmpq(1, 2**14)
 _NO_BOUND = Solution(INF, {}, {}, Basis((), ()))
+_Optima = list[tuple[LetterBasis, Exchange]]
 
 
 def solve_pair(program: PairProgram) -> Solution:
     """The values are the masses p0, q0, p1, q1, ... of the letters."""
     with working_precision(BITS):
         if (problem := program.problem).families:
-            return solve_with_members(problem, solve_under)
-        return solve_under(problem, problem.limits)
+            return solve_with_members(problem, partial(solve_under, optima=[]))
+        return solve_under(problem, problem.limits, [])
 
 
-def solve_under(problem: Problem, limits: Mapping[str, Limit]) -> Solution:
-    found = _by_exchange(problem, limits)
+def solve_under(problem: Problem, limits: Mapping[str, Limit], optima: _Optima) -> Solution:
+    """`optima` gathers those under other members of the same families, as places to start."""
+    found = _by_exchange(problem, limits, optima)
     if isinstance(problem.objective, Ratio) or not any(x >= 1 for x in problem.support):
         return found
     exact = {FIRST: above(total(w * term(fmpq(1), fmpq(1)) for w, term in problem.objective))}
@@ -59,10 +62,10 @@ def solve_under(problem: Problem, limits: Mapping[str, Limit]) -> Solution:
     return replace(found, optimum=bound, multipliers=exact) if bound < found.optimum else found
 
 
-def _by_exchange(problem: Problem, limits: Mapping[str, Limit]) -> Solution:
+def _by_exchange(problem: Problem, limits: Mapping[str, Limit], optima: _Optima) -> Solution:
     for exponent in _SLACKS:
         try:
-            return _Solver(problem, limits, arb(2) ** exponent).solution()
+            return _Solver(problem, limits, arb(2) ** exponent).solution(optima)
         except OutOfTime:
             raise
         except _Unbounded:
@@ -102,24 +105,32 @@ class _Solver:
         others += [unit(size, row) for row in range(3, 3 + len(limits))]
         self.exchange = Exchange(arcs(problem, list(limits.values())), others, ends)
 
-    def solution(self) -> Solution:
+    def solution(self, optima: _Optima) -> Solution:
         exchange = self.exchange
+        start = exchange.carried(*optima[-1]) if optima else None
+        if start and (solved := self._by_newton(start, optima)):
+            return solved
         for count in range(_MAX_ROUNDS):
             vertex = exchange.solve()
             if self._room(vertex) > _HUGE:
                 raise _Unbounded
             merged = exchange.merged(vertex)
-            better = polished(merged, exchange.ends) if count < 4 or count % 4 == 0 else None
-            if better and self._is_priced_out(better):
-                if isinstance(found := self._checked(better), Solution):
-                    return found
-                self._add(found)
+            if (count < 4 or count % 4 == 0) and (solved := self._by_newton(merged, optima)):
+                return solved
             if not exchange.refine(vertex, self._room(vertex) / 4):
                 if isinstance(found := self._checked(vertex), Solution):
                     return found
                 if not self._add(found):
                     raise _Unbounded if abs(found) > FAR else Undecidable
         raise Undecidable("the letters did not converge")
+
+    def _by_newton(self, start: LetterBasis, optima: _Optima) -> Solution | None:
+        if (better := polished(start, self.exchange.ends)) and self._is_priced_out(better):
+            if isinstance(found := self._checked(better), Solution):
+                optima.append((better, self.exchange))
+                return found
+            self._add(found)
+        return None
 
     def _add(self, t: arb) -> bool:
         return sum(arc.add(t.mid()) for arc in self.exchange.arcs) > 0

@@ -68,6 +68,21 @@ class Exchange:
             self.basis[min(ratios)[1]] = entering
         raise Undecidable("the pair problem is unbounded, or too ill-conditioned")
 
+    def carried(self, vertex: LetterBasis, old: "Exchange") -> LetterBasis | None:
+        """The masses of another problem's vertex on this one's columns, if the shapes agree."""
+        if (len(old.arcs), len(old.others)) != (len(self.arcs), len(self.others)):
+            return None
+        same = dict(zip(old.others, self.others, strict=True))
+        weights = list(vertex.weights)
+        for i, x in enumerate(vertex.columns):
+            if isinstance(x, Letter):
+                arc, end = self.arcs[old.arcs.index(x.arc)], 0 if x is x.arc.letters[0] else -1
+                same[x] = new = arc.letters[end] if x.is_end else arc.letter(x.t)
+                weights[i] = (weights[i] * (x.p + x.q) / (new.p + new.q)).mid()
+            elif x not in same:
+                return None
+        return LetterBasis([same[x] for x in vertex.columns], weights, vertex.prices)
+
     def peaks(self, prices: arb_mat, tolerance: arb) -> Iterator[tuple[Arc, arb, arb]]:
         """Neighbouring letters between which the gain rises and falls, and may pass 0."""
         for arc in (arc for arc in self.arcs if arc.smooth):
