@@ -37,6 +37,8 @@ def normal_density(x: Number) -> Number:
 
 
 def probit(x: Number) -> Number:
+    if hasattr(x, "probit"):
+        return x.probit()
     if isinstance(x, Interval):
         is_partial = x.partial or x.low < 0 or x.high > 1
         return _rising(probit, Interval(maximum(x.low, 0), minimum(x.high, 1), is_partial))

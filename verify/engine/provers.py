@@ -50,7 +50,7 @@ def _attempts(evidence: Evidence, goal: int) -> Iterator[_Attempt]:
         yield from (({"method": "orders", "proof": x}, own) for x, own in _attempts(renyi, 0))
     if free_shapes(question.statement):
         yield {"method": "direct"}, {}
-    on_pairs = iter(()) if goal in evidence.proofs else _on_pairs(question, hooks)  # never tight
+    on_pairs = iter(()) if goal in evidence.proofs else _on_pairs(question, hooks)  # seldom tight
     yield from on_pairs if _needs_letters(evidence, goal) else ()
     for document, _ in again:
         from verify.solvers.calculus import find_argument  # which loads NumPy
@@ -75,8 +75,13 @@ def _on_pairs(question: Question, hooks: dict[str, Any]) -> Iterator[_Attempt]:
     for route in (route for route in ROUTES if subjects(question, route)):
         from verify.solvers.calculus import find_argument
         from verify.solvers.pair_proofs import propose as choose
+        from verify.solvers.pair_proofs.attaining import find_instance
 
-        solvers = {"find_argument": find_argument, "propose": choose}
+        solvers = {
+            "find_argument": find_argument,
+            "propose": choose,
+            "find_instance": find_instance,
+        }
         yield {"method": "pairs", "route": route}, hooks | solvers
 
 

@@ -118,9 +118,9 @@ def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:
 
         return list(calculus_blocks(proof))
     if method == "pairs":
-        from verify.results.calculus.pairs import pair_proof_blocks
+        from verify.results.calculus.pairs import attained_blocks, pair_proof_blocks
 
-        return list(pair_proof_blocks(proof))
+        return [*pair_proof_blocks(proof), *attained_blocks(evidence.questions[goal], proof)]
     if method == "regions" and proof.details and not account:
         from verify.results.region_text import region_blocks
 

@@ -1,7 +1,8 @@
 """Prove a claim on divergences of a pair for all parameters, by leaving a few reals to calculus.
 
 A proof names its `route`, and lists `choices`: multipliers, or the limits to keep on an event. The
-targets that the route does not fit are bounded by their own reductions, as in `regions`.
+targets that the route does not fit are bounded by their own reductions, as in `regions`. An
+instance under `attained` shows that the bound is tight.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,6 +20,7 @@ from verify.checker.calculus.reduced import (
     real_statement,
 )
 from verify.checker.exact_text import expect
+from verify.checker.pairs.attained import is_attained
 from verify.checker.pairs.event import EventBound, require_points
 from verify.checker.pairs.lemmas import lemmas_of
 from verify.checker.pairs.routes import ROUTES, Route, Setting, subjects
@@ -27,10 +29,12 @@ from verify.checker.proofs import SECONDS, Proof, Unproved
 from verify.checker.symbolic import smt
 from verify.checker.symbolic.cases import Branch, each_case
 from verify.checker.symbolic.logic import FALSE
+from verify.deadline import time_left
 from verify.errors import Rejected
 from verify.reductions.question import Question
 
 MAX_CHOICES = 100
+_TRIAL_SECONDS = 2.0  # for an instance that a solver proposes
 # A solver's hook. It is also given the choices that other cases have taken.
 Propose = Callable[[Route, RealStatement, Sequence[JSON]], Iterable[JSON]]
 
@@ -95,6 +99,7 @@ def check(
     find_basis: regions.FindBasis | None = None,
     find_argument: FindArgument | None = None,
     propose: Propose | None = None,
+    find_instance: Callable[[Question, Sequence[PairCase]], JSON | None] | None = None,
 ) -> Proof:
     route = expect(document.get("route"), str, "the route")
     if route not in ROUTES or not (chosen := subjects(question, route)):
@@ -125,7 +130,15 @@ def check(
         return PairCase(region)
 
     details = list(each_case(prove, seconds))
-    written = {"method": "pairs", "route": route, "bases": regions.write_bases(bases.known)}
+    written: dict[str, Any] = {
+        "method": "pairs",
+        "route": route,
+        "bases": regions.write_bases(bases.known),
+    }
     written |= {"choices": choices.known, "arguments": choices.arguments.known}
     lemmas = question.lemmas | lemmas_of(route, chosen, any("orders" in x for x in choices.known))
-    return Proof(written, lemmas, (smt.TRUST,), details=details)
+    instance = find_instance(question, details) if find_instance else document.get("attained")
+    seconds = min(_TRIAL_SECONDS, time_left() / 2) if find_instance else seconds
+    tight = instance is not None and is_attained(question, instance, seconds)
+    written |= {"attained": instance} if tight else {}
+    return Proof(written, lemmas, (smt.TRUST,), tight, details=details)

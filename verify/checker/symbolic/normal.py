@@ -8,6 +8,7 @@ from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.field import Field, Meaning, as_rational
 from verify.checker.symbolic.logic import Logic, all_of, implies
 from verify.checker.symbolic.signs import Signs
+from verify.errors import Undecidable
 
 _FARTHEST_ENCLOSED = 40  # beyond it the numerals grow too long for z3
 
@@ -38,3 +39,13 @@ def normal(field: Field, kind: str, x: RationalFunction) -> RationalFunction:
                 field.axioms.append(implies(defined, all_of(normal_axioms(field, pairs))))
 
     return field.generator(field.index(Meaning(kind, x), introduce))
+
+
+def inverse(field: Field, mass: RationalFunction) -> RationalFunction:
+    """The probit of a mass that is Phi(x) or 1 - Phi(x) for some x."""
+    for index, (kind, x, _) in enumerate(field.meanings):
+        if kind == "Phi" and (mass - field.generator(index)).is_zero():
+            return x
+        if kind == "Phi" and (1 - mass - field.generator(index)).is_zero():
+            return -x
+    raise Undecidable("probit among symbols")

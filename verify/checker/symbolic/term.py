@@ -20,6 +20,7 @@ from verify.lazy import late
 _MAX_LEAVES = 3_000
 _SPLIT_ABOVE = 15  # pieces; past that, cases are cheaper than one large condition
 normal = late("verify.checker.symbolic.normal", "normal")
+inverse_of_normal = late("verify.checker.symbolic.normal", "inverse")
 ceiling = late("verify.checker.symbolic.powers", "ceiling")
 _OPPOSITE = {"max": "min", "min": "max"}
 _REAL_OPERATIONS: dict[str, Callable[..., Number]] = {
@@ -210,6 +211,9 @@ class Term(Symbolic):
 
     def normal_cdf(self) -> "Term":
         return self._monotone(partial(normal, self.context.field, "Phi"))
+
+    def probit(self) -> "Term":
+        return self._leaf(inverse_of_normal(self.context.field, self.resolved()))
 
     def _pieces(self) -> list[RationalFunction]:
         return [x for part in self.parts for x in part._pieces()] or [self.content]

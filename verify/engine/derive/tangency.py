@@ -21,12 +21,12 @@ from verify.engine.attempts import try_point
 from verify.engine.derive.piece import Piece, ProposedFormula, compared, inner_points, witness_of
 from verify.engine.effort import Effort
 from verify.errors import Undecidable, Undefined
-from verify.language.syntax import ZERO, Node, apply
+from verify.language.syntax import Node, apply
 from verify.reductions.question import Question
 from verify.results.calculus.readable import readable
 from verify.results.typical import typical
 from verify.solvers.calculus.options import FAILURES
-from verify.solvers.pair_proofs.algebra import solutions
+from verify.solvers.pair_proofs.algebra import stationary
 from verify.solvers.pair_proofs.multipliers import dual_choices
 
 _POINTS = 8
@@ -95,5 +95,5 @@ def _largest(domain: Domain, formula: Node, free: list[str]) -> Iterator[Node]:
     if not free:
         yield readable(formula, domain)
     for x in free:
-        for root in solutions(domain, domain.derivative(formula, x), ZERO, x):
+        for root in stationary(domain, formula, x):
             yield readable(formula.substitute({x: root}), domain)

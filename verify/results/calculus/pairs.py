@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 
 from verify.checker.pairs import PairCase, Taken
+from verify.checker.pairs.attained import level_names, masses_of
 from verify.checker.pairs.event import EventBound
 from verify.checker.pairs.multipliers import PairDual
 from verify.checker.pairs.written import WrittenRatio
 from verify.checker.proofs import Proof
-from verify.language.syntax import ZERO, Node, apply, name
+from verify.language.building import minus
+from verify.language.syntax import ONE, ZERO, Node, apply, name
+from verify.reductions.question import Question
 from verify.results.calculus.argument import ALGEBRA, Numbered, argument_blocks
 from verify.results.calculus.cases import OTHER_CASES, case_blocks
 from verify.results.calculus.readable import readable
@@ -105,3 +108,26 @@ def _side_conditions(taken: Taken, first: int, numbered: Numbered) -> Iterator[B
     for premise, account in pairs:
         if account.rule != "algebra":
             yield from argument_blocks(account, premise.goal, numbered)
+
+
+def attained_blocks(question: Question, proof: Proof) -> Iterator[Block]:
+    if not (instance := proof.document.get("attained")):
+        return
+    levels: list[Line] = [
+        [", where ", new, " is the value of ", x] for x, new in level_names(question).items()
+    ]
+
+    def row(mass: Node) -> Node:
+        return apply("list", mass, minus(ONE, mass))
+
+    rows = {key: list(map(row, found)) for key, found in masses_of(question, instance).items()}
+    yield heading("Tightness")
+    yield paragraph(
+        "At all allowed values, this meets the hypotheses and makes the sides equal",
+        *(word for line in levels for word in line),
+        ":",
+    )
+    yield listed(
+        [apply("==", name(key), apply("list", *found) if found[1:] else found[0])]
+        for key, found in rows.items()
+    )

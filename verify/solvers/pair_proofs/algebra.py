@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from verify.checker.calculus.domain import Domain
 from verify.language.building import minus, times
-from verify.language.syntax import Node
+from verify.language.syntax import ZERO, Node
 from verify.results.calculus.readable import readable
 from verify.solvers.calculus.options import FAILURES
 from verify.solvers.calculus.ranges import defined_roots
@@ -22,6 +22,10 @@ def solutions(domain: Domain, left: Node, right: Node, x: str) -> list[Node]:
     with suppress(*FAILURES):
         return list(defined_roots(domain, domain.simplify(minus(left, right)), x))
     return []
+
+
+def stationary(domain: Domain, formula: Node, x: str) -> list[Node]:
+    return solutions(domain, domain.derivative(formula, x), ZERO, x)
 
 
 def on_a_piece(formula: Node, share: Node) -> Node:
