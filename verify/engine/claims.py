@@ -11,6 +11,7 @@ from verify.checker.evidence import Evidence
 from verify.deadline import Deadline
 from verify.engine.effort import Effort
 from verify.engine.goals import Goal, goals_of, probe, work_through
+from verify.engine.restating import prove_simplified, prove_solved
 from verify.engine.slips import free_names, unused_names
 from verify.engine.vetting import vetted
 from verify.errors import OutOfTime
@@ -40,10 +41,11 @@ def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
 
 
 def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
-    proofs = Goal.prove_briefly, Goal.chain
+    proofs = Goal.prove_briefly, prove_simplified, Goal.chain
+    chain_first = prove_simplified, Goal.chain, Goal.prove_briefly
     is_standard = evidence.statement.alphabets.is_standard and not effort.using
-    work_through(goals, *(proofs if is_standard or _agrees(evidence) else proofs[::-1]))
-    work_through(goals, Goal.prove_unchained)
+    work_through(goals, *(proofs if is_standard or _agrees(evidence) else chain_first))
+    work_through(goals, Goal.prove_unchained, prove_solved)
     probe(evidence, goals)
     work_through(goals, Goal.search)
     if not (evidence.counterexample or all(evidence.is_established(g.goal) for g in goals)):

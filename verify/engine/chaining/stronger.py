@@ -11,12 +11,10 @@ from typing import NamedTuple
 
 from verify.engine.chaining.bounds import Bounds
 from verify.engine.chaining.conversions import conversions
-from verify.engine.chaining.matching import solved
 from verify.engine.chaining.rules import Application, Rule
 from verify.engine.chaining.samples import Samples
 from verify.errors import InputError
 from verify.language.syntax import INFINITY, Node, apply
-from verify.language.vocabulary import quantities
 from verify.reductions.question import Question, signs
 
 _MAX_REWRITES = 5
@@ -37,7 +35,6 @@ def stronger_claims(question: Question, rules: Sequence[Rule], seed: int) -> Ite
     goal = apply("<" if question.strict else "<=", question.smaller, question.larger or INFINITY)
     queue, seen, samples = deque([Claim(goal)]), {goal}, None
     converted = (Claim(goal, steps, premises=known) for known, steps in conversions(bounds, goal))
-    isolated = _isolated(goal)
     yield from () if question.statement.parameters else converted  # a point settles each
     while queue:
         for claim in _rewritten(queue.popleft(), bounds):
@@ -51,7 +48,6 @@ def stronger_claims(question: Question, rules: Sequence[Rule], seed: int) -> Ite
                     yield claim
                     queue += [claim] * (claim.rewrites < _MAX_REWRITES)
         yield from converted
-        yield from isolated
 
 
 def _rewritten(claim: Claim, bounds: Bounds) -> Iterator[Claim]:
@@ -72,11 +68,3 @@ def _rewritten(claim: Claim, bounds: Bounds) -> Iterator[Claim]:
                     yield then(apply(claim.relation.op, *sides), applications)
     if INFINITY not in claim.relation.args:
         yield from (then(*found) for found in bounds.premises_for(claim.relation))
-
-
-def _isolated(goal: Node) -> Iterator[Claim]:
-    """Solved for its one quantity, which is how the bounds on a supremum are read."""
-    smaller, larger = goal.args
-    if len(quantities(goal)) == 1 and larger != INFINITY:
-        forms = (*solved(smaller, larger, True), *solved(larger, smaller, False))
-        yield from (Claim(apply(goal.op, q, x)) for q, x, up in forms if up and q != smaller)
