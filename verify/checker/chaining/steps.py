@@ -9,6 +9,7 @@ supply. A rule says nothing where one of its formulas has no value, and the same
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from verify.arithmetic.notation import RELATIONS
@@ -163,11 +164,10 @@ def _with_values(statement: Statement, rule: Statement, document: Mapping[str, A
 
 
 def is_usable(rule: Statement) -> bool:
-    """Whether its hypotheses are all that it assumes, and are relations between numbers."""
+    """Whether its hypotheses and the sizes of its alphabets are all that it assumes."""
     is_measured = any(map(quantities, rule.definitions.values()))
     on_products = any(isinstance(a, Product) for axes in rule.alphabets.axes.values() for a in axes)
-    has_data = rule.alphabets.lengths or any(map(compares_objects, rule.hypotheses))
-    return not (is_measured or on_products or has_data or rule.steps)
+    return not (is_measured or on_products or rule.steps)
 
 
 def instance_of(rule: Statement, values: Mapping[str, Node], statement: Statement) -> Step:
@@ -184,6 +184,9 @@ def instance_of(rule: Statement, values: Mapping[str, Node], statement: Statemen
         raise Unproved(f"'{rule.text[:80]}' is applied to a count that may not be whole")
     conclusions = [goal.substitute(values) for goal in rule.goals]
     premises = [hypothesis.substitute(values) for hypothesis in rule.hypotheses]
+    if any(compares_objects(p) and p not in statement.hypotheses for p in premises):
+        raise Unproved(f"'{rule.text[:80]}' fixes an object that the statement does not")
+    premises = [premise for premise in premises if not compares_objects(premise)]
     premises += (apply("==", sizes[s], rule.definitions[s]) for s in SIZES if s in rule.definitions)
     _require_well_formed(statement, [*conclusions, *premises])
     finite = [values[name] for name in rule.parameters] + _arguments([*conclusions, *premises])
@@ -194,7 +197,8 @@ def instance_of(rule: Statement, values: Mapping[str, Node], statement: Statemen
 
 def _sizes(rule: Statement, values: Mapping[str, Node], statement: Statement) -> dict[str, Node]:
     """The sizes that the rule speaks of, once the objects share the alphabets that it shares."""
-    found: dict[Alphabet, Alphabet] = {}
+    every = chain(rule.alphabets.sizes.values(), *rule.alphabets.axes.values())
+    found: dict[Alphabet, Alphabet] = {x: x for x in every if isinstance(x, int)}
     for name, axes in rule.alphabets.axes.items():
         for own, other in zip(axes, statement.alphabets.of(values[name]), strict=True):
             if found.setdefault(own, other) != other:

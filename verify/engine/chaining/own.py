@@ -22,7 +22,7 @@ def usable_certificate(source: Any) -> Mapping[str, Any]:
         raise InputError(f"'{claim}' is not proved, so a proof cannot use it. Prove it first.")
     if not is_usable(evidence.statement):
         raise InputError(
-            f"'{claim}' cannot be applied to other objects: it has a list, a cascade or a name for "
-            "a quantity. State it without those."
+            f"'{claim}' cannot be applied to other objects: it has a cascade, a name for a "
+            "quantity or an object on a product. State it without those."
         )
     return document

@@ -141,6 +141,9 @@ class Search:
 
     def _refined(self, rough: Trial, index: int) -> Iterator[Sketch]:
         yield rough.sketch
+        if fewer := self.starts.with_fewest_copies(rough.sketch):  # no climb changes a count
+            start = self.scorer(fewer, FLOAT)
+            yield Climb(self.scorer, start, FLOAT).run(sweeps=12, least_gain=0.01).sketch
         if index >= _POLISH_FROM and not self.scorer.is_spent:
             from verify.solvers.search.polish import polished
 

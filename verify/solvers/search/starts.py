@@ -75,6 +75,20 @@ class Starts:
         key = self.random.choice(list(weights))
         return sketch.with_weights(key, self._distribution(len(weights[key])))
 
+    def with_fewest_copies(self, sketch: Sketch) -> Sketch | None:
+        """None if it has them already, or if the size of one of its objects depends on them."""
+        if any(isinstance(axis, Product) for axes in self.space.axes.values() for axis in axes):
+            return None
+        statement = self.space.statement
+        counts = (n for n in statement.copies if n.op == "name" and n not in statement.steps)
+        fewest = {
+            n.text: min((point[n.text] for point in self.points), default=1.0)
+            for n in counts
+            if n.text not in SIZES
+        }
+        parameters = {**sketch.parameters, **fewest}
+        return None if parameters == sketch.parameters else replace(sketch, parameters=parameters)
+
     def _one_of(self, options: Sequence[T]) -> T:
         return self.random.choice(options) if options[1:] else options[0]
 
