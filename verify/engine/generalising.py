@@ -24,7 +24,7 @@ from verify.language.syntax import SIZES, as_typed
 from verify.results.certificate import certificate_of
 
 _MOST_DROPPED, _MOST_NAMED = 8, 4
-_LITERAL = re.compile(r"(?<![\w.^/])(\d{1,30}/[1-9]\d{0,30}|\d{1,30}\.\d{1,30}|\d{1,30})(?![\w.])")
+_LITERAL = re.compile(r"(?<![\w.^/])(?<!\de-)\d{1,30}(?:/[1-9]\d{0,30}|\.\d{1,30})?(?![\w.])")
 
 
 class _Wording(NamedTuple):
@@ -65,13 +65,17 @@ def _with_names(statement: Statement) -> _Wording:
     text, *given = (_LITERAL.sub(lambda x: names.get(Fraction(x[0]), x[0]), t) for t in texts)
     ranges = [f"0 < {name} < 1" if x < 1 else f"1 < {name}" for x, name in names.items()]
     settings = {**statement.settings, **{name: str(x) for x, name in names.items()}}
-    return _Wording(text, given, settings, ranges)
+    with suppress(InputError):  # a fraction in the text need not be one in the formula
+        named = read_claim(text, given, settings)
+        if (named.goals, named.hypotheses) == (statement.goals, statement.hypotheses):
+            return _Wording(text, given, settings, ranges)
+    return _Wording(statement.text, list(statement.given), dict(statement.settings), [])
 
 
 def _general_claims(wording: _Wording, effort: Effort) -> Iterator[list[Goal]]:
     """The work on the most general claim that the first points bear out, and then on the others."""
     kept, found = [*wording.given, *wording.settings], list[list[Goal]]()
-    for dropped in kept[::-1][:_MOST_DROPPED]:
+    for dropped in kept[::-1][: _MOST_DROPPED + len(wording.ranges)]:
         rest = [text for text in kept if text != dropped]
         settings = {key: value for key, value in wording.settings.items() if key in rest}
         given = [*(x for x in rest if x not in settings), *wording.ranges]

@@ -59,6 +59,7 @@ _MODULES: _Modules = (
     ("input_divergence", lambda target, facts: _is_sum(target)),
     ("mixed_rows", lambda target, facts: any(arg.op == "mixture" for arg in target.args)),
     ("coefficients", lambda target, facts: _is_coefficient(target)),
+    ("all_pairs", lambda target, facts: target.op == "eta_neighbours"),
     ("column_totals", lambda target, facts: _totals_columns(target)),
     ("information", lambda target, facts: target.op == "MI"),
     ("posteriors", lambda target, facts: target.op in UNDER_A_PRIOR),

@@ -25,9 +25,10 @@ from verify.solvers.search.precision import EXACT
 from verify.solvers.search.scoring import FAILURES
 from verify.solvers.search.space import Space
 
-_TINY = [fmpq(1, 10**400), fmpq(1, 10**3000)]
+_DIGITS, _MOST_DIGITS = 400, 30_000
+_TINY = [fmpq(1, 10**_DIGITS), fmpq(1, 10**3000)]
 _LARGE = [fmpq(10**4), -fmpq(10**4), fmpq(10**7)]
-_REALS = [fmpq(10**400), *_LARGE, -fmpq(10**400), _TINY[0], 1 - _TINY[0], 1 + _TINY[0]]
+_REALS = [fmpq(10**_DIGITS), *_LARGE, -fmpq(10**_DIGITS), _TINY[0], 1 - _TINY[0], 1 + _TINY[0]]
 _SIZES = [fmpq(10**4), fmpq(10**9), fmpq(10**12)]
 _STEPS = [fmpq(n) for n in (150, 300, 1000, 3000, 10**4, 10**5, 10**6, 10**9)]
 _SHORT_CASCADES = (2, 12)  # the best last stage of one of these is repeated
@@ -61,9 +62,20 @@ def far_coordinates(question: Question, seed: int) -> Iterator[Instance]:
     exponents = [name for name in names if name in logarithmic_names(question)]
     large = [] if question.statement.steps else _LARGE  # each stage multiplies the digits of e^eps
     themselves = _pinned(question, seed, exponents, large, is_scaled=False)
-    for point in chain(_pinned(question, seed, names, _REALS), themselves):
+    reals = [*_REALS, *_past_the_constants(question)]
+    for point in chain(_pinned(question, seed, names, reals), themselves):
         with suppress(*FAILURES):
             yield from propose(question, point).candidates
+
+
+def _past_the_constants(question: Question) -> list[fmpq]:
+    """Values whose logarithms exceed the statement's large constants, as far as numbers go."""
+    nodes = (node for formula in question.statement.formulas for node in formula.walk())
+    largest = max((abs(node.value) for node in nodes if node.op == "number"), default=0)
+    if largest <= _DIGITS:
+        return []
+    huge = fmpq(10 ** int(min(largest, _MOST_DIGITS)))
+    return [huge, 1 / huge]
 
 
 def _pinned(
