@@ -69,3 +69,7 @@ def vouched_at_one_point(claim):
 def test_a_certificate_cannot_choose_its_own_points():
     assert "its claim is refuted" in vouched_at_one_point("KL(KP, KQ) <= eps/50").reason
     assert vouched_at_one_point("KL(KP, KQ) <= eps").verdict == "supported"
+
+
+def test_a_parameter_is_probed_past_the_claims_own_constants():
+    assert verify.check("PML(c, K) <= 10^4").verdict == "refuted"

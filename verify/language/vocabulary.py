@@ -235,7 +235,7 @@ def natural_range(quantity: Node) -> tuple[Number, Number]:
         return natural_range(quantity.args[0])
     word = QUANTITIES[quantity.op]
     unsmoothed = quantity.op == "Dmax" and len(quantity.args) == 2
-    is_nonnegative = unsmoothed or (quantity.op == "Df" and _is_normalised(quantity.args[0]))
+    is_nonnegative = unsmoothed or (quantity.op == "Df" and _is_nonnegative(quantity.args[0]))
     return (fmpq(0) if is_nonnegative else word.low), word.high
 
 
@@ -249,10 +249,12 @@ def computed(formula: Node, x: Number) -> Number:
 
 
 @lru_cache(maxsize=256)
-def _is_normalised(f: Node) -> bool:
-    """Whether f is convex with f(1) >= 0, so that Jensen's inequality keeps Df at least 0."""
+def _is_nonnegative(f: Node) -> bool:
+    """Whether Df >= 0: because f is, or by Jensen's inequality for a convex f with f(1) >= 0."""
     from verify.model.generator import is_convex
 
+    if f.op == "abs" or (f.op == "max" and ZERO in f.args):
+        return True
     with suppress(Undecidable, ArithmeticError):
         return set(f.names) <= {"x"} and computed(f, _UNIT) >= 0 and is_convex(partial(computed, f))
     return False

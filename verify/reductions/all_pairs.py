@@ -1,7 +1,7 @@
 """A hockey stick between neighbours.
 
 Neighbours are some of the pairs of rows, so every bound over all pairs holds for them. So does a
-guarantee between the same neighbours at a lower slope, as a hockey stick falls when its slope rises.
+guarantee between the same neighbours at a lower slope: raising the slope lowers a hockey stick.
 """
 
 from collections.abc import Mapping

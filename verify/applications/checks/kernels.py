@@ -1,19 +1,18 @@
 """Checks of the results on one kernel."""
 
 from collections.abc import Iterator
-from itertools import permutations, product
+from itertools import product
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from verify.applications.checks.trials import Bound, Check, Trial
 from verify.applications.integral import integral_bound
 from verify.arithmetic.balls import ball
-from verify.channel.mechanism import Mechanism
 from verify.language.vocabulary import QUANTITIES
 from verify.model.channels import push
-from verify.model.divergences import Vector, hockey_stick
+from verify.model.divergences import Vector
 
-_CHANNELS = (
+CHANNELS = (
     [[fmpq(4, 5), fmpq(1, 5)], [fmpq(1, 5), fmpq(4, 5)]],
     [[fmpq(1, 2), fmpq(1, 2)], [fmpq(0), fmpq(1)]],
     [[fmpq(x, 20) for x in row] for row in ([14, 5, 1], [2, 12, 6], [1, 3, 16])],
@@ -25,18 +24,8 @@ def _distributions(letters: int, parts: int, least: int) -> list[Vector]:
     return [[fmpq(x, parts) for x in count] for count in counts if sum(count) == parts]
 
 
-def _below_one(bound: Bound) -> Iterator[Trial]:
-    for rows, gamma in product(_CHANNELS, [fmpq(2, 5), fmpq(9, 10)]):
-        ratios = [
-            (hockey_stick(gamma, push(p, rows), push(q, rows)) - (1 - gamma)) / before
-            for p, q in permutations(_distributions(len(rows), 3, 0), 2)
-            if (before := hockey_stick(gamma, p, q) - (1 - gamma)) > 0
-        ]
-        yield Trial({"K": rows, "gamma": gamma}, arb(max(ratios)), bound(rows, gamma))
-
-
 def _integral(bound: Bound) -> Iterator[Trial]:
-    for rows, name in product(_CHANNELS, ["KL", "chi2", "H2"]):
+    for rows, name in product(CHANNELS, ["KL", "chi2", "H2"]):
         inputs = _distributions(len(rows), 10, 1)
         for p, q in [(inputs[0], inputs[3]), (inputs[-1], inputs[0]), (inputs[4], inputs[5])]:
             truth = ball(QUANTITIES[name].define(push(p, rows), push(q, rows)))
@@ -45,11 +34,6 @@ def _integral(bound: Bound) -> Iterator[Trial]:
 
 
 CHECKS = {
-    "eta-below-one": Check(
-        _below_one,
-        lambda rows, gamma: Mechanism(rows).contraction(1 / gamma).upper,
-        "the largest ratio of output to input divergence over a grid of inputs",
-    ),
     "integral-bound": Check(
         _integral,
         lambda *arguments: integral_bound(*arguments).integral,

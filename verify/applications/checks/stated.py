@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 from flint import arb, fmpq
 
+from verify.applications.checks.kernels import CHANNELS
 from verify.applications.checks.trials import Bound, Check, Trial, entry
 from verify.applications.composition import compose
 from verify.applications.estimation.privacy import Privacy
@@ -14,6 +16,7 @@ from verify.applications.estimation.users import phi_n
 from verify.applications.gaussian import gaussian_delta
 from verify.arithmetic import Number, above, below, log
 from verify.arithmetic.balls import ball
+from verify.channel.mechanism import Mechanism
 from verify.engine.api import worst_case
 from verify.model.channels import binary_rows, quaternary
 from verify.model.divergences import Matrix
@@ -48,6 +51,13 @@ def _gaussian(bound: Bound) -> Iterator[Trial]:
         yield Trial(at, _truth("eta(e^eps, K)", "gdp(diameter)", **at), bound(eps, diameter))
 
 
+def _below_one(bound: Bound) -> Iterator[Trial]:
+    for rows, g in product(CHANNELS, [fmpq(2, 5), fmpq(9, 10)]):
+        at = {"K": rows, "gamma": g}
+        truth = _truth("between_rows(Df(max(g - x, 0), A, B), K)/g", K=rows, g=g)
+        yield Trial(at, truth, bound(rows, g))
+
+
 def _two_points(bound: Bound, rows: Matrix, gap: fmpq, users: int, **level: Number) -> Trial:
     """The second half of the letters gains what the first loses. The parameters are 1 apart."""
     half = len(rows) // 2
@@ -74,6 +84,11 @@ _worst = partial(Check, truth="the verifier's worst case over the class", is_wor
 _risk = partial(Check, truth="the exact risk of the best test on private reports", is_lower=True)
 CHECKS = {
     "gaussian-kernel": _worst(_gaussian, gaussian_delta),
+    "eta-below-one": Check(
+        _below_one,
+        lambda rows, gamma: Mechanism(rows).contraction(1 / gamma).upper,
+        "the verifier's largest divergence between two rows",
+    ),
     "many-users": _worst(_many_users, lambda eps, delta, n: phi_n(Privacy(eps, delta), n)),
     "optimal-composition": _worst(_composition, compose),
     "le-cam": _risk(_le_cam_ldp, entry(two_point_risk, "risk", "paper")),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from verify.language.syntax import ONE, SYMMETRIC, ZERO, Node, apply
+from verify.language.syntax import ONE, SYMMETRIC, ZERO, Node, apply, name
 from verify.language.vocabulary import QUANTITIES, quantities
 
 Values: TypeAlias = Mapping[str, Node]
@@ -18,6 +18,9 @@ def matches(pattern: Node, formula: Node, values: Values) -> Iterator[Values]:
             yield {**values, pattern.text: formula}
     elif not pattern.args or pattern.is_data:
         yield from [values] * (pattern == formula)
+    elif pattern.op == formula.op == "Df":  # the variable of f stands only for itself
+        for found in _all_match(pattern.args, formula.args, {**values, "x": name("x")}):
+            yield {key: value for key, value in found.items() if key != "x"}
     else:
         for args in _readings(pattern.op, formula):
             yield from _all_match(pattern.args, args, values)

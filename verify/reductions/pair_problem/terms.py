@@ -19,6 +19,7 @@ from verify.model import divergences
 from verify.model.formula import traced
 from verify.model.generator import is_convex
 from verify.model.renyi import renyi_term
+from verify.reductions.pair_problem.kinks import kinked
 from verify.reductions.reduction import Value
 from verify.reductions.terms import generator
 
@@ -156,6 +157,14 @@ def _generated(
     formula: Node, first: Number, second: Number, value: Value
 ) -> tuple[Weighted, Number]:
     """Two functions with the same second derivative give divergences that differ by a constant."""
+    if (
+        (lines := kinked(formula, value))
+        and lines.hinges
+        and all(w > 0 for w, _, _ in lines.hinges)
+    ):
+        masses = ((first, second), (1 - first, 1 - second))
+        hinges = ((w, Hinge(*(a * p + b * q for p, q in masses))) for w, a, b in lines.hinges)
+        return list(hinges), lines.slope + lines.offset
     from verify.model.calculus import curvature_in_powers
 
     if not is_convex(f := generator(formula, value)):
