@@ -69,9 +69,10 @@ def far_coordinates(question: Question, seed: int) -> Iterator[Instance]:
 
 
 def _past_the_constants(question: Question) -> list[fmpq]:
-    """Values whose logarithms exceed the statement's large constants, as far as numbers go."""
+    """Values whose logarithms exceed the statement's large constants, if numbers go that far."""
     nodes = (node for formula in question.statement.formulas for node in formula.walk())
-    largest = max((abs(node.value) for node in nodes if node.op == "number"), default=0)
+    sizes = (abs(node.value) for node in nodes if node.op == "number")
+    largest = max((size for size in sizes if size < _MOST_DIGITS * fmpq(23, 10)), default=0)
     if largest <= _DIGITS:
         return []
     huge = fmpq(10 ** int(min(largest, _MOST_DIGITS)))
