@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from verify.arithmetic import below
 from verify.checker.evidence import Evidence
@@ -10,7 +11,9 @@ from verify.errors import Rejected, Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.statement import Point
 from verify.model.instance import Instance
+from verify.reductions.question import questions
 from verify.solvers.bounds import propose
+from verify.solvers.completion import completed
 
 
 def offer(evidence: Evidence, instances: Iterable[Instance]) -> list[Scope]:
@@ -37,3 +40,13 @@ def try_point(evidence: Evidence, goal: int, point: Point) -> Finding | None:
         offered = PointEvidence(goal, point, multipliers)
         return evidence.examine(offered, admitted[0] if admitted else None)
     return None
+
+
+def try_without_levels(evidence: Evidence, goal: int, point: Point) -> None:
+    """Offer the worst case at the point's parameters, whatever values its levels then take."""
+    statement, smaller = evidence.statement, evidence.questions[goal].smaller
+    (objective,) = questions(replace(statement, goals=(smaller,), is_claim=False))
+    parameters = {name: point[name] for name in statement.parameters}
+    with suppress(Rejected, Undecidable, Undefined):
+        found = (x.with_parameters(parameters) for x in propose(objective, parameters).candidates)
+        offer(evidence, (completed(statement, instance) for instance in found))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from verify.checker.evidence import Evidence
 from verify.deadline import Deadline, checkpoint, time_left
-from verify.engine.attempts import offer, try_point
+from verify.engine.attempts import offer, try_point, try_without_levels
 from verify.engine.effort import Effort
 from verify.engine.margins import narrow_the_margin
 from verify.errors import OutOfTime, Rejected
@@ -72,6 +72,10 @@ class Goal:
 
     def try_first_points(self) -> None:
         self._try_points(islice(self.points, max(_FIRST_POINTS // self.cost, 3)), _BRIEF_PROOF)
+        if self.evidence.questions[self.goal].has_side_levels:  # the points may all miss the worst
+            with suppress(OutOfTime), Deadline(_BRIEF_PROOF):
+                for finding in self.evidence.at(self.goal)[:_STARTS]:
+                    try_without_levels(self.evidence, self.goal, finding.point)
         if not self.evidence.counterexample:
             self._search(_SHORT_SEARCH)
 

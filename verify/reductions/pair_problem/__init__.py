@@ -166,7 +166,7 @@ def _by_members(target: Node, facts: Facts, value: Value) -> Iterator[Number]:
         yield from (value(one.renyi(order)) for one in held)
 
 
-def _ranges(target: Node, facts: Facts) -> list[Node]:
+def ranges(target: Node, facts: Facts) -> list[Node]:
     """Bounds on the length of the range of log likelihood ratios, if the target is smooth."""
     pair, is_smooth = pair_of(target), target.op not in ("TV", "E", "Dmax")
     held = families(pair, facts) if pair and is_smooth else ()
@@ -178,7 +178,7 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     bounds = [value(bound) for q, bound in with_inherited(facts).upper if q == target]
     bounds += _by_members(target, facts, value)
     if (form := affine(target)) and (pair := pair_of(target)):
-        bounds += (ratio_range.bound(form, pair, r, value) for r in _ranges(target, facts))
+        bounds += (ratio_range.bound(form, pair, r, value) for r in ranges(target, facts))
     if reduction := inner(target, facts):
         try:
             known = with_limits(target, facts, value, maximise)
@@ -198,7 +198,7 @@ def _direct_lemmas(target: Node, facts: Facts) -> dict[str, str]:
 
 
 def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
-    found = _direct_lemmas(target, facts) | (ratio_range.LEMMAS if _ranges(target, facts) else {})
+    found = _direct_lemmas(target, facts) | (ratio_range.LEMMAS if ranges(target, facts) else {})
     if reduction := inner(target, facts):
         found |= reduction.all_lemmas(target, with_inherited(facts))
     return found

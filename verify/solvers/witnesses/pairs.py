@@ -8,12 +8,13 @@ from flint import fmpq
 from verify.arithmetic import INF, Number
 from verify.errors import Undecidable, Undefined
 from verify.language.syntax import K, Node
+from verify.lazy import late
 from verify.model.divergences import Vector
 from verify.model.instance import Instance
 from verify.reductions import rows
 from verify.reductions.facts import Facts
 from verify.reductions.least_parameters import dominant_pair
-from verify.reductions.pair_problem import inner, with_limits
+from verify.reductions.pair_problem import inner, pair_of, ranges, with_limits
 from verify.reductions.pair_problem.program import PairProgram
 from verify.reductions.pair_problem.reading import Pair
 from verify.reductions.program import Program, Solution
@@ -22,6 +23,7 @@ from verify.reductions.terms import INPUTS, OUTPUTS
 from verify.solvers.witnesses import coefficients, witnesses_of
 from verify.solvers.witnesses.roles import in_roles
 
+_within_a_range = late("verify.solvers.witnesses.ranges", "within_a_range")
 _POINT_MASSES = (fmpq(1), fmpq(0)), (fmpq(0), fmpq(1))
 
 
@@ -51,6 +53,9 @@ def of_pair_problem(
     target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
 ) -> Iterator[Instance]:
     solved = list(_solved(solutions))
+    if own := pair_of(target):
+        found_by_range = (_within_a_range(target, own, r, value) for r in ranges(target, facts))
+        yield from (x for pairs in found_by_range for p, q in pairs for x in instances(own, p, q))
     listed = [s for s in solutions if not isinstance(s.program, PairProgram)]
     mechanisms = [in_roles((p, q)) for pair, p, q in solved if pair == OUTPUTS]
     for pair, p, q in reversed(solved):
