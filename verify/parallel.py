@@ -1,6 +1,8 @@
 """Map over tasks in this process, in several through joblib, or on a Dask cluster."""
 
+import gc
 import numbers
+import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from typing import TypeAlias, TypeVar
@@ -40,10 +42,23 @@ def ordered_map(work: Callable[[T], R], tasks: Iterable[T], jobs: Jobs = 1) -> I
 def _in_processes(work: Callable[[T], R], tasks: Iterable[T], jobs: int) -> Iterator[R]:
     from joblib import Parallel, delayed
 
+    calls = (delayed(_in_a_worker)(work, task, os.getpid(), gc.get_threshold()) for task in tasks)
     try:
-        yield from Parallel(n_jobs=jobs, return_as="generator")(map(delayed(work), tasks))
+        yield from Parallel(n_jobs=jobs, return_as="generator")(calls)
     except BrokenExecutor as error:
         raise WorkerLost(_LOST) from error
+
+
+def _in_a_worker(work: Callable[[T], R], task: T, caller: int, thresholds: tuple[int, ...]) -> R:
+    """What outlives a task is mostly caches, so no later search for cycles looks at it."""
+    if os.getpid() == caller:  # on one core joblib starts no process
+        return work(task)
+    gc.set_threshold(*thresholds)
+    try:
+        return work(task)
+    finally:
+        gc.collect()
+        gc.freeze()
 
 
 def _on_cluster(work: Callable[[T], R], tasks: Iterable[T], address: str) -> Iterator[R]:
