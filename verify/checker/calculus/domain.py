@@ -1,7 +1,8 @@
 """The points at which some hypotheses hold, and the signs that formulas have there."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import lru_cache
 
 from verify.checker.calculus.algebra import AlgebraicGoal, follows
@@ -15,6 +16,10 @@ from verify.language.syntax import ZERO, Node
 
 _MAX_HYPOTHESES = 64
 _PRODUCTS = ("*", "/", "^", "neg")
+# A solver's hook. It can only keep a question from z3, so it cannot make anything seem shown.
+SEEMS_FALSE: ContextVar[Callable[["Domain", SignCondition], bool]] = ContextVar(
+    "seems_false", default=lambda domain, condition: False
+)
 
 
 class Domain:
@@ -27,9 +32,11 @@ class Domain:
         self._plain = PlainSigns()
         self._failed: set[AlgebraicGoal] = set()
         self._simplified: dict[Node, Node] = {}
+        self._is_read = False
         waiting = sorted(hypotheses, key=lambda relation: relation.size)
         while len(left := [h for h in waiting if not self._read(h)]) < len(waiting):
             waiting, self.obstacles = left, []
+        self._is_read = True
 
     def _read(self, relation: Node) -> bool:
         formula, op = SignCondition.of(relation)
@@ -76,13 +83,16 @@ class Domain:
             SignCondition(negative(formula) if "<" in op else formula, op.replace("<", ">")),
             tangents,
         )
-        if goal not in self._failed and follows(goal, self.conditions, self.integers):
-            self._plain.learn(
-                formula, ANY_SIGN if tangents else SIGNS[op]
-            )  # a step names its means
-            return True
-        self._failed.add(goal)
-        return False
+        if (is_shown := self._follows(goal)) and not tangents:  # a step names its means
+            self._plain.learn(formula, SIGNS[op])
+        return is_shown
+
+    def _follows(self, goal: AlgebraicGoal) -> bool:
+        if goal in self._failed or (self._is_read and SEEMS_FALSE.get()(self, goal.condition)):
+            return False
+        if not (is_shown := follows(goal, self.conditions, self.integers)):
+            self._failed.add(goal)
+        return is_shown
 
     def shows(self, relation: Node, tangents: bool = False) -> bool:
         """Whether algebra shows that a relation is defined and true throughout."""
@@ -97,11 +107,7 @@ class Domain:
         return self.is_empty(tangents)
 
     def is_empty(self, tangents: bool = False) -> bool:
-        goal = AlgebraicGoal(SignCondition(ZERO, ">"), tangents)
-        if goal not in self._failed and follows(goal, self.conditions, self.integers):
-            return True
-        self._failed.add(goal)
-        return False
+        return self._follows(AlgebraicGoal(SignCondition(ZERO, ">"), tangents))
 
     def signs(self, formula: Node) -> frozenset[int]:
         """Those that a normal form may have."""

@@ -11,6 +11,7 @@ from verify.language.syntax import Node
 
 Array: TypeAlias = Any
 _ROUNDING = 4e-16
+_MAX_REMEMBERED = 500  # subformulas, each with two arrays
 _normal_cdf = np.vectorize(normal_cdf, otypes=[float])
 
 _SMOOTH = {"abs": np.abs, "tanh": np.tanh, "cosh": np.cosh, "sinh": np.sinh}
@@ -28,8 +29,8 @@ class Values(NamedTuple):
     @property
     def signs(self) -> set[int]:
         """Those of 1 and -1 that are seen."""
-        sign = self.sign
-        return {s for s in (1, -1) if (sign == s).any()}
+        eighth = self.value / 8
+        return {s for s, x in ((1, eighth), (-1, -eighth)) if np.count_nonzero(x > self.error)}
 
 
 def _density(x: Array) -> Array:
@@ -94,17 +95,21 @@ class Points:
         self.rates, self.constants_too = rates, constants_too
         self.columns, self.count = columns, count
         self._slopes: dict[tuple[str, str], Values] = {}
-        self._known = {x: Values(column, np.zeros(count)) for x, column in columns.items()}
+        self._known: dict[str, Values] = {}
 
     def __call__(self, formula: Node) -> Values:
+        if len(self._known) + len(self._slopes) > _MAX_REMEMBERED:
+            self._known, self._slopes = {}, {}
         with np.errstate(all="ignore"):
-            return Values(*(np.broadcast_to(x, self.count) for x in self._at(formula)))
+            value, error = found = self._at(formula)
+        return found if formula.names else Values(*(np.full(self.count, x) for x in (value, error)))
 
     def _at(self, node: Node) -> Values:
         if (found := self._known.get(node.text)) is None:
-            if node.op == "name":  # no hypothesis mentions it
-                seed = sum(node.text.encode())
-                found = Values(anywhere(np.random.default_rng(seed), self.count), 0.0)
+            if node.op == "name":
+                column = self.columns.get(node.text)
+                column = _unconstrained(node.text, self.count) if column is None else column
+                found = Values(column, np.zeros(self.count))
             else:
                 value, error = self._computed(node)
                 found = Values(value, error + _ROUNDING * np.abs(value) + 1e-290)
@@ -153,6 +158,10 @@ class Points:
         )
         rates = None if self.rates is None else self.rates[kept]
         return Points(columns, count, rates, self.constants_too)
+
+
+def _unconstrained(x: str, count: int) -> Array:
+    return anywhere(np.random.default_rng(sum(x.encode())), count)
 
 
 def distances(random: np.random.Generator, count: int) -> Array:

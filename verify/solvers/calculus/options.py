@@ -36,6 +36,7 @@ _SOURCES: tuple[tuple[float, Callable[[Claim], Iterable[Idea]]], ...] = (
     (1.0, bounded.near_the_ends),
     (1.1, substituting.arguments),
 )
+_SIZE_A_UNIT, _LEAST_FOR_ANY_SIZE = 120, 2.0  # of the allowance
 FAILURES = (Rejected, Undecidable, ArithmeticError, InputError)
 
 
@@ -82,12 +83,12 @@ class Options:
             self._sources += _SOURCES if functions(self.claim.margin) else _SOURCES[:1]
 
     def within(self, allowance: float) -> Iterator[Option]:
-        """From the cheapest on."""
-        position = 0
+        """From the cheapest on. A long margin is slow to work on, and seldom a step from done."""
+        position, least = 0, min(self.claim.margin.size / _SIZE_A_UNIT, _LEAST_FOR_ANY_SIZE)
         while True:
             yield from (option for option in self.found[position:] if option.cost <= allowance)
             position = len(self.found)
-            if not self._advance(allowance):
+            if allowance < least or not self._advance(allowance):
                 return
 
     def _advance(self, allowance: float) -> bool:

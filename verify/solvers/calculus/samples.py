@@ -7,6 +7,7 @@ import numpy as np
 
 from verify.checker.calculus.domain import Domain
 from verify.checker.calculus.formulas import SignCondition
+from verify.language.syntax import ZERO
 from verify.solvers.calculus.floats import Array, Points, anywhere, distances
 from verify.solvers.calculus.shapes import roots
 
@@ -54,6 +55,16 @@ def samples(domain: Domain) -> Points:
         if points.count > _POINTS // 3:
             break
     return points.where(slice(_POINTS))
+
+
+def seems_false(domain: Domain, condition: SignCondition) -> bool:
+    """Whether a sample breaks a condition on a normal form."""
+    if not (points := samples(domain)).count:
+        return False
+    if condition.formula == ZERO:
+        return condition.op == ">"
+    signs = points.signs(condition.formula)
+    return bool(signs) if condition.op == "==" else -1 in signs
 
 
 def _next_variable(waiting: list[SignCondition], drawn: set[str]) -> str:

@@ -33,10 +33,10 @@ class ArgumentSearch:
         return argument
 
     def _complete(self, option: Option, allowance: float, depth: int, names: int) -> JSON | None:
-        arguments = []
-        for gap in option.gaps:
+        arguments = {}
+        for gap in sorted(option.gaps, key=lambda gap: -gap.margin.size):  # the likeliest to fail
             left = allowance - option.cost + _REFUND * (len(gap.margin.names) < names)
             if (argument := self._prove(gap, left, depth + 1)) is None:
                 return None
-            arguments.append(argument)
-        return filled(option.plan, iter(arguments))
+            arguments[gap] = argument
+        return filled(option.plan, map(arguments.__getitem__, option.gaps))

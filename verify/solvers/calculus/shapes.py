@@ -1,6 +1,7 @@
 """Take a normal form apart: its factors, its functions and their coefficients, and its roots."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
@@ -18,11 +19,26 @@ _REMEMBERED = 8192
 @lru_cache(_REMEMBERED)
 def factors(formula: Node) -> list[tuple[Node, int]]:
     """The irreducible factors, with negative counts for those of the denominator."""
+    if formula.op in ("*", "/", "neg") or (formula.op == "^" and _is_count(formula.args[1])):
+        counts: Counter[Node] = Counter()
+        for part, power in _parts(formula):
+            counts.update({f: power * count for f, count in factors(part)})
+        return sorted(((f, n) for f, n in counts.items() if n), key=lambda found: found[1] < 0)
 
     def job(form: NormalForm) -> list[tuple[Node, int]]:
         return [(form.formula(f), count) for f, count in form.factors(form.of(formula))[1]]
 
     return computed(job)
+
+
+def _is_count(exponent: Node) -> bool:
+    return exponent.op == "number" and exponent.value.q == 1
+
+
+def _parts(product: Node) -> Iterable[tuple[Node, int]]:
+    if product.op == "^":
+        return [(product.args[0], int(product.args[1].value))]
+    return zip(product.args, (1, -1 if product.op == "/" else 1), strict=False)
 
 
 @lru_cache(_REMEMBERED)
