@@ -70,8 +70,8 @@ def _narrowed(probe: Callable[[float], _Probe], low: _Probe, high: _Probe) -> fl
         width, margin = high.at - low.at, _TOLERANCE * high.at
         if width <= 3 * margin:
             break
-        share = low.excess / (low.excess - high.excess) if low.excess > high.excess else 0.5
-        new = probe(low.at + min(max(share * width, margin), width - margin))
+        weight = low.excess / (low.excess - high.excess) if low.excess > high.excess else 0.5
+        new = probe(low.at + min(max(weight * width, margin), width - margin))
         damping = 0.5 if new.enough == previous else 1.0
         if new.enough:
             low, high = low._replace(excess=low.excess * damping), new

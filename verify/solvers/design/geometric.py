@@ -5,7 +5,7 @@ import numpy as np
 from verify.model.matrices.entries import Floats
 from verify.privacy.cones.pairwise import PairwiseDp
 from verify.reductions.design.objectives import Loss
-from verify.solvers.floats import floats
+from verify.solvers.design.tangents import weighted_costs
 
 
 def geometric(loss: Loss, pairs: PairwiseDp) -> Floats:
@@ -23,5 +23,5 @@ def geometric(loss: Loss, pairs: PairwiseDp) -> Floats:
     weights = np.linalg.lstsq(noise, np.ones(pairs.inputs))[0]
     noise = noise * weights if weights.min() >= 0 else np.sqrt(noise)
     noise /= noise.sum(axis=1, keepdims=True)
-    weighted = floats(loss.costs) * (floats(loss.p)[:, None] if loss.p else 1)
+    weighted = weighted_costs(loss)
     return noise @ np.eye(weighted.shape[1])[(noise.T @ weighted).argmin(axis=1)]

@@ -15,7 +15,7 @@ from verify.privacy.cones.cone import Cone
 from verify.reductions.design.objectives import Loss
 from verify.reductions.design.task import loss_name
 from verify.solvers.design.budget import Budget, Found
-from verify.solvers.design.tangents import as_prices
+from verify.solvers.design.tangents import as_prices, weighted_costs
 from verify.solvers.floats import floats
 from verify.solvers.highs import Model, Sparse
 
@@ -102,7 +102,7 @@ def _gaining(gains: Floats, cone: Cone, used: list[int]) -> list[int]:
 
 
 def least_loss(loss: Loss, cone: Cone, budget: Budget) -> Found:
-    rewards = -floats(loss.costs) * (floats(loss.p)[:, None] if loss.p else 1)
+    rewards = -weighted_costs(loss)
     if (best := best_response(rewards, cone, not loss.p, budget)) is None:
         return Found({}, [])
     prior = {} if loss.p else {loss_name(x): exactly(mass) for x, mass in enumerate(best.prior)}

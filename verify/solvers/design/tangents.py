@@ -21,6 +21,11 @@ def as_prices(prices: Floats) -> Multipliers:
     return {row_name(x): exactly(price) for x, price in enumerate(prices)}
 
 
+def weighted_costs(loss: Loss) -> Floats:
+    """Each row times its input's mass, if there is a prior."""
+    return floats(loss.costs) * (floats(loss.p)[:, None] if loss.p else 1)
+
+
 def value(objective: Objective, matrix: Floats) -> float:
     if isinstance(objective, Variance):
         return -float_variance(floats(objective.p), matrix, floats(objective.answers))

@@ -104,12 +104,12 @@ class _Builder:
         name = relation.args[0].args[-1].text
         (anchor,) = map(self._normalised, self.sketch.rows("anchor", name, 0))
 
-        def drawn(share: Number) -> Instance:
-            rows = tuple(mix(share, row, anchor) for row in instance[name])
+        def drawn(weight: Number) -> Instance:
+            rows = tuple(mix(weight, row, anchor) for row in instance[name])
             return instance.with_objects({name: rows})
 
-        def too_far(share: Number) -> Number:
-            scope = Scope(self.scope.values, drawn(share), self.precision.lift)
+        def too_far(weight: Number) -> Number:
+            scope = Scope(self.scope.values, drawn(weight), self.precision.lift)
             return excess(relation, scope, self.precision)
 
         return drawn(boundaries.crossing(too_far, self.precision.number(1.0), self.precision))
