@@ -3,17 +3,20 @@
 The peer starts from the reduced program, and yields candidates with no regions and no proof. Both
 sides are compared by their value at one point. Each call repeats one question, so both keep their
 caches: ours has the parsed text, the factors of polynomials and z3's answers. The second job of
-each kind also describes the pieces, with their regions and mechanisms, as `verify derive` does.
+each kind also describes the pieces, with their regions and mechanisms, as `verify derive` does. The
+third empties the caches of answers on both sides before each call, as for a new question.
 """
 
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations
 
 import sympy
+from sympy.core.cache import clear_cache
 from sympy.polys.matrices import DomainMatrix
 
 import verify
 from benchmarks.harness import Job
+from verify.checker.symbolic import signs, smt
 
 M, m, p, q, mean = sympy.symbols("M m p q mean")
 a, delta, gamma, t, c, inputs = sympy.symbols("a delta gamma t c inputs")
@@ -47,6 +50,14 @@ def every_vertex(objective, constraints, variables):
     return float(best)
 
 
+def afresh(work):
+    for remembered in (smt._answers, smt._recent, signs._remembered):
+        remembered.clear()
+    smt._parsed.cache_clear()
+    clear_cache()
+    return work()
+
+
 def jobs(rng):
     ldp, limit = "ldp(eps, delta)", "E(gamma, P, Q) <= t"
     cases = [
@@ -61,8 +72,10 @@ def jobs(rng):
         ("Proposition 2", "eta(gamma, K)", [ldp], M - gamma * m, LDP, [M, m]),
         ("the PML formula", "eta_TV(K)", ["pml(eps, c)"], M - m, PML + MEAN, [M, m, mean]),
     ]
-    for (name, objective, given, *program), with_pieces in product(cases, (False, True)):
-        ours = partial(derived, objective, given, with_pieces)
-        theirs = partial(every_vertex, *program)
-        label = f"Derive {name}" + ", with its pieces" * with_pieces
-        yield Job(label, "SymPy, vertices only, no proof", ours, theirs)
+    peer = "SymPy, vertices only, no proof"
+    for name, objective, given, *program in cases:
+        ours, theirs = partial(derived, objective, given, False), partial(every_vertex, *program)
+        yield Job(f"Derive {name}", peer, ours, theirs)
+        described = partial(derived, objective, given, True)
+        yield Job(f"Derive {name}, with its pieces", peer, described, theirs)
+        yield Job(f"Derive {name}, afresh", peer, partial(afresh, ours), partial(afresh, theirs))
