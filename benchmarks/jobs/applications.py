@@ -68,6 +68,12 @@ def jobs(rng):
             0.99 * y < x < y + 1e-9 for x, y in zip(ours, theirs, strict=True)
         ),
     )
+    yield job(
+        "ε(δ) from one Rényi order, 20 points",
+        lambda level, delta: rdp_epsilon(delta, 3, level),
+        lambda level, delta: compute_epsilon([3], [level], delta)[0],
+        targets,
+    )
     orders = np.array(DEFAULT_RDP_ORDERS, float)
     yield job(
         f"ε(δ) from Rényi levels at {len(orders)} orders, 20 points",
