@@ -139,10 +139,7 @@ def shared_axes(formulas: Sequence[Node]) -> dict[str, Axes]:
 
 
 def _compound(formulas: Sequence[Node]) -> list[Node]:
-    """The objects, and what is applied to one.
-
-    Equations come first: a list may give the sizes of a product's factors.
-    """
+    """Objects and their uses. Equations come first: a list may size a product's factors."""
     parts = [part for formula in formulas for part in formula.walk()]
     nodes = [x for x in parts if x.kind or x.op in OPERATIONS or any(map(_KIND, x.args))]
     return sorted(nodes, key=lambda node: not compares_objects(node))

@@ -39,15 +39,12 @@ def conditions(formula: Node) -> Iterator[Condition]:
         if "number" in CLASSES[formula.op].kinds:  # its place in the definition gives its domain
             yield from conditions(expanded(formula))
     elif compares_objects(formula):
-        kind = next(side.kind for side in sorted(formula.args, key=_is_list) if side.kind)
+        lists_last = sorted(formula.args, key=lambda side: side.op == "list")
+        kind = next(side.kind for side in lists_last if side.kind)
         yield from _arguments(formula, [(kind, side) for side in formula.args])
     else:
         for side in formula.args if formula.op in RELATIONS else (formula,):
             yield from scalar(side, formula)
-
-
-def _is_list(node: Node) -> bool:
-    return node.op == "list"
 
 
 def scalar(node: Node, whole: Node) -> Iterator[Condition]:

@@ -64,7 +64,7 @@ class WorstCase(CheckedResult):
             raise ValueError("The two bounds do not meet. Use .lower and .upper.")
         return float(self.bounds[0] or 0)
 
-    @property
+    @cached_property
     def is_closed(self) -> bool:
         """Whether the bounds agree to 12 digits."""
         lower, upper = self.bounds
@@ -72,7 +72,8 @@ class WorstCase(CheckedResult):
             return False
         if is_infinite(lower) or is_infinite(upper):
             return bool(lower == upper)
-        return bool(above(upper) - below(lower) <= _CLOSED * (abs(above(upper)) + _CLOSED**2))
+        most = above(upper)
+        return bool(most - below(lower) <= _CLOSED * (abs(most) + _CLOSED**2))
 
     @cached_property
     def exact(self) -> str | None:
