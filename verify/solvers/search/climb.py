@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from verify.solvers.search.precision import Precision
-from verify.solvers.search.scoring import HUGE, Score, Scorer, Trial
+from verify.solvers.search.scoring import HUGE, Score, Scored, Scorer
 from verify.solvers.search.sketch import Key, Sketch
 
 _SMALLEST, _LARGEST = 1e-150, 1e150
@@ -23,7 +23,7 @@ class Axis(NamedTuple):
     key: Key | str
     position: int = 0
 
-    def read(self, trial: Trial) -> float:
+    def read(self, trial: Scored) -> float:
         if isinstance(self.key, str):  # as it was clipped
             return float(trial.scope.values[self.key]) if trial.scope else 1.0
         return trial.sketch.weights[self.key][self.position]
@@ -38,7 +38,7 @@ class Axis(NamedTuple):
 
 class Climb:
     def __init__(
-        self, scorer: Scorer, start: Trial, precision: Precision, step: float = 0.7
+        self, scorer: Scorer, start: Scored, precision: Precision, step: float = 0.7
     ) -> None:
         self.scorer, self.best, self.precision = scorer, start, precision
         space = scorer.space
@@ -46,7 +46,7 @@ class Climb:
         axes += [Axis(free.name) for free in (*space.early, *space.late)]
         self.steps = dict.fromkeys(reversed(axes), step)
 
-    def run(self, sweeps: int, least_gain: float) -> Trial:
+    def run(self, sweeps: int, least_gain: float) -> Scored:
         """Stop at a counterexample, or when sweeps gain less than a fraction of the value."""
         idle = 0
         for sweep in range(sweeps):
@@ -117,7 +117,7 @@ class Climb:
             start, self.steps[axis], step = self.best, step, 2 * step
             self._try(axis.moved(start.sketch, _scaled(axis.read(start), step)))
 
-    def _extrapolate(self, before: Trial) -> None:
+    def _extrapolate(self, before: Scored) -> None:
         """Repeat a whole sweep's move, to follow a ridge that no single axis follows."""
         for _ in range(8):
             start, sketch = self.best, self.best.sketch

@@ -19,7 +19,7 @@ from verify.model.instance import Instance
 from verify.privacy.guarantee import HockeyStickBetweenRows, RatioInColumns
 from verify.reductions.facts import Fact, as_guarantee, as_hockey_stick
 from verify.solvers.search.precision import FLOAT
-from verify.solvers.search.scoring import FAILURES, Scorer, Trial
+from verify.solvers.search.scoring import FAILURES, Scored, Scorer
 from verify.solvers.search.sketch import Sketch, sketch_of
 from verify.solvers.search.space import excess
 
@@ -30,7 +30,7 @@ _DUST = (1e-12, 1e-7)  # entries below these are tried as zeros
 _ROOM = 4e-15  # kept from each constraint, for rounding
 
 
-def polished(scorer: Scorer, start: Trial) -> Iterator[Sketch]:
+def polished(scorer: Scorer, start: Scored) -> Iterator[Sketch]:
     """Sketches of the local optimum next to a trial in floats."""
     if start.scope is None or scorer.space.statement.steps:
         return

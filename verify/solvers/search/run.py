@@ -17,7 +17,7 @@ from verify.solvers.points import designed_points
 from verify.solvers.search.climb import Climb
 from verify.solvers.search.equations import on_the_equations
 from verify.solvers.search.precision import EXACT, FLOAT
-from verify.solvers.search.scoring import FAILURES, WORST, Score, Scorer, Trial
+from verify.solvers.search.scoring import FAILURES, WORST, Score, Scored, Scorer
 from verify.solvers.search.sketch import Sketch, sketch_of
 from verify.solvers.search.space import Space
 from verify.solvers.search.starts import MAX_OUTPUTS, Starts
@@ -43,8 +43,8 @@ class Search:
         self.starts = Starts(self.space, points, random.Random(seed))
         self.hints = list(self._sketches(hints))
         self.is_claim = question.larger is not None
-        self.best = Trial(WORST, Sketch({}, {}), None)  # in exact arithmetic
-        self.near_miss: Trial | None = None  # breaks the claim, but is not exactly feasible
+        self.best = Scored(WORST, Sketch({}, {}), None)  # in exact arithmetic
+        self.near_miss: Scored | None = None  # breaks the claim, but is not exactly feasible
         self.shapes: set[tuple[int, int]] = set()
         self._rounds = count()
 
@@ -70,7 +70,7 @@ class Search:
                 scorer.work += 1
                 advance(min(scorer.work, scorer.allowance) - before)
 
-    def _improvements(self, trials: Iterable[Trial]) -> Iterator[Instance]:
+    def _improvements(self, trials: Iterable[Scored]) -> Iterator[Instance]:
         """Every seeming counterexample counts as one, since the caller may want another."""
         for trial in trials:
             breaks = self.is_claim and trial.score > (0, 0)
@@ -83,7 +83,7 @@ class Search:
                     self.best = trial
                     yield trial.scope.instance
 
-    def _round(self, index: int) -> Iterator[Trial]:
+    def _round(self, index: int) -> Iterator[Scored]:
         """Exact trials from one sample, and from the climb that starts at its best."""
         sample = self._sample(index)
         checked = []
@@ -101,11 +101,11 @@ class Search:
             least_gain = 0.1 if self.is_claim else 1e-13
             yield Climb(self.scorer, exact, EXACT, step=0.1).run(sweeps=30, least_gain=least_gain)
 
-    def _sample(self, index: int) -> list[Trial]:
+    def _sample(self, index: int) -> list[Scored]:
         """The best first. Every other round ignores ties, which are mostly trivial equalities."""
         is_tame = index % 2 == 1
 
-        def rank(trial: Trial) -> Score:
+        def rank(trial: Scored) -> Score:
             fit, value = trial.score
             if self.is_claim and fit == 0 and value > FLOAT.clear_margin:  # the smallest will do
                 return Score(0, 1 + 1 / (1 + trial.sketch.size))
@@ -125,13 +125,13 @@ class Search:
         else:  # a small sample lets an alphabet have its turn that does not shine at first
             yield from (self.starts.draw(is_tame) for _ in range(_SAMPLES[index % 3]))
 
-    def _scored(self, sketches: Iterable[Sketch | None]) -> Iterator[Trial]:
+    def _scored(self, sketches: Iterable[Sketch | None]) -> Iterator[Scored]:
         for sketch in takewhile(lambda _: not self.scorer.is_spent, filter(None, sketches)):
             if (trial := self.scorer(sketch, FLOAT)).scope:
                 self.shapes.add(self.space.shape(trial.scope.instance))
                 yield trial
 
-    def _exactly(self, sketch: Sketch) -> Trial:
+    def _exactly(self, sketch: Sketch) -> Scored:
         trial = self.scorer(sketch, EXACT)
         if trial.scope and -_TIE < trial.score.fit < 0:
             with suppress(*FAILURES):
@@ -139,7 +139,7 @@ class Search:
                     trial = max(trial, self.scorer.judged(sketch, scope, EXACT), key=_BY_SCORE)
         return trial
 
-    def _refined(self, rough: Trial, index: int) -> Iterator[Sketch]:
+    def _refined(self, rough: Scored, index: int) -> Iterator[Sketch]:
         yield rough.sketch
         if fewer := self.starts.with_fewest_copies(rough.sketch):  # no climb changes a count
             start = self.scorer(fewer, FLOAT)
@@ -149,7 +149,7 @@ class Search:
 
             yield from polished(self.scorer, rough)
 
-    def _is_promising(self, trial: Trial) -> bool:
+    def _is_promising(self, trial: Scored) -> bool:
         fit, value = trial.score
         if fit or self.best.score.fit:
             return fit > -_TIE

@@ -35,7 +35,7 @@ class Score(NamedTuple):
 WORST = Score(-math.inf, -math.inf)
 
 
-class Trial(NamedTuple):
+class Scored(NamedTuple):
     score: Score
     sketch: Sketch
     scope: Scope | None
@@ -76,7 +76,7 @@ class Scorer:
         self.work += cost * max(1, entries / 30) * max(1, rows / 6)
         self.evaluations += 1
 
-    def __call__(self, sketch: Sketch, precision: Precision) -> Trial:
+    def __call__(self, sketch: Sketch, precision: Precision) -> Scored:
         self.charge(sketch, precision)
         with suppress(*FAILURES):
             scope = build(self.space, sketch, precision)
@@ -84,13 +84,13 @@ class Scorer:
                 self.work += work * precision.cost
                 return self.judged(sketch, scope, precision)
             self.too_large += 1
-        return Trial(WORST, sketch, None)
+        return Scored(WORST, sketch, None)
 
-    def judged(self, sketch: Sketch, scope: Scope, precision: Precision) -> Trial:
+    def judged(self, sketch: Sketch, scope: Scope, precision: Precision) -> Scored:
         fit = -sum(_violation(r, scope, precision) for r in self.space.open_relations)
         value = self.value(scope, precision)
         is_nan = fit != fit or value != value
-        return Trial(WORST if is_nan else Score(fit, value), sketch, scope)
+        return Scored(WORST if is_nan else Score(fit, value), sketch, scope)
 
     def value(self, scope: Scope, precision: Precision) -> Number:
         """For a claim this is in [-1, 1], and keeps its digits next to 0, where it matters."""
