@@ -119,3 +119,34 @@ def test_privacy_between_neighbours_follows_from_a_stronger_guarantee(claim, giv
     assert verify.check(claim, given).verdict == verdict
     if verdict == "refuted":
         assert attempt(evidence_for(claim, given), {"method": "regions"}) is None
+
+
+OUTLINE = """
+[[theorem]]
+id = "part"
+claim = "(1 + 1/t)^t <= exp(1)"
+given = ["t > 0"]
+verdict = "proved"
+
+[[theorem]]
+id = "whole"
+claim = "1/(3 - (1 + 1/(2*s))^(2*s)) <= {}"
+given = ["s > 0"]
+using = [{}]
+verdict = "proved"
+"""
+
+
+def test_a_result_on_parameters_bounds_a_part_of_a_later_claim(tmp_path):
+    def outcomes(*blanks):
+        (path := tmp_path / "outline.toml").write_text(OUTLINE.format(*blanks))
+        return verify.run_theorems(path)
+
+    part, whole = (outcome.result.certificate for outcome in outcomes(4, '"part"'))
+    assert whole["proofs"][0]["steps"][0]["theorem"] == part
+    assert verify.recheck(whole).verdict == "proved"
+    assert not verify.recheck(whole | {"statement": whole["statement"].replace("4", "3")}).valid
+    assert outcomes(3, '"part"')[1].result.verdict == "refuted"
+    for named in ('"whole"', '"other"', "[1]"):
+        with pytest.raises(verify.InputError, match="must be the id of an entry before it"):
+            outcomes(4, named)

@@ -44,7 +44,9 @@ def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
     proofs = Goal.prove_briefly, prove_simplified, Goal.chain
     chain_first = prove_simplified, Goal.chain, Goal.prove_briefly
     is_standard = evidence.statement.alphabets.is_standard and not effort.using
-    work_through(goals, *(proofs if is_standard or _agrees(evidence) else chain_first))
+    is_outlined = effort.using and not evidence.statement.quantities
+    is_direct = is_standard or (_agrees(evidence) and not is_outlined)
+    work_through(goals, *(proofs if is_direct else chain_first))
     work_through(goals, Goal.prove_unchained, prove_solved)
     probe(evidence, goals)
     work_through(goals, Goal.search)

@@ -96,7 +96,8 @@ class Goal:
 
     def chain(self) -> None:
         question = self.evidence.questions[self.goal]
-        if self.evidence.is_established(self.goal) or not (question.targets or question.levels):
+        has_rules = question.targets or question.levels or self.effort.using
+        if self.evidence.is_established(self.goal) or not has_rules:
             return
         from verify.engine.chaining import chains
         from verify.engine.chaining.rules import certified_rule

@@ -198,11 +198,11 @@ def signs(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
     if node.op in QUANTITIES:
         yield node, sign
         return
-    for arg, inner in _signed_args(node, sign):
+    for arg, inner in signed_args(node, sign):
         yield from signs(arg, inner)
 
 
-def _signed_args(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
+def signed_args(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
     if node.op in ("*", "/") and any(a.op == "number" and a.value < 0 for a in node.args):
         sign = -sign
     for position, arg in enumerate(node.args):
@@ -234,7 +234,7 @@ def _targets(
     if target and (target.reduction or node.op in QUANTITIES):
         yield target
     else:
-        for arg, inner in _signed_args(node, sign):
+        for arg, inner in signed_args(node, sign):
             yield from _targets(arg, inner, bounded, statement, facts)
 
 

@@ -26,6 +26,7 @@ _TEXT_KEYS = ("id", "claim", "result", "provenance", "verdict", "note", "check")
 _KINDS: dict[str, type] = {
     **dict.fromkeys(_TEXT_KEYS, str),
     "given": list,
+    "using": list,
     "set": dict,
     "source": dict,
     "tight": bool,
@@ -81,7 +82,7 @@ class Theorem:
     note: str = ""
     check: str | None = None
     is_rule: bool = False  # whether the proofs of other entries may apply it
-    using: tuple["Theorem", ...] = ()  # the rules before it in a user's file
+    using: tuple["Theorem", ...] = ()  # those that it names, and a user's rules before it
 
 
 def load(path: str | PathLike[str]) -> tuple[Theorem, ...]:
@@ -106,11 +107,17 @@ def _parsed(text: str, path: str | PathLike[str]) -> tuple[Theorem, ...]:
     if len(set(ids)) < len(ids):
         twice = next(x for x in ids if ids.count(x) > 1)
         raise InputError(f"The id '{twice}' is used twice in '{path}'. Rename one of them.")
-    if Path(path).parent == Path(__file__).parent:  # every proof has the built-in rules
-        return theorems
+    is_own = Path(path).parent != Path(__file__).parent  # every proof has the built-in rules
     linked: list[Theorem] = []
-    for theorem in theorems:
-        linked.append(replace(theorem, using=tuple(t for t in linked if t.is_rule)))
+    for theorem, entry in zip(theorems, entries, strict=True):
+        named = entry.get("using", [])
+        if unknown := [x for x in named if x not in ids[: len(linked)]]:
+            raise InputError(
+                f"'{theorem.id}' in '{path}' is using {unknown[0]!r:.60}, which must be the id of "
+                "an entry before it. Correct the id, or move that entry up."
+            )
+        using = (t for t in linked if t.id in named or (t.is_rule and is_own))
+        linked.append(replace(theorem, using=tuple(using)))
     return tuple(linked)
 
 

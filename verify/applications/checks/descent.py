@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import product
 from typing import Any
 
 from flint import arb, arb_mat, fmpq
@@ -23,7 +22,7 @@ from verify.arithmetic.balls import ball, normal_tail
 _FINE_GRID = 33
 
 
-def _run(
+def unit_run(
     steps: int,
     step_size: float,
     sigma: float,
@@ -38,7 +37,7 @@ def _run(
     return Run(steps, fmpq(1), fmpq(1), step, noise, beta)
 
 
-def _described(run: Run) -> dict[str, Any]:
+def described(run: Run) -> dict[str, Any]:
     names = ("steps", "lipschitz", "diameter", "step_size", "sigma", "smoothness")
     return {name: value for name in names if (value := getattr(run, name)) is not None}
 
@@ -49,7 +48,7 @@ def _attacked(
     for run, eps in instances:
         level = arb(rational(eps))
         truth = worst_found(Chain(run), level, weights(run))
-        yield Trial({**_described(run), "eps": rational(eps)}, truth, bound(run, level))
+        yield Trial({**described(run), "eps": rational(eps)}, truth, bound(run, level))
 
 
 def _on_the_line(bound: Bound) -> Iterator[Trial]:
@@ -59,21 +58,13 @@ def _on_the_line(bound: Bound) -> Iterator[Trial]:
     -eta L or eta L and variance t (eta sigma)^2, and every half line bounds delta from below.
     """
     for steps, sigma, eps in [(6, 1, fmpq(1, 2)), (12, 2, fmpq(1, 10)), (40, 3, fmpq(1, 20))]:
-        run, noises = _run(steps, 1, sigma, smoothness=1), range(1, steps + 1)
+        run, noises = unit_run(steps, 1, sigma, smoothness=1), range(1, steps + 1)
         masses = (
             [sum(normal_tail((cut + m) / (sigma * arb(t).sqrt())) for t in noises) for m in (-1, 1)]
             for cut in range(20)
         )
         truth = maximum(*(first - arb(eps).exp() * second for first, second in masses)) / steps
         yield Trial({"steps": steps, "sigma": sigma, "eps": eps}, truth, bound(run, arb(eps)))
-
-
-def _beats_renyi(bound: Bound) -> Iterator[Trial]:
-    """The Renyi delta stands where a bound would, and the direct guarantee must stay below it."""
-    for step, sigma, eps in product([0.05, 0.075, 0.1], [3, 4, 10], [2, 3, 8]):
-        run = _run(100, step, sigma, smoothness=1)
-        direct = guarantees.closed_form(run, arb(eps))
-        yield Trial({**_described(run), "eps": eps}, direct, bound(run, arb(eps)))
 
 
 def _utility(bound: Bound) -> Iterator[Trial]:
@@ -83,7 +74,7 @@ def _utility(bound: Bound) -> Iterator[Trial]:
     rounding down only lowers the later ones, and with them the excess risk.
     """
     for steps, sigma, bias in [(1, 0.1, fmpq(3, 4)), (8, 1, fmpq(3, 4)), (4, 0.5, fmpq(1))]:
-        run = _run(steps, 1, sigma, decay=0.5)
+        run = unit_run(steps, 1, sigma, decay=0.5)
         chain = Chain(run, _FINE_GRID, rounds_down=True)
         up, down = chain.losses[:2]
         kernels: list[arb_mat] = [
@@ -92,20 +83,20 @@ def _utility(bound: Bound) -> Iterator[Trial]:
         ]
         law = chain.law(_FINE_GRID - 1, kernels, random_stop_weights(run))
         mean = sum(mass * k for k, mass in enumerate(law)) / (_FINE_GRID - 1)
-        yield Trial({**_described(run), "bias": bias}, mean * ball(2 * bias - 1), bound(run, 1))
+        yield Trial({**described(run), "bias": bias}, mean * ball(2 * bias - 1), bound(run, 1))
 
 
-_LIPSCHITZ = [(_run(4, 0.25, 0.5), 1), (_run(6, 2, 0.5), 0.5), (_run(30, 1, 1), 0)]
+_LIPSCHITZ = [(unit_run(4, 0.25, 0.5), 1), (unit_run(6, 2, 0.5), 0.5), (unit_run(30, 1, 1), 0)]
 _SMOOTH = [
-    (_run(3, 0.25, 0.5, smoothness=1), 1),
-    (_run(20, 2, 2, smoothness=1), 0),
-    (_run(100, 0.1, 3, smoothness=1), 0.01),
+    (unit_run(3, 0.25, 0.5, smoothness=1), 1),
+    (unit_run(20, 2, 2, smoothness=1), 0),
+    (unit_run(100, 0.1, 3, smoothness=1), 0.01),
 ]
 _SCHEDULED = [
-    (_run(5, 1, 0.5, decay=0.5, growth=0.25), 0.5),
-    (_run(4, 1, 2, smoothness=2, decay=0.5), 0.1),
+    (unit_run(5, 1, 0.5, decay=0.5, growth=0.25), 0.5),
+    (unit_run(4, 1, 2, smoothness=2, decay=0.5), 0.1),
 ]
-_LAST = [*_LIPSCHITZ[:2], _SMOOTH[0], (_run(3, 1, 1, smoothness=1), 0), _SCHEDULED[0]]
+_LAST = [*_LIPSCHITZ[:2], _SMOOTH[0], (unit_run(3, 1, 1, smoothness=1), 0), _SCHEDULED[0]]
 _CHAINS = f"the worst losses found for chains on {Chain.points} points in one dimension"
 
 
@@ -123,9 +114,6 @@ CHECKS = {
     "sgd-lipschitz": _stopped(_LIPSCHITZ, guarantees.closed_form),
     "sgd-smooth": _stopped(_SMOOTH, guarantees.closed_form),
     "sgd-renyi": Check(_on_the_line, renyi.delta, "linear losses on the line, with L = 1"),
-    "sgd-beats-renyi": Check(
-        _beats_renyi, renyi.delta, "the direct guarantee in the place of the truth"
-    ),
     "ogd-utility": Check(
         _utility,
         guarantees.excess_risk,

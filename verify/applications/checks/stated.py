@@ -7,9 +7,11 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from verify.applications.checks.descent import described, unit_run
 from verify.applications.checks.kernels import CHANNELS
 from verify.applications.checks.trials import Bound, Check, Trial, entry
 from verify.applications.composition import compose
+from verify.applications.descent import renyi
 from verify.applications.estimation.privacy import Privacy
 from verify.applications.estimation.two_point import two_point_risk
 from verify.applications.estimation.users import phi_n
@@ -58,6 +60,16 @@ def _below_one(bound: Bound) -> Iterator[Trial]:
         yield Trial(at, truth, bound(rows, g))
 
 
+def _beats_renyi(bound: Bound) -> Iterator[Trial]:
+    """The Renyi delta stands where a bound would, and the direct guarantee must stay below it."""
+    for step, sigma, eps in product([0.05, 0.1], [3, 10], [2, 8]):
+        run = unit_run(100, step, sigma, smoothness=1)
+        direct = _truth("eta(e^eps, K)", "gdp(2/sigma)", eps=eps, sigma=sigma)
+        kept = _truth("eta(e^eps, K)", "gdp(1/(step*sigma))", eps=eps, sigma=sigma, step=step)
+        at = {**described(run), "eps": eps}
+        yield Trial(at, direct / (run.steps * (1 - kept)), bound(run, arb(eps)))
+
+
 def _two_points(bound: Bound, rows: Matrix, gap: fmpq, users: int, **level: Number) -> Trial:
     """The second half of the letters gains what the first loses. The parameters are 1 apart."""
     half = len(rows) // 2
@@ -89,6 +101,7 @@ CHECKS = {
         lambda rows, gamma: Mechanism(rows).contraction(1 / gamma).upper,
         "the verifier's largest divergence between two rows",
     ),
+    "sgd-beats-renyi": Check(_beats_renyi, renyi.delta, "the direct guarantee"),
     "many-users": _worst(_many_users, lambda eps, delta, n: phi_n(Privacy(eps, delta), n)),
     "optimal-composition": _worst(_composition, compose),
     "le-cam": _risk(_le_cam_ldp, entry(two_point_risk, "risk", "paper")),

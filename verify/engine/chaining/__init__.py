@@ -13,6 +13,7 @@ from verify.checker.chaining.steps import Step, further_claim
 from verify.checker.evidence import Evidence
 from verify.deadline import Deadline
 from verify.engine.attempts import try_point
+from verify.engine.chaining.formulas import by_formulas
 from verify.engine.chaining.means import with_means
 from verify.engine.chaining.rules import Rule, claim_step, lemma_rules
 from verify.engine.chaining.stronger import Claim, stronger_claims
@@ -33,13 +34,16 @@ def chains(
     question: Question, own_rules: Sequence[Rule], seed: int, deadline: Deadline
 ) -> Iterator[dict[str, Any]]:
     """Proofs whose steps are each established, and from which the inequality seems to follow."""
-    return _chains(question, with_means(question, own_rules), seed, deadline)
+    yield from _proofs(question, by_formulas(question, own_rules, seed), deadline)
+    if question.targets or question.levels:
+        rules = with_means(question, own_rules)
+        yield from _proofs(question, stronger_claims(question, rules, seed), deadline)
 
 
-def _chains(
-    question: Question, rules: Sequence[Rule], seed: int, deadline: Deadline
+def _proofs(
+    question: Question, claims: Iterator[Claim], deadline: Deadline
 ) -> Iterator[dict[str, Any]]:
-    for claim in islice(stronger_claims(question, rules, seed), _MAX_CLAIMS):
+    for claim in islice(claims, _MAX_CLAIMS):
         if deadline.has_passed:
             return
         if proof := proof_of(question, claim, deadline):
@@ -49,7 +53,11 @@ def _chains(
 def proof_of(question: Question, claim: Claim, deadline: Deadline) -> dict[str, Any] | None:
     with suppress(Rejected, InputError, Undecidable, ArithmeticError):
         if (steps := _steps(question, claim, deadline)) is not None:
-            return {"method": "chaining", "steps": steps}
+            return {
+                "method": "chaining",
+                "steps": steps,
+                "opaque": list(map(as_typed, claim.opaque)),
+            }
     return None
 
 
@@ -82,7 +90,8 @@ def _further_claims(question: Question, claim: Claim) -> list[Node] | None:
 
     def follows(relations: list[Node]) -> bool:
         with suppress(Rejected, Undecidable):
-            require_follows(question, [*known, Step(relations, claim.premises)], _GLUE_SECONDS)
+            steps = [*known, Step(relations, claim.premises)]
+            require_follows(question, steps, _GLUE_SECONDS, claim.opaque)
             return True
         return False
 
@@ -133,6 +142,7 @@ def _proved(statement: Statement, deadline: Deadline) -> Evidence | None:
     if _is_proved(evidence, deadline):
         return evidence
     for goal, question in enumerate(evidence.questions):  # by the lemmas alone, so that this ends
-        for proof in islice(_chains(question, lemma_rules(), 0, deadline), 1):
+        claims = stronger_claims(question, lemma_rules(), 0)
+        for proof in islice(_proofs(question, claims, deadline), 1):
             evidence.prove(goal, proof)
     return evidence if all(map(evidence.is_established, range(len(evidence.questions)))) else None

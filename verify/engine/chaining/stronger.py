@@ -27,6 +27,7 @@ class Claim(NamedTuple):
     applications: Sequence[Application] = ()
     rewrites: int = 0
     premises: Sequence[Node] = ()
+    opaque: Sequence[Node] = ()  # parts of the goal that z3 need not look into
 
 
 def stronger_claims(question: Question, rules: Sequence[Rule], seed: int) -> Iterator[Claim]:
