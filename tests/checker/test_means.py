@@ -9,6 +9,7 @@ from verify.checker.chaining.steps import lemma_statement
 from verify.checker.proofs import Unproved
 from verify.engine.chaining.means import with_means
 from verify.engine.chaining.samples import Samples
+from verify.language.evaluate import Scope
 from verify.reductions.question import questions
 
 CONTRACTION = {
@@ -30,7 +31,7 @@ def test_each_built_in_mean_holds_on_random_instances_by_the_definitions():
         for claim in ("MI(P, K) <= 1", "TV(P, Q) <= 1")
     )
     means = with_information[len(without) :]
-    assert len(means) >= 7
+    assert len(means) >= 9
     for statement in (rule.statement for rule in means):
         samples = Samples(questions(statement)[0], seed=1, count=12)
         assert samples.scopes
@@ -72,6 +73,14 @@ def test_the_point_mass_is_the_first_argument_and_the_prior_the_second(change):
         "KL(X/2 + Y/2, Y) <= 1",
         "KL(X, Y) <= KL(Y, X)",
         "KL(X, Y) <= MI(X, M)",
+        "KL(X, X) + KL(X, Y) <= 1",
+        "entropy(X @ M) <= entropy(Y)",
+        "entropy(X/2 + Y/2) <= 1",
+        "KL(X, Y) <= chi2(X, Y)",
+        "chi2(X, Y) <= inputs",
+        "KL(X, Y) == chi2(X, Y)/inputs",
+        "KL(X, Y) <= chi2(X @ M, Y @ M)/inputs",
+        "KL(X @ M, Y @ M) + KL(U, V) <= chi2(X, Y)/outputs",
     ],
 )
 def test_a_rule_that_says_more_of_the_point_has_no_mean(rule):
@@ -91,3 +100,23 @@ def test_the_mean_of_a_users_own_result_is_taken():
     steps = result.certificate["proofs"][0]["steps"]
     assert [(step["theorem"], step["mean over"]) for step in steps] == [(own.certificate, "P")]
     assert "drawn from P" in result.proof()
+
+
+def test_a_bound_on_the_mean_of_chi2_needs_a_factor_that_is_not_negative():
+    mean, _ = averaged(lemma_statement("KL(X, Y) <= inputs - z*chi2(X, Y)"), "X", "Y")
+    signs = [h for h in mean.hypotheses if h.names == ("z",)]
+    assert [all(Scope({"z": z}).truth(h) for h in signs) for z in (-1, 1)] == [True, False]
+
+
+def test_a_point_mass_is_not_compared_with_itself():
+    with pytest.raises(Unproved):
+        averaged(lemma_statement("KL(X, X) <= 0"), "X", "X")
+
+
+@pytest.mark.parametrize("claim", ["entropy(P) <= {}*log(inputs)", "MI(P, K) <= {}*entropy(KP)"])
+def test_a_bound_with_entropy_is_proved_and_its_proof_fits_no_sharper_one(claim):
+    (proof,) = verify.check(claim.format(1)).certificate["proofs"]
+    assert [is_proved(claim.format(x), *proof["steps"]) for x in (1, "0.999999999999")] == [
+        True,
+        False,
+    ]

@@ -235,6 +235,7 @@ STRUCTURAL_LEMMAS = {
 # It has no forms: `checker.chaining.means` applies it to other rules.
 MEAN_OVER_INPUTS = {
     "mean-over-inputs": "Draw a point mass from the prior. By definition, the mean of its KL "
-    "divergence to the prior is the entropy, and after a mechanism it is the mutual information. "
-    "An inequality that is linear in those divergences holds of their means."
+    "divergence to the prior is the entropy, and after a mechanism it is the mutual information, "
+    "which is also the output's entropy less the row's. The mean of its chi2 counts the letters, "
+    "less 1. An inequality that is linear in those quantities holds of their means."
 }

@@ -8,13 +8,18 @@ from typing import Any
 from verify.checker.chaining.means import averaged
 from verify.checker.evidence import Evidence
 from verify.checker.proofs import Unproved
-from verify.engine.chaining.rules import Prove, Rule, built_in_rules, lemma_rules
+from verify.engine.chaining.rules import Prove, Rule, built_in_rules, lemma_rules, rule_to_prove
 from verify.language.reader import read_claim
 from verify.language.syntax import MECHANISM, Node, apply, as_typed, named_object
 from verify.language.vocabulary import quantities
 from verify.reductions.question import Question
 from verify.results.certificate import certificate_of
 
+# Means that need rearranging to be bounds, each with its rule and the name of its prior.
+_REARRANGED = {
+    "MI(X, M) <= entropy(X @ M)": ("0 <= entropy(X @ M)", "X"),
+    "entropy(Y) <= log(inputs)": ("KL(X, Y) <= log(inputs) + (1 + chi2(X, Y))/inputs - 1", "Y"),
+}
 _STAGE = named_object("L", MECHANISM)
 
 
@@ -37,8 +42,10 @@ def _source(distribution: Node) -> Node:
     return _source(distribution.args[0]) if distribution.op == "@" else distribution
 
 
-def _mean(rule: Rule, point: str, prior: str) -> Rule:
-    statement, _ = averaged(rule.statement, point, prior)
+def _mean(rule: Rule, point: str, prior: str, rearranged: str | None = None) -> Rule:
+    statement = (
+        read_claim(rearranged, (), {}) if rearranged else averaged(rule.statement, point, prior)[0]
+    )
 
     def source(prove: Prove) -> Mapping[str, Any] | None:
         found = rule.source(prove)
@@ -66,4 +73,7 @@ def _after_a_stage(lemma: Rule) -> Rule:
 def _built_in_means() -> list[Rule]:
     """Where a lemma gives the entropy of the prior, a first stage gives its information."""
     on_inputs = (x for x in lemma_rules() if "KL(X @ M, Y @ M)" in x.text and "KL(X, Y)" in x.text)
-    return list(_means_of([*built_in_rules(), *map(_after_a_stage, on_inputs)]))
+    found = list(_means_of([*built_in_rules(), *map(_after_a_stage, on_inputs)]))
+    for claim, (rule, prior) in _REARRANGED.items():
+        found.append(_mean(rule_to_prove(rule, ()), "X", prior, claim))
+    return found

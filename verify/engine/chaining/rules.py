@@ -76,7 +76,7 @@ def certified_rule(document: Mapping[str, Any]) -> Rule:
     return Rule(statement.goals[0].text, lambda: statement, lambda prove: {"theorem": document})
 
 
-def _catalogue_rule(claim: str, given: Sequence[str]) -> Rule:
+def rule_to_prove(claim: str, given: Sequence[str]) -> Rule:
     statement = read_claim(claim, given, {})
 
     def source(prove: Prove) -> Mapping[str, Any] | None:
@@ -92,9 +92,7 @@ def _of_the_catalogue() -> Iterator[Rule]:
     for path in sorted(_CATALOGUE.glob("*.toml")):
         if "\nrule = true" in (text := path.read_text(encoding="utf-8")):
             entries = (entry for entry in tomllib.loads(text)["theorem"] if entry.get("rule"))
-            yield from (
-                _catalogue_rule(entry["claim"], entry.get("given", [])) for entry in entries
-            )
+            yield from (rule_to_prove(entry["claim"], entry.get("given", [])) for entry in entries)
 
 
 @cache
@@ -105,4 +103,4 @@ def lemma_rules() -> list[Rule]:
 @cache
 def built_in_rules() -> list[Rule]:
     """The lemmas, what follows directly, and the catalogue's entries that are marked as rules."""
-    return [*lemma_rules(), *(_catalogue_rule(x, ()) for x in _DERIVED), *_of_the_catalogue()]
+    return [*lemma_rules(), *(rule_to_prove(x, ()) for x in _DERIVED), *_of_the_catalogue()]
