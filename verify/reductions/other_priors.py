@@ -2,6 +2,7 @@
 
 They say that some distribution with certain floors exists, under which the posteriors are bounded.
 A name that stands for no object takes its place, so no reduction can take it for P or Q.
+One that is given in numbers is replaced by them.
 """
 
 from collections.abc import Callable, Iterator
@@ -31,7 +32,9 @@ def with_other_priors(
         is_on_it = quantity.op in UNDER_A_PRIOR and quantity.args[-1] == mechanism
         if is_on_it and not bound.objects and sees(prior := quantity.args[-2]) is None:
             measure = quantity.args[0] if quantity.args[2:] else RISE
-            upper.append(Fact(apply("against_prior", measure, _hidden(prior), K), bound))
-            priors.add(prior)
+            is_listed = (listed := whole.objects.get(prior.text, prior)).is_data
+            stand_in = listed if is_listed else _hidden(prior)
+            upper.append(Fact(apply("against_prior", measure, stand_in, K), bound))
+            priors |= set() if is_listed else {prior}
     lower, strict = (*kept.lower, *_floors(whole.lower, priors)), _floors(whole.strict, priors)
     return replace(kept, upper=tuple(upper), lower=lower, strict=(*kept.strict, *strict))

@@ -141,6 +141,15 @@ def of_information(
 def of_listed_prior(
     target: Node, facts: Facts, value: Value, solutions: Sequence[Solution]
 ) -> Iterator[Instance]:
-    best, prior = max(solutions, key=lambda found: found.optimum), tuple(listed_prior(facts))
-    event = (best.values.get(f"k{x}", fmpq(0)) for x in range(len(prior)))
-    yield in_roles(tuple((k, 1 - k) for k in event), prior, prior)
+    prior = tuple(listed_prior(facts))
+    scaled = [found for found in solutions if target.op != "Dmax" or found.values.get("s")]
+    for best in sorted(scaled, key=lambda found: found.optimum)[-1:]:
+        event = [
+            best.values.get(f"k{x}", fmpq(0)) / best.values.get("s", 1) for x in range(len(prior))
+        ]
+        inputs = [
+            tuple(fmpq(x == event.index(end(event))) for x in range(len(prior)))
+            for end in (max, min)
+        ]
+        for pair in (inputs, inputs[::-1]) if target.op == "Dmax" else ([prior, prior],):
+            yield in_roles(tuple((k, 1 - k) for k in event), *pair)
