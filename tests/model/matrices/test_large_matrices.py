@@ -12,7 +12,7 @@ from scipy.linalg import circulant
 import mechanisms
 import verify
 from verify import Mechanism
-from verify.model.matrices import overlaps
+from verify.model.matrices import overlaps, screen
 
 
 def normalised(weights):
@@ -125,6 +125,23 @@ def test_ties_past_the_budget_are_enclosed_and_still_decided(monkeypatch):
     assert K.delta("log(2)").lower == delta < K.delta("log(2)").upper
     assert verify.audit(K, "log(2)", delta).verdict == "proved"
     assert verify.audit(K, "log(2)", delta - Fraction(1, 10**30)).verdict == "refuted"
+
+
+def test_the_least_eps_of_tied_rows_takes_two_passes(monkeypatch):
+    letters, passes, survivors = np.arange(512), [], screen.Screen.survivors
+    row = np.random.default_rng(0).dirichlet(np.full(512, 2))
+    matrix = row[letters[:, None] ^ letters]
+
+    def counted(self, gamma, enough, most, probe):
+        passes.append(not probe)
+        return survivors(self, gamma, enough, most, probe)
+
+    monkeypatch.setattr(screen.Screen, "survivors", counted)
+    monkeypatch.setattr("verify.model.matrices.hockey_stick.FLOAT_BUDGET", 1 << 16)
+    eps = float(Mechanism(matrix).epsilon(1e-3).upper)
+    delta = np.maximum(matrix - math.exp(eps) * row, 0).sum(axis=1).max()
+    assert delta == pytest.approx(1e-3, rel=1e-7)
+    assert sum(passes) == 2
 
 
 def test_column_measures_enclose_numpy():

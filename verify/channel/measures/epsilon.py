@@ -61,9 +61,16 @@ def _settled(search: PairSearch, delta: Number, best: Peak, probe: bool) -> Peak
                 return _of_matrix(table, delta, search.pairs, patient=True)
             return replace(best, high=columns.largest_ratio(table).high)
         else:
+            step = max(step, min(_newton_step(table, rival, found.high - delta), _WIDEST))
             high = best.high * binary(1 + step)
             best, step = replace(rival if rival.low > best.low else best, high=high), 4 * step
     return best
+
+
+def _newton_step(table: Entries, peak: Peak, excess: Number) -> float:
+    """Twice the relative rise in gamma that takes so much off P(B) - gamma Q(B)."""
+    slope = float_above(peak.high) * float(table.floats[peak.rows[1], peak.event].sum())
+    return 2 * float_above(excess) / slope if slope > 0 else 0.0
 
 
 def _exact_ratio(table: Entries, first: int, second: int, delta: Number) -> Peak:
