@@ -7,6 +7,7 @@ all the sequences that only one row can produce.
 
 from collections.abc import Iterator, Sequence
 from math import comb, expm1, log1p, prod
+from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
@@ -69,7 +70,7 @@ def multiplied(powers: Powers) -> list[Sequence[Any]]:
     found, *later = (list(types(*factor)) for factor in powers)
     for more in later:
         checkpoint()
-        found = [tuple(x * y for x, y in zip(a, b, strict=True)) for a in found for b in more]
+        found = [tuple(map(mul, a, b)) for a in found for b in more]
     return found
 
 

@@ -65,9 +65,12 @@ class _Product:
         """P and Q of the letters with p > gamma q."""
         checkpoint()
         limit = int((self.ratio_scale / gamma).ceil()) if gamma else None
-        inside_p = inside_q = 0
+        inside_p, inside_q, run = 0, 0, len(self.ratios)
         for ratio, p, q in self.first:
-            run = -1 if limit is None else bisect_left(self.ratios, -(-limit // ratio))
+            if limit is not None:  # as the ratios rise, the runs get shorter
+                run = bisect_left(self.ratios, -(-limit // ratio), hi=run)
+            if not run:
+                break
             inside_p, inside_q = inside_p + p * self.sums[run][0], inside_q + q * self.sums[run][1]
         return fmpq(inside_p, self.mass_scale), fmpq(inside_q, self.mass_scale * self.ratio_scale)
 
@@ -106,7 +109,7 @@ def _exactly(numbers: Sequence[fmpq]) -> _Scaled:
 def _midpoints(numbers: Sequence[arb]) -> _Scaled:
     if not all(x.rel_accuracy_bits() >= _ACCURACY and not x.is_zero() for x in numbers):
         raise TooLarge("a mass of a product is too small to enclose")
-    parts = [tuple(map(int, x.mid().man_exp())) for x in numbers]
+    parts = [(int(m), int(e)) for m, e in map(arb.man_exp, map(arb.mid, numbers))]
     least, most = (extreme(0, *(exponent for _, exponent in parts)) for extreme in (min, max))
     if len(parts) * (most - least) > _MAX_BITS:
         raise TooLarge("the masses of a product are too far apart")

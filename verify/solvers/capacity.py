@@ -108,4 +108,4 @@ def solve_capacity(program: CapacityProgram) -> Solution:
 
 
 def _float(entry: fmpq) -> float:
-    return int(entry.p) / int(entry.q) or float_below(entry)
+    return float(entry) or float_below(entry)
