@@ -84,8 +84,9 @@ def _bloom_filters(k: int, bits: int, hashes: int, cohorts: int) -> Any:
             f"limit on their product is {MAX_CODES:,}. Use fewer of one."
         )
     filters = np.zeros((cohorts, k, bits), bool)
-    for cohort, x in np.ndindex(cohorts, k):
-        filters[cohort, x, _hashed(f"{cohort},{x}" if cohort else f"{x}", bits, hashes)] = True
+    for cohort, own in enumerate(filters):
+        chosen = [_hashed(f"{cohort},{x}" if cohort else f"{x}", bits, hashes) for x in range(k)]
+        np.put_along_axis(own, np.array(chosen), True, axis=1)
     return filters
 
 
@@ -97,7 +98,8 @@ def _hashed(key: str, bits: int, hashes: int) -> list[int]:
 
     if bits <= 16 or 2 * hashes > bits:
         return sorted(range(bits), key=digest)[:hashes]
-    found, draws = set[int](), itertools.count()
+    found: set[int] = set()
+    draws = itertools.count()
     while len(found) < hashes:
         found.add(int.from_bytes(digest(next(draws))) % bits)
     return list(found)

@@ -49,6 +49,8 @@ def jobs(rng: np.random.Generator) -> Iterator[Job]:
     yield job("unary encoding, 1,000 inputs", unary, differing(1 / 2, 1 / 4, 1, 1000), 1e-3)
     rappor = partial(mechanisms.rappor, 1000, f=0.5, p=0.5, q=0.75, bits=128)
     yield job("RAPPOR, 128 bits, 1,000 inputs", rappor, differing(11 / 16, 9 / 16, 2, 128), 1e-3)
+    two = partial(mechanisms.rappor, 2, f=0.5, p=0.5, q=0.75, bits=128)
+    yield job("RAPPOR, 128 bits, 2 inputs", two, differing(11 / 16, 9 / 16, 2, 128), 1e-3)
     sketch = partial(mechanisms.count_mean_sketch, 1000, "log(9)")
     yield job(
         "sketch row, 1,024 bits, 1,000 inputs", sketch, differing(3 / 4, 1 / 4, 1, 1024), 1e-2

@@ -36,7 +36,7 @@ class PairClasses:
 def classify(law: Factored, pairs: Indices | None) -> PairClasses:
     """Of the given ordered pairs, or of all."""
     rows, found, size = Coordinates(law), [], 0
-    for chunk in rows.chunks(_representatives(law) if pairs is None else pairs):
+    for chunk in rows.to_compare(_representatives(law) if pairs is None else pairs):
         products = rows.differing(chunk).reshape(-1, rows.width)
         mixtures = np.arange(len(products)).reshape(len(chunk), -1)
         found.append(part := _merged(PairClasses(products, mixtures, chunk, rows.weights)))
@@ -54,9 +54,10 @@ def _representatives(law: Factored) -> Indices | None:
 
 
 def _merged(classes: PairClasses) -> PairClasses:
-    products = np.sort(classes.products, kind="stable")
+    few, repeats = distinct_rows(classes.products)  # sorting every short row is slow
+    products = np.sort(classes.products[few], kind="stable")
     kept, numbers = distinct_rows(products)
-    mixtures, start = numbers[classes.mixtures], 0
+    mixtures, start = numbers[repeats][classes.mixtures], 0
     for count in (len(list(run)) for _, run in groupby(classes.weights)):
         mixtures[:, start : (start := start + count)].sort()
     first = np.sort(distinct_rows(mixtures)[0])

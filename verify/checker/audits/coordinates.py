@@ -14,12 +14,12 @@ import numpy as np
 
 from verify.checker.audits.factored import Factored
 from verify.errors import InputError
-from verify.model.matrices.entries import Entries, Indices
+from verify.model.matrices.entries import Entries, Indices, chunks
 
 MAX_ENTRIES = 1 << 24  # of the distinct factors, and again of their distinct pairs of rows
 MAX_OVERLAPS = 1 << 34  # pairs of inputs, times the unusual places of one
 MAX_COMPARISONS = 1 << 29  # pairs that are compared, times their places
-_CHUNK = 1 << 18
+_SAMPLE, _PRIME = 127, 1_000_003  # the inputs that choose the usual rows, and their spacing
 
 
 class Coordinates:
@@ -39,11 +39,13 @@ class Coordinates:
             for key, run in groupby(map(id, branch.tables)):
                 alike = slice(start, start := start + len(list(run)))
                 numbers[b, alike] = names[key].astype(numbers.dtype).take(branch.codes[alike])
-        self._usual = np.sort(numbers, kind="stable")[..., law.inputs // 2]
+        some = np.arange(min(law.inputs, _SAMPLE)) * _PRIME % law.inputs  # any row would be right
+        self._usual = np.sort(numbers.take(some, axis=2), kind="stable")[..., len(some) // 2]
         self.numbers = np.ascontiguousarray(numbers.transpose(2, 0, 1))
         self.unusual = self.numbers != self._usual
-        most = max(int(self.unusual.sum(axis=2, dtype=np.uint32).max()), 1)
-        blocks = _blocks(self.unusual, self.unusual[0].size // 4)
+        counts = self.unusual.view(np.uint8).sum(axis=2, dtype=np.min_scalar_type(law.coordinates))
+        most = max(int(counts.max()), 1)
+        blocks = chunks(self.unusual, self.unusual[0].size // 4)
         self.places = np.concatenate([_places(block, most) for block in blocks])
         self.width = min(2 * most, law.coordinates)
 
@@ -68,13 +70,13 @@ class Coordinates:
         kind = np.min_scalar_type(len(self.known) ** 2)
         return (first.astype(kind) * len(self.known) + second) * (counted & (first != second))
 
-    def chunks(self, pairs: Indices | None) -> Iterator[Indices]:
+    def to_compare(self, pairs: Indices | None) -> Iterator[Indices]:
         """Those pairs a few at a time. For None, enough pairs to stand for all."""
         each = len(self.weights) * self.width
         if pairs is None:
             pairs = self._standing_for_all(MAX_COMPARISONS // each)
         require(len(pairs) * each, MAX_COMPARISONS, "comparisons of coordinates")
-        return (chunk.astype(np.intp) for chunk in _blocks(pairs, each))
+        return (chunk.astype(np.intp) for chunk in chunks(pairs, each))
 
     def _standing_for_all(self, most: int) -> Indices:
         """Each input with itself, with all that share a place, and with one other of each kind."""
@@ -92,7 +94,7 @@ class Coordinates:
         sharing = np.ascontiguousarray(self.unusual[inputs[order]].transpose(1, 2, 0))
         from_the_end = np.arange(len(inputs), 0, -1, dtype=small.dtype)
         found, count = [], 0
-        for block in _blocks(np.arange(len(inputs)), places.size // 4):
+        for block in chunks(np.arange(len(inputs)), places.size // 4):
             shared = sharing[np.arange(len(self.weights))[:, None], places[block]]
             chosen = (shared & (marks[block] != 0)[..., None]).any(axis=(1, 2))
             apart = np.maximum.reduceat(from_the_end * ~chosen, starts, axis=1)
@@ -102,12 +104,6 @@ class Coordinates:
             found.append(np.column_stack([small[block[x]], small[order[z]]]))
             require(count := count + len(x), most, "pairs of inputs to compare")
         return np.concatenate(found)
-
-
-def _blocks(rows: Any, each: int) -> list[Any]:
-    """A few rows at a time, if the work on one takes that much memory."""
-    step = max(_CHUNK // max(each, 1), 1)
-    return np.split(rows, range(step, len(rows), step))
 
 
 def _places(unusual: Any, most: int) -> Indices:

@@ -77,10 +77,10 @@ def public_choice(weights: Entries, laws: Sequence[Factored], codes: Indices) ->
     check_room(sum(len(law.branches) for law in laws), codes.shape[1], coordinates)
     return Factored(
         tuple(
-            ProductLaw(weight * b.weight, b.tables, b.codes[:, rows], b.rounding + weights.rounding)
-            for weight, law, rows in zip(weights.row(0), laws, codes, strict=True)
+            ProductLaw(w * b.weight, b.tables, b.codes.take(rows, 1), b.rounding + weights.rounding)
+            for w, law, rows in zip(weights.row(0), laws, codes, strict=True)
             for b in law.branches
-            if weight != 0
+            if w != 0
         )
     )
 

@@ -7,8 +7,7 @@ from flint import fmpq
 
 from verify.arithmetic import INF
 from verify.model.matrices.columns import UNDERFLOW
-from verify.model.matrices.entries import Entries, Indices
-from verify.model.matrices.pair import chunks
+from verify.model.matrices.entries import Entries, Indices, chunks
 from verify.model.matrices.peak import Peak, binary
 
 
@@ -16,7 +15,7 @@ def ratio_between(table: Entries, pairs: Indices, exactly: bool = False) -> Peak
     """The largest ratio p / q for those ordered pairs of rows, which hold each pair both ways."""
     best, ceiling, is_exact = Peak(fmpq(1), fmpq(1)), 1.0, exactly or table.prefers_exact
     floor, seen = 1.0, set[int]()
-    for chunk in chunks(table, pairs):
+    for chunk in chunks(pairs, table.row_bytes):
         p, q = table.floats[chunk[:, 0]], table.floats[chunk[:, 1]]
         for k, y in np.argwhere((p > 0) & (q == 0))[:1]:
             return Peak(INF, INF, tuple(chunk[k].tolist()), np.array([y]))

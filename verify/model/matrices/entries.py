@@ -1,7 +1,7 @@
 """The entries of a stochastic matrix, exactly and as floats with a known error."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -13,8 +13,15 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.intp]
 ULP = 2.0**-52  # twice the relative error of one float operation
 TINY = 2.0**-1074  # the least positive float, and a bound on the error of an underflow
+CACHE_BYTES = 1 << 18  # of the second level
 MAX_ROUNDING = 0.01
 SMALL = 1 << 12  # entries; a float matrix up to this size is evaluated exactly
+
+
+def chunks(items: Any, bytes_each: int) -> Iterator[Any]:
+    """A few items at a time, so that the work on them stays in the processor's cache."""
+    step = max(CACHE_BYTES // max(bytes_each, 1), 1)
+    return (items[start : start + step] for start in range(0, len(items), step))
 
 
 class Entries:
@@ -34,6 +41,7 @@ class Entries:
     def __init__(self, cells: Any, error: float = ULP, rounding: float = 0.0) -> None:
         self.cells, self.error, self.rounding = cells, error, rounding
         self.shape = len(cells), len(cells[0])
+        self.row_bytes = 8 * self.shape[1]  # as floats
         self.from_floats = isinstance(cells, np.ndarray)
         self._known: dict[int, tuple[Sequence[int], int]] = {}
 

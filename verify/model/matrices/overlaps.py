@@ -10,13 +10,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from verify.model.matrices.entries import Floats, Indices
+from verify.model.matrices.entries import CACHE_BYTES, Floats, Indices
 
 T = TypeVar("T")
 _KERNEL = "verify.model.matrices.kernel"
 _WORTH_LOADING = 1 << 27  # pairs times outputs; loading numba takes as long as NumPy needs for it
 _WORTH_THREADS = 1 << 24
-_BLOCK_BYTES = 1 << 18  # stays in the second-level cache
 _STRIP = 48  # rows
 _GROUP = 1024  # columns whose 16-bit sum is taken at once
 _FULL = 65535
@@ -81,7 +80,7 @@ class Coarse(KernelMatrix):
 def _plain_overlaps(strips: list[Floats], parts: list[Floats]) -> Floats:
     (strip,), (whole,) = strips, parts
     out = np.empty((len(strip), len(whole)))
-    ones, step = np.ones(whole.shape[1], whole.dtype), max(_BLOCK_BYTES // whole[0].nbytes, 1)
+    ones, step = np.ones(whole.shape[1], whole.dtype), max(CACHE_BYTES // whole[0].nbytes, 1)
     for start in range(0, len(whole), step):
         block = whole[start : start + step]
         for i, row in enumerate(strip):
@@ -121,7 +120,7 @@ def each_strip(
             strip = matrix.converted(scaled(matrix.floats[those], gamma))
         return summarise(those, first, overlaps(strip, [part[first:] for part in parts]))
 
-    step = min(max(_BLOCK_BYTES // parts[0][0].nbytes // 3 * 3, 12), _STRIP)
+    step = min(max(CACHE_BYTES // parts[0][0].nbytes // 3 * 3, 12), _STRIP)
     strips = [rows[start : start + step] for start in range(0, len(rows), step)]
     is_small = len(rows) * matrix.floats.size < _WORTH_THREADS
     return map(work, strips) if threads == 1 or is_small else _threaded(work, strips, threads)

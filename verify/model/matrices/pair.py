@@ -1,7 +1,6 @@
 """E_gamma between given rows: bounds in floats, and the exact value."""
 
 import sys
-from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -9,11 +8,9 @@ import numpy as np
 
 from verify.arithmetic import Number, float_above, float_below
 from verify.model.divergences import hockey_stick
-from verify.model.matrices.entries import TINY, ULP, Entries, Floats, Indices
+from verify.model.matrices.entries import TINY, ULP, Entries, Floats, Indices, chunks
 from verify.model.matrices.overlaps import scaled
 from verify.model.matrices.peak import Peak, binary
-
-_CHUNK = 1 << 15  # entries at a time
 
 
 class Gamma:
@@ -31,11 +28,6 @@ class Gamma:
         return scaled(table.high(q, 1), self.high)
 
 
-def chunks(table: Entries, items: Indices) -> Iterator[Indices]:
-    step = max(_CHUNK // table.shape[1], 1)
-    return (items[start : start + step] for start in range(0, len(items), step))
-
-
 def excess_above(table: Entries, gamma: Gamma, p: Floats, q: Floats) -> Floats:
     """At least E_gamma(p || q), along the last axis. Small values keep their accuracy.
 
@@ -46,15 +38,15 @@ def excess_above(table: Entries, gamma: Gamma, p: Floats, q: Floats) -> Floats:
 
 
 def pairs_above(table: Entries, gamma: Gamma, pairs: Indices) -> Floats:
-    rows = table.floats
-    found = [excess_above(table, gamma, rows[c[:, 0]], rows[c[:, 1]]) for c in chunks(table, pairs)]
+    rows, some = table.floats, chunks(pairs, table.row_bytes)
+    found = [excess_above(table, gamma, rows[c[:, 0]], rows[c[:, 1]]) for c in some]
     return np.concatenate(found) if found else np.empty(0)
 
 
 def least_overlapping(table: Entries, gamma: Gamma, pairs: Indices) -> Indices:
     """The pairs that may have the least 1 - E_gamma, which tells values next to 1 apart."""
     bounds = []
-    for chunk in chunks(table, pairs):
+    for chunk in chunks(pairs, table.row_bytes):
         p, q = table.floats[chunk[:, 0]], table.floats[chunk[:, 1]]
         low = np.minimum(table.low(p), gamma.times_below(table, q)).sum(axis=1)
         high = np.minimum(table.high(p), gamma.times_above(table, q)).sum(axis=1)
@@ -111,7 +103,7 @@ def without_repeats(table: Entries, pairs: Indices) -> Indices:
     wide: Any = codes.astype(np.int32 if (size := int(codes.max()) + 1) < 1 << 15 else np.int64)
     seen: set[bytes] = set()
     kept = []
-    for chunk in chunks(table, pairs):
+    for chunk in chunks(pairs, table.row_bytes):
         letters = np.sort(wide[chunk[:, 0]] * size + wide[chunk[:, 1]], axis=1)
         for pair, key in zip(chunk.tolist(), map(bytes, letters), strict=True):
             if key not in seen:

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from verify.model.matrices.entries import TINY, Entries, Floats, Indices
+from verify.model.matrices.entries import TINY, Entries, Floats, Indices, chunks
 from verify.model.matrices.overlaps import Coarse, KernelMatrix, each_strip, is_compiled, scaled
-from verify.model.matrices.pair import Gamma, chunks, excess_above, pair_below, pairs_above
+from verify.model.matrices.pair import Gamma, excess_above, pair_below, pairs_above
 
 PROBES = 8  # rows that are tried first
 _FEW = 1 << 20  # pairs times outputs; up to here one pass in double precision is quickest
@@ -107,7 +107,7 @@ class Screen:
 
         A value that is lost in the kernel's slack is looked for by the definition instead.
         """
-        for rows in chunks(self.table, self._open(found, enough)):
+        for rows in chunks(self._open(found, enough), self.table.row_bytes):
             highs = excess_above(self.table, gamma, self.table.column_max, self.floats[rows])
             self.ceilings[rows] = np.minimum(self.ceilings[rows], highs)
         self._lower_ceilings(gamma, self._probes(), self._double, found)

@@ -14,8 +14,8 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpq
 
-from verify.model.matrices.entries import ULP, Entries, Floats, Indices
-from verify.model.matrices.pair import chunks, without_repeats
+from verify.model.matrices.entries import ULP, Entries, Floats, Indices, chunks
+from verify.model.matrices.pair import without_repeats
 from verify.model.matrices.peak import Peak, binary
 
 _MOST_TIED = 1 << 24  # pairs times outputs
@@ -96,7 +96,7 @@ def screened_peak(table: Entries, budget: int) -> tuple[Peak, Indices]:
     search, ceiling, room = _Search(table), 0.0, _MOST_TIED // table.shape[1]
     rivals: list[tuple[Indices, Floats]] = [(np.empty((0, 2), np.intp), np.empty(0))]
     for pairs, highs in search.first_bounds():
-        for chunk in chunks(table, np.arange(len(pairs))):
+        for chunk in chunks(np.arange(len(pairs)), table.row_bytes):
             if highs[chunk[0]] < search.floor:
                 break
             if (budget := budget - chunk.size * table.shape[1]) < 0:
