@@ -12,3 +12,13 @@ def test_an_upper_bound_that_a_witness_beats_is_withheld():
     assert evidence.lower == evidence.upper == fmpq(1, 2)
     evidence.findings = [replace(finding, upper=fmpq(1, 3)) for finding in evidence.findings]
     assert evidence.upper is None
+
+
+def test_a_witness_past_the_points_budget_attains_nothing():
+    result = verify.check("TV(P, Q) <= sqrt(H2(P, Q)*(1 - H2(P, Q)/4))")
+    evidence, shown = result.evidence, result.to_dict()["typical"]
+    assert abs(shown["lower"] - shown["bound"]) < 1e-12
+    inside = next(f for f in evidence.findings if f.is_attained and 0 < f.upper < 1)
+    apart = {"P": (fmpq(1), fmpq(0)), "Q": (fmpq(0), fmpq(1))}
+    disjoint = evidence.consider(inside.witnessed.instance.with_objects(apart))
+    assert not evidence.examine(inside.offered, disjoint).is_attained

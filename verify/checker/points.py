@@ -85,8 +85,10 @@ class Finding:
 
     @cached_property
     def is_attained(self) -> bool:
-        """The witness reaches the bound."""
+        """The witness reaches the bound, with no more than the point allows it."""
         if self.witnessed is None or self.question.larger is None or self.excess < 0:
+            return False
+        if not keeps_to_the_levels(self.witnessed, self.question, self.point):
             return False
         reached = self.witnessed(self.question.smaller)
         bounds = (self.bound, self.witnessed(self.question.larger))
@@ -111,6 +113,17 @@ class Finding:
             return None
         counts = self.excess < 0 and not self.question.has_side_levels and self.is_feasible
         return -self.excess if counts else None
+
+
+def keeps_to_the_levels(witnessed: Scope, question: Question, point: Point) -> bool:
+    """Each level is a budget, or for a least mass a floor."""
+    with suppress(Undecidable, Undefined):
+        pairs = (
+            (witnessed(level), point[level.text])[:: -1 if level.op in ("minp", "doeblin") else 1]
+            for level in question.levels
+        )
+        return all(_excess(*pair) <= TOLERANCE for pair in pairs)
+    return False
 
 
 def _excess(first: Number, second: Number) -> Number:

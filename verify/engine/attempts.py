@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from verify.arithmetic import below
 from verify.checker.evidence import Evidence
-from verify.checker.points import Finding, PointEvidence
+from verify.checker.points import Finding, PointEvidence, keeps_to_the_levels
 from verify.errors import Rejected, Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.statement import Point
@@ -37,6 +37,7 @@ def try_point(evidence: Evidence, goal: int, point: Point) -> Finding | None:
         admitted = offer(evidence, candidates)
         if len(admitted) > 1:
             admitted.sort(key=lambda scope: -below(scope(question.smaller)))
+            admitted.sort(key=lambda scope: not keeps_to_the_levels(scope, question, point))
         offered = PointEvidence(goal, point, multipliers)
         return evidence.examine(offered, admitted[0] if admitted else None)
     return None

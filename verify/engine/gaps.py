@@ -38,12 +38,17 @@ def look_for_a_gap(evidence: Evidence, goal: int) -> None:
 
 
 def _instances(evidence: Evidence, goal: int) -> Iterator[Scope]:
-    """The witnesses so far, and the same with their inputs drawn towards each other."""
-    for witness in [f.witnessed for f in evidence.at(goal) if f.witnessed][:_MOST_WITNESSES]:
+    """The witnesses so far, those at points with slack first, and the same with other inputs.
+
+    These are drawn towards each other, from where they are and from two point masses.
+    """
+    findings = sorted(evidence.at(goal), key=lambda finding: finding.excess >= 0)
+    for witness in [f.witnessed for f in findings if f.witnessed][:_MOST_WITNESSES]:
         yield witness
         for (first, p), (second, q) in islice(pairwise(witness.instance.distributions.items()), 1):
             if len(p) != len(q):
                 continue
-            moved = {first: mix(fmpq(4, 5), p, q), second: mix(fmpq(2, 3), q, p)}
-            closer = witness.instance.with_objects(moved)
-            yield from offer(evidence, [closer])
+            apart = [[fmpq(int(x == letter)) for x in range(len(p))] for letter in (0, 1)]
+            for u, v in ((p, q), apart):
+                moved = {first: mix(fmpq(4, 5), u, v), second: mix(fmpq(2, 3), v, u)}
+                yield from offer(evidence, [witness.instance.with_objects(moved)])
