@@ -42,6 +42,11 @@ XI = "min((e^eps - 1)/(e^eps*(1 - inputs*c) + 1), 1)"
         ("TV(KP, KQ) <= tanh(eps/2)", [PURE, "TV(P, Q) >= 1/2"], None),
         ("TV(KP, KQ) <= tanh(eps/2)", [PURE, "TV(P, Q) == 1/2"], False),
         ("TV(KP, KQ) <= eps/2 * TV(P, Q)", [PURE, "TV(P, Q) >= 1/2"], False),
+        ("TV(KP, KQ) * TV(P, Q) <= tanh(eps/2)", [PURE], None),
+        ("TV(KP, KQ) * TV(P, Q) <= tanh(eps/2)", [PURE, "TV(P, Q) == 1/2"], False),
+        ("TV(KP, KQ) <= 1/2", ["ldp(log(3), 0)", "TV(P, Q) == 2*TV(KP, KQ)"], None),
+        ("1 - TV(KP, KQ) >= 1 - TV(P, Q)", [PURE], False),
+        ("1/2 <= 1 - TV(KP, KQ) * TV(P, Q)", ["ldp(log(3), 0)"], None),
         ("TV(KP, KQ) <= t", ["TV(P, Q) <= t", "t >= 2"], None),
         (
             "eta_TV(K) <= tanh(eps/2)",

@@ -24,7 +24,7 @@ def migrated(evidence: Evidence, document: Mapping[str, Any]) -> Mapping[str, An
     One that names the lemma `binary-test` has no multipliers for the pair problem. One that lacks
     a lemma in `_LATER` is for programs without that lemma's constraints, and so may one with
     column totals on a known number of outputs. One that says "not tight" beside a quantity that
-    only a hypothesis names took a gap at one of its values for a gap.
+    the bound does not name took a gap at one of its values for a gap.
     """
     lemmas = document.get("lemmas")
     if not isinstance(lemmas, list) or document.get("verdict") == "refuted":

@@ -114,8 +114,13 @@ class Question:
 
     @cached_property
     def has_side_levels(self) -> bool:
-        """Whether a level varies that only the hypotheses name. A gap at one value is no gap."""
-        named = {*self.smaller.walk(), *(self.larger or ZERO).walk()}
+        """Whether a level varies that the bound does not name. A gap at one value is no gap.
+
+        The bound is the larger side, unless all that is bounded stands there, as in 1 - TV >= b.
+        """
+        bounded = {target.formula for target in self.targets if not target.negated}
+        is_lower_bound = bounded and bounded.isdisjoint(self.smaller.walk())
+        named = set((self.smaller if is_lower_bound else self.larger or ZERO).walk())
         equations = (h.args for h in self.statement.hypotheses if h.op == "==")
         sides = (pair for args in equations for pair in (args, args[::-1]))
         fixed = {x for x, value in sides if set(self.statement.unknowns(value)) <= named}
