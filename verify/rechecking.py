@@ -1,9 +1,9 @@
 """Check a saved certificate.
 
 A refutation, a proof or a worst case is checked by the checker alone. Solvers are loaded only to
-look for what a certificate could leave out: points at which a `supported` claim fails, and a range
-on which a formula has no value, where the checker cannot rule that out. They also propose the
-multipliers and bases that an older certificate lacks.
+look for what a certificate could leave out: points at which a `supported` claim fails or has a
+gap, and a range on which a formula has no value, where the checker cannot rule that out. They also
+propose the multipliers and bases that an older certificate lacks.
 """
 
 from collections.abc import Mapping
@@ -15,7 +15,6 @@ from verify.checker.evidence import Evidence
 from verify.checker.exact_text import read_document
 from verify.deadline import Deadline
 from verify.errors import InputError, OutOfTime, Rejected
-from verify.language.statement import Statement
 from verify.results.recheck import Recheck
 
 _SECONDS = 120  # for the probes: ample for a claim that was settled on a much faster machine
@@ -56,16 +55,19 @@ def _look_for_omissions(evidence: Evidence) -> None:
         with Deadline(_SECONDS):
             refuse_uncovered(statement, effort, evidence.example)
             if evidence.verdict == "supported":
-                _probe(statement)
+                _probe(evidence)
     except InputError as error:
         raise Rejected(f"its statement is bad input. {error}") from error
     except OutOfTime as error:
         raise Rejected("the time ran out while its statement was probed") from error
 
 
-def _probe(claim: Statement) -> None:
+def _probe(evidence: Evidence) -> None:
     from verify.engine.effort import Effort
     from verify.engine.goals import probed
 
-    if (verdict := probed(claim, Effort()).verdict) not in ("supported", "proved"):
-        raise Rejected(f"at points that it did not choose, its claim is {verdict}")
+    own = probed(evidence.statement, Effort())
+    if own.verdict not in ("supported", "proved"):
+        raise Rejected(f"at points that it did not choose, its claim is {own.verdict}")
+    if evidence.tight and own.tight is False:
+        raise Rejected("at points that it did not choose, its claim is not tight")

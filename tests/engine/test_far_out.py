@@ -59,16 +59,20 @@ def test_a_claim_that_fails_only_far_out_is_not_supported(claim, given):
     assert verify.check(claim, given, seconds=1).verdict in ("refuted", "undecided")
 
 
-def vouched_at_one_point(claim):
+def vouched_at_one_point(claim, eps=0):
     evidence = Evidence(read_claim(claim, ["ldp(eps)"], {}))
-    try_point(evidence, 0, {"eps": fmpq(0)})
+    try_point(evidence, 0, {"eps": fmpq(eps)})
     assert evidence.verdict == "supported"
     return verify.recheck(certificate_of(evidence))
 
 
 def test_a_certificate_cannot_choose_its_own_points():
     assert "its claim is refuted" in vouched_at_one_point("KL(KP, KQ) <= eps/50").reason
-    assert vouched_at_one_point("KL(KP, KQ) <= eps").verdict == "supported"
+    assert vouched_at_one_point("KL(KP, KQ) <= eps", eps=1).verdict == "supported"
+
+
+def test_a_certificate_cannot_hide_a_gap_by_its_choice_of_points():
+    assert "its claim is not tight" in vouched_at_one_point("KL(KP, KQ) <= eps").reason
 
 
 def test_a_parameter_is_probed_past_the_claims_own_constants():
