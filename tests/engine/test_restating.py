@@ -10,7 +10,7 @@ from benchmarks.rewordings import proved_entries, rewordings
 from verify.engine.chaining.plain_forms import isolated, simplified
 from verify.engine.effort import Effort
 from verify.engine.goals import Goal
-from verify.engine.restating import prove_simplified
+from verify.engine.restating import chain_plainly
 from verify.language.parser import parse
 
 QUICK = ("many-users", "subsampling", "lip-implies-ldp", "pml-bounds-information")
@@ -61,7 +61,7 @@ def test_a_hypothesis_is_read_in_its_plain_form():
 def test_a_cancellation_that_is_not_valid_proves_nothing(claim, given):
     assert verify.check(claim, given).verdict == "refuted"
     goal = Goal(evidence := evidence_for(claim, *given), 0, Effort(1))
-    prove_simplified(goal)
+    chain_plainly(goal)
     assert not evidence.proofs
 
 

@@ -11,7 +11,7 @@ from verify.checker.evidence import Evidence
 from verify.deadline import Deadline
 from verify.engine.effort import Effort
 from verify.engine.goals import Goal, goals_of, probe, work_through
-from verify.engine.restating import prove_simplified, prove_solved
+from verify.engine.restating import chain_plainly, prove_solved
 from verify.engine.slips import free_names, unused_names
 from verify.engine.vetting import vetted
 from verify.errors import OutOfTime
@@ -41,12 +41,11 @@ def settle_claim(statement: Statement, effort: Effort) -> ClaimResult:
 
 
 def _work(evidence: Evidence, goals: list[Goal], effort: Effort) -> None:
-    proofs = Goal.prove_briefly, prove_simplified, Goal.chain
-    chain_first = prove_simplified, Goal.chain, Goal.prove_briefly
+    proofs = Goal.prove_briefly, chain_plainly
     is_standard = evidence.statement.alphabets.is_standard and not effort.using
     is_outlined = effort.using and not evidence.statement.quantities
     is_direct = is_standard or (_agrees(evidence) and not is_outlined)
-    work_through(goals, *(proofs if is_direct else chain_first))
+    work_through(goals, *(proofs if is_direct else proofs[::-1]))
     work_through(goals, Goal.prove_unchained, prove_solved)
     probe(evidence, goals)
     work_through(goals, Goal.search)

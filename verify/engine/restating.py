@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from verify.checker.evidence import Evidence
+from verify.deadline import Deadline
 from verify.engine.attempts import offer
 from verify.engine.goals import Goal, goals_of, work_through
-from verify.errors import InputError, Rejected, Undecidable
+from verify.errors import InputError, OutOfTime, Rejected, Undecidable
 from verify.language.syntax import Node, apply, as_typed
 from verify.language.vocabulary import QUANTITIES, quantities
 from verify.reductions.question import Question
@@ -18,13 +19,14 @@ from verify.reductions.question import Question
 _GLUE_SECONDS = 1.0
 
 
-def prove_simplified(goal: Goal) -> None:
+def chain_plainly(goal: Goal) -> None:
+    """A chain is looked for only once, in the plainer wording if there is one."""
     if not goal.evidence.is_established(goal.goal):
         from verify.engine.chaining.plain_forms import simplified
 
-        claim, premises = _inequality(goal), _premises(goal)
-        if premises or simplified(claim) != claim:
-            _prove_from(goal, simplified(claim), premises)
+        claim, premises = simplified(typed := _inequality(goal)), _premises(goal)
+        if not ((premises or claim != typed) and _tried(goal, claim, premises)):
+            goal.chain()
 
 
 def prove_solved(goal: Goal) -> None:
@@ -32,7 +34,8 @@ def prove_solved(goal: Goal) -> None:
         from verify.engine.chaining.plain_forms import isolated, simplified
 
         if (claim := isolated(plain := simplified(_inequality(goal)))) != plain:
-            _prove_from(goal, claim, _premises(goal))
+            with suppress(OutOfTime), Deadline(goal.effort.seconds / 2):
+                _tried(goal, claim, _premises(goal))
 
 
 def _inequality(goal: Goal) -> Node:
@@ -50,7 +53,8 @@ def _premises(goal: Goal) -> list[Node]:
     return [form for form in dict.fromkeys(forms) if form not in hypotheses]
 
 
-def _prove_from(goal: Goal, claim: Node, premises: Sequence[Node]) -> None:
+def _tried(goal: Goal, claim: Node, premises: Sequence[Node]) -> bool:
+    """Whether the claim implies the inequality, and so was worked on."""
     from verify.checker.chaining.steps import further_claim
     from verify.engine.chaining.rules import claim_step
 
@@ -58,7 +62,7 @@ def _prove_from(goal: Goal, claim: Node, premises: Sequence[Node]) -> None:
     with suppress(Rejected, InputError):
         plainer = Evidence(further_claim(question.statement, claim, *premises))
         if (opaque := _opaque_parts(question, claim, premises)) is None:
-            return
+            return False
         stages = Goal.try_first_points, Goal.prove_briefly, Goal.chain, Goal.prove_unchained
         work_through(goals_of(plainer, goal.effort), *stages)
         if plainer.counterexample:
@@ -67,6 +71,8 @@ def _prove_from(goal: Goal, claim: Node, premises: Sequence[Node]) -> None:
             steps = [claim_step(plainer, premises)]
             proof = {"method": "chaining", "steps": steps, "opaque": list(map(as_typed, opaque))}
             goal.evidence.prove(goal.goal, proof, seconds=goal.effort.seconds)
+        return True
+    return False
 
 
 def _opaque_parts(question: Question, claim: Node, premises: Sequence[Node]) -> list[Node] | None:

@@ -34,6 +34,7 @@ __all__ = [
     "Meaning",
     "as_rational",
     "constant",
+    "exponents_of",
     "linear_form",
     "value_at",
 ]
@@ -50,7 +51,7 @@ _MAX_ENCLOSED_EXPONENT = 2_000  # z3 overruns its limits on numerals of thousand
 
 class Field(Symbols):
     def exp(self, x: RationalFunction) -> RationalFunction:
-        if (form := _exponents(x)) is None:
+        if (form := exponents_of(x)) is None:
             power = _exp_of_product(self, x)
             return self._exp_generator(x) if power is None else power
         for i in sorted(form[0].keys() - self.images.keys()):
@@ -109,7 +110,7 @@ class Field(Symbols):
                 self.axioms.append(self.plain_sign(GENERATORS[i] - x, True))
             elif value is not None:
                 self.axioms.append(self.enclosure(i, arithmetic.exp(value)))
-            elif _exponents(x) is None:
+            elif exponents_of(x) is None:
                 tangent = self.plain_sign(GENERATORS[i] - 1 - x, False)
                 from_above = self.plain_sign(1 - GENERATORS[i] * (1 - x), False)
                 self.axioms.append(implies(self.is_defined(x), all_of([tangent, from_above])))
@@ -152,7 +153,7 @@ class Field(Symbols):
         return exponentiated
 
 
-def _exponents(x: RationalFunction) -> tuple[dict[int, fmpq], fmpq] | None:
+def exponents_of(x: RationalFunction) -> tuple[dict[int, fmpq], fmpq] | None:
     """Its linear form, if exp(x) is a product of powers that can be written with roots."""
     form = linear_form(x)
     return form if form and all(c.q <= MAX_DEGREE for c in form[0].values()) else None

@@ -15,7 +15,7 @@ from flint import fmpq
 from verify.arithmetic import above, below, log, power
 from verify.arithmetic.rational_function import RationalFunction
 from verify.arithmetic.simplest import simplest_between
-from verify.checker.symbolic.field import Field, as_rational, linear_form, value_at
+from verify.checker.symbolic.field import Field, as_rational, exponents_of, value_at
 from verify.checker.symbolic.logic import Logic, all_of, implies
 from verify.checker.symbolic.signs import generators_of
 from verify.checker.symbolic.smt import Model
@@ -56,7 +56,7 @@ def _pairs(field: Field, model: Model) -> Iterator[_Pair]:
     exps = [
         (m.argument, field.generator(i)) for i, m in enumerate(field.meanings) if m.kind == "exp"
     ]
-    for x, u in linked + [(x, u) for x, u in exps if not linear_form(x)]:
+    for x, u in linked + [(x, u) for x, u in exps if not exponents_of(x)]:
         with suppress(ZeroDivisionError):
             if generators_of(x.numerator) <= model.keys() and value_at(u, model) > 0:
                 yield _Pair(x, u, value_at(x, model), value_at(u, model))
