@@ -5,7 +5,10 @@ import operator
 from functools import partial
 from itertools import accumulate
 
-from verify.arithmetic import Number, log, maximum, power, total
+from flint import fmpq
+
+from verify.arithmetic import Interval, Number, Real, is_infinite, log, maximum, power, total
+from verify.errors import TooLarge
 from verify.model.divergences import Vector, infinity_like, kl, summed
 
 
@@ -33,7 +36,20 @@ def renyi(alpha: Number, first: Vector, second: Vector) -> Number:
         return kl(first, second)
     if isinstance(first[0], float) and _are_close(first, second, 0.01 / max(float(alpha), 1)):
         return math.log1p(summed(partial(_renyi_series, float(alpha)), first, second)) / (alpha - 1)
-    return log(summed(lambda p, q: renyi_term(alpha, p, q), first, second)) / (alpha - 1)
+    try:
+        return log(summed(lambda p, q: renyi_term(alpha, p, q), first, second)) / (alpha - 1)
+    except TooLarge:
+        if not all(isinstance(x, fmpq | Real) for x in (alpha, *first, *second)) or alpha < 1:
+            raise
+        return _at_a_huge_order(alpha, first, second)
+
+
+def _at_a_huge_order(alpha: Number, first: Vector, second: Vector) -> Number:
+    """The sum is at least each of its terms, and the divergence is at most the max divergence."""
+    if is_infinite(most := max_divergence(first, second)):
+        return most
+    letters = ((p, q) for p, q in zip(first, second, strict=True) if p != 0)
+    return Interval(maximum(0, *(log(p / q) + log(p) / (alpha - 1) for p, q in letters)), most)
 
 
 def max_ratio(first: Vector, second: Vector, delta: Number = 0) -> Number:
