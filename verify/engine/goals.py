@@ -175,7 +175,9 @@ class Goal:
     def _prove(self, seconds: float, on_pairs: float = 0.0) -> None:
         """A proof that ran out of time before it could show tightness is made again."""
         proof = self.evidence.proofs.get(self.goal)
-        may_show = proof and proof.document["method"] != "pairs" and not proof.slack_at
+        may_show = (
+            proof and proof.document["method"] not in ("pairs", "orders") and not proof.slack_at
+        )
         is_cut_short = proof and may_show and not proof.tight and self.evidence.tight is None
         if is_cut_short or not self.evidence.is_established(self.goal):
             from verify.engine.gaps import look_for_a_gap

@@ -83,10 +83,22 @@ def limit(f: Formula, at_zero: bool) -> Number:
     """The limit of f(x) at 0, or of f(x)/x at infinity."""
     expression = _expression(f).subs(_X, 1 / _X) if at_zero else _expression(f) / _X
     try:
-        eventual = expression.replace(_MAX, lambda a, b: a if eventual_sign(a - b, _X) >= 0 else b)
-        return _number(sympy.limit(eventual, _X, sympy.oo))
+        eventual = expression.replace(_MAX, lambda a, b: a if _eventual_sign(a - b) >= 0 else b)
+        return _number(sympy.limit(_leading_term(eventual), _X, sympy.oo))
     except _FAILURES as error:
         raise Undecidable(f"the limits of {f.text[:80]}") from error
+
+
+def _eventual_sign(e: Any) -> Any:
+    return eventual_sign(_leading_term(e), _X)
+
+
+def _leading_term(e: Any) -> Any:
+    """c x^k for a quotient of rational polynomials, which sympy is slow on, and otherwise e."""
+    upper, lower = parts = [part.as_poly(_X) for part in e.as_numer_denom()]
+    if all(part and (part.domain.is_ZZ or part.domain.is_QQ) for part in parts):
+        return upper.LC() / lower.LC() * _X ** (upper.degree() - lower.degree())
+    return e
 
 
 @lru_cache(maxsize=1024)
