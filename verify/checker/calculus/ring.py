@@ -15,7 +15,13 @@ from verify.checker.calculus.elements import (
     whole,
     whole_power,
 )
-from verify.checker.symbolic.generators import GENERATORS, MAX_GENERATORS, as_rational, constant
+from verify.checker.symbolic.generators import (
+    GENERATORS,
+    MAX_GENERATORS,
+    as_rational,
+    constant,
+    spelled,
+)
 from verify.checker.symbolic.signs import factorised, generators_of
 from verify.checker.symbolic.smt import variables
 from verify.errors import Undecidable
@@ -165,7 +171,7 @@ class Ring:
 
     def _spelled(self, x: Element) -> tuple[str, ...]:
         """What it is in any ring: its text, and the formulas of the generators in that."""
-        text = repr(x)
+        text = spelled(x)
         return text, *(self.generators[i].formula.text for i in sorted(variables(text)))
 
     def _product(self, x: Element) -> Node:

@@ -8,6 +8,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic import logic
+from verify.checker.symbolic.generators import text_of
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic, all_of, any_of, negation
 from verify.errors import Undecidable
 
@@ -38,7 +39,7 @@ def factorised(polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
         return polynomial.leading_coefficient(), []
     if len(polynomial) > _MAX_TERMS or polynomial.total_degree() > _MAX_DEGREE:
         raise Undecidable("a polynomial too large to reason about")
-    if (found := _remembered.get(key := str(polynomial))) is None:
+    if (found := _remembered.get(key := text_of(polynomial))) is None:
         if len(key) > _MAX_CHARACTERS:
             raise Undecidable("a polynomial too large to reason about")
         if len(_remembered) > _MAX_REMEMBERED:

@@ -12,6 +12,7 @@ from verify.arithmetic import INF, Infinity, Interval, Number, Real, Symbolic
 from verify.arithmetic.notation import FIELD_OPERATIONS
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.field import Field, as_rational, constant, linear_form
+from verify.checker.symbolic.generators import spelled
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic, all_of, any_of, either, negation
 from verify.deadline import checkpoint
 from verify.errors import Undecidable
@@ -116,7 +117,7 @@ class Term(Symbolic):
 
     def _extreme(self, kind: str, parts: Iterable["Term"]) -> "Term":
         flat = [x for part in parts for x in (part.parts if part.kind == kind else (part,))]
-        distinct = {repr(x.content) if x.kind == "leaf" else id(x): x for x in flat}
+        distinct = {spelled(x.content) if x.kind == "leaf" else id(x): x for x in flat}
         first, *rest = distinct.values()
         return Term(self.context, kind, (first, *rest)) if rest else first
 
