@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from verify.solvers.search.run import Search
 
 _FIRST_POINTS = 10
-_POINTS_FOR_A_GAP, _FEWER_FOR_A_GAP = 30, 6
+_POINTS_FOR_A_GAP, _COSTLY_POINTS_FOR_A_GAP = 30, 6
 _COSTLY = ("pairs", "chaining", "orders")  # methods whose claims have costly points
 _STARTS, _FAR_CANDIDATES = 2, 120  # witnesses to move far out, and candidates of each kind
 _BRIEF_PROOF = 1.0  # seconds; four times as long for a claim that the first points support
@@ -116,9 +116,10 @@ class Goal:
         proof = self.evidence.proofs.get(self.goal)
         if proof is None or not self.evidence.example:
             self._try_points(islice(self.points, self.effort.points // self.cost))
-        elif not proof.tight:  # a first gap settles tightness, and a wider one is only shown
-            reasons_for_less = self._has_a_gap + (proof.document["method"] in _COSTLY)
-            count = (_POINTS_FOR_A_GAP, _FEWER_FOR_A_GAP, 0)[reasons_for_less]
+        elif not proof.tight:  # for a gap, and for a point at which there is none
+            count = _POINTS_FOR_A_GAP
+            if proof.document["method"] in _COSTLY:
+                count = 0 if self._has_a_gap else _COSTLY_POINTS_FOR_A_GAP
             self._try_points(islice(self.points, count // self.cost))
         if proof is None and self.cost == 1:
             narrow_the_margin(self.evidence, self.goal)
