@@ -107,6 +107,11 @@ def test_a_class_needs_exactly_one_condition():
         verify.define_class("empty", ["level"])
 
 
+def test_a_built_in_divergence_cannot_be_given_another_meaning():
+    with pytest.raises(verify.InputError, match="'TV' is built in"):
+        verify.define_divergence("TV", lambda p, q: abs(p - q), high=2)
+
+
 def test_an_audit_against_a_class_allows_for_rounding_and_no_more():
     p = math.e / (1 + math.e)
     floats = [[p, 1 - p], [1 - p, p]]

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from verify import arithmetic
 from verify.arithmetic import INF, Number, exp, log, maximum, minimum
-from verify.errors import Undecidable, Undefined
+from verify.errors import InputError, Undecidable, Undefined
 from verify.language.syntax import DISTRIBUTION, MECHANISM, OVER_PAIRS, ZERO, Node
 from verify.lazy import late
 from verify.model import channels, divergences
@@ -211,6 +211,7 @@ QUANTITIES = {
     ),
 }
 INTERNAL_WORDS = ("eta_of_stages",)  # only a class's definition may write them
+_BUILT_IN = frozenset([*QUANTITIES, *FUNCTIONS])  # the lemmas know these by name
 
 
 def define_divergence(name: str, term: Term, *, high: Number = INF, latex: str = "") -> None:
@@ -218,6 +219,8 @@ def define_divergence(name: str, term: Term, *, high: Number = INF, latex: str =
 
     The term must be convex and homogeneous, and right where p or q is 0. Proofs trust that it is.
     """
+    if name in _BUILT_IN:
+        raise InputError(f"'{name}' is built in, and proofs rely on its meaning. Use another name.")
     QUANTITIES[name] = _f_divergence(term, high, [latex] if latex else ())
 
 
