@@ -1,6 +1,6 @@
 """The bounds on one quantity that a single rule gives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
@@ -51,7 +51,7 @@ class Bounds:
 
     def _by(self, rule: Rule, quantity: Node, above: bool, depth: int) -> Iterator[Bound]:
         for pattern, bound in _solved_forms(rule.statement, above):
-            for values, is_exact in _matches(pattern, quantity):
+            for values, is_exact in self._aimed(_matches(pattern, quantity), bound):
                 for complete, earlier in self._completed(rule.statement, values, depth):
                     with suppress(Rejected, InputError):
                         if self._has_a_new_product(bound.substitute(complete)):
@@ -61,6 +61,18 @@ class Bounds:
                         found += [] if is_exact else [self._by_slope(quantity, pattern, complete)]
                         if (formula := bound.substitute(self._sized(complete, found))) != quantity:
                             yield Bound(formula, found)
+
+    def _aimed(
+        self, found: Iterable[tuple[Values, bool]], bound: Node
+    ) -> Iterator[tuple[Values, bool]]:
+        """A bound that is one free name of the rule is set to the claim's own."""
+        sides = (larger for goal in self.statement.goals for _, larger in in_order(goal))
+        wanted = [side for side in sides if not quantities(side)]
+        for values, is_exact in found:
+            if not is_exact and bound.op == "name" and bound.text not in values:
+                others = (side for side in wanted if side != bound)
+                yield from (({**values, bound.text: side}, False) for side in others)
+            yield values, is_exact
 
     def _has_a_new_product(self, formula: Node) -> bool:
         products = (node for node in formula.walk() if node.op.startswith(("joint", "product")))
