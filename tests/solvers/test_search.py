@@ -170,3 +170,8 @@ def test_an_unbounded_objective_gets_no_upper_bound():
     found = verify.worst_case("chi2(P, Q) / KL(P, Q)", seconds=1)
     assert found.lower > 10**20
     assert found.upper is None
+
+
+def test_a_designed_point_beyond_the_floats_is_left_out():
+    evidence, _ = searched("TV(P, Q) <= t", ["t >= 10^400"], work=20)
+    assert evidence.counterexample is None

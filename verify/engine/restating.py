@@ -71,6 +71,7 @@ def _tried(goal: Goal, claim: Node, premises: Sequence[Node]) -> bool:
             steps = [claim_step(plainer, premises)]
             proof = {"method": "chaining", "steps": steps, "opaque": list(map(as_typed, opaque))}
             goal.evidence.prove(goal.goal, proof, seconds=goal.effort.seconds)
+            goal.was_hurried = False  # the typed wording is not worth a patient second try
         return True
     return False
 

@@ -24,6 +24,7 @@ T = TypeVar("T")
 MAX_OUTPUTS = 1024
 _MOST_ROWS = 8  # a larger input alphabet is searched as a few groups of equal inputs
 _MOST_COPIES = 1000
+_LARGEST = 10**300  # of a parameter in floats
 _SIZES = (2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 6)
 _RARE_SIZES = (7, 8, 12, 16)
 
@@ -32,7 +33,8 @@ class Starts:
     def __init__(self, space: Space, points: Sequence[Point], generator: random.Random) -> None:
         self.space, self.random = space, generator
         names = space.statement.parameters
-        self.points = [{name: float(point[name]) for name in names} for point in points]
+        within = (x for x in points if all(-_LARGEST < x[name] < _LARGEST for name in names))
+        self.points = [{name: float(point[name]) for name in names} for point in within]
 
     def draw(self, tame: bool) -> Sketch | None:
         """A tame start avoids corners of the parameters, where claims tend to hold trivially."""
