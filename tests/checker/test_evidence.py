@@ -22,3 +22,10 @@ def test_a_witness_past_the_points_budget_attains_nothing():
     apart = {"P": (fmpq(1), fmpq(0)), "Q": (fmpq(0), fmpq(1))}
     disjoint = evidence.consider(inside.witnessed.instance.with_objects(apart))
     assert not evidence.examine(inside.offered, disjoint).is_attained
+
+
+def test_a_witness_at_other_parameters_attains_nothing():
+    evidence = verify.check("eta_TV(K) <= tanh(eps/2)", "ldp(eps, 0)").evidence
+    low, *_, high = sorted((f for f in evidence.findings if f.is_attained), key=lambda f: f.upper)
+    assert low.upper < high.upper
+    assert not evidence.examine(low.offered, high.witnessed).is_attained

@@ -126,3 +126,8 @@ def test_an_audit_takes_a_condition_on_rows_as_its_class():
     rows, against = [["3/4", "1/4"], ["1/4", "3/4"]], "between_rows(chi2(A, B), K) <= {}"
     assert verify.audit(rows, against=against.format("level")).least == Fraction(4, 3)
     assert verify.audit(rows, against=against.format("1.33")).verdict == "refuted"
+
+
+def test_defaults_must_name_their_parameters():
+    with pytest.raises(verify.InputError, match="must map names"):
+        verify.define_class("near", ("t",), between_rows="TV(A, B) <= t", defaults=("1/2",))

@@ -88,7 +88,8 @@ class Finding:
         """The witness reaches the bound, with no more than the point allows it."""
         if self.witnessed is None or self.question.larger is None or self.excess < 0:
             return False
-        if not keeps_to_the_levels(self.witnessed, self.question, self.point):
+        is_here = self._shares(self.question.statement.parameters)
+        if not (is_here and keeps_to_the_levels(self.witnessed, self.question, self.point)):
             return False
         reached = self.witnessed(self.question.smaller)
         bounds = (self.bound, self.witnessed(self.question.larger))
@@ -97,12 +98,14 @@ class Finding:
     @cached_property
     def is_feasible(self) -> bool:
         """The witness has exactly the point's coordinates."""
+        return self._shares(self.question.statement.parameters, self.question.levels)
+
+    def _shares(self, parameters: Sequence[str], levels: Sequence[Node] = ()) -> bool:
         if (witnessed := self.witnessed) is None:
             return False
-        point = self.point
         with suppress(Undecidable, Undefined):
-            pairs = [(witnessed.values[p], point[p]) for p in self.question.statement.parameters]
-            pairs += [(witnessed(level), point[level.text]) for level in self.question.levels]
+            pairs = [(witnessed.values[p], self.point[p]) for p in parameters]
+            pairs += [(witnessed(level), self.point[level.text]) for level in levels]
             return all(x == y for x, y in pairs)
         return False
 

@@ -71,5 +71,10 @@ def define_class(
             f"The class '{name}' needs either between_rows='... <= ...', with the rows A and B on "
             "the left, or condition=, a relation about K. Give exactly one of the two."
         )
+    if not isinstance(defaults := details.get("defaults", {}), Mapping):
+        raise InputError(
+            f"defaults = {defaults!r:.60} must map names to their values. Write, for example, "
+            "defaults={'delta': '0'}."
+        )
     CLASSES[name] = PrivacyClass(tuple(kinds), tuple(kinds.values()), text, **details)
     return CLASSES[name]
