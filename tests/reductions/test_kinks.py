@@ -35,3 +35,14 @@ def test_its_hinges_add_up_to_the_divergence(f, first, second):
 def test_a_hinge_of_the_wrong_sign_is_not_taken_for_convex():
     claim = "Df(g*max(1/2 - x, 0), KP, KQ) <= Df(g*max(1/2 - x, 0), P, Q)"
     assert verify.check(claim, "-1 <= g <= 1", seconds=1).verdict == "refuted"
+
+
+def test_a_quotient_is_not_bounded_by_1_for_an_f_that_is_nonnegative_but_not_convex():
+    f = "max(min(1, 200*x), 0)"  # it bends only where the reader does not probe it
+    quotient = f"Df({f}, KP, KQ)/Df({f}, P, Q)"
+    (goal,) = read_objective(quotient, [], {}).goals
+    half = [fmpq(1, 2)] * 2
+    instance = Instance({"K": [half, half], "P": [fmpq(0), fmpq(1)], "Q": half})
+    assert Scope({}, instance)(goal) == 2
+    upper = verify.worst_case(quotient, "ldp(1)", seconds=0.1).upper
+    assert upper is None or upper >= 2

@@ -17,7 +17,7 @@ from verify.language.syntax import KP, KQ, ONE, K, Node, apply
 from verify.language.vocabulary import natural_range
 from verify.model import smooth
 from verify.model.channels import contraction
-from verify.model.generator import is_convex, is_operator_convex
+from verify.model.generator import Generator, is_convex, is_operator_convex
 from verify.privacy.classes.ldp import Ldp
 from verify.privacy.guarantee import Dominated
 from verify.reductions import columns, families
@@ -39,9 +39,13 @@ def is_smooth(node: Node, value: Value) -> bool:
     """Whether a divergence or a coefficient is one of those that contract as KL does."""
     if node.op not in ("Df", "eta_f"):
         return node.op in ("KL", "chi2", "H2", "JS", *SMOOTH_COEFFICIENTS)
+    return is_operator_convex(_convex_generator(node, value))
+
+
+def _convex_generator(node: Node, value: Value) -> Generator:
     if not is_convex(f := generator(node.args[0], value)):
         raise Undecidable(f"{node.args[0].text[:80]} is not certainly convex")
-    return is_operator_convex(f)
+    return f
 
 
 def of_stage(guarantee: Dominated, is_smooth: bool) -> Number:
@@ -102,8 +106,8 @@ def _measure(target: Node) -> Node | None:
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
     measure = _measure(target)
     assert measure, "the reduction applies"
-    if measure.op == "Df" and generator(measure.args[0], value)(fmpq(1)) != 0:
-        return fmpq(1)
+    if measure.op == "Df" and _convex_generator(measure, value)(fmpq(1)) != 0:
+        return fmpq(1)  # by data processing
     if measure.op in ("TV", "E") and K.text not in facts.objects and not facts.cascades:
         gamma = measure.args[0] if measure.op == "E" else ONE
         return HOCKEY_STICK.bound(apply("eta", gamma, K), facts, value, maximise)
