@@ -150,3 +150,16 @@ def test_a_result_on_parameters_bounds_a_part_of_a_later_claim(tmp_path):
     for named in ('"whole"', '"other"', "[1]"):
         with pytest.raises(verify.InputError, match="must be the id of an entry before it"):
             outcomes(4, named)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "MI(P, K @ L) <= {}*tanh(eps/2)^2*MI(P, K)",
+        "leakage(joint(K, L)) <= leakage(K) + {}*eps",
+    ],
+)
+def test_a_quantity_that_a_step_puts_on_both_sides_is_cancelled(claim):
+    result = verify.check(claim.format(1), "ldp(eps, of=L)")
+    assert result.verdict == verify.recheck(result.certificate).verdict == "proved"
+    assert verify.check(claim.format("1/4"), "ldp(eps, of=L)").verdict == "refuted"

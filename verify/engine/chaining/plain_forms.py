@@ -36,6 +36,14 @@ def isolated(relation: Node) -> Node:
     return relation
 
 
+def without_a_shared_quantity(relation: Node) -> Node | None:
+    """Without a factor or a term that both sides have, if it has a quantity."""
+    smaller, larger = relation.args
+    as_factor = _cancelled(smaller, larger, "*", "/", ONE, is_measured=True)
+    sides = as_factor or _cancelled(smaller, larger, "+", "-", ZERO, is_measured=True)
+    return apply(relation.op, *sides) if sides and sides[0] != sides[1] else None
+
+
 def _unwrapped(smaller: Node, larger: Node) -> _Sides | None:
     is_power = smaller.op == "^" and smaller.args[1:] == larger.args[1:]
     if smaller.op == larger.op and (smaller.op in _INCREASING or is_power):
@@ -65,11 +73,13 @@ def _negated(side: Node) -> Node:
     return side.args[0] if side.op == "neg" else apply("neg", side)
 
 
-def _cancelled(smaller: Node, larger: Node, op: str, inverse: str, unit: Node) -> _Sides | None:
-    """One term or factor fewer on each side."""
+def _cancelled(
+    smaller: Node, larger: Node, op: str, inverse: str, unit: Node, is_measured: bool = False
+) -> _Sides | None:
+    """One term or factor fewer on each side: one with a quantity, or else one without."""
     for part, left in _each_removed(smaller, op, inverse, unit):
         for other, right in _each_removed(larger, op, inverse, unit):
-            if part == other and part[0] != unit and not quantities(part[0]):
+            if part == other and part[0] != unit and bool(quantities(part[0])) == is_measured:
                 is_negative = op == "*" and part[0].op == "number" and part[0].value < 0
                 return (right, left) if is_negative else (left, right)
     return None

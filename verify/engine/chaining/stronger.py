@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from verify.engine.chaining.bounds import Bounds
 from verify.engine.chaining.conversions import conversions
+from verify.engine.chaining.plain_forms import without_a_shared_quantity
 from verify.engine.chaining.rules import Application, Rule
 from verify.engine.chaining.samples import Samples
 from verify.errors import InputError
@@ -66,6 +67,8 @@ def _rewritten(claim: Claim, bounds: Bounds) -> Iterator[Claim]:
                 sides = list(claim.relation.args)
                 with suppress(InputError):
                     sides[position] = side.substitute({quantity.text: formula})
-                    yield then(apply(claim.relation.op, *sides), applications)
+                    yield then(relation := apply(claim.relation.op, *sides), applications)
+                    if shorter := without_a_shared_quantity(relation):
+                        yield then(shorter, applications)
     if INFINITY not in claim.relation.args:
         yield from (then(*found) for found in bounds.premises_for(claim.relation))
