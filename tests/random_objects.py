@@ -229,6 +229,8 @@ def _false_claim(world, seconds):
     larger = max(false, key=values.get, default=f"{reached - abs(reached) / 100 - 1e-4:.4f}")
     given += world.known([smaller, larger, *given])
     yield [claim := f"{smaller} <= {larger}", *given]
+    if math.isnan(reached):  # a claim is not false where it has no value
+        yield "no value"
     evidence, deadline = evidence_for(claim, *given), Deadline(3 * seconds)
     with suppress(OutOfTime), deadline:
         if not evidence.questions[0].coordinates:

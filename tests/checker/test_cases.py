@@ -4,6 +4,7 @@ import pytest
 
 from verify.checker.symbolic.cases import each_case
 from verify.errors import Undecidable
+from verify.model.least_parameters import gaussian_shift
 
 
 def signs_in_turn(orders):
@@ -23,3 +24,13 @@ def test_each_combination_of_signs_is_one_case():
 def test_a_case_that_asks_in_another_order_fails_the_proof():
     with pytest.raises(Undecidable, match="did not repeat"):
         signs_in_turn(iter(["xy", "yx", "xy", "xy"]))
+
+
+def test_a_case_that_no_instance_falls_under_may_find_every_mass_to_be_0():
+    def shift(branch):
+        p = branch.symbol("p")
+        branch.assume(p > 1)
+        branch.assume(p < 0)
+        return gaussian_shift([p, 1 - p], [1 - p, p])
+
+    assert len(list(each_case(shift, 5))) == 1

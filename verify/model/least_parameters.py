@@ -33,7 +33,8 @@ def gaussian_shift(first: Vector, second: Vector) -> Number:
     letters = [(p, q) for p, q in zip(first, second, strict=True) if p != 0 or q != 0]
     if any(p == 0 or q == 0 for p, q in letters):
         return infinity_like(first[0])
-    ps, qs = zip(*sorted(letters, key=lambda x: x[1] / x[0]), strict=True)
+    letters.sort(key=lambda x: x[1] / x[0])  # none is left in a case of a proof that is empty
+    ps, qs = [p for p, _ in letters], [q for _, q in letters]
     events = list(zip(_probits(ps), _probits(qs), strict=True))
     return maximum(0 * first[0], *(p - q for p, q in events))
 
