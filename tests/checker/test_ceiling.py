@@ -12,7 +12,7 @@ MIXED = ["rdp(2, 1/2)", "zcdp(1/4, of=L)"]
 
 @pytest.fixture(scope="module")
 def mixed():
-    return verify.worst_case("eta(exp(2), joint(K, L))", MIXED, seconds=0.6)
+    return verify.worst_case("eta(exp(2), joint(K, L))", MIXED, seconds=2)
 
 
 def test_unlike_classes_compose_in_the_class_of_one_of_them(mixed):
