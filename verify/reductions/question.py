@@ -108,9 +108,15 @@ class Question:
 
     @cached_property
     def budgets(self) -> tuple[Node, ...]:
-        """That no varying bound exceeds its quantity's range. Tightness is judged only there."""
+        """That no varying bound exceeds its quantity's range. Tightness is judged only there.
+
+        A parameter that has another use, as eps has in ldp(eps), is judged at all of its values.
+        """
         highs = [(b, natural_range(q)[1]) for q, b in self.facts.upper if b.names or b.objects]
-        return tuple(apply("<=", b, number(high)) for b, high in highs if isinstance(high, fmpq))
+        uses = [*self.statement.quantities, *(b for b, x in highs if not isinstance(x, fmpq))]
+        shared = frozenset().union(*(use.names for use in uses))
+        own = [(b, high) for b, high in highs if shared.isdisjoint(b.names)]
+        return tuple(apply("<=", b, number(high)) for b, high in own if isinstance(high, fmpq))
 
     @cached_property
     def has_side_levels(self) -> bool:
