@@ -16,7 +16,7 @@ from verify.engine.attempts import try_point
 from verify.engine.chaining.formulas import by_formulas
 from verify.engine.chaining.means import with_means
 from verify.engine.chaining.rules import Rule, claim_step, lemma_rules
-from verify.engine.chaining.stronger import Claim, stronger_claims
+from verify.engine.chaining.stronger import StrongerClaim, stronger_claims
 from verify.engine.provers import try_proofs
 from verify.errors import InputError, Rejected, Undecidable
 from verify.language.statement import Statement
@@ -41,7 +41,7 @@ def chains(
 
 
 def _proofs(
-    question: Question, claims: Iterator[Claim], deadline: Deadline
+    question: Question, claims: Iterator[StrongerClaim], deadline: Deadline
 ) -> Iterator[dict[str, Any]]:
     for claim in islice(claims, _MAX_CLAIMS):
         if deadline.has_passed:
@@ -50,7 +50,7 @@ def _proofs(
             yield proof
 
 
-def proof_of(question: Question, claim: Claim, deadline: Deadline) -> dict[str, Any] | None:
+def proof_of(question: Question, claim: StrongerClaim, deadline: Deadline) -> dict[str, Any] | None:
     with suppress(Rejected, InputError, Undecidable, ArithmeticError):
         if (steps := _steps(question, claim, deadline)) is not None:
             return {
@@ -61,7 +61,7 @@ def proof_of(question: Question, claim: Claim, deadline: Deadline) -> dict[str, 
     return None
 
 
-def _steps(question: Question, claim: Claim, deadline: Deadline) -> list[Any] | None:
+def _steps(question: Question, claim: StrongerClaim, deadline: Deadline) -> list[Any] | None:
     """The cheap tests come first: the last claim at a few points, and then the algebra."""
     if (relations := _further_claims(question, claim)) is None:
         return None
@@ -80,7 +80,7 @@ def _steps(question: Question, claim: Claim, deadline: Deadline) -> list[Any] | 
     return steps + ending
 
 
-def _further_claims(question: Question, claim: Claim) -> list[Node] | None:
+def _further_claims(question: Question, claim: StrongerClaim) -> list[Node] | None:
     """Those with which z3 closes the chain: the last claim, and premises that need calculus."""
     statement, (smaller, larger) = question.statement, claim.relation.args
     known = [application.step for application in claim.applications]

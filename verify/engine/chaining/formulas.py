@@ -9,7 +9,7 @@ from verify.checker.chaining.steps import instance_of
 from verify.engine.chaining.matching import matches
 from verify.engine.chaining.rules import Application, Bound, Rule
 from verify.engine.chaining.samples import Samples
-from verify.engine.chaining.stronger import Claim
+from verify.engine.chaining.stronger import StrongerClaim
 from verify.errors import InputError, Rejected
 from verify.language.statement import Statement
 from verify.language.syntax import Node, apply, in_order
@@ -24,7 +24,7 @@ class _Part(NamedTuple):
     bounds: Sequence[Bound]  # that can only make the claim harder
 
 
-def by_formulas(question: Question, rules: Sequence[Rule], seed: int) -> Iterator[Claim]:
+def by_formulas(question: Question, rules: Sequence[Rule], seed: int) -> Iterator[StrongerClaim]:
     """Those that replace the most parts come first."""
     assert question.larger
     statement, op = question.statement, "<" if question.strict else "<="
@@ -41,7 +41,7 @@ def by_formulas(question: Question, rules: Sequence[Rule], seed: int) -> Iterato
             samples = samples or Samples(question, seed)
             premises = (p for application in applications for p in application.step.premises)
             if all(map(samples.allow, [relation, *premises])):
-                yield Claim(relation, applications, opaque=list(used))
+                yield StrongerClaim(relation, applications, opaque=list(used))
 
 
 def _parts(node: Node, sign: int, statement: Statement, rules: Sequence[Rule]) -> Iterator[_Part]:

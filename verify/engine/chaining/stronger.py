@@ -21,7 +21,7 @@ from verify.reductions.question import Question, signs
 _MAX_REWRITES = 5
 
 
-class Claim(NamedTuple):
+class StrongerClaim(NamedTuple):
     """It implies the goal by the applications, even if it holds only under the premises."""
 
     relation: Node
@@ -31,12 +31,16 @@ class Claim(NamedTuple):
     opaque: Sequence[Node] = ()  # parts of the goal that z3 need not look into
 
 
-def stronger_claims(question: Question, rules: Sequence[Rule], seed: int) -> Iterator[Claim]:
+def stronger_claims(
+    question: Question, rules: Sequence[Rule], seed: int
+) -> Iterator[StrongerClaim]:
     """An objective is taken as the claim that it is at most infinity."""
     bounds = Bounds(question.statement, rules)
     goal = apply("<" if question.strict else "<=", question.smaller, question.larger or INFINITY)
-    queue, seen, samples = deque([Claim(goal)]), {goal}, None
-    converted = (Claim(goal, steps, premises=known) for known, steps in conversions(bounds, goal))
+    queue, seen, samples = deque([StrongerClaim(goal)]), {goal}, None
+    converted = (
+        StrongerClaim(goal, steps, premises=known) for known, steps in conversions(bounds, goal)
+    )
     yield from () if question.statement.parameters else converted  # a point settles each
     while queue:
         for claim in _rewritten(queue.popleft(), bounds):
@@ -52,14 +56,14 @@ def stronger_claims(question: Question, rules: Sequence[Rule], seed: int) -> Ite
         yield from converted
 
 
-def _rewritten(claim: Claim, bounds: Bounds) -> Iterator[Claim]:
+def _rewritten(claim: StrongerClaim, bounds: Bounds) -> Iterator[StrongerClaim]:
     """With one quantity replaced, on one side, by a bound that can only make the claim harder.
 
     Or replaced as a whole, by the premise of a lemma that concludes it.
     """
 
-    def then(relation: Node, applications: Sequence[Application]) -> Claim:
-        return Claim(relation, [*claim.applications, *applications], claim.rewrites + 1)
+    def then(relation: Node, applications: Sequence[Application]) -> StrongerClaim:
+        return StrongerClaim(relation, [*claim.applications, *applications], claim.rewrites + 1)
 
     for position, side in enumerate(claim.relation.args):
         for quantity, sign in dict.fromkeys(signs(side, -1 if position else 1)):
