@@ -99,3 +99,8 @@ def test_a_long_file_is_shared_among_processes_with_the_same_result(cli, tmp_pat
     shared = cli("theorems", "--file", path, "--json")
     assert shared == cli("theorems", "--file", path, "--json", "--jobs", "1")
     assert [entry["verdict"] for entry in shared[1]] == ["proved"] * 31 + ["refuted"] * 19
+    for jobs in ("1", "2"):
+        cli("report", "--file", path, "--out", tmp_path / jobs, "--jobs", jobs, "--json")
+    alone, shared = ({x.name: x.read_text() for x in (tmp_path / n).rglob("*.*")} for n in "12")
+    assert alone == shared
+    assert len(shared) == 51

@@ -12,6 +12,7 @@ from verify.saving import write_text
 from verify.terminal import visible
 
 EXIT_CODES = {None: 0, "proved": 0, "supported": 0, "refuted": 1, "undecided": 3}
+_ENTRIES_A_PROCESS = 25
 _RESERVED = ("given", "seconds", "seed")
 
 
@@ -88,3 +89,17 @@ def add_jobs(parser: argparse.ArgumentParser, default: str | None = "1") -> None
         "--jobs", default=default, metavar="N",
         help="processes to use, -1 for every core, or the address of a Dask scheduler",
     )  # fmt: skip
+
+
+def add_catalogue(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--file", help="a TOML file of statements, in place of the catalogue")
+    add_jobs(parser, default=None)
+
+
+def jobs_for(arguments: argparse.Namespace, entries: int) -> int | str:
+    """By default a process on each core, if each has enough entries to pay for its start."""
+    if arguments.jobs or (worthwhile := entries // _ENTRIES_A_PROCESS) < 2:
+        return arguments.jobs or 1
+    from joblib import cpu_count
+
+    return int(min(worthwhile, cpu_count()))

@@ -9,14 +9,14 @@ from verify.theorems.catalogue import THEOREMS, load
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", default="report", metavar="DIR", help="default: %(default)s")
-    parser.add_argument("--file", help="a TOML file of statements, in place of the catalogue")
+    options.add_catalogue(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     theorems = load(arguments.file) if arguments.file else THEOREMS
     from verify.report.page import write_report
 
-    outcomes = write_report(arguments.out, theorems)
+    outcomes = write_report(arguments.out, theorems, options.jobs_for(arguments, len(theorems)))
     page = Path(arguments.out) / "index.html"
     surprises = [outcome.theorem.id for outcome in outcomes if not outcome.as_expected]
     if arguments.json:

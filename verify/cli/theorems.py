@@ -12,33 +12,21 @@ from verify.theorems.catalogue import THEOREMS, Theorem, load
 from verify.theorems.run import Outcome, run_theorems
 from verify.theorems.summary import summary
 
-_ENTRIES_A_PROCESS = 25
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ids", nargs="*", metavar="ID", help="show only these entries, in full")
-    parser.add_argument("--file", help="a TOML file of statements, in place of the catalogue")
-    options.add_jobs(parser, default=None)
+    options.add_catalogue(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     theorems = load(arguments.file) if arguments.file else THEOREMS
     chosen = [_named(theorems, wanted) for wanted in arguments.ids] or theorems
-    outcomes = run_theorems(chosen, arguments.jobs or _processes(len(chosen)))
+    outcomes = run_theorems(chosen, options.jobs_for(arguments, len(chosen)))
     if arguments.json:
         options.print_json([outcome.to_dict() for outcome in outcomes])
     else:
         print("\n\n".join(map(repr, outcomes)) if arguments.ids else _table(outcomes))
     return 0 if all(outcome.as_expected for outcome in outcomes) else 1
-
-
-def _processes(entries: int) -> int:
-    """One on each core, as long as each has enough entries to pay for its start."""
-    if (worthwhile := entries // _ENTRIES_A_PROCESS) < 2:
-        return 1
-    from joblib import cpu_count
-
-    return int(min(worthwhile, cpu_count()))
 
 
 def _named(theorems: Sequence[Theorem], wanted: str) -> Theorem:

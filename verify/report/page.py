@@ -19,10 +19,11 @@ from matplotlib.axes import Axes
 from verify import __version__
 from verify.checker.certificate import FORMAT
 from verify.errors import InputError
+from verify.parallel import Jobs
 from verify.progress import progress
 from verify.report import canvas
 from verify.report.claim_plots import plot_claim
-from verify.report.paper_figures import FIGURES
+from verify.report.paper_figures import FIGURES, PaperFigure
 from verify.results.latex import to_latex
 from verify.results.layout import verdict_text
 from verify.results.notation.prose import with_formulas
@@ -56,15 +57,17 @@ class Entry:
 
 
 def write_report(
-    folder: str | PathLike[str], theorems: Sequence[Theorem] = THEOREMS
+    folder: str | PathLike[str], theorems: Sequence[Theorem] = THEOREMS, jobs: Jobs = 1
 ) -> list[Outcome]:
     """Verify the entries, and write index.html and certificates/ into the folder."""
     page, anchors = Path(folder) / "index.html", _anchors(theorems)
     paths = [Path(folder) / "certificates" / f"{anchor}.json" for anchor in anchors]
     _prepare(page, paths)
-    outcomes = run_theorems(theorems)
+    figures, drawn = (FIGURES, 0) if theorems is THEOREMS else ([], _MOST_CLAIM_FIGURES)
+    # A claim's figure needs its evidence, which other processes do not send back.
+    outcomes = run_theorems(theorems[:drawn]) + run_theorems(theorems[drawn:], jobs)
     entries = list(map(_entry, outcomes, anchors))
-    html = _render(entries, is_built_in=theorems is THEOREMS)
+    html = _render(entries, figures, entries[:drawn])
     write_text(page, visible(html))
     for entry, path in zip(entries, paths, strict=True):
         if entry.certificate:
@@ -146,9 +149,9 @@ def _corrections(entries: Sequence[Entry]) -> list[tuple[Entry, Entry | None]]:
     ]
 
 
-def _render(entries: Sequence[Entry], is_built_in: bool) -> str:
-    figures = FIGURES if is_built_in else []
-    drawn = [] if is_built_in else entries[:_MOST_CLAIM_FIGURES]
+def _render(
+    entries: Sequence[Entry], figures: Sequence[PaperFigure], drawn: Sequence[Entry]
+) -> str:
     images, paper_images = {}, []
     with progress("figures", len(figures) + len(drawn)) as advance:
         for figure in figures:
