@@ -7,6 +7,7 @@ from typing import Any
 from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.symbolic.field import Field, constant
 from verify.checker.symbolic.logic import Logic, all_of, negation
+from verify.hints import elimination
 from verify.reductions.program import Basis, Program
 
 _ZERO = constant(0)
@@ -36,9 +37,9 @@ def vertex(program: Program, basis: Basis, field: Field) -> Vertex | None:
         return None
     forms = [constraints[name].excess for name in basis.active]
     matrix = [[form.coefficients.get(v, _ZERO) for v in basis.free] for form in forms]
-    primal = _solve(matrix, [-form.constant for form in forms])
+    primal = elimination.solve(matrix, [-form.constant for form in forms])
     gains: list[Any] = [program.objective.coefficients.get(v, _ZERO) for v in basis.free]
-    dual = _solve([list(column) for column in zip(*matrix, strict=True)], gains)
+    dual = elimination.solve([list(column) for column in zip(*matrix, strict=True)], gains)
     if primal is None or dual is None:
         return None
     values = dict(zip(basis.free, primal, strict=True))
@@ -54,22 +55,3 @@ def vertex(program: Program, basis: Basis, field: Field) -> Vertex | None:
     conditions += [negation(field.nonzero(lagrangian.constant - program.objective.at(values)))]
     region = all_of(conditions)
     return Vertex(basis, lagrangian.constant, values, multipliers, nonnegative, region, program)
-
-
-def _solve(
-    matrix: Sequence[Sequence[RationalFunction]], right: Sequence[RationalFunction]
-) -> list[RationalFunction] | None:
-    """Gauss-Jordan elimination over rational functions, which FLINT's matrices do not offer."""
-    rows = [[*row, value] for row, value in zip(matrix, right, strict=True)]
-    for k in range(len(rows)):
-        pivot = next((i for i in range(k, len(rows)) if not rows[i][k].is_zero()), None)
-        if pivot is None:
-            return None
-        rows[k], rows[pivot] = rows[pivot], rows[k]
-        scale, later = rows[k][k] ** -1, slice(k + 1, None)  # no earlier column is read again
-        rows[k][later] = [entry * scale for entry in rows[k][later]]
-        for i, row in enumerate(rows):
-            if i != k and not (factor := -row[k]).is_zero():
-                pairs = zip(row[later], rows[k][later], strict=True)
-                row[later] = [x + factor * y for x, y in pairs]
-    return [row[-1] for row in rows]

@@ -30,6 +30,7 @@ from verify.model.factors import (
     count_types,
     multiplied,
 )
+from verify.model.quotients import largest_quotient
 
 _NO_FACTOR: Powers = [([(fmpq(1), fmpq(1))], 1)]
 _PRECISION, _ACCURACY = 192, 160  # bits: of the balls, and those that must be right
@@ -79,15 +80,13 @@ class _Product:
         return p - gamma * q
 
     def least_slope(self, delta: fmpq, slope: fmpq) -> fmpq:
-        """From this one on, with an excess of at most delta >= 0.
+        """From this one on, with an excess of at most delta >= 0: the largest (P - delta)/Q."""
 
-        Newton's method, on a convex broken line, never passes it and reaches it.
-        """
-        while True:
-            p, q = self.masses(slope)
-            if p - slope * q <= delta:
-                return slope
-            slope = (p - delta) / q
+        def best(gamma: fmpq) -> tuple[fmpq, fmpq]:
+            p, q = self.masses(gamma)
+            return p - delta, q
+
+        return largest_quotient(best, slope)[0]
 
 
 def _split(powers: Powers) -> list[Powers]:

@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, permutations
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flint import arb, fmpq
 
@@ -22,11 +22,11 @@ from verify.arithmetic import Interval, Number, Real, above, below, maximum, min
 from verify.arithmetic.balls import ball
 from verify.arithmetic.precision import working_precision
 from verify.errors import InputError, Undecidable, Undefined
+from verify.hints import newton
 from verify.model.channels import contraction, mix, row_pairs
 from verify.model.divergences import Matrix, Vector, summed
 from verify.model.generator import Generator, generated_term, is_convex, is_operator_convex
 from verify.model.leading_pairs import entries_of
-from verify.model.odds import from_log_odds, root
 
 if TYPE_CHECKING:
     from verify.model.matrices.entries import Entries
@@ -69,27 +69,33 @@ def _curve(p: Vector, q: Vector) -> _Curve:
     )
 
 
-def _peak(curve: _Curve, start: Number, tolerance: float) -> Number:
-    """The log odds of the best beta."""
+def _weights(odds: Any) -> tuple[Any, Any]:
+    """The beta with these log odds, and 1 - beta."""
+    ratio = math.exp(min(odds, 700)) if isinstance(odds, float) else arb(odds).mid().exp()
+    return ratio / (1 + ratio), 1 / (1 + ratio)
 
-    def fall(log_odds: Number) -> tuple[Number, Number]:
-        beta, rest = from_log_odds(log_odds)
+
+def _peak(curve: _Curve, start: Number, tolerance: float) -> Any:
+    """A hint of the log odds of the best beta."""
+
+    def derivatives(odds: Number) -> tuple[Number, Number]:
+        beta, rest = _weights(odds)
         _, slope, bend = curve.at(beta, rest)
-        return -slope, -bend * beta * rest
+        return slope, -bend * beta * rest
 
-    return root(fall, start, tolerance)
+    return newton.peak(derivatives, start, tolerance)
 
 
 def _float_peak(p: Vector, q: Vector) -> tuple[float, float]:
     """The log odds of the best beta, and g there."""
     curve = _curve(*([x if (x := float(y)) > 1e-290 else 0.0 for y in row] for row in (p, q)))
-    odds = _peak(curve, 0.0, 1e-8)
-    return float(odds), float(curve.at(*from_log_odds(odds))[0])
+    odds = float(_peak(curve, 0.0, 1e-6))
+    return odds, float(curve.at(*_weights(odds))[0])
 
 
 def best_weight(p: Vector, q: Vector) -> float:
     """Roughly the weight of row p in the input around which the pair contracts least."""
-    return float(from_log_odds(_float_peak(p, q)[0])[0])
+    return _weights(_float_peak(p, q)[0])[0]
 
 
 def _exact_peak(p: Vector, q: Vector) -> Number | None:
@@ -107,12 +113,12 @@ def _exact_peak(p: Vector, q: Vector) -> Number | None:
 
 
 def _enclosed_peak(p: Vector, q: Vector) -> Interval:
-    """g at a beta next to the best, and the tangent there, which lies above the concave g."""
+    """g at any beta is a lower bound, and the tangent there lies above the concave g."""
     exact = _curve(p, q)
     with working_precision(_BITS):
         shared = [(ball(x, _BITS), ball(y, _BITS), ball(d, _BITS)) for x, y, d in exact.shared]
         curve = _Curve(shared, ball(exact.only_p, _BITS), ball(exact.only_q, _BITS))
-        beta, rest = map(arb, from_log_odds(_peak(curve, arb(_float_peak(p, q)[0]), 1e-24)))
+        beta, rest = _weights(arb(_peak(curve, arb(_float_peak(p, q)[0]), 1e-24)))
         value, slope, _ = map(arb, curve.at(beta, rest))
         highest = value + (slope * rest).max(-slope * beta)
         if not highest.is_finite():
@@ -121,7 +127,7 @@ def _enclosed_peak(p: Vector, q: Vector) -> Interval:
 
 
 def pair_kl_contraction(p: Vector, q: Vector) -> Number:
-    """The largest g for two rows: a Interval for exact entries, and a float for floats."""
+    """The largest g for two rows: an Interval for exact entries, and a float for floats."""
     entries = (*p, *q)
     if any(isinstance(x, float) for x in entries):
         return _float_peak(p, q)[1]

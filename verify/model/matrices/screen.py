@@ -3,7 +3,8 @@
 The kernel's sum of min(p, gamma q) exceeds the sum for the floats that it was given by at most
 its precision's error, and those floats are within the table's error of the entries. Together
 that is the slack. A pair is dropped only when its value plus the slack is below a value that
-another pair certainly has.
+another pair certainly has. Dropping it is the proof, so the sums are trusted. Hints only say which
+rows go first and whether a quicker pass is made: every row still open gets the last pass.
 """
 
 from dataclasses import dataclass
@@ -12,13 +13,14 @@ from typing import Any
 
 import numpy as np
 
+from verify.hints import screening
 from verify.model.matrices.entries import TINY, Entries, Floats, Indices, chunks
 from verify.model.matrices.overlaps import Coarse, KernelMatrix, each_strip, is_compiled, scaled
 from verify.model.matrices.pair import Gamma, excess_above, pair_below, pairs_above
 
-PROBES = 8  # rows that are tried first
 _FEW = 1 << 20  # pairs times outputs; up to here one pass in double precision is quickest
 _SMALL_VALUE = 0.02
+_MANY_ROWS = 32
 
 
 @dataclass
@@ -69,10 +71,7 @@ class Screen:
         return np.flatnonzero((self.ceilings >= max(found.floor, enough)) & (self.ceilings > 0))
 
     def _probes(self) -> Indices:
-        """The most promising rows, or an even spread of them while nothing is known."""
-        if self.ceilings.min() < 1:
-            return np.sort(np.argsort(-self.ceilings)[:PROBES])
-        return np.unique(np.linspace(0, len(self.names) - 1, PROBES).astype(np.intp))
+        return np.unique(screening.probes(self.ceilings).astype(np.intp) % len(self.names))
 
     def _narrow(self, gamma: Gamma, found: Survivors, enough: float) -> None:
         """Use each quicker precision, unless the probes are too nearly tied for it."""
@@ -82,9 +81,10 @@ class Screen:
         self._lower_ceilings(gamma, probes, self._double, found)
         if max(found.floor, enough) < _SMALL_VALUE:
             self._apply_envelope(gamma, found, enough)
-        for matrix in self._quicker if len(self._open(found, enough)) > 4 * PROBES else ():
-            lead = max(found.floor, enough) - np.sort(self.ceilings[probes])[len(probes) // 2 - 1]
-            if len(rows := self._open(found, enough)) > 4 * PROBES and lead > matrix.blur:
+        for matrix in self._quicker if len(self._open(found, enough)) > _MANY_ROWS else ():
+            rows, floor = self._open(found, enough), max(found.floor, enough)
+            is_clear = screening.tells_apart(matrix.blur, floor, self.ceilings[probes])
+            if len(rows) > _MANY_ROWS and is_clear:
                 self._lower_ceilings(gamma, rows, matrix, found)
 
     def _offer(self, gamma: Gamma, found: Survivors, p: int, q: int) -> None:
@@ -129,7 +129,7 @@ class Screen:
                 self._offer(gamma, found, partners[values.argmax()], those[values.argmax()])
 
     def _strips(self, gamma: Gamma, rows: Indices, matrix: KernelMatrix, summarise: Any) -> Any:
-        halved = gamma.high == 1 and len(rows) > 4 * PROBES
+        halved = gamma.high == 1 and len(rows) > _MANY_ROWS
         self._halved |= halved
         return each_strip(matrix, gamma.low, rows, summarise, halved)
 

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpq
 
+from verify.hints.newton import Bracket
 from verify.model.matrices.entries import ULP, Entries, Floats, Indices, chunks
 from verify.model.matrices.pair import without_repeats
 from verify.model.matrices.peak import Peak, binary
@@ -46,11 +47,12 @@ class _Search:
             yield names[start + np.column_stack([rows, others])[order]], highs[rows, others][order]
 
     def refine(self, pairs: Indices) -> Floats:
-        """Upper bounds, by Newton's method inside a bracket. Pairs that fall behind stop early."""
+        """Upper bounds, by tangents wherever the hints point. Pairs that fall behind stop early."""
         p, q = self.floats[pairs[:, 0]], self.floats[pairs[:, 1]]
         highs, active = np.ones(len(pairs)), np.arange(len(pairs))
-        beta, left, right = np.full(len(pairs), 0.5), np.zeros(len(pairs)), np.ones(len(pairs))
+        hint = Bracket._make(np.full(len(pairs), x) for x in Bracket(0.0))
         for _ in range(60):
+            beta = np.fmin(np.fmax((1 + np.tanh(hint.odds / 2)) / 2, _EDGE), 1 - _EDGE)  # never NaN
             value, slope, doubt, bend = _at(p, q, beta)
             if value.max() - self.slack > self.floor:
                 self.floor = value.max() - self.slack
@@ -59,9 +61,9 @@ class _Search:
             highs[active] = np.minimum(highs[active], value + rise + self.slack)
             if not (going := (highs[active] >= self.floor) & (rise > 4 * self.slack)).any():
                 break
-            left, right = np.where(slope > 0, beta, left), np.where(slope > 0, right, beta)
-            beta = _next_beta(beta + slope / np.maximum(bend, 1e-300), left, right)
-            p, q, active, beta, left, right = (x[going] for x in (p, q, active, beta, left, right))
+            hint = hint.after(slope, bend * beta * (1 - beta), np.where)
+            hint = Bracket._make(x[going] for x in hint)
+            p, q, active = p[going], q[going], active[going]
         return highs
 
 
@@ -71,18 +73,11 @@ def _at(p: Floats, q: Floats, beta: Floats) -> tuple[Floats, ...]:
     |p - q| is at most the mixture over min(beta, 1 - beta), but the terms' sizes are summed,
     since that is far smaller.
     """
-    inverse = 1 / (beta[:, None] * p + (1 - beta[:, None]) * q + 1e-300)
-    terms, tilts = p * q * inverse, (p - q) * inverse
+    mixed, ones = beta[:, None] * p + (1 - beta[:, None]) * q + 1e-300, np.ones(p.shape[1])
+    terms, tilts = p * q / mixed, (p - q) / mixed
     slopes = terms * tilts
-    doubt = np.abs(slopes).sum(axis=1) * (p.shape[1] + 16) * ULP
-    return 1 - terms.sum(axis=1), slopes.sum(axis=1), doubt, 2 * np.vecdot(slopes, tilts)
-
-
-def _next_beta(newton: Floats, left: Floats, right: Floats) -> Floats:
-    """Newton's point if it is inside the bracket. An open end is approached quickly."""
-    fallback = np.where(left == 0, right / 64, (left + right) / 2)
-    fallback = np.where(right == 1, 1 - (1 - left) / 64, fallback)
-    return np.clip(np.where((left < newton) & (newton < right), newton, fallback), _EDGE, 1 - _EDGE)
+    doubt = np.abs(slopes) @ ones * (p.shape[1] + 16) * ULP
+    return 1 - terms @ ones, slopes @ ones, doubt, 2 * np.vecdot(slopes, tilts)
 
 
 def screened_peak(table: Entries, budget: int) -> tuple[Peak, Indices]:

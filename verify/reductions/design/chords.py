@@ -16,6 +16,7 @@ from flint import fmpq
 
 from verify.arithmetic import INF, Number, above, is_infinite
 from verify.model.divergences import Vector
+from verify.model.quotients import largest_quotient
 from verify.privacy.cones.cone import Cone, LdpCone
 from verify.privacy.cones.ray import Ray
 from verify.reductions.design.objectives import Divergence
@@ -73,15 +74,16 @@ class Chords:
         return fmpq(u) / (u + v) if u + v else None
 
     def _extreme(self, sign: int) -> tuple[_Knot, Ray]:
-        """The least or the largest t of any ray, by Dinkelbach's iteration."""
-        t, found = fmpq(1, 2), Ray(len(self.p), fmpq(1))
-        while True:
-            up, down = sign * int(t.q - t.p), sign * int(t.p)
+        """The least or the largest t of any ray. That of the constant column is 1/2."""
+
+        def best(level: fmpq) -> tuple[Number, Number, Ray]:
+            up, down = sign * int(level.q) - int(level.p), int(level.p)
             gains = [up * p - down * q for p, q in zip(self.p, self.q, strict=True)]
-            ray = self.cone.heaviest(gains)
-            if ray.dot(gains) <= 0 or (position := self._position(ray)) is None:
-                return self._knot(t), found
-            t, found = position, ray
+            u = fmpq((ray := self.cone.heaviest(gains)).dot(self.p))
+            return sign * u, u + ray.dot(self.q), ray
+
+        level, found = largest_quotient(best, fmpq(sign, 2))
+        return self._knot(sign * level), found[2] if found else Ray(len(self.p), fmpq(1))
 
     def _knot(self, t: fmpq) -> _Knot:
         return _Knot(t, above(self.term(t, 1 - t)))

@@ -1,0 +1,1 @@
+"""Searches that trusted code may consult. It checks each answer, or is right whatever that is."""
