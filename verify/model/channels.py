@@ -7,17 +7,17 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real, Symbolic, maximum, total
+from verify.arithmetic import Number, Real, Symbolic, below, maximum, total
 from verify.deadline import checkpoint
 from verify.errors import Undecidable
 from verify.lazy import late
 from verify.model.divergences import Matrix, Vector, hockey_stick
 from verify.model.repeated import multiplied_out
 
-leading_pairs = late("verify.model.leading_pairs", "leading_pairs")
-_contenders = late("verify.model.leading_pairs", "contenders")
+_leading_pairs = late("verify.model.leading_pairs", "leading_pairs")
 _multiplied = late("verify.model.rational_products", "multiplied")
 MAX_SYMBOLIC_TERMS = 20_000
+_EXACT = {int, fmpq, Real}
 
 
 def columns(matrix: Matrix) -> Iterator[Vector]:
@@ -84,12 +84,20 @@ def contraction(gamma: Number, matrix: Matrix) -> Number:
     That this is the least factor by which K contracts E_gamma is the two-point theorem, which
     the catalogue verifies. K is (eps, delta)-LDP when it is at most delta for gamma = e^eps.
     """
-    is_large = len(matrix) * len(matrix[0]) > 24
-    if is_large and type(gamma) in (int, fmpq, Real) and is_rational(matrix):
-        return maximum(0, *(hockey_stick(gamma, p, q) for p, q in _contenders(gamma, matrix)))
     if isinstance(gamma, Symbolic):
         require_few_terms(matrix)
-    return maximum(*(hockey_stick(gamma, p, q) for p, q in row_pairs(matrix)))
+    elif len(matrix) > 4 and type(gamma) in _EXACT and is_rational(matrix):
+        slope = below(gamma)
+        if all(max(column) <= slope * min(column) for column in columns(matrix)):
+            return fmpq(0)
+    return maximum(*(hockey_stick(gamma, p, q) for p, q in _rivals(1, -gamma, matrix)))
+
+
+def _rivals(a: Number, b: Number, matrix: Matrix) -> Iterable[tuple[Vector, Vector]]:
+    """Pairs of rows (p, q), one of which has the largest sum of (a p + b q)_+."""
+    if len(matrix) > 4 and {type(a), type(b)} <= _EXACT and is_rational(matrix):
+        return ((matrix[i], matrix[j]) for i, j in _leading_pairs(a, b, matrix))
+    return row_pairs(matrix)
 
 
 def require_few_terms(matrix: Matrix) -> None:
@@ -110,9 +118,7 @@ def curve(gamma: Number, t: Number, matrix: Matrix) -> Number:
     y - gamma x <= t. The event shows (M - m)(y - gamma x) - (gamma - 1) m, which is largest at
     (x, y) = (0, t). Inputs on the two extreme rows realise that test.
     """
-    pairs: Iterable[tuple[Vector, Vector]] = row_pairs(matrix)
-    if len(matrix) > 16 and is_rational(matrix):
-        pairs = ((matrix[i], matrix[j]) for i, j in leading_pairs(t, 1 - t - gamma, matrix))
+    pairs = _rivals(t, 1 - t - gamma, matrix)
     return maximum(*(hockey_stick(gamma, mix(t, p, q), q) for p, q in pairs))
 
 

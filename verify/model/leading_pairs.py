@@ -5,24 +5,22 @@ signs only adds a constant, so the best pair is that of E_gamma(p || q) for gamm
 below 1 is that of E_{1/gamma}(q || p). A large matrix is left to the screen in `matrices`.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain, islice, permutations, product
+from itertools import chain, permutations
 from math import lcm
 from typing import TYPE_CHECKING
 
 from flint import fmpq
 
-from verify.arithmetic import Number, Real, below, to_text
+from verify.arithmetic import Number, Real, to_text
 from verify.errors import Undecidable
-from verify.model.channels import columns
-from verify.model.divergences import Matrix, Vector
+from verify.model.divergences import Matrix
 
 if TYPE_CHECKING:
     from verify.model.matrices.entries import Entries
 
-_SMALL = 4_000  # terms in all; fewer are summed in less time than NumPy takes to load
+_SMALL = 500  # terms in all; fewer are summed in less time than the screen takes
 
 
 class _Rows(tuple[tuple[fmpq, ...], ...]):
@@ -62,29 +60,6 @@ def leading_pairs(a: Number, b: Number, matrix: Matrix) -> Iterable[tuple[int, i
     gamma = fmpq(-1) * b / a
     pair = _leading(entries, _Order(gamma if gamma >= 1 else 1 / gamma))
     return [pair if gamma >= 1 else pair[::-1]]
-
-
-def contenders(gamma: Number, matrix: Matrix) -> list[tuple[Vector, Vector]]:
-    """Pairs of rows, or of their parts, one of which has the largest E_gamma unless it is 0."""
-    is_varied, many = len({row[0] for row in matrix}) > 32, 4 * len(matrix) + 400
-    pairs = [] if is_varied else list(islice(_exposed_pairs(gamma, matrix), many))
-    if is_varied or len(pairs) == many:
-        return [(matrix[i], matrix[j]) for i, j in leading_pairs(1, -gamma, matrix)]
-    return pairs
-
-
-def _exposed_pairs(gamma: Number, matrix: Matrix) -> Iterator[tuple[Vector, Vector]]:
-    """Pairs of rows, without the entries that are within gamma of their whole column."""
-    slope = below(gamma)
-    limits = [slope * min(column) for column in columns(matrix)]
-    by_outputs = defaultdict(set)
-    for row in matrix:
-        if outputs := tuple(y for y, limit in enumerate(limits) if row[y] > limit):
-            by_outputs[outputs].add(tuple(row[y] for y in outputs))
-    for outputs, exposed in by_outputs.items():
-        parts = ([row[y] for y in outputs] for row in matrix)
-        others = [min(parts)] if len(outputs) == 1 else set(map(tuple, parts))
-        yield from product(exposed, others)
 
 
 class _Order(str):
