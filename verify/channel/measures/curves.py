@@ -1,6 +1,7 @@
 """The privacy profile delta(eps), and the trade-off curve that is its dual."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -107,6 +108,17 @@ def _columns(heading: str, document: dict[str, Any]) -> str:
 
 def slope(left: tuple[fmpq, fmpq], right: tuple[fmpq, fmpq]) -> fmpq:
     return (right[1] - left[1]) / (right[0] - left[0])
+
+
+def lower_hull(points: Iterable[tuple[fmpq, fmpq]]) -> list[tuple[fmpq, fmpq]]:
+    """The corners of the largest convex function under the points, up to its least value."""
+    hull: list[tuple[fmpq, fmpq]] = []
+    for point in sorted(points):
+        if not hull or point[1] < hull[-1][1]:
+            while len(hull) > 1 and slope(hull[-2], hull[-1]) >= slope(hull[-1], point):
+                hull.pop()
+            hull.append(point)
+    return hull
 
 
 def tradeoff(curve: Profile) -> Tradeoff:

@@ -15,7 +15,7 @@ from flint import fmpq
 
 from verify.arithmetic import float_above
 from verify.channel.measures import factored
-from verify.channel.measures.curves import Profile, slope
+from verify.channel.measures.curves import Profile, lower_hull
 from verify.channel.measures.envelope import exact_profile
 from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.checker.audits.matrix_pairs import MatrixPairs
@@ -110,11 +110,4 @@ def _beyond(law: MatrixPairs | FactoredPairs, last: _Point) -> fmpq:
 def _assembled(points: list[_Point], beyond: fmpq) -> Profile:
     ends = (point.delta - point.p + point.gamma * point.q for point in points)
     gap = max(beyond, *ends, *(_crossing(*stretch)[0] for stretch in pairwise(points)))
-    hull: list[tuple[fmpq, fmpq]] = []
-    for knot in ((point.gamma, point.delta) for point in points):
-        while len(hull) > 1 and slope(hull[-2], hull[-1]) >= slope(hull[-1], knot):
-            hull.pop()
-        hull.append(knot)
-    while len(hull) > 1 and hull[-1][1] >= hull[-2][1]:
-        hull.pop()
-    return Profile(tuple(hull), float_above(gap))
+    return Profile(tuple(lower_hull(point[:2] for point in points)), float_above(gap))

@@ -14,7 +14,7 @@ from typing import TypeAlias
 from flint import fmpq
 
 from verify.arithmetic import INF, Number
-from verify.model.factors import count_types, types
+from verify.model.factors import count_letters, multiplied
 
 Letters: TypeAlias = tuple[tuple[fmpq, fmpq], ...]  # by rising q / p
 Powers: TypeAlias = Sequence[tuple[Letters, int]]  # each factor, and how often it occurs
@@ -34,7 +34,7 @@ def letters_of(first: Sequence[int], second: Sequence[int]) -> Letters:
 def exact_cost(powers: Powers) -> int:
     """The number of letters in the product, weighted by the length of their digits."""
     bits = sum(n * max(x.height_bits() for pair in f for x in pair) for f, n in powers)
-    return prod(count_types(*power) for power in powers) * (1 + bits // 2048) ** 2
+    return count_letters(powers) * (1 + bits // 2048) ** 2
 
 
 def likeliest(powers: Powers) -> tuple[Number, fmpq]:
@@ -49,11 +49,7 @@ class ExactProduct:
     """For each gamma, the best event holds the letters of highest likelihood ratio."""
 
     def __init__(self, powers: Powers) -> None:
-        letters = list(ALIKE)
-        for power in powers:
-            more = list(types(*power))
-            letters = [(p * x, q * y) for p, q in letters for x, y in more]
-        self.letters = sorted(letters, key=lambda letter: letter[1] / letter[0])
+        self.letters = sorted(multiplied(powers), key=lambda letter: letter[1] / letter[0])
         self._sums = [[fmpq(0), *accumulate(side)] for side in zip(*self.letters, strict=True)]
 
     def masses(self, gamma: Number) -> tuple[fmpq, fmpq]:
