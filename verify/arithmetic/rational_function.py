@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from verify.arithmetic import Varying
+from verify.arithmetic.number import Varying
 from verify.deadline import checkpoint
 from verify.errors import TooLarge
 

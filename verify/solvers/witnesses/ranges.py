@@ -27,7 +27,7 @@ def _with_odds(odds: Number, a: Number) -> tuple[Vector, Vector]:
 def within_a_range(
     target: Node, pair: Pair, length: Node, value: Value
 ) -> Iterator[tuple[Vector, Vector]]:
-    with suppress(Undecidable, ArithmeticError, ValueError, TypeError):
+    with suppress(Undecidable, ArithmeticError, ValueError):
         a = below(value(apply("exp", length)))
         parameters = {key: float(value(name(key))) for key in target.names}
 
