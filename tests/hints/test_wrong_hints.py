@@ -51,6 +51,14 @@ def test_any_point_encloses_the_kl_coefficient_of_a_pair(monkeypatch, odds):
     assert 0 <= float(found.low) < kl_coefficient(rows) < float(found.high) <= 1
 
 
+def test_the_ends_of_an_enclosure_do_not_depend_on_where_the_search_starts(monkeypatch):
+    rows, peak = fractions([[1, 5, 9, 2], [7, 1, 3, 30]]), newton.peak
+    usual = pair_kl_contraction(*rows)
+    monkeypatch.setattr(newton, "peak", lambda f, start, tolerance: peak(f, start + 3, tolerance))
+    found = pair_kl_contraction(*rows)
+    assert (found.low, found.high) == (usual.low, usual.high)
+
+
 @pytest.mark.parametrize("odds", ODDS)
 @pytest.mark.parametrize("outputs", [5, 500])
 def test_any_steps_enclose_the_kl_coefficient_of_a_matrix(monkeypatch, odds, outputs):

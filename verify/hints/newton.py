@@ -7,7 +7,7 @@ arrays that hold many searches at once.
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-_FARTHEST = 150.0
+_FARTHEST = 220.0
 _MAX_STEPS = 200
 
 

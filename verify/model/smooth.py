@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 MAX_TERMS = 1 << 28
 _LETTERS = 1 << 14
-_BITS = 256
+_BITS, _KEPT_BITS = 320, 280
 _FEW_LETTERS = 32
 _FEW_ROWS = 8
 _WEIGHTS = [fmpq(n, 1000) for n in (0, 1, 50, 250, 499, 501, 750, 950, 999, 1000)]
@@ -113,16 +113,20 @@ def _exact_peak(p: Vector, q: Vector) -> Number | None:
 
 
 def _enclosed_peak(p: Vector, q: Vector) -> Interval:
-    """g at any beta is a lower bound, and the tangent there lies above the concave g."""
+    """g at any beta is a lower bound, and the tangent there lies above the concave g.
+
+    The ends are rounded outwards, so that those in a certificate do not depend on the hint's path.
+    """
     exact = _curve(p, q)
     with working_precision(_BITS):
         shared = [(ball(x, _BITS), ball(y, _BITS), ball(d, _BITS)) for x, y, d in exact.shared]
         curve = _Curve(shared, ball(exact.only_p, _BITS), ball(exact.only_q, _BITS))
-        beta, rest = _weights(arb(_peak(curve, arb(_float_peak(p, q)[0]), 1e-24)))
+        beta, rest = _weights(arb(_peak(curve, arb(_float_peak(p, q)[0]), 1e-46)))
         value, slope, _ = map(arb, curve.at(beta, rest))
         highest = value + (slope * rest).max(-slope * beta)
-        if not highest.is_finite():
-            return Interval(fmpq(0), fmpq(1))
+    if not highest.is_finite():
+        return Interval(fmpq(0), fmpq(1))
+    with working_precision(_KEPT_BITS):
         return Interval(max(value.lower().fmpq(), fmpq(0)), min(highest.upper().fmpq(), fmpq(1)))
 
 
