@@ -7,26 +7,20 @@ bound on all classes accepts it. Those that may still be the worst are solved ex
 import numpy as np
 from flint import fmpq
 
-from verify.arithmetic import (
-    INF,
-    Number,
-    exp,
-    float_above,
-    float_below,
-    is_infinite,
-    log,
-    maximum,
-)
+from verify.arithmetic import INF, Number, exp, float_above, float_below, is_infinite, log
 from verify.arithmetic.bisection import bisected
 from verify.arithmetic.real import MAX_EXPONENT
 from verify.checker.audits.factored_pairs import FactoredPairs
 from verify.checker.audits.losses import UNDERFLOW, Losses
 from verify.checker.audits.matrix_pairs import MatrixPairs
 from verify.model.divergences import Vector
-from verify.model.matrices.entries import ULP
+from verify.model.matrices.entries import ULP, Indices
 from verify.model.matrices.peak import Peak, RatioTest, binary
 from verify.model.renyi import max_ratio
 from verify.model.smooth import highest
+
+_HALVINGS = 1_200  # enough to reach the least float
+_FEW_CLASSES, _FEW_LETTERS = 8, 64  # are solved exactly in less time than the bisection takes
 
 
 def line(law: FactoredPairs, gamma: fmpq) -> tuple[fmpq, fmpq]:
@@ -39,22 +33,20 @@ def line(law: FactoredPairs, gamma: fmpq) -> tuple[fmpq, fmpq]:
     return binary(mass.sum() * (1 - room)), binary(float_above(q))
 
 
-_HALVINGS = 1_200  # enough to reach the least float
-
-
 def least_ratio(law: FactoredPairs, delta: Number) -> Peak:
     if delta == 1 or law.ratio().high == 1:
         return Peak(fmpq(1), fmpq(1))
+    every = np.arange(len(law.classes.inputs))
+    if len(every) <= _FEW_CLASSES and law.is_affordable(every, cost=_FEW_LETTERS):
+        return _exact_among(law, every, delta)
     low, high, worst = _bracket(law, delta)
     if high == np.inf:
         alone = law.reaching(int(law.bounds(MAX_EXPONENT, 1).argmax()), INF)
         if alone.test and alone.test.masses and alone.test.masses[0] > delta:
             return alone
     rivals = np.flatnonzero(law.bounds(low, 1) > float_below(delta))
-    if not len(rivals):
-        return Peak(fmpq(1), fmpq(1))
-    if law.is_affordable(rivals):
-        return max((_exact(law, k, delta) for k in rivals.tolist()), key=lambda peak: peak.low)
+    if not len(rivals) or law.is_affordable(rivals):
+        return _exact_among(law, rivals, delta)
     least, top = exp(binary(low)), law.ratio().high
     most = top if high == np.inf else min(exp(binary(high)), top)
     return Peak(least, most, law.pair(worst), test=RatioTest(least))
@@ -91,9 +83,13 @@ def _crossing(losses: Losses, delta: float) -> tuple[float, float]:
     return bisected(lambda eps: losses.excess(eps)[0] > delta, low, high, _HALVINGS, 1e-14)
 
 
+def _exact_among(law: FactoredPairs, classes: Indices, delta: Number) -> Peak:
+    peaks = (_exact(law, k, delta) for k in classes.tolist())
+    return max([Peak(fmpq(1), fmpq(1)), *peaks], key=lambda peak: peak.low)
+
+
 def _exact(law: FactoredPairs, k: int, delta: Number) -> Peak:
-    ratio = maximum(max_ratio(*_rows(law, k), delta), 1)
-    if is_infinite(ratio):
+    if is_infinite(ratio := max_ratio(*_rows(law, k), delta)):
         return law.reaching(k, INF)
     return Peak(ratio, ratio, law.pair(k), test=RatioTest(ratio))
 

@@ -106,9 +106,11 @@ class FactoredPairs:
             return max(peaks, key=lambda peak: peak.low)
         return Peak(binary(lows[k]), binary(highs.max()), self.pair(k), test=RatioTest(gamma))
 
-    def is_affordable(self, classes: Indices, patient: bool = False) -> bool:
+    def is_affordable(
+        self, classes: Indices, patient: bool = False, cost: int = _EXACT_COST
+    ) -> bool:
         """Whether those classes can be evaluated exactly."""
-        budget = _EXACT_COST * _PATIENCE**patient
+        budget = cost * _PATIENCE**patient
         products = np.unique(self.classes.mixtures[classes]).tolist()
         if len(classes) * len(self._weights) > 16 * budget or len(products) > budget:
             return False
