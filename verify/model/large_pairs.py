@@ -13,11 +13,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
 from math import lcm
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from verify.arithmetic import INF, Interval, Number, Real, above, below, log
+from verify.arithmetic import INF, Interval, Number, above, below, log
+from verify.arithmetic.balls import ball
 from verify.arithmetic.precision import working_precision
 from verify.deadline import checkpoint
 from verify.errors import TooLarge
@@ -116,9 +117,6 @@ def _midpoints(numbers: Sequence[arb]) -> _Scaled:
 
 
 def _half(powers: Powers, is_exact: bool) -> _Half:
-    def ball(mass: Any) -> arb:
-        return mass.enclosure(_PRECISION) if isinstance(mass, Real) else arb(mass)
-
     if not is_exact:
         powers = [([tuple(map(ball, letter)) for letter in letters], n) for letters, n in powers]
     letters, scaled = multiplied(powers), _exactly if is_exact else _midpoints
