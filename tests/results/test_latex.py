@@ -10,11 +10,12 @@ from verify.arithmetic import INF, log
 from verify.language.evaluate import constant
 from verify.language.parser import parse
 from verify.language.syntax import name
-from verify.results.document import paragraph, typeset
+from verify.results.document import paragraph
 from verify.results.latex import to_latex
 from verify.results.notation.symbols import escape_text, math_text
 from verify.results.notation.tidy import tidy
 from verify.results.notation.widths import LINE, abbreviated, width
+from verify.results.typesetting import typeset
 
 
 @pytest.mark.parametrize(

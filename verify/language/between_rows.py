@@ -6,17 +6,20 @@ letters are evaluated once. A pair is passed over if a bound on its value has be
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import fmpq
 
 from verify.arithmetic import INF, Number, Real, maximum
 from verify.arithmetic.rounding import float_above, float_below
-from verify.language.evaluate import Scope
 from verify.language.syntax import ROWS, Node
 from verify.model.leading_pairs import entries_of
 from verify.model.matrices import ceilings
 from verify.model.matrices.entries import Entries, Floats
+
+if TYPE_CHECKING:
+    from verify.language.evaluate import Scope
 
 # By the word, and the number of its arguments.
 _CEILINGS: dict[tuple[str, int], Callable[..., Floats]] = {
@@ -31,7 +34,7 @@ _CEILINGS: dict[tuple[str, int], Callable[..., Floats]] = {
 }
 
 
-def screened(measure: Node, mechanism: Node, scope: Scope) -> Number | None:
+def screened(measure: Node, mechanism: Node, scope: "Scope") -> Number | None:
     """None unless the numbers are exact, and the formula's only objects are the rows."""
     matrix = scope.array(mechanism)
     is_exact = all(isinstance(scope.values.get(name), fmpq | Real) for name in measure.names)
@@ -60,7 +63,7 @@ def _pairs(entries: Entries, bounds: Floats | None) -> Iterator[tuple[int, int]]
     return (divmod(place, count) for place in places.tolist())
 
 
-def _bounds(measure: Node, entries: Entries, scope: Scope) -> Floats | None:
+def _bounds(measure: Node, entries: Entries, scope: "Scope") -> Floats | None:
     """For a sum of the divergences that have ceilings. Each of those is defined on every pair."""
     if measure.op == "+":
         first, second = (_bounds(term, entries, scope) for term in measure.args)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations_with_replacement, groupby, islice, permutations, product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq
 
 from verify.arithmetic import Number, Real, maximum, total
 from verify.errors import TooLarge
-from verify.language.evaluate import Scope
 from verify.language.syntax import ONE, ROWS, Node, apply
 from verify.language.vocabulary import QUANTITIES
 from verify.model import large_pairs
@@ -16,6 +15,9 @@ from verify.model.channels import columns, push
 from verify.model.factors import Factors, count_letters, merged, separated
 from verify.model.known_inputs import edges
 from verify.model.operations import copies
+
+if TYPE_CHECKING:
+    from verify.language.evaluate import Scope
 
 _FEW_LETTERS = 64  # up to which a divergence is taken from its definition
 _MAX_PAIRS = 1_000  # of rows
@@ -72,7 +74,7 @@ def of_pair(divergence: Node, factors: Factors, value: Callable[[Node], Number])
     return word.define(*numbers[:first], *merged(pair), *numbers[first:])
 
 
-def from_factors(quantity: Node, scope: Scope) -> Number | None:
+def from_factors(quantity: Node, scope: "Scope") -> Number | None:
     """Its value, or None where its objects have to be written out."""
     if pair := pair_of(quantity):
         factors = _of_distributions(pair[0], pair[1], scope)
@@ -94,7 +96,7 @@ def from_factors(quantity: Node, scope: Scope) -> Number | None:
             arg.text: merged(separated(_of_joint(arg, scope))) for arg in joints
         }
         word = QUANTITIES[quantity.op]
-        own = Scope({**scope.values, **known}, scope.instance, scope.lift)
+        own = type(scope)({**scope.values, **known}, scope.instance, scope.lift)
         args = zip(word.kinds, quantity.args, strict=False)
         return word.define(*((own if x.text in known else scope).argument(k, x) for k, x in args))
     return None
@@ -104,7 +106,7 @@ def _is_combined(mechanism: Node) -> bool:
     return mechanism.op.startswith(("joint", "product"))
 
 
-def _measured(measure: Node, factors: Factors, scope: Scope) -> Number:
+def _measured(measure: Node, factors: Factors, scope: "Scope") -> Number:
     swapped = [(rows[::-1], n) for rows, n in factors]
     return joined(measure, lambda d: of_pair(d, factors if pair_of(d) == ROWS else swapped, scope))
 
@@ -117,7 +119,7 @@ def _times(factors: Factors, n: int) -> Factors:
     return [(rows, n * count) for rows, count in factors]
 
 
-def _of_joint(mechanism: Node, scope: Scope) -> Factors:
+def _of_joint(mechanism: Node, scope: "Scope") -> Factors:
     op, args = mechanism.op, mechanism.args
     if op == "joint":
         return [factor for part in args for factor in _of_joint(part, scope)]
@@ -126,7 +128,7 @@ def _of_joint(mechanism: Node, scope: Scope) -> Factors:
     return [(scope.array(mechanism), 1)]
 
 
-def _of_distributions(first: Node, second: Node, scope: Scope) -> Factors:
+def _of_distributions(first: Node, second: Node, scope: "Scope") -> Factors:
     """If each factor has two rows of one length, then their letters are the two's, in order."""
     op = first.op if first.op == second.op else None
     if op == "product":
@@ -142,7 +144,7 @@ def _of_distributions(first: Node, second: Node, scope: Scope) -> Factors:
     return [((scope.array(first), scope.array(second)), 1)]
 
 
-def _pairs_of_rows(mechanism: Node, scope: Scope) -> Iterator[Factors]:
+def _pairs_of_rows(mechanism: Node, scope: "Scope") -> Iterator[Factors]:
     """Two inputs of a product are taken to differ everywhere, as any more data can only help."""
     if not mechanism.op.startswith("product"):
         factors = _of_joint(mechanism, scope)

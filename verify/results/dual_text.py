@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import reduce
-from importlib import import_module
 from typing import Any, NamedTuple
 
-from verify.arithmetic import Number, Real, is_infinite
-from verify.checker.points import Dual, Finding
+from verify.arithmetic import Number, Real
+from verify.checker.points import Dual
 from verify.language.building import negative, total
 from verify.language.parser import parse
 from verify.language.syntax import ONE, ZERO, Node, apply, name
 from verify.reductions.program import Linear
-from verify.results.document import TIMES, Block, Line, joined, listed, paragraph
+from verify.results.document import TIMES, Block, Line, listed, paragraph
 from verify.results.numbers import brief, decimal
 
 _MOST_TERMS = 8
@@ -71,18 +70,3 @@ class Notation(NamedTuple):
 
 def lemma_blocks(lemmas: Mapping[str, str]) -> list[Block]:
     return [paragraph(f"Lemma ({label}). {text}") for label, text in lemmas.items()]
-
-
-def point_blocks(finding: Finding) -> Iterator[Block]:
-    question, point = finding.question, finding.point
-    if point:
-        values = [[apply("==", parse(key)[0], short(value))] for key, value in point.items()]
-        yield paragraph("Let ", *joined(values, ", "), ".")
-    for dual in import_module("verify.results.deciding").at_a_point(finding):
-        if problem := getattr(dual.program, "problem", None):
-            yield from import_module("verify.results.pair_text").pair_blocks(problem, dual)
-        elif not dual.program.constraints and not is_infinite(dual.bound):
-            yield from import_module("verify.results.information_text").priced_blocks(dual)
-        elif dual.program.constraints:
-            yield from Notation(question.statement.parameters).sum_of_constraints(dual)
-    yield paragraph("So ", apply("<=", question.smaller, short(finding.upper)), ".")

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from verify.arithmetic import above
+from verify.arithmetic import above, is_infinite
 from verify.checker.evidence import Evidence
+from verify.checker.points import Finding
 from verify.checker.proofs import SECONDS
 from verify.deadline import Deadline
 from verify.errors import Undecidable
@@ -13,13 +14,17 @@ from verify.language.statement import Statement
 from verify.language.syntax import Node, apply, name
 from verify.lazy import late
 from verify.results.certificate import described
-from verify.results.document import Block, heading, joined, listed, paragraph, stated, typeset
-from verify.results.dual_text import lemma_blocks, point_blocks, short
+from verify.results.document import Block, heading, joined, listed, paragraph, stated
+from verify.results.dual_text import Notation, lemma_blocks, short
 from verify.results.latex import chained
 from verify.results.scope import claim_scope
+from verify.results.typesetting import typeset
 from verify.results.typical import typical
 
 _composition_blocks = late("verify.results.composition_text", "composition_blocks")
+_deciding = late("verify.results.deciding", "at_a_point")
+_pair_blocks = late("verify.results.pair_text", "pair_blocks")
+_priced_blocks = late("verify.results.information_text", "priced_blocks")
 _ONE_POINT = "This is no proof for all parameters. It shows the bound at one of the points tried."
 _DIRECT = (
     "Every entry of each mechanism and distribution is an unknown, and each quantity is written "
@@ -141,7 +146,7 @@ def _at_a_point(evidence: Evidence, goal: int) -> Iterator[Block]:
     yield heading("Bound")
     if is_claim and finding.question.coordinates:
         yield paragraph(_ONE_POINT)
-    yield from point_blocks(finding)
+    yield from _point_blocks(finding)
     if finding.question.larger and finding.question.larger.op != "number":
         yield paragraph(
             "On the other side, ", apply(">=", finding.question.larger, short(finding.bound)), "."
@@ -167,3 +172,18 @@ def _counterexample(evidence: Evidence) -> Iterator[Block]:
 
 def _shown(value: Any) -> Node:
     return apply("list", *map(_shown, value)) if isinstance(value, tuple | list) else short(value)
+
+
+def _point_blocks(finding: Finding) -> Iterator[Block]:
+    question, point = finding.question, finding.point
+    if point:
+        values = [[apply("==", parse(key)[0], short(value))] for key, value in point.items()]
+        yield paragraph("Let ", *joined(values, ", "), ".")
+    for dual in _deciding(finding):
+        if problem := getattr(dual.program, "problem", None):
+            yield from _pair_blocks(problem, dual)
+        elif not dual.program.constraints and not is_infinite(dual.bound):
+            yield from _priced_blocks(dual)
+        elif dual.program.constraints:
+            yield from Notation(question.statement.parameters).sum_of_constraints(dual)
+    yield paragraph("So ", apply("<=", question.smaller, short(finding.upper)), ".")

@@ -58,7 +58,8 @@ class Recheck(Result):
         return [] if self.result is None else self.result.trusts
 
     def proof(self, format: str = "text") -> str:
-        from verify.results.document import paragraph, typeset
+        from verify.results.document import paragraph
+        from verify.results.typesetting import typeset
 
         if self.result is None:
             return typeset([paragraph(f"There is no proof: {self.reason}.")], format)
@@ -74,7 +75,7 @@ class Recheck(Result):
             return f"invalid certificate: {self.reason}"
         if not self.lemmas:
             return f"valid certificate: {self.result!r}"
-        from verify.results.document import typeset
         from verify.results.dual_text import lemma_blocks
+        from verify.results.typesetting import typeset
 
         return f"valid certificate: {self.result!r}\n\n{typeset(lemma_blocks(self.lemmas), 'text')}"

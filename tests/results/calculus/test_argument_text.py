@@ -8,7 +8,7 @@ import verify
 from benchmarks.inequalities import inequality, load
 from verify.checker.calculus import check_argument
 from verify.results.calculus.argument import argument_blocks
-from verify.results.document import typeset
+from verify.results.typesetting import typeset
 from verify.solvers.calculus import find_argument
 
 FIELD = load("field")
