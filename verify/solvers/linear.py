@@ -1,14 +1,18 @@
 """Solve a program to an exact vertex.
 
-Small programs go straight to the exact simplex method, which is quicker than loading HiGHS. For a
-large one HiGHS proposes which variables matter, and exact pricing adds those that it missed.
+For a small program the simplex method in floats proposes a basis, which is quicker than loading
+HiGHS. For a large one HiGHS proposes which variables matter, and exact pricing adds those that it
+missed. Where floats fail, the exact simplex method starts over.
 """
 
+from contextlib import suppress
 from heapq import nlargest
 
+from verify.errors import Undecidable
 from verify.lazy import late
 from verify.reductions.program import Program, Solution
-from verify.solvers.simplex import Infeasible, Simplex, is_small, rounded, simplex
+from verify.solvers.optimality import optimal_at
+from verify.solvers.simplex import FLOATS, Infeasible, Simplex, is_small, rounded, simplex
 
 # By the name of the program's class, so that none of them is loaded for a plain program.
 _OWN_SOLVERS = {
@@ -26,13 +30,19 @@ def solve(program: Program) -> Solution:
     program = program.map(rounded)
     variables = list(program.ceilings)
     if is_small(program):
-        return simplex(program, variables)
+        return _from_floats(program, variables) or simplex(program, variables)
     from verify.solvers.approximate import float_solution
 
     try:
         return _price_in(program, list(float_solution(program)[0]))
     except (Infeasible, OverflowError):
         return simplex(program, variables)
+
+
+def _from_floats(program: Program, variables: list[str]) -> Solution | None:
+    with suppress(Undecidable, ArithmeticError):
+        return optimal_at(program, Simplex(program, variables, FLOATS).solve().basis)
+    return None
 
 
 def _price_in(program: Program, variables: list[str]) -> Solution:
