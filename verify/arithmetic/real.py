@@ -235,7 +235,7 @@ def exact_power(base: Any, exponent: Any) -> Any:
         return exact_exp(exponent * exact_log(base))
     if type(base) is fmpq:
         return _rational_power(base, exponent)
-    if not -MAX_EXPONENT <= exponent * exact_log(base) <= MAX_EXPONENT:
+    if not (0 < exponent < 1 or -MAX_EXPONENT <= exponent * exact_log(base) <= MAX_EXPONENT):
         raise TooLarge(f"a power may be at most exp({MAX_EXPONENT})")
     return Real("^", base, exponent)
 
@@ -243,14 +243,14 @@ def exact_power(base: Any, exponent: Any) -> Any:
 def _rational_power(base: fmpq, exponent: fmpq) -> Any:
     if base == 1:
         return base
-    size = abs(exponent) * base.height_bits()
+    times, degree, bits = int(exponent.p), int(exponent.q), base.height_bits()
+    size = abs(times) * bits // degree
     if size > MAX_EXPONENT and -MAX_EXPONENT <= exponent * exact_log(base) <= MAX_EXPONENT:
         return Real("^", base, exponent)  # a long fraction of modest size is left as a power
     if size > 10 * MAX_EXPONENT:
         raise TooLarge(f"an exact power may have at most {10 * MAX_EXPONENT} binary digits")
-    if exponent.q <= base.height_bits():
-        degree = int(exponent.q)
-        root = fmpq(base.p.root(degree), base.q.root(degree))
+    if degree <= bits and (top := base.p.root(degree)) ** degree == base.p:
+        root = fmpq(top, base.q.root(degree))
         if root**degree == base:
-            return root ** int(exponent.p)
+            return root**times
     return Real("^", base, exponent)

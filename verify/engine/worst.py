@@ -35,7 +35,10 @@ def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
             for point in evidence.covering_points or ():
                 try_point(evidence, 0, point)
             with vetted(evidence, effort):
-                notes += _close(evidence, effort)
+                if not (result := WorstCase(evidence, notes)).is_closed:
+                    notes += _close(evidence, effort)
+            if result.is_closed:
+                return result
     except OutOfTime:
         notes.append(effort.out_of_time)
     return WorstCase(evidence, notes)
@@ -43,8 +46,6 @@ def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
 
 def _close(evidence: Evidence, effort: Effort) -> list[str]:
     """Bring the two bounds together, or say what was tried."""
-    if WorstCase(evidence).is_closed:
-        return []
     from verify.engine import ceilings
 
     notes: list[str] = []
