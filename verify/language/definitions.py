@@ -18,9 +18,11 @@ _FRACTION = re.compile(r"-?[0-9]{1,2000}(/[1-9][0-9]{0,2000})?")
 _DECIMAL = re.compile(r"[0-9]{1,2000}\.[0-9]{1,2000}")
 
 
-def setting_equations(settings: Mapping[str, Setting], formulas: list[Node]) -> list[Condition]:
+def setting_equations(
+    settings: Mapping[str, Setting | Node], formulas: list[Node]
+) -> list[Condition]:
     """Each setting as the hypothesis name == value."""
-    values = {spell(key): _setting(value, f"value of {key}") for key, value in settings.items()}
+    values = {spell(key): formula_of(key, value) for key, value in settings.items()}
     known = [n for f in (*formulas, *values.values()) for n in f.names] + ["K", "P", "Q", *SIZES]
     for key in values.keys() - known:
         close = difflib.get_close_matches(key, known, n=1)
@@ -34,16 +36,18 @@ def setting_equations(settings: Mapping[str, Setting], formulas: list[Node]) -> 
     ]
 
 
-def _setting(value: Setting, role: str, depth: int = 0) -> Node:
+def formula_of(key: str, value: Setting | Node, depth: int = 0) -> Node:
+    if isinstance(value, Node):
+        return value
     if isinstance(value, str):
         if _FRACTION.fullmatch(value):  # a large matrix holds little else
             return number(fmpq(value))
         if _DECIMAL.fullmatch(value):
             return number(decimal_value(value))
-        return parse_expression(value, role)
+        return parse_expression(value, f"value of {key}")
     if not isinstance(value, list | tuple) or not value or depth == 2:
-        raise InputError(f"The {role} must be a number, a formula, a vector or a matrix.")
-    return apply("list", *(_setting(item, role, depth + 1) for item in value))
+        raise InputError(f"The value of {key} must be a number, a formula, a vector or a matrix.")
+    return apply("list", *(formula_of(key, item, depth + 1) for item in value))
 
 
 def defined_names(

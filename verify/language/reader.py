@@ -1,7 +1,7 @@
 """Build a Statement from what the user typed, and refuse what cannot be meant."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache
+from typing import NamedTuple
 
 from verify.arithmetic import Number
 from verify.errors import InputError
@@ -39,12 +39,26 @@ from verify.language.vocabulary import CLASSES, QUANTITIES, quantities
 MAX_HYPOTHESES = 100
 
 
+class Outline(NamedTuple):
+    """A statement with its classes and definitions written out, and its constants unchecked."""
+
+    text: str
+    given: tuple[str, ...]
+    goals: Sequence[Node]
+    stated: Sequence[Condition]
+    natural: Sequence[Condition]
+    restrictions: Mapping[Node, Node]
+    definitions: Mapping[str, Node]
+    alphabets: Alphabets
+    is_claim: bool
+
+
 def read_claim(text: str, given: Sequence[str], settings: Mapping[str, Setting]) -> Statement:
-    return _read(text, parse_relations(text, "claim"), given, settings, is_claim=True)
+    return settled(outline_of(text, given, settings, is_claim=True), settings)
 
 
 def read_objective(text: str, given: Sequence[str], settings: Mapping[str, Setting]) -> Statement:
-    return _read(text, (parse_expression(text, "objective"),), given, settings, is_claim=False)
+    return settled(outline_of(text, given, settings, is_claim=False), settings)
 
 
 def read_constant(text: str, role: str) -> Number:
@@ -58,13 +72,12 @@ def read_constant(text: str, role: str) -> Number:
     return constant_value(formula, Scope({}))
 
 
-def _read(
-    text: str,
-    goals: Sequence[Node],
-    given: Sequence[str],
-    settings: Mapping[str, Setting],
-    is_claim: bool,
-) -> Statement:
+def outline_of(
+    text: str, given: Sequence[str], settings: Mapping[str, Setting | Node], is_claim: bool
+) -> Outline:
+    goals: Sequence[Node] = (
+        parse_relations(text, "claim") if is_claim else [parse_expression(text, "objective")]
+    )
     check_limit(len(given) + len(settings), MAX_HYPOTHESES, "hypotheses and settings")
     stated = [
         Condition(relation, contradiction(source))
@@ -83,37 +96,46 @@ def _read(
     natural, alphabets = _domains(goals, [c.relation for c in stated], defined, named)
     definitions = defined_names([c.relation for c in natural], set(), defined)
 
-    @cache
     def resolved(formula: Node) -> Node:
         relation = expanded(formula)
         return relation if is_constant(relation) else relation.substitute(definitions)
 
-    def open_relations(group: Iterable[Condition]) -> dict[Node, None]:
-        checked = (Condition(resolved(c.relation), c.complaint) for c in dict.fromkeys(group))
-        return dict.fromkeys(
-            c.relation for c in checked if not is_settled(c, constants, definitions)
-        )
+    restrictions = {
+        resolved(c.relation): c.argument.substitute(definitions)
+        for c in restricting(natural, stated, definitions)
+    }
+    goals = list(map(resolved, goals))
+    stated, natural = (
+        [Condition(resolved(c.relation), *c[1:]) for c in dict.fromkeys(group)]
+        for group in (stated, natural)
+    )
+    return Outline(
+        text, tuple(given), goals, stated, natural, restrictions, definitions, alphabets, is_claim
+    )
 
+
+def settled(outline: Outline, settings: Mapping[str, Setting]) -> Statement:
+    """Check the constants, and drop the relations that they settle."""
+    text, given, goals, stated, natural, restrictions, definitions, alphabets, is_claim = outline
     constants = Scope({})
-    formulas = [*goals, *(c.relation for c in stated)]
-    check_constants([*definitions.values(), *map(resolved, formulas)], constants)
-    domains, hypotheses = open_relations(natural), open_relations(stated)
+    check_constants([*definitions.values(), *goals, *(c.relation for c in stated)], constants)
+    implied, hypotheses = (
+        {c.relation: None for c in group if not is_settled(c, constants, definitions)}
+        for group in (natural, stated)
+    )
+    domains = tuple(relation for relation in implied if relation not in hypotheses)
     statement = Statement(
         text,
-        tuple(given),
+        given,
         dict(settings),
-        goals=tuple(_between_numbers(resolved(goal)) for goal in goals),
-        hypotheses=tuple(hypotheses | domains),
-        domains=tuple(relation for relation in domains if relation not in hypotheses),
+        goals=tuple(map(_between_numbers, goals)),
+        hypotheses=(*hypotheses, *domains),
+        domains=domains,
         definitions={n: value for n, value in definitions.items() if not value.kind},
         objects=_fixed_objects(hypotheses),
         alphabets=alphabets,
         is_claim=is_claim,
-        restrictions={
-            relation: c.argument.substitute(definitions)
-            for c in restricting(natural, stated, definitions)
-            if (relation := resolved(c.relation)) in domains and relation not in hypotheses
-        },
+        restrictions={r: argument for r, argument in restrictions.items() if r in domains},
     )
     check_arguments(natural, constants)
     check_counts(statement, constants)
@@ -132,7 +154,8 @@ def _stated_definitions(
 def _only_names_a_number(relation: Node, definitions: Mapping[str, Node]) -> bool:
     """Whether it is t == 1/2 and has become the definition of t, so that nothing is left of it."""
     left, right = relation.args[0], relation.args[-1]
-    return relation.op == "==" and right.op == "number" and definitions.get(left.text) is right
+    is_number = right.op in ("number", "blank")
+    return relation.op == "==" and is_number and definitions.get(left.text) is right
 
 
 def _domains(
