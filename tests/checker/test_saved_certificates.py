@@ -22,3 +22,8 @@ def test_a_gap_at_one_value_of_a_side_quantity_is_no_longer_reported():
 
 def test_every_method_of_proof_is_saved():
     assert {path.stem for path in SAVED} >= {"regions", "induction", "boxes", "direct"}
+
+
+def test_a_loose_pure_class_is_no_longer_called_tight():
+    result = verify.recheck(SAVED[0].with_name("loose-pure-class.json"))
+    assert (result.verdict, result.to_dict()["tight"]) == ("proved", None)

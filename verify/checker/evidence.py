@@ -15,8 +15,10 @@ from verify.arithmetic import Interval, Number, above, below, maximum
 from verify.checker.witness import admit, broken_goal
 from verify.errors import Rejected
 from verify.language.evaluate import Scope
+from verify.language.parser import parse
 from verify.language.statement import Point, Statement
-from verify.language.syntax import Node
+from verify.language.syntax import ZERO, Node
+from verify.language.vocabulary import CLASSES
 from verify.model.instance import Instance
 
 if TYPE_CHECKING:
@@ -108,7 +110,14 @@ class Evidence:
             return True
         if any(finding.gap is not None for finding in self.findings):
             return False
-        return all(map(self._is_tight, range(len(self.questions)))) or None
+        is_attained = all(map(self._is_tight, range(len(self.questions))))
+        return (is_attained and not self.claims_a_pure_class) or None
+
+    @property
+    def claims_a_pure_class(self) -> bool:
+        """ldp(eps) bounds a divergence by 0, which is attained however loose eps is."""
+        is_class = parse(self.statement.text, "claim")[0].op in CLASSES
+        return is_class and self.statement.goals[0].args[1] == ZERO
 
     def _is_tight(self, goal: int) -> bool:
         if goal in self.proofs and self.proofs[goal].tight:
@@ -146,18 +155,30 @@ class Evidence:
         return covering_points(self.questions[0])
 
     @property
+    def needed(self) -> list[Finding]:
+        """The points that the verdict and its tightness rest on.
+
+        A goal with a proof needs none but its widest gap, or those that show it tight.
+        """
+        if not self.statement.is_claim or (self.verdict != "proved" and self.tight):
+            return self.findings
+        gaps = (finding for finding in self.findings if finding.gap is not None)
+        widest = max(gaps, key=lambda finding: finding.gap or 0, default=None)
+        settled = {goal for goal, proof in self.proofs.items() if proof.tight or not self.tight}
+        return [f for f in self.findings if f.goal not in settled or f is widest]
+
+    @property
     def lemmas(self) -> dict[str, str]:
         """What the verdict rests on besides arithmetic. A refutation rests on none."""
         if self.counterexample:
             return {}
         found: dict[str, str] = {}
-        for goal, question in enumerate(self.questions):
-            if goal in self.proofs:
-                found |= self.proofs[goal].lemmas
-            if self.at(goal):
-                found |= question.lemmas
-        for dual in (dual for finding in self.findings for dual in finding.duals):
-            found |= dual.program.lemmas
+        for proof in self.proofs.values():
+            found |= proof.lemmas
+        for finding in self.needed:
+            found |= finding.question.lemmas
+            for dual in finding.duals:
+                found |= dual.program.lemmas
         if not self.statement.is_claim:
             from verify.checker import sizes
 

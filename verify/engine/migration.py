@@ -24,12 +24,15 @@ def migrated(evidence: Evidence, document: Mapping[str, Any]) -> Mapping[str, An
     One that names the lemma `binary-test` has no multipliers for the pair problem. One that lacks
     a lemma in `_LATER` is for programs without that lemma's constraints, and so may one with
     column totals on a known number of outputs. One that says "not tight" beside a quantity that
-    the bound does not name took a gap at one of its values for a gap.
+    the bound does not name took a gap at one of its values for a gap. One that calls a pure class
+    tight spoke of its delta alone.
     """
     lemmas = document.get("lemmas")
     if not isinstance(lemmas, list) or document.get("verdict") == "refuted":
         return None
-    if document.get("tight") is False and any(q.has_side_levels for q in evidence.questions):
+    has_side_levels = any(question.has_side_levels for question in evidence.questions)
+    tight = document.get("tight")
+    if (tight is False and has_side_levels) or (tight is True and evidence.claims_a_pure_class):
         corrected = {**document, "tight": None}
         return migrated(evidence, corrected) or corrected
     used = (name for question in evidence.questions for name in question.lemmas)

@@ -63,7 +63,7 @@ def certificate_of(evidence: Evidence, every_point: bool = False) -> dict[str, A
     if evidence.counterexample:
         return document
     proofs = [{"goal": goal, **proof.document} for goal, proof in evidence.proofs.items()]
-    findings = evidence.findings if every_point else _needed(evidence)
+    findings = evidence.findings if every_point else evidence.needed
     return document | {"points": list(map(_write_point, findings)), "proofs": proofs}
 
 
@@ -75,16 +75,6 @@ def _conclusion(evidence: Evidence) -> dict[str, Any]:
         "lower": None if lower is None else to_text(below(lower)),
         "upper": None if upper is None else to_text(above(upper)),
     }
-
-
-def _needed(evidence: Evidence) -> list[Finding]:
-    """A goal with a proof needs no point but its widest gap, or those that show it tight."""
-    gaps = [f for f in evidence.findings if f.gap is not None] if evidence.proofs else []
-    widest = max(gaps, key=lambda finding: finding.gap or 0, default=None)
-    if evidence.verdict != "proved" and evidence.tight:
-        return evidence.findings
-    settled = {goal for goal, proof in evidence.proofs.items() if proof.tight or not evidence.tight}
-    return [f for f in evidence.findings if f.goal not in settled or f is widest]
 
 
 def _write_point(finding: Finding) -> dict[str, Any]:

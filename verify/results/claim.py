@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 from verify.arithmetic import Number, below, is_infinite
 from verify.checker.evidence import Verdict
 from verify.checker.exact_text import encode
+from verify.language.classes import expanded
+from verify.language.parser import parse
+from verify.language.vocabulary import CLASSES
 from verify.results.base import CheckedResult
 from verify.results.layout import labelled, verdict_text
 from verify.results.numbers import brief, decimal, json_lower, json_upper, with_decimal
@@ -94,6 +97,7 @@ class ClaimResult(CheckedResult):
     def __repr__(self) -> str:
         rows: list[tuple[str, object]] = [
             ("claim", self.evidence.statement.text),
+            ("that is", self._class_text()),
             ("given", self._given_text()),
             ("scope", self.scope),
             *self._evidence_rows(),
@@ -103,21 +107,33 @@ class ClaimResult(CheckedResult):
         ]
         return labelled(self._heading(), rows)
 
+    def _class_text(self) -> str | None:
+        """A class as the inequality whose two sides the other rows compare."""
+        if (typed := parse(self.evidence.statement.text, "claim")[0]).op not in CLASSES:
+            return None
+        return expanded(typed).text + "\ntight refers to the right side alone" * bool(self.tight)
+
+    @property
+    def fails_as(self) -> str | None:
+        """The claim with the counterexample's values on its two sides."""
+        if self.verdict != "refuted":
+            return None
+        op, left, right = self._sides()
+        finite = not is_infinite(left) and not is_infinite(right)
+        apart = f", off by {brief(abs(below(left - right)))}" if finite else ""
+        return f"{with_decimal(left)} {op} {with_decimal(right)}{apart}"
+
     def _evidence_rows(self) -> list[tuple[str, object]]:
         if self.verdict == "refuted":
-            op, left, right = self._sides()
-            finite = not is_infinite(left) and not is_infinite(right)
-            apart = f", off by {brief(abs(below(left - right)))}" if finite else ""
-            return [("fails as", f"{with_decimal(left)} {op} {with_decimal(right)}{apart}")]
+            return [("fails as", self.fails_as)]
         if self.verdict == "undecided":
             return []
-        rows: list[tuple[str, object]] = [("for example", _comparison(self._typical))]
-        if self._widest:
-            attained = self._attained and _comparison(self._attained)
-            rows = [] if self._typical in (self._widest, self._attained) else rows
-            rows += [("largest gap", _comparison(self._widest))]
-            rows += [("attained", attained or "at none of the points tried")]
-        return rows
+        shown = {"largest gap": self._widest, "attained": self._widest and self._attained}
+        if self._typical not in shown.values():
+            shown["for example"] = self._typical
+        # The witness belongs to the typical point, which therefore comes last.
+        ordered = sorted(shown.items(), key=lambda row: row[1] is self._typical)
+        return [(label, _comparison(finding)) for label, finding in ordered]
 
 
 def _comparison(finding: Finding | None) -> str | None:
