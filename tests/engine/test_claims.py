@@ -87,3 +87,38 @@ def test_a_misspelt_parameter_is_pointed_out():
     assert result.verdict == "refuted"
     assert "Did you mean 'eps'" in repr(result)
     assert not verify.check("TV(KP, KQ) <= eps/3", "ldp(eps, 0)").notes
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "tight"),
+    [
+        ("ldp(10*eps)", ["ldp(eps)"], None),
+        ("ldp(5)", ["K == [[3/4, 1/4], [1/4, 3/4]]"], None),
+        ("ldp(100*(a + b), of=joint(K, L))", ["ldp(a)", "ldp(b, of=L)"], None),
+        ("ldp(eps, delta)", ["ldp(eps, delta)"], True),
+    ],
+)
+def test_a_pure_class_is_not_tight_by_its_delta(claim, given, tight):
+    result = verify.check(claim, given)
+    assert (result.verdict, result.tight) == ("proved", tight)
+    assert "that is     eta(exp(" in repr(result)
+
+
+def test_a_claim_and_its_recheck_rest_on_the_same_lemmas():
+    result = verify.check("eta_TV(K) <= 2*Phi(mu/2) - 1", "gdp(mu)")
+    assert result.lemmas
+    assert result.lemmas == verify.recheck(result.certificate).lemmas
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "note"),
+    [
+        ("TV(KP, KQ) <= tanh(eps/2)*TV(P, Q)", [], "Is a class missing"),
+        ("TV(KP, KQ) <= tanh(eps/2)*TV(p, q)", ["ldp(eps)"], "'p' and 'P' are two unrelated"),
+        ("E(gamma, KP, KQ) <= eps/9", ["ldp(eps)"], None),
+    ],
+)
+def test_a_refutation_points_at_a_likely_slip(claim, given, note):
+    result = verify.check(claim, given)
+    assert result.verdict == "refuted"
+    assert note in " ".join(result.notes) if note else not result.notes

@@ -103,3 +103,11 @@ def test_bad_requests(cli, tmp_path, monkeypatch, words, cause):
 )
 def test_notebooks_get_typeset_mathematics(make, shown):
     assert shown in make()._repr_latex_()
+
+
+def test_a_counterexample_that_only_the_search_finds_is_marked():
+    result = verify.check("KL(P, Q) <= KL(P, R) + KL(R, Q)")
+    drawn = lines(result.plot(canvas.new_axes()))
+    (x,), (y,) = drawn["counterexample"]
+    assert y > np.interp(x, *drawn["claimed bound"])
+    assert "fails as" in result._repr_latex_()

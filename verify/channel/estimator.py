@@ -1,7 +1,8 @@
 """Unbiased estimates of the inputs' frequencies, or of sums of them, from a mechanism's reports."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -86,7 +87,7 @@ def pooled_estimate(
 def _no_output(report: Any, example: Any) -> InputError:
     return InputError(
         f"The report {report!r:.40} is not an output of the mechanism. Give each "
-        f"user's output by its label, such as {example!r:.40}."
+        f"user's output by its label, such as {example!r:.40}, and one column of a table."
     )
 
 
@@ -102,11 +103,27 @@ def _answers(value: Any, inputs: Labels) -> Floats:
 
 
 def _tally(reports: Any, least: int) -> tuple[list[Any], Any]:
-    if isinstance(reports, str | bytes | dict) or not isinstance(reports, Iterable):
+    """The distinct reports and their counts, from one report for each user or from a mapping."""
+    if isinstance(reports, str | bytes) or not isinstance(reports, Iterable):
         raise InputError(
             f"reports = {reports!r:.60} must be a list or an array. Give one output for each user."
         )
-    labels, places = factorised(reports)
-    if len(places) < least:
-        raise InputError(f"There are {len(places)} reports. Give at least {least}.")
-    return labels, np.bincount(places)
+    if (name := getattr(reports, "name", None)) in ("count", "proportion"):  # of value_counts()
+        raise InputError(
+            f"The Series '{name}' may hold counts and not reports. Give "
+            "value_counts().to_dict() for counts, or to_numpy() for one report for each user."
+        )
+    if isinstance(reports, Mapping):
+        labels, counts = list(reports), np.array(list(map(_count, reports.values())))
+    else:
+        labels, places = factorised(reports)
+        counts = np.bincount(places)
+    if (users := int(counts.sum())) < least:
+        raise InputError(f"There are {users} reports. Give at least {least}.")
+    return labels, counts
+
+
+def _count(value: Any) -> int:
+    if not isinstance(value, Integral) or int(value) < 0:
+        raise InputError(f"The count {value!r:.40} must be a whole number of users. Correct it.")
+    return int(value)

@@ -134,10 +134,13 @@ def _not_stochastic(grid: Grid, i: int, miss: Any) -> InputError:
             f"The matrix looks transposed: its columns sum to 1, but {grid.row_name(i)} {total}. "
             "Transpose it, so that there is one row for each input."
         )
-    return InputError(
-        f"Probabilities must sum to 1, but {grid.row_name(i)} {total}. "
-        "Correct the row, or divide it by its sum."
+    has_totals = abs(miss - 1) < MOST_MISSED
+    fix = (
+        "Drop the column of totals if there is one, or else correct the row"
+        if has_totals
+        else "Correct the row, or divide it by its sum"
     )
+    return InputError(f"Probabilities must sum to 1, but {grid.row_name(i)} {total}. {fix}.")
 
 
 def _columns_sum_to_one(grid: Grid) -> bool:

@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import os
 import re
 from typing import Any
 
@@ -27,6 +28,11 @@ def subject_of(arguments: argparse.Namespace) -> Any:
         )
     if arguments.subject.lstrip().startswith("[") and not is_file(arguments.subject):
         return _rows(arguments.subject)
+    if (arguments.inputs or arguments.queries) and not os.path.exists(arguments.subject):
+        raise InputError(
+            f"'{arguments.subject:.60}' is no file, and does not name a function. "
+            "Write a function as module:name or as path/to/file.py:name."
+        )
     return Mechanism.load(arguments.subject, header=arguments.header, index=arguments.index)
 
 

@@ -32,5 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     result = verify.design(arguments.objective, **options.keywords(arguments))
     if arguments.out:
         (result.in_decimals(places) if places else result.mechanism).save(arguments.out)
+        rounded = f", in {places} decimals and still exactly private" if places else ""
+        result.notes += (f"The mechanism was saved to '{arguments.out}'{rounded}.",)
     options.show(result, arguments)
     return 0

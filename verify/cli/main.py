@@ -102,7 +102,12 @@ def program() -> int:
 
 def _run(words: list[str]) -> int:
     try:
-        arguments = _parser(words[0] if words else None).parse_args(words)
+        arguments, unknown = _parser(words[0] if words else None).parse_known_args(words)
+        if unknown:
+            raise InputError(
+                f"Unrecognized arguments: {' '.join(unknown):.200}. "
+                f"See `verify {arguments.command} --help`."
+            )
         with outputs.checked(arguments):
             code = int(arguments.run(arguments))
         sys.stdout.flush()

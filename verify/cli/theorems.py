@@ -25,7 +25,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         options.print_json([outcome.to_dict() for outcome in outcomes])
     else:
-        print("\n\n".join(map(repr, outcomes)) if arguments.ids else _table(outcomes))
+        print(
+            "\n\n".join(map(repr, outcomes)) if arguments.ids else _table(outcomes, arguments.file)
+        )
     return 0 if all(outcome.as_expected for outcome in outcomes) else 1
 
 
@@ -33,12 +35,14 @@ def _named(theorems: Sequence[Theorem], wanted: str) -> Theorem:
     by_id = {theorem.id: theorem for theorem in theorems}
     if wanted not in by_id:
         close = difflib.get_close_matches(wanted, by_id, n=1)
-        fix = f"Did you mean '{close[0]}'?" if close else "Run `verify theorems` to list them."
+        fix = f"Did you mean '{close[0]}'?" if close else "List them, or add --file for your own."
+        if wanted.endswith(".toml"):
+            fix = f"For a file of statements, write --file {wanted}."
         raise InputError(f"No entry has the id '{wanted}'. {fix}")
     return by_id[wanted]
 
 
-def _table(outcomes: Sequence[Outcome]) -> str:
+def _table(outcomes: Sequence[Outcome], file: str | None) -> str:
     width = max(len(outcome.theorem.id) for outcome in outcomes)
     lines, paper = [], None
     for outcome in outcomes:
@@ -48,7 +52,8 @@ def _table(outcomes: Sequence[Outcome]) -> str:
         tightness = {True: "tight", False: "slack", None: ""}[result.tight]
         line = f"  {outcome.theorem.id:<{width}}  {result.verdict:<9}  {tightness:<5}  "
         lines.append(line + f"{source.result} [{source.provenance}]{_remarks(outcome)}")
-    return "\n".join([*lines, "", summary(outcomes)]).lstrip("\n")
+    more = f"`verify theorems{f' --file {file}' if file else ''} ID` shows an entry in full."
+    return "\n".join([*lines, "", summary(outcomes), more]).lstrip("\n")
 
 
 def _gist(scope: str) -> str:

@@ -28,11 +28,18 @@ def unused_names(statement: Statement) -> Iterator[str]:
 
 def free_names(statement: Statement) -> Iterator[str]:
     """A name that no hypothesis mentions is free, which refutes almost any claim."""
-    bound = {name for hypothesis in statement.hypotheses for name in hypothesis.names}
+    typed = [h for h in statement.hypotheses if h not in statement.domains]
+    limited = {name for hypothesis in statement.hypotheses for name in hypothesis.names}
+    used = {name for formula in (*typed, *statement.quantities) for name in formula.names}
     for name in statement.parameters:
-        if name not in bound:
-            hint = _hint(name, {*bound, *statement.definitions})
+        if name not in limited:
+            hint = _hint(name, {*limited, *statement.definitions})
             yield f"no hypothesis mentions '{name}', so it ranges over all real numbers.{hint}"
+        elif name not in used and name not in SIZES and statement.mentions:
+            yield f"no hypothesis mentions '{name}'. Is a class missing, such as ldp(eps, delta)?"
+    for name in sorted(statement.mentions):
+        if name.islower() and name.upper() in statement.mentions:
+            yield f"'{name}' and '{name.upper()}' are two unrelated objects. Did you mean one?"
 
 
 def _names_in(setting: object) -> Iterator[str]:

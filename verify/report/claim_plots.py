@@ -11,10 +11,11 @@ from matplotlib.patches import Patch
 from verify.arithmetic import Number
 from verify.checker.evidence import Evidence
 from verify.errors import InputError
+from verify.language.evaluate import Scope
 from verify.language.parser import parse_expression
 from verify.progress import progress
 from verify.report import canvas
-from verify.report.sections import STATES, Section, section
+from verify.report.sections import STATES, Section, drawn, section
 from verify.results.latex import to_latex
 from verify.results.notation.values import at_a_glance
 
@@ -48,7 +49,8 @@ def plot_claim(
         name: cut.values(name, span and span[:2], counts[name]) for name, span in ranges.items()
     }
     if len(axes) == 1:
-        _curve(cut, ax, axes, formula)
+        is_through = not at and cut.statement is evidence.statement
+        _curve(cut, ax, axes, formula, evidence.counterexample if is_through else None)
     else:
         _map(cut, ax, axes)
     held = [f"{_symbol(n)} = {at_a_glance(v, 4)}" for n, v in cut.base.items() if n not in axes]
@@ -67,7 +69,13 @@ def _default(cut: Section) -> str:
     return (levels or preferred or continuous[::-1] or list(cut.base))[0]
 
 
-def _curve(cut: Section, ax: Axes, axes: Mapping[str, list[Number]], formula: str) -> None:
+def _curve(
+    cut: Section,
+    ax: Axes,
+    axes: Mapping[str, list[Number]],
+    formula: str,
+    counterexample: Scope | None,
+) -> None:
     ((name, values),), question = axes.items(), cut.question
     if values[0] <= cut.base[name] <= values[-1]:  # a counterexample's window may be narrow
         values = sorted([*values, cut.base[name]])
@@ -90,7 +98,11 @@ def _curve(cut: Section, ax: Axes, axes: Mapping[str, list[Number]], formula: st
         truth = "best witness"
     if np.isfinite(reached).any():
         ax.plot(x, reached, label=truth, **canvas.TRUTH, **dots)
-    _mark_false(ax, x, np.array([sample.state == "false" for sample in samples]))
+    is_false = np.array([sample.state == "false" for sample in samples])
+    _mark_false(ax, x, is_false)
+    if counterexample and not is_false.any():  # only the search found it
+        place = drawn(counterexample(parse_expression(name))), drawn(counterexample(quantity))
+        ax.plot(*place, "X", color=canvas.RED, label="counterexample", clip_on=False)
     ax.set(xlabel=f"${_symbol(name)}$", ylabel=canvas.math(quantity), xlim=(x.min(), x.max()))
     ax.legend()
 

@@ -111,6 +111,7 @@ def _context(result: ClaimResult | WorstCase) -> Rows:
     if isinstance(result, Design):
         yield "mechanism", _mechanism(result.mechanism, used_only=True)
         compared = (f"{name} {value:.6g}" for name, value in result.comparisons.items())
+        yield from (("errors", _text(x.replace("\n", "; "))) for x in [result.errors_text] if x)
         yield "compare", _text("; ".join(compared))
     elif result.witness is not None and not isinstance(result, Derivation):
         yield "witness", result.witness.name and _text(result.witness.name)
@@ -123,7 +124,11 @@ def _context(result: ClaimResult | WorstCase) -> Rows:
 
 def _claim_rows(result: ClaimResult) -> Rows:
     yield verdict_text(result.verdict, result.tight), to_latex(result.evidence.statement.text)
+    yield "fails as", result.fails_as and _text(result.fails_as)
     yield from _context(result)
+    for number, piece in enumerate(result.pieces if isinstance(result, Derivation) else (), 1):
+        attained = rf"\quad {_text(f'({piece.mechanism})')}" if piece.mechanism else ""
+        yield f"piece {number}", to_latex(piece.formula) + attained
     yield "scope", _prose(result.scope)
 
 

@@ -53,7 +53,7 @@ class Entry:
 
     @property
     def finding(self) -> str:
-        return _FINDINGS.get(self.outcome.theorem.source.provenance, "This statement is false.")
+        return _FINDINGS[self.outcome.theorem.source.provenance]
 
 
 def write_report(
@@ -141,11 +141,12 @@ def _claim_image(entry: Entry) -> str | None:
 
 
 def _corrections(entries: Sequence[Entry]) -> list[tuple[Entry, Entry | None]]:
-    """Each refuted entry, with the corrected one that follows it."""
+    """Each refuted entry of a paper, with the corrected one that follows it."""
     return [
         (entry, after if after and after.outcome.theorem.source.provenance == "corrected" else None)
         for entry, after in zip(entries, [*entries[1:], None], strict=True)
         if entry.outcome.result.verdict == "refuted"
+        and entry.outcome.theorem.source.provenance in _FINDINGS
     ]
 
 
@@ -165,6 +166,7 @@ def _render(
     )
     templates.filters |= {"mathml": _mathml, "latex": to_latex, "prose": _prose}
     templates.globals["verdict_text"] = verdict_text
+    used = {entry.outcome.theorem.source.provenance for entry in entries}
     papers = groupby(entries, key=lambda entry: entry.outcome.theorem.source.paper)
     return templates.get_template("page.html").render(
         entries=entries,
@@ -172,6 +174,6 @@ def _render(
         corrections=_corrections(entries),
         figures=paper_images,
         images=images,
-        provenances=PROVENANCES,
+        provenances={label: text for label, text in PROVENANCES.items() if label in used},
         version=__version__,
     )

@@ -32,7 +32,7 @@ class Sample(NamedTuple):
     state: str | None = None  # None outside the hypotheses
 
 
-def _drawn(value: Number | None) -> float:
+def drawn(value: Number | None) -> float:
     return math.nan if value is None or is_infinite(value) else float(value)
 
 
@@ -56,7 +56,7 @@ class Section:
             "false" if evidence.counterexample else "tight" if finding.is_attained else "unknown"
         )
         state = "slack" if state == "unknown" and is_slack else state
-        return Sample(_drawn(finding.reached), _drawn(finding.upper), _drawn(finding.bound), state)
+        return Sample(drawn(finding.reached), drawn(finding.upper), drawn(finding.bound), state)
 
     def coordinate(self, text: str) -> str:
         found = parse_expression(text, "axis").text

@@ -14,13 +14,15 @@ class Record(Result):
     scope: str
     witness: Witness | None
     certificate: dict[str, Any] | None
+    fails_as: str | None
     document: dict[str, Any]
     text: str
 
     @staticmethod
     def of(result: Any) -> "Record":
         found = result.verdict, result.tight, result.scope, result.witness
-        return Record(*found, getattr(result, "certificate", None), result.to_dict(), repr(result))
+        certificate, fails_as = (getattr(result, x, None) for x in ("certificate", "fails_as"))
+        return Record(*found, certificate, fails_as, result.to_dict(), repr(result))
 
     def to_dict(self) -> dict[str, Any]:
         return self.document

@@ -45,7 +45,6 @@ def _findings(outcomes: Sequence[Outcome]) -> Iterator[str]:
     yield f"{met} entries are as expected. Each records the verdict that it should get."
     if surprises:
         yield f"NOT AS EXPECTED: {_named(list(map(_surprise, surprises)))}."
-    yield "`verify theorems ID` shows an entry's statement, scope and witness."
 
 
 def _surprise(outcome: Outcome) -> str:

@@ -2,12 +2,14 @@
 
 import json
 import math
+from collections import Counter
 from fractions import Fraction
 from itertools import combinations, product
 
 import cvxpy as cp
 import design_by_hand as plain
 import numpy as np
+import pandas as pd
 import pytest
 
 import verify
@@ -142,6 +144,7 @@ def test_estimates_and_their_errors_by_simulation():
     errors = found.estimator.standard_errors(reports)
     for estimates in (found.estimator(reports), K.estimate(reports), K.estimate(list(reports))):
         assert (abs(estimates - np.divide(counts, 10**5)) < 4 * errors).all()
+    assert K.estimate(Counter(reports.tolist())) == pytest.approx(K.estimate(reports))
     truth = np.divide(counts, 10**5)
     spread = truth @ np.asarray(K) @ found.estimator.matrix**2 - truth**2
     assert errors == pytest.approx(np.sqrt(spread / 10**5), rel=0.02)
@@ -171,11 +174,25 @@ def test_refusals(given, inputs, message):
 
 @pytest.mark.parametrize(
     ("reports", "message"),
-    [([], "0 reports"), ([0, 7], "7 is not an output"), ("01", "must be a list")],
+    [
+        ([], "0 reports"),
+        ([0, 7], "7 is not an output"),
+        ("01", "must be a list"),
+        (pd.Series([0, 1, 0]).value_counts(), "may hold counts"),
+        ({0: 0.5, 1: 0.5}, "whole number of users"),
+    ],
 )
 def test_bad_reports(reports, message):
     with pytest.raises(verify.InputError, match=message):
         verify.Mechanism([[0.75, 0.25], [0.25, 0.75]]).estimate(reports)
+
+
+def test_a_design_names_its_errors_and_saves_no_certificate_as_a_table(tmp_path):
+    found = verify.design(PLAIN, ["ldp(log(3))"], P={"no": 1, "yes": 1})
+    assert "no: 0.866, yes: 0.866" in repr(found)
+    with pytest.raises(verify.InputError, match="writes its certificate"):
+        found.save(tmp_path / "survey.csv")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_mechanism_of_low_rank_has_no_estimate():

@@ -22,6 +22,7 @@ CLASS_NAMES = (
     "ldp(eps, delta), pml(eps, c), prior_pml(eps, P), a limit on an f-divergence between rows "
     "such as rdp(alpha, rho), or dp(eps, delta, N)"
 )
+_NO_CLASS = f"No privacy class is given. Add {CLASS_NAMES}, as in given='ldp(1, 0)' or --given."
 
 
 class Request(NamedTuple):
@@ -39,6 +40,13 @@ def read_request(
     text: str, given: Sequence[str], values: Mapping[str, Any], rows: Labels | None = None
 ) -> Request:
     goal = parse_expression(text, "objective")
+    if not quantities(goal) and not goal.objects:
+        raise InputError(
+            f"The objective '{text:.60}' does not measure K. Write one such as 'variance(P, K)', "
+            "'KL(KP, KQ)' or 'MI(P, K)'."
+        )
+    if not given:
+        raise InputError(_NO_CLASS)
     formulas = [goal, *(r for source in given for r in parse_relations(source, "hypothesis"))]
     values = {spell(name): value for name, value in values.items()}
     kinds = {name: kind for name, kind in table_kinds(formulas).items() if kind != "mechanism"}
@@ -112,4 +120,4 @@ def require_classes(question: Question, neighbours: bool = True) -> None:
                 "only with a loss, and if you like outputs <= m."
             )
     if not usable:
-        raise InputError(f"No privacy class is given. Add {CLASS_NAMES}, as in 'ldp(1, 0)'.")
+        raise InputError(_NO_CLASS)

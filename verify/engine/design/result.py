@@ -1,6 +1,7 @@
 """A designed mechanism, with what it reaches and what nothing can beat."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,13 @@ from verify.checker.evidence import Evidence
 from verify.engine.design.comparisons import Comparison, comparisons
 from verify.engine.design.decimals import PLACES, in_decimals
 from verify.engine.design.reading import Request
+from verify.errors import InputError
 from verify.language.syntax import K
 from verify.reductions.design.objectives import Variance, is_variance, objective
 from verify.results.layout import aligned, labelled
 from verify.results.numbers import Exact, brief, decimal, json_float, with_decimal
 from verify.results.worst import WorstCase
+from verify.storage import FilePath
 
 _CLOSED = 1e-9
 _SHOWN_ROWS, _SHOWN_COLUMNS = 12, 8
@@ -43,6 +46,15 @@ class Design(WorstCase):
     def in_decimals(self, places: int = PLACES) -> Mechanism:
         """The mechanism in plain decimals, which are still exactly in its class."""
         return in_decimals(self.mechanism, self.evidence.statement, places)
+
+    def save(self, path: FilePath) -> None:
+        """Write the certificate."""
+        if Path(path).suffix.lower() in (".csv", ".tsv", ".npy", ".xlsx"):
+            raise InputError(
+                f"'{path}' names a table, and a design's save() writes its certificate, as JSON. "
+                "For the table, call .mechanism.save() or .in_decimals().save()."
+            )
+        super().save(path)
 
     @cached_property
     def _variance(self) -> Variance | None:
@@ -118,9 +130,16 @@ class Design(WorstCase):
         width = f", with {comparison.outputs} outputs" if too_wide else ""
         return f"{comparison.name} {decimal(comparison.value, 6)}{width}"
 
-    def _errors_text(self) -> str:
-        errors = np.sqrt(self.estimator.variances)
-        listed = ", ".join(f"{error:.4g}" for error in errors[:_SHOWN_COLUMNS])
+    @property
+    def errors_text(self) -> str | None:
+        """The standard errors of a variance's estimates, by input or by the number of the query."""
+        if self._variance is None:
+            return None
+        errors, inputs = np.sqrt(self.estimator.variances), self.mechanism.inputs
+        is_of_inputs = np.array_equal(np.array(self._variance.answers, float), np.eye(len(inputs)))
+        names = inputs if is_of_inputs else [f"query {n}" for n in range(len(errors))]
+        shown = zip(names, errors[:_SHOWN_COLUMNS], strict=False)
+        listed = ", ".join(f"{name}: {error:.4g}" for name, error in shown)
         more = ", ..." * (len(errors) > _SHOWN_COLUMNS)
         return f"{listed}{more}\nstandard errors from one report; divide by sqrt(users)"
 
@@ -130,7 +149,7 @@ class Design(WorstCase):
             ("given", self._given_text()),
             ("gap", "0" if self.exact or not self.gap else f"{self.gap:.1e}, relative"),
             ("mechanism", table(self.mechanism)),
-            ("errors", self._variance and self._errors_text()),
+            ("errors", self.errors_text),
             ("compare", "\n".join(map(self._comparison_text, self._compared))),
             *(("note", note) for note in self.notes),
             ("rests on", self._trust_text()),
