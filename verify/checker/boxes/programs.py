@@ -3,6 +3,10 @@
 On each box the reductions are run on Taylor models. Each program is bounded by weak duality,
 with multipliers that are quadratic functions on the box, so that the bound is off only by the cube
 of the box's width. A proof is the list of the cuts and of the multipliers.
+
+A step is {"cut": name, "at": number}, or {"multipliers": [...]} with one table for each program. A
+table gives each constraint its value at the centre, then its linear and its quadratic terms in
+offsets that run from -1 to 1.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

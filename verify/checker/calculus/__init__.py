@@ -2,6 +2,22 @@
 
 An argument is a tree of steps. A step names its rule under "by", and lists under "then" one
 argument for each claim that the rule leaves to prove. The checker makes no choices of its own.
+
+    by            data                          leaves to prove
+    algebra       perhaps tangents              nothing
+    boxes         range, steps                  nothing
+    cases         sign of, cases                the claim under each sign
+    lemma         claim                         the lemma, and the claim under it
+    bound         lower                         margin >= lower, and the claim for lower
+    factor        factor, quotient              the claim for the quotient
+    logarithm     of                            the claim between the logarithms of the sides
+    exponential                                 the claim between their exponentials
+    value         variable, value               the claim with an equation used up
+    substitution  let, margin, given            a claim of which this one is an instance
+    derivative    variable, from or to, on      the sign at that end, and the derivative's
+                  from and to, weight           the sign at both, and that weight * f' falls
+
+A limit at an end is expanded to `order` terms. With `strictly`, the derivative's sign is strict.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
