@@ -107,7 +107,7 @@ def test_a_name_that_is_a_number_keeps_that_meaning():
         ("between_rows(KL(product(A, times=n), product(B, times=n)), K) <= 1", "rows A and B"),
         ("between_rows(Df((x - 1)^2, A, B), K) <= x", "Rename the parameter"),
         ("Df((x - 1)^2, x*P + (1 - x)*Q, Q) <= 1", "Rename the parameter"),
-        ("eta_of_stages(2, 2, K) <= 1", "Unknown function"),
+        ("over_stages(2, 2, K) <= 1", "Unknown function"),
         ("ldp(1, of=L, 0)", "in order"),
     ],
 )

@@ -71,7 +71,7 @@ def test_an_infinite_side_is_traded_for_a_finite_one():
 
 def test_the_formulas_cover_the_language():
     used = {node.op for f in FORMULAS for node in read_objective(f, [], {}).goals[0].walk()}
-    assert {*QUANTITIES, *FUNCTIONS} - used == {"eta_f", "eta_of_stages"}
+    assert {*QUANTITIES, *FUNCTIONS} - used == {"eta_f", "over_stages"}
 
 
 @pytest.mark.parametrize("float_digits", [100, -1], ids=["floats", "decimals"])

@@ -110,7 +110,7 @@ class _Induction:
         return invariant_region(self.question, self.invariant, branch)
 
     def _steps(self, region: Region) -> Number:
-        return region.scope(self.question.facts.cascades[0].steps)
+        return region.scope(self.target.facts.stages[0].times)
 
     def _one_stage(self, region: Region, before: Number | None) -> Number:
         target = self.target
@@ -163,7 +163,7 @@ def check(
 
 
 def _account(proof: _Induction) -> list[str]:
-    stage, steps = stage_name(proof.question), proof.question.facts.cascades[0].steps
+    stage, steps = stage_name(proof.question), proof.target.facts.stages[0].times
     return [
         f"Invariant: with {stage} as the number of stages so far, {proof.target.formula} is at "
         f"most {proof.invariant}.",

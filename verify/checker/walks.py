@@ -22,7 +22,7 @@ from verify.checker.symbolic import smt
 from verify.checker.symbolic.cases import Branch, each_case
 from verify.checker.symbolic.term import as_logic
 from verify.language.syntax import ZERO, Node, number
-from verify.privacy.classes.dp import Dp
+from verify.privacy.guarantee import BetweenNeighbours
 from verify.reductions import neighbours
 from verify.reductions.facts import is_on_mechanism
 from verify.reductions.hockey_stick import HOCKEY_STICK, objective_of
@@ -33,7 +33,7 @@ from verify.reductions.ratio import RATIO
 @dataclass(frozen=True)
 class NoisyWalk:
     target: Target
-    guarantee: Dp
+    guarantee: BetweenNeighbours
     diameter: Node
     steps: Node  # at least the diameter, as a walk may stay where it ends
 
@@ -43,7 +43,7 @@ def walk_of(question: Question) -> NoisyWalk | None:
     for target in question.targets:
         is_ratio = target.reduction is RATIO and target.formula.op == "Dmax"
         if (is_ratio or target.reduction is HOCKEY_STICK) and is_on_mechanism(target.maximised):
-            for guarantee in target.facts.of(Dp):
+            for guarantee in target.facts.of(BetweenNeighbours):
                 if steps := neighbours.diameter(guarantee, target.facts):
                     return NoisyWalk(target, guarantee, steps, steps)
     return None

@@ -40,7 +40,7 @@ def find_basis(program: Program) -> Basis:
 def _attempts(evidence: Evidence, goal: int) -> Iterator[_Attempt]:
     question, hooks = evidence.questions[goal], {"find_basis": find_basis}
     yield from ((document, hooks) for document in inductions(question))
-    steps = question.facts.cascades[0].steps if cascade_target(question) else ONE
+    steps = question.facts.stages[0].times if cascade_target(question) else ONE
     if steps.op != "number" or steps.value > _MAX_UNROLLED:
         return
     plain, weaker = [({"method": "regions"}, hooks)], _by_relaxations(evidence, goal, hooks)

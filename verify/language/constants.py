@@ -9,7 +9,7 @@ from verify.language.domains import Condition
 from verify.language.evaluate import Scope
 from verify.language.statement import Statement
 from verify.language.syntax import SIZES, Node
-from verify.language.vocabulary import CLASSES, INTERNAL_WORDS, MAX_STEPS, quantities
+from verify.language.vocabulary import CLASSES, MAX_STEPS, quantities
 
 MAX_PARAMETERS = 30
 MAX_LETTERS = 10**12
@@ -74,7 +74,7 @@ def check_counts(statement: Statement, scope: Scope) -> None:
                 f"{label} = {count.text} must be a whole number up to {most}, or a single name. "
                 "Change its value."
             )
-    if any(q.op in INTERNAL_WORDS for goal in statement.goals for q in quantities(goal)):
+    if any(q.op == "over_stages" for goal in statement.goals for q in quantities(goal)):
         raise InputError("A cascade can be a hypothesis, but not the claim. Drop 'steps'.")
 
 

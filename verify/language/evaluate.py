@@ -9,7 +9,7 @@ from flint import fmpq
 from verify.arithmetic import INF, Interval, Number
 from verify.deadline import checkpoint
 from verify.errors import Undecidable, Undefined
-from verify.language.syntax import MECHANISM, ROWS, Node
+from verify.language.syntax import MECHANISM, ROWS, STAGE, Node
 from verify.language.vocabulary import FUNCTIONS, OPERATIONS, OPERATORS, QUANTITIES
 from verify.lazy import late
 from verify.model.instance import Instance, stages_of
@@ -91,6 +91,8 @@ class Scope:
             return lambda x: Scope({**self.values, "x": x}, lift=self.lift)(node)
         if kind == "of two rows":
             return lambda *rows: Scope({**self.values, **_named(rows)}, lift=self.lift)(node)
+        if kind == "of a stage":
+            return lambda stage: Scope({**self.values, STAGE.text: stage}, lift=self.lift)(node)
         if kind == "letters" and node.op == "object":
             return self.instance[node.text]
         if kind.startswith("counted"):

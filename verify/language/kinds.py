@@ -11,6 +11,7 @@ from verify.language.classes import expanded
 from verify.language.domains import DOMAINS, Condition, domain
 from verify.language.objects import wrong_object
 from verify.language.syntax import (
+    KEYWORDS,
     MECHANISM,
     OPERATIONS,
     Node,
@@ -61,9 +62,11 @@ def scalar(node: Node, whole: Node) -> Iterator[Condition]:
 
 
 def _arguments(call: Node, arguments: Iterable[tuple[str, Node]]) -> Iterator[Condition]:
-    for kind, arg in arguments:
+    for kind, given in arguments:
+        arg = given.args[0] if given.op in KEYWORDS else given
         if kind == "of two rows":
             _check_two_rows(arg, call)
+        if kind in ("of two rows", "of a stage"):
             yield from scalar(arg, call)
         elif inner := quantities(arg):
             raise InputError(
@@ -71,7 +74,7 @@ def _arguments(call: Node, arguments: Iterable[tuple[str, Node]]) -> Iterator[Co
                 "hold parameters. Bound it by a parameter in a hypothesis, and use that."
             )
         elif kind in OBJECT_KINDS:
-            yield from _object(OBJECT_KINDS[kind], arg.args[0] if arg.op == "of" else arg, call)
+            yield from _object(OBJECT_KINDS[kind], arg, call)
         elif kind in TABLES:
             yield from _table(kind, arg, call)
         else:

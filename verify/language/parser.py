@@ -9,9 +9,9 @@ from typing import Any, NoReturn, TypeAlias
 
 from verify.arithmetic.notation import RELATIONS
 from verify.errors import InputError
-from verify.language.syntax import INFINITY, MAX_DEPTH, ONE, Node, apply, name, number
+from verify.language.syntax import INFINITY, KEYWORDS, MAX_DEPTH, ONE, Node, apply, name, number
 from verify.language.tokens import MAX_DECIMAL_EXPONENT, Token, decimal_value, tokenize
-from verify.language.vocabulary import CLASSES, FUNCTIONS, INTERNAL_WORDS, QUANTITIES, VARIADIC
+from verify.language.vocabulary import CLASSES, FUNCTIONS, QUANTITIES, VARIADIC
 
 MAX_LENGTH = 20_000
 _STRENGTH = {"+": 1, "-": 1, "*": 2, "/": 2, "@": 3, "^": 4}
@@ -34,7 +34,6 @@ _NEVER_NAMES |= {
     "pml",
     "prior_pml",
 }
-DEFINITION = "definition of a class"  # the one role in which an internal word may be written
 _OPERATORS = "The operators are + - * / ^ @ and <= >= == < >. Write a product with *."
 _COMMA = "Write a decimal with a point, a list in square brackets, and each hypothesis on its own."
 _IN_ORDER = "Give the arguments in order, as in ldp(eps, delta, steps=n) or ldp(eps, of=L)."
@@ -178,7 +177,7 @@ class _Parser:
 
     def call(self, token: Token) -> Node:
         word = token.text
-        if word not in _WORDS or (word in INTERNAL_WORDS and self.role != DEFINITION):
+        if word not in _WORDS or word == "over_stages":  # which only `steps=` writes
             self.fail(token, f"Unknown function '{word[:_CONTEXT]}'", _suggestion(word))
         self.take()
         if word in CLASSES:
@@ -198,10 +197,11 @@ class _Parser:
             self.fail(token, f"'{token.text}' is given {count} argument(s)", fix)
 
     def privacy_class(self, token: Token) -> Node:
-        """The arguments in order, with defaults in the gaps, and last the mechanism if given."""
+        """The arguments in order, with defaults in the gaps, and then the keywords of any class."""
         definition = CLASSES[token.text]
-        args, named = self.items(")", (*definition.parameters, "of"))
-        mechanism = [apply("of", named.pop("of"))] if "of" in named else []
+        common = [key for key in KEYWORDS if key not in definition.parameters]
+        args, named = self.items(")", (*definition.parameters, *common))
+        keywords = [apply(key, named.pop(key)) for key in common if key in named]
         for parameter in definition.parameters[len(args) :]:
             if named and parameter not in named and not definition.defaults.get(parameter):
                 self.fail(token, f"'{token.text}' is given no {parameter}", _IN_ORDER)
@@ -209,7 +209,7 @@ class _Parser:
                 default = definition.defaults.get(parameter)
                 args.append(named.pop(parameter) if parameter in named else parse(str(default))[0])
         self.require_count(token, len(args))
-        return apply(token.text, *args, *mechanism)
+        return apply(token.text, *args, *keywords)
 
     def combination(self, token: Token) -> Node:
         word, (args, named) = token.text, self.items(")", ("", "times"))
@@ -222,7 +222,7 @@ class _Parser:
 
 
 def _suggestion(word: str) -> str:
-    spellings = {known.lower(): known for known in _WORDS if known not in INTERNAL_WORDS}
+    spellings = {known.lower(): known for known in _WORDS if known != "over_stages"}
     if close := difflib.get_close_matches(word.lower(), spellings, n=1):
         return f"Did you mean '{spellings[close[0]]}'?"
     return f"Write a product with *. The functions are {', '.join(spellings.values())}."

@@ -24,15 +24,16 @@ _NO_OBJECTS: frozenset[str] = frozenset()
 _BINDERS = ("Df", "eta_f")  # their first argument is a function of x
 _COPIES = {"product of copies": "product", "joint of copies": "joint"}
 OPERATIONS = ("@", "mixture", "product", "joint", *_COPIES)  # from objects to an object
-_OF_OBJECTS = frozenset(["object", "row", "list", *OPERATIONS])
+_OF_OBJECTS = frozenset(["object", "row", "stage", "list", *OPERATIONS])
 OVER_PAIRS = ("between_rows", "against_prior")  # the largest value of a formula in A and B
+KEYWORDS = {"steps": "a number of steps", "of": MECHANISM}  # that every class takes, with the kinds
 
 
 class Node:
     """`op` is "number", "name", "list", an operator, a relation or a word of the vocabulary.
 
     Distributions and mechanisms are the *objects*. A named one has the op "object", and a "row"
-    is one of the two that a word in OVER_PAIRS ranges over.
+    is one of the two that a word in OVER_PAIRS ranges over. So is a "stage" for over_stages.
     """
 
     __slots__ = (
@@ -93,12 +94,14 @@ class Node:
     def walk(self) -> tuple["Node", ...]:
         """Every subformula, from left to right, each before its arguments.
 
-        Data is one leaf, and what is measured between two rows is left out: it has no value alone.
+        Data is one leaf, and what is measured on rows or stages is left out: it has no value alone.
         """
         if self._parts is None:
             parts: list[Node] = []
             for arg in () if self.is_data else self.args[self.op in OVER_PAIRS :]:
                 parts += arg.walk() if arg.args else (arg,)
+            if self.op == "over_stages":
+                parts = [part for part in parts if STAGE.text not in part.text]
             self._parts = tuple(parts)  # without itself, which would make a cycle
         return self, *self._parts
 
@@ -164,7 +167,7 @@ def named_object(text: str, kind: str) -> Node:
 
 
 def _kind(op: str, args: tuple[Node, ...], value: Any) -> str | None:
-    if op in ("object", "row"):
+    if op in ("object", "row", "stage"):
         return value
     if op == "list":
         return MECHANISM if args[0].op == "list" else DISTRIBUTION
@@ -209,7 +212,7 @@ def _text(op: str, args: tuple[Node, ...]) -> str:
         return " + ".join(f"{operand(w, '+', '-')}*{operand(x, 'mixture')}" for w, x in terms)
     if op in _COPIES:
         return f"{_COPIES[op]}({args[0]}, times={args[1]})"
-    return f"of={args[0]}" if op == "of" else render(op, args)
+    return f"{op}={args[0]}" if op in KEYWORDS else render(op, args)
 
 
 def _fold(op: str, args: tuple[Node, ...]) -> fmpq | None:
@@ -229,6 +232,7 @@ def _fold(op: str, args: tuple[Node, ...]) -> fmpq | None:
 ZERO, ONE = number(0), number(1)
 INFINITY = Node("inf", (), "inf")
 ROWS = Node("row", (), "row A", DISTRIBUTION), Node("row", (), "row B", DISTRIBUTION)
+STAGE = Node("stage", (), "stage K", MECHANISM)
 STANDARD_OBJECTS: dict[str, Node] = {}
 K, P, Q = named_object("K", MECHANISM), *(named_object(text, DISTRIBUTION) for text in "PQ")
 KP, KQ = apply("@", P, K), apply("@", Q, K)

@@ -12,12 +12,11 @@ from flint import fmpq
 
 from verify import arithmetic
 from verify.arithmetic import INF, Number, exp, log, maximum, minimum
-from verify.errors import InputError, Undecidable, Undefined
-from verify.language.syntax import DISTRIBUTION, MECHANISM, OVER_PAIRS, ZERO, Node
+from verify.errors import InputError, Undecidable
+from verify.language.syntax import DISTRIBUTION, KEYWORDS, MECHANISM, OVER_PAIRS, ZERO, Node
 from verify.lazy import late
 from verify.model import channels, divergences
 from verify.model.divergences import Matrix, Term, Vector
-from verify.model.repeated import times_of
 from verify.privacy.definition import CLASSES as CLASSES
 from verify.privacy.definition import PrivacyClass as PrivacyClass
 
@@ -67,7 +66,7 @@ class Quantity:
     whose equal letters are not merged), "mechanism", "counted distribution" and "counted mechanism"
     (passed with the number of inputs that each entry stands for), "stages" (a mechanism as its
     stages), "matrix", "graph" (a matrix over pairs of inputs), "queries" (a matrix with a column
-    for each input), "function" (of x) or "of two rows" (A and B).
+    for each input), "function" (of x), "of two rows" (A and B) or "of a stage".
     """
 
     kinds: tuple[str, ...]
@@ -109,13 +108,6 @@ def _between_rows(measure: Callable[[Vector, Vector], Number], matrix: Matrix) -
 
 def _generated(f: Callable[[Number], Number], first: Vector, second: Vector) -> Number:
     return divergences.summed(partial(_generated_term, f), first, second)
-
-
-def _worst_stage(gamma: Number, steps: Number, stages: Sequence[Matrix]) -> Number:
-    if steps != sum(map(times_of, stages)):
-        raise Undefined("a cascade with another number of stages")
-    distinct = {id(stage): stage for stage in stages}.values()
-    return maximum(*(channels.contraction(gamma, stage) for stage in distinct))
 
 
 QUANTITIES = {
@@ -203,14 +195,13 @@ QUANTITIES = {
         high=_UNIT,
         optional=1,
     ),
-    "eta_of_stages": Quantity(
-        ("gamma", "a number of steps", "stages"),
-        _worst_stage,
-        high=_UNIT,
-        latex=[r"\max_{i \leq #2} \eta_{#1}(#3_{i})"],
+    "over_stages": Quantity(
+        ("of a stage", "a number of steps", "stages"),
+        late("verify.language.stages", "over_stages"),
+        low=-INF,
+        latex=[r"\max_{i \leq #2} #1"],
     ),
 }
-INTERNAL_WORDS = ("eta_of_stages",)  # only a class's definition may write them
 _BUILT_IN = frozenset([*QUANTITIES, *FUNCTIONS])  # the lemmas know these by name
 
 
@@ -229,12 +220,12 @@ def argument_kinds(call: Node) -> list[tuple[str, Node]]:
     if (word := QUANTITIES.get(call.op) or CLASSES.get(call.op)) is None:
         return []
     kinds = iter(word.kinds)
-    return [("mechanism" if arg.op == "of" else next(kinds), arg) for arg in call.args]
+    return [(KEYWORDS.get(arg.op) or next(kinds), arg) for arg in call.args]
 
 
 def natural_range(quantity: Node) -> tuple[Number, Number]:
     """The least and the largest value that a quantity can have, whatever the hypotheses."""
-    if quantity.op in OVER_PAIRS and quantity.args[0].op in QUANTITIES:
+    if quantity.op in (*OVER_PAIRS, "over_stages") and quantity.args[0].op in QUANTITIES:
         return natural_range(quantity.args[0])
     word = QUANTITIES[quantity.op]
     unsmoothed = quantity.op == "Dmax" and len(quantity.args) == 2

@@ -1,6 +1,6 @@
 """One concrete situation: values for the parameters, and a distribution or matrix for each name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 from verify.arithmetic import Number
@@ -30,6 +30,13 @@ def stages_of(matrix: Matrix) -> Sequence[Matrix]:
 def with_stages(matrix: Matrix, stages: Sequence[Matrix]) -> Matrix:
     """What takes the place of a matrix, be it a cascade or not, when its stages change."""
     return Cascade(stages) if isinstance(matrix, Cascade) else stages[0]
+
+
+def with_inputs(found: Sequence[Any], change: Callable[[Sequence[Any]], Any]) -> Any:
+    """An object with its inputs copied or dropped. Those of a cascade are its first stage's."""
+    if isinstance(found, Cascade):
+        return Cascade((change(found.stages[0]), *found.stages[1:]), change(found))
+    return change(found)
 
 
 def is_matrix(found: Sequence[Any]) -> bool:
@@ -97,9 +104,7 @@ class Instance:
             return self
 
         def repeated(items: Sequence[Any]) -> Sequence[Any]:
-            entries = tuple(item for item, n in zip(items, counts, strict=True) for _ in range(n))
-            if isinstance(items, Cascade):
-                return Cascade((repeated(items.stages[0]), *items.stages[1:]), entries)
-            return entries
+            return tuple(item for item, n in zip(items, counts, strict=True) for _ in range(n))
 
-        return Instance({name: repeated(x) for name, x in self.objects.items()}, self.parameters)
+        objects = {name: with_inputs(x, repeated) for name, x in self.objects.items()}
+        return Instance(objects, self.parameters)

@@ -15,15 +15,14 @@ class PrivacyClass:
     """A class is a relation about the mechanism K, written in the claim language.
 
     `kinds` gives each parameter's kind, as for a quantity. `condition` is the relation's text, or
-    a function that builds it from the arguments. `variants` replaces it when the parameter that
-    is its key is given. `defaults` holds the parameters that may be left out, with None for no
-    value. In `latex`, #1 is the first argument, and there is a template for each number of them.
+    a function that builds it from the arguments. `defaults` holds the parameters that may be left
+    out, with None for one that a quantity can do without. In `latex`, #1 is the first argument, and
+    there is a template for each number of them. Every class also takes `of=` and `steps=`.
     """
 
     parameters: tuple[str, ...]
     kinds: tuple[str, ...]
     condition: str | Callable[..., Any]
-    variants: Mapping[str, str] = field(default_factory=dict)
     defaults: Mapping[str, str | None] = field(default_factory=dict)
     latex: Sequence[str] = ()
 

@@ -6,9 +6,13 @@ the methods in their docstrings. A reduction asks for a kind, and never for a cl
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
 
-from verify.arithmetic import Number
+from verify.arithmetic import Number, at_most_one
+from verify.lazy import late
+from verify.model.channels import quaternary
 from verify.model.divergences import Matrix, Vector
 
 if TYPE_CHECKING:
@@ -76,7 +80,10 @@ class LinearOnTotals(Guarantee):
 
     @abstractmethod
     def excesses_on_totals(self, top: Any, bottom: Any, inputs: Number) -> Mapping[str, Any]:
-        """What is at most 0, by the ending of the constraint's name."""
+        """What is at most 0, by the ending of the constraint's name.
+
+        None falls as `top` rises, or rises with `bottom`. So post-processing keeps them.
+        """
 
     def largest_ratio(self) -> Number | None:
         """A bound on top / bottom for any number of inputs."""
@@ -84,9 +91,7 @@ class LinearOnTotals(Guarantee):
 
 
 class Dominated(Guarantee):
-    """The mechanism has `steps` stages, and any two rows of each are an image of the same pair."""
-
-    steps: Number
+    """Any two rows are an image of the same pair. So post-processing keeps it."""
 
     @abstractmethod
     def dominating_rows(self) -> Matrix:
@@ -100,11 +105,42 @@ class Dominated(Guarantee):
 class HockeyStickBetweenRows(Guarantee):
     """E_a is at most delta in both directions, between the two rows of each of some pairs."""
 
-    a: Number
-    delta: Number
+    a: Level
+    delta: Level
 
     @abstractmethod
     def pairs(self, inputs: int) -> Iterable[tuple[int, int]]: ...
+
+
+@dataclass(frozen=True)
+class BetweenAllRows(HockeyStickBetweenRows, Dominated):
+    """The pairs are all that there are."""
+
+    a: Level
+    delta: Level
+
+    def pairs(self, inputs: int) -> Iterable[tuple[int, int]]:
+        return combinations(range(inputs), 2)
+
+    def dominating_rows(self) -> Matrix:
+        """The quaternary mechanism.
+
+        Two rows have E_a <= delta both ways, which cuts a polygon out of the plane of tests. These
+        rows have all of its tests, so by Blackwell's theorem any two are an image of them.
+        """
+        return quaternary(self.a, at_most_one(self.delta))
+
+    def extremes(self) -> tuple[Number, Number]:
+        return self.a, at_most_one(self.delta)
+
+
+class BetweenNeighbours(HockeyStickBetweenRows):
+    """The pairs are the edges of a graph, or with none the consecutive inputs."""
+
+    graph: Matrix | None
+
+    def pairs(self, inputs: int) -> Iterable[tuple[int, int]]:
+        return late("verify.model.known_inputs", "edges")(inputs, self.graph)
 
 
 class RatioInColumns(Guarantee):

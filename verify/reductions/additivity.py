@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from verify.language.products import measure_between_rows, pair_of
 from verify.language.statement import Statement
 from verify.language.syntax import MECHANISM, ROWS, Node, apply
-from verify.reductions.facts import Fact
+from verify.reductions.facts import Fact, of_one_stage
 
 _RANGE = {apply("Dmax", *ROWS), apply("Dmax", *ROWS[::-1])}
 
@@ -49,6 +49,13 @@ def _bound(measure: Node, mechanism: Node, known: Mapping[Node, Node]) -> Node |
         return found[0] or (found[1] if _survives_mixing(measure) else None)
     bounds = [bound for bound in found if bound]
     return _combined(measure, mechanism, bounds) if bounds == found else None
+
+
+def of_first_stage(upper: Sequence[Fact]) -> Iterator[Fact]:
+    """What `steps=` says of each stage, where processing cannot undo it."""
+    for q, bound in ((of_one_stage(q), b) for q, b in upper if q.op == "over_stages"):
+        if q.op == "leakage" or (q.op == "between_rows" and measure_between_rows(q)):
+            yield Fact(q, bound)
 
 
 def inherited(statement: Statement, upper: Sequence[Fact]) -> Iterator[Fact]:

@@ -1,4 +1,4 @@
-"""Hockey-stick objectives after a cascade of LDP mechanisms.
+"""Hockey-stick objectives after a cascade whose stages all have the same guarantees.
 
 The output pair of one stage is the input pair of the next. So one event bounds E_h after
 the first stage, and that bound limits the input of the second, and so on. The chain loses
@@ -14,11 +14,12 @@ from verify.arithmetic.rounding import BITS
 from verify.errors import Undecidable
 from verify.language.syntax import Node
 from verify.language.vocabulary import MAX_STEPS
+from verify.privacy.guarantee import LinearOnEvents
 from verify.reductions import event
 from verify.reductions.facts import Facts
 from verify.reductions.hockey_stick import as_objective, objective_of
 from verify.reductions.program import Program
-from verify.reductions.reduction import Maximise, Reduction, Value
+from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 
 _MAX_BITS = 2_000
 LEMMAS = event.LEMMAS | {
@@ -29,7 +30,7 @@ LEMMAS = event.LEMMAS | {
 
 def _applies(target: Node, facts: Facts) -> bool:
     objective = as_objective(target)
-    return bool(facts.cascades and objective and objective.is_on_outputs)
+    return bool(facts.cascade and objective and objective.is_on_outputs)
 
 
 def stage(target: Node, facts: Facts, value: Value, before: Number | None) -> Program:
@@ -41,12 +42,13 @@ def stage(target: Node, facts: Facts, value: Value, before: Number | None) -> Pr
     else:
         gamma = event.rounded_up(value, objective.gamma)
         limit = event.limit_constraints(gamma, before, objective.first, "input divergence")
-    privacy = event.class_constraints([facts.cascades[0].stage], facts, value)
+    each, most = facts.stages[0].facts, 1 if is_symbolic(facts, value) else None  # fewer regions
+    privacy = event.class_constraints(each.of(LinearOnEvents)[:most], each, value)
     return event.program(objective.linear(value), [*privacy, *limit])
 
 
 def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
-    steps, before = value(facts.cascades[0].steps), None
+    steps, before = value(facts.stages[0].times), None
     if getattr(steps, "q", None) != 1 or not 1 <= steps <= MAX_STEPS:
         raise Undecidable(f"a cascade is bounded for a given number of steps up to {MAX_STEPS}")
     for _ in range(int(steps)):
@@ -63,9 +65,14 @@ def _shortened(bound: Number) -> Number:
 
 
 def _is_exact(target: Node, facts: Facts) -> bool:
-    alone = len(facts.cascades) == 1 and len(facts.upper) == 1 + len(facts.limits)
+    is_linear = len(facts.stages[0].facts.of(LinearOnEvents)) == 1
+    alone = is_linear and len(facts.upper) == 1 + len(facts.limits)
     return alone and facts.only_budgets and not facts.objects
 
 
-CASCADE = Reduction("cascade", LEMMAS, _applies, _bound, _is_exact)
+def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
+    return event.further_lemmas(target, facts.stages[0].facts)
+
+
+CASCADE = Reduction("cascade", LEMMAS, _applies, _bound, _is_exact, _lemmas)
 REDUCTIONS = (CASCADE,)

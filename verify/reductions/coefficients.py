@@ -8,6 +8,7 @@ eta_KL <= h - h^2/4, and column shapes bound h. Every convex f has eta_f <= eta_
 """
 
 from collections.abc import Iterator
+from math import prod
 
 from flint import fmpq
 
@@ -18,10 +19,9 @@ from verify.language.vocabulary import natural_range
 from verify.model import smooth
 from verify.model.channels import contraction
 from verify.model.generator import Generator, is_convex, is_operator_convex
-from verify.privacy.classes.ldp import Ldp
-from verify.privacy.guarantee import Dominated
+from verify.privacy.guarantee import BetweenAllRows, Dominated
 from verify.reductions import columns, families
-from verify.reductions.facts import Facts
+from verify.reductions.facts import Facts, Stage
 from verify.reductions.hockey_stick import HOCKEY_STICK
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 from verify.reductions.terms import generator, on_inputs, summands
@@ -60,9 +60,18 @@ def _upper(value: Number) -> Number:
     return value.high if isinstance(value, Interval) else value
 
 
-def steps(count: Number) -> Number:
-    """The number of stages that a cascade certainly has."""
-    return count if isinstance(count, fmpq | Symbolic) else fmpq(1)
+def of_stages(stage: Stage, is_smooth: bool, value: Value, skipped: int = 0) -> Number:
+    """The same of consecutive stages, of which there is certainly one, less some."""
+    count, own = value(stage.times), _by_dominating_pairs(stage.facts, is_smooth, value)
+    own += map(value, given_bounds(stage.facts)) if is_smooth else ()
+    count = count if isinstance(count, fmpq | Symbolic) else fmpq(1)
+    return power(minimum(*own), count - skipped) if own else fmpq(1)
+
+
+def _by_dominating_pairs(facts: Facts, is_smooth: bool, value: Value) -> list[Number]:
+    own = [of_stage(g.at(value), is_smooth) for g in facts.guarantees if isinstance(g, Dominated)]
+    known = [stage for stage in facts.stages if stage.facts.upper or stage.facts.guarantees]
+    return [*own, prod(of_stages(stage, is_smooth, value) for stage in known)] if known else own
 
 
 def largest(is_smooth: bool, facts: Facts, value: Value, maximise: Maximise) -> Number:
@@ -70,8 +79,7 @@ def largest(is_smooth: bool, facts: Facts, value: Value, maximise: Maximise) -> 
     if K.text in facts.objects:
         rows = facts.matrix(value)
         return _upper(smooth.kl_contraction(rows) if is_smooth else contraction(1, rows))
-    dominated = [guarantee.at(value) for guarantee in facts.of(Dominated)]
-    bounds = [power(of_stage(found, is_smooth), steps(found.steps)) for found in dominated]
+    bounds = _by_dominating_pairs(facts, is_smooth, value)
     if families.symmetric_classes(facts):
         bounds.append(HOCKEY_STICK.bound(apply("eta_TV", K), facts, value, maximise))
     if is_smooth:
@@ -108,14 +116,14 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
     assert measure, "the reduction applies"
     if measure.op == "Df" and _convex_generator(measure, value)(fmpq(1)) != 0:
         return fmpq(1)  # by data processing
-    if measure.op in ("TV", "E") and K.text not in facts.objects and not facts.cascades:
+    if measure.op in ("TV", "E") and K.text not in facts.objects and not facts.cascade:
         gamma = measure.args[0] if measure.op == "E" else ONE
         return HOCKEY_STICK.bound(apply("eta", gamma, K), facts, value, maximise)
     return largest(is_smooth(measure, value), facts, value, maximise)
 
 
 def _is_exact(target: Node, facts: Facts) -> bool:
-    alone = len(facts.upper) == len(facts.of(Ldp)) == 1 and not facts.outputs
+    alone = len(facts.upper) == len(facts.of(BetweenAllRows)) == 1 and not facts.outputs
     return target.op in SMOOTH_COEFFICIENTS and alone and facts.only_budgets
 
 

@@ -85,11 +85,11 @@ def _stated(top: Linear, bottom: Linear, facts: Facts, value: Value) -> Iterator
 
 
 def _has_stages(facts: Facts) -> bool:
-    return any(stage.guarantees for stage in facts.stages)
+    return any(stage.guarantees or stage.cascade for stage, _ in facts.factors)
 
 
 def _of_stages(facts: Facts, value: Value) -> Iterator[Constraint]:
-    first, second = facts.stages
+    (first, _), (second, _) = facts.factors
     yield from stage_totals.constraints(_TOP, _BOTTOM, first, value)
     own, _ = _constraints(*stage_totals.SECOND, second, value)
     for name, excess, _ in (*own, *_stated(*stage_totals.SECOND, second, value)):
@@ -98,7 +98,7 @@ def _of_stages(facts: Facts, value: Value) -> Iterator[Constraint]:
 
 def _stage_ceilings(facts: Facts, value: Value) -> Iterator[Number]:
     """Neither stage has a smaller top than the cascade."""
-    for stage in facts.stages:
+    for stage, _ in facts.factors:
         yield _constraints(_TOP, _BOTTOM, stage, value)[1]
         yield from (value(guarantee.a) for guarantee in stage.of(WithinLeakage))
 
@@ -128,12 +128,13 @@ def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Numb
 
 def _is_exact(target: Node, facts: Facts) -> bool:
     alone = len(facts.upper) == len(facts.of(LinearOnTotals)) <= 1 and facts.only_budgets
-    unsized = not (facts.objects or facts.outputs or facts.cascades)
+    unsized = not (facts.objects or facts.outputs or facts.stages)
     return alone and unsized and bool(facts.inputs) and not facts.overlaps
 
 
 def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
-    found = priors.LEMMAS if any(map(priors.limits_by_prior, (facts, *facts.stages))) else {}
+    known = (facts, *(stage.facts for stage in facts.factors))
+    found = priors.LEMMAS if any(map(priors.limits_by_prior, known)) else {}
     return (stage_totals.LEMMAS if _has_stages(facts) else {}) | found
 
 

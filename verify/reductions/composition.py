@@ -31,9 +31,7 @@ from verify.errors import TooLarge
 from verify.language.products import joined, measure_between_rows, of_pair, pair_of
 from verify.language.syntax import ONE, ROWS, ZERO, Node, apply
 from verify.model.operations import copies
-from verify.privacy.classes.dp import Dp
-from verify.privacy.classes.ldp import Ldp
-from verify.privacy.guarantee import Dominated
+from verify.privacy.guarantee import BetweenAllRows, BetweenNeighbours, Dominated
 from verify.reductions.facts import Facts
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 
@@ -70,8 +68,7 @@ def _combined(node: Node, choices: list[list[Choice]]) -> Iterator[Choice]:
 
 
 def _of_mechanism(mechanism: Node, facts: Facts) -> list[Choice]:
-    own = facts.guarantees_of(mechanism)
-    found: list[Choice] = [(Part(mechanism, g),) for g in own if isinstance(g, Dominated)]
+    found: list[Choice] = [(Part(mechanism, g),) for g in facts.of(Dominated, mechanism)]
     if mechanism.op == "@" or mechanism.op.startswith(("joint", "product")):
         inner = [_of_mechanism(part, facts) for part in mechanism.args if part.kind]
         found += inner[0] + inner[1] if mechanism.op == "@" else _combined(mechanism, inner)
@@ -80,8 +77,8 @@ def _of_mechanism(mechanism: Node, facts: Facts) -> list[Choice]:
 
 def _of_neighbours(mechanism: Node, graph: Node | None, facts: Facts) -> list[Choice]:
     """Two neighbours are all the inputs of a mechanism that is LDP."""
-    own = (g for g in facts.guarantees_of(mechanism) if isinstance(g, Dp) and g.graph == graph)
-    found: list[Choice] = [(Part(mechanism, Ldp(g.a, g.delta, ONE)),) for g in own]
+    own = (g for g in facts.of(BetweenNeighbours, mechanism) if g.graph == graph)
+    found: list[Choice] = [(Part(mechanism, BetweenAllRows(g.a, g.delta)),) for g in own]
     if mechanism.op.startswith("joint"):
         inner = [_of_neighbours(part, graph, facts) for part in mechanism.args if part.kind]
         found += _combined(mechanism, inner)
@@ -161,9 +158,9 @@ def _applies(target: Node, facts: Facts) -> bool:
 def _is_exact(target: Node, facts: Facts) -> bool:
     """Each named mechanism has one guarantee and nothing else, and the letters are all counted."""
     choice, *others = choices(target, facts)
-    if others or facts.lower or facts.compound or facts.objects or facts.outputs:
+    if others or facts.cascade or facts.lower or facts.compound or facts.objects or facts.outputs:
         return False
-    is_plain = all(x.op == "object" and g.steps == ONE and n.op == "number" for x, g, n in choice)
+    is_plain = all(x.op == "object" and n.op == "number" for x, _, n in choice)
     return (
         is_plain
         and prod(part.times.value + 1 for part in choice) <= _MAX_SYMBOLIC_LETTERS

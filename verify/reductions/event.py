@@ -24,8 +24,7 @@ from flint import fmpq
 from verify.arithmetic import Number, is_infinite
 from verify.language.syntax import KP, K, Node, P, apply
 from verify.model.channels import least_output_mass
-from verify.privacy.classes.dp import Dp
-from verify.privacy.guarantee import Event, LinearOnEvents
+from verify.privacy.guarantee import BetweenNeighbours, Event, LinearOnEvents
 from verify.reductions.facts import UNDER_A_PRIOR, EventLimit, Facts, numbered, with_number
 from verify.reductions.program import Constraint, Linear, Program
 from verify.reductions.reduction import Value
@@ -110,7 +109,7 @@ def proper_constraints(facts: Facts, value: Value) -> Iterator[Constraint]:
 def _extensions(facts: Facts) -> list[Any]:
     """The modules that add constraints on K, each loaded only for facts that need it."""
     has_prior = any(quantity.op in UNDER_A_PRIOR for quantity, _ in facts.upper)
-    needed = {"priors": has_prior, "neighbours": facts.of(Dp)}
+    needed = {"priors": has_prior, "neighbours": facts.of(BetweenNeighbours)}
     return [import_module(f"verify.reductions.{name}") for name in needed if needed[name]]
 
 

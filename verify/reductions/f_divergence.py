@@ -10,13 +10,11 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
-from verify.arithmetic import Number, maximum, minimum, power, total
+from verify.arithmetic import Number, maximum, minimum, total
 from verify.errors import Undecidable
 from verify.language.syntax import Node
 from verify.model.divergences import Matrix, summed
-from verify.privacy.classes.dp import Dp
-from verify.privacy.classes.ldp import Ldp, LdpCascade
-from verify.privacy.guarantee import MadeOfRays
+from verify.privacy.guarantee import BetweenAllRows, BetweenNeighbours, MadeOfRays
 from verify.reductions import (
     coefficients,
     columns,
@@ -28,7 +26,7 @@ from verify.reductions import (
     row_ratios,
     two_outputs,
 )
-from verify.reductions.facts import UNDER_A_PRIOR, Facts
+from verify.reductions.facts import UNDER_A_PRIOR, Facts, Stage
 from verify.reductions.input_pairs import Pair
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 from verify.reductions.terms import (
@@ -54,11 +52,9 @@ def _sums(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Itera
             yield maximum(
                 *(_gained(gain, *found) for found in two_outputs.candidates(facts, value))
             )
-        for fact in facts.cascades:
-            first = columns.largest_sum(
-                families.mixable(fact.stage, facts.on_inputs, value), gain, maximise
-            )
-            yield _after_later_stages(target, fact, value, first)
+        for group in families.first_stages(facts, value):
+            first = columns.largest_sum(group, gain, maximise)
+            yield _after_later_stages(target, facts.stages[0], value, first)
     for pairs in unprocessed(facts, value):
         yield maximum(*(summed(letter_term(target, value), pair.p, pair.q) for pair in pairs))
     for pair in row_ratios.pairs(facts, value, maximise) if _has_only_events(facts) else ():
@@ -67,18 +63,19 @@ def _sums(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Itera
 
 def _has_only_events(facts: Facts) -> bool:
     """Whether some hypothesis on K has no column shapes, and yet bounds its likelihood ratios."""
-    return bool(facts.of(Dp)) or any(quantity.op in UNDER_A_PRIOR for quantity, _ in facts.upper)
+    return bool(facts.of(BetweenNeighbours)) or any(
+        quantity.op in UNDER_A_PRIOR for quantity, _ in facts.upper
+    )
 
 
 def _gained(gain: columns.Gain, pair: Pair, rows: Matrix) -> Number:
     return total(gain(pair, column) for column in zip(*rows, strict=True))
 
 
-def _after_later_stages(target: Node, fact: LdpCascade, value: Value, first: Number) -> Number:
+def _after_later_stages(target: Node, stage: Stage, value: Value, first: Number) -> Number:
     parts = [divergence for _, divergence in summands(target)] or [target]
     is_smooth = all(coefficients.is_smooth(part, value) for part in parts)
-    stage = coefficients.of_stage(fact.at(value), is_smooth)
-    factor = power(stage, coefficients.steps(value(fact.steps)) - 1)
+    factor = coefficients.of_stages(stage, is_smooth, value, skipped=1)
     return contracted.shrunk(first, factor, letter_term(target, value)(fmpq(1), fmpq(1)))
 
 
@@ -86,7 +83,7 @@ def unprocessed(facts: Facts, value: Value) -> Iterator[list[Pair]]:
     """Pairs that dominate the outputs, whatever the mechanism."""
     if not families.has_class(facts):
         yield input_pairs.mixable_pairs(facts, value)
-    if facts.output_limits or (facts.output_floors and not facts.of(Ldp)):
+    if facts.output_limits or (facts.output_floors and not facts.of(BetweenAllRows)):
         given = input_pairs.cuts(facts.output_limits, value)
         least = input_pairs.floors(facts, value, OUTPUTS)
         yield [input_pairs.dominant_pair(input_pairs.with_floors(given, least, 2))]
@@ -109,7 +106,7 @@ def _is_exact(target: Node, facts: Facts) -> bool:
 
 
 def _lemmas(target: Node, facts: Facts) -> dict[str, str]:
-    contracts = facts.cascades or contracted.applies(target, facts)
+    contracts = facts.cascade or contracted.applies(target, facts)
     found = renyi_orders.lemmas(target, facts) | (coefficients.LEMMAS if contracts else {})
     found |= two_outputs.LEMMAS if two_outputs.applies(facts) else {}
     found |= row_ratios.lemmas(facts) if _has_only_events(facts) else {}

@@ -10,13 +10,12 @@ from typing import NamedTuple, TypeVar
 
 from verify.arithmetic import Number
 from verify.language.classes import template
-from verify.language.syntax import KP, KQ, ONE, ZERO, K, Node, P, Q, apply
+from verify.language.syntax import KP, KQ, ONE, STAGE, ZERO, K, Node, P, Q, apply
 from verify.lazy import late
 from verify.model.divergences import Matrix
-from verify.privacy.classes.ldp import LdpCascade
 from verify.privacy.curve import WithinCurve
 from verify.privacy.definition import CLASSES
-from verify.privacy.guarantee import GUARANTEES, Guarantee
+from verify.privacy.guarantee import GUARANTEES, Dominated, Guarantee, LinearOnTotals
 from verify.privacy.leakage import WithinLeakage
 
 G = TypeVar("G", bound=Guarantee)
@@ -37,6 +36,18 @@ class EventLimit(NamedTuple):
     t: Node
     first: Node
     second: Node
+
+
+class Stage(NamedTuple):
+    """What is known, as K, of each of `times` consecutive stages. They need not be equal."""
+
+    facts: "Facts"
+    times: Node = ONE
+
+
+def of_one_stage(formula: Node) -> Node:
+    """What a maximum over the stages measures, said of K. Any other formula is kept."""
+    return formula.args[0].substitute({STAGE.text: K}) if formula.op == "over_stages" else formula
 
 
 def is_on_mechanism(node: Node) -> bool:
@@ -128,7 +139,7 @@ class Facts:
     parameters: Sequence[str]
     compound: tuple[Fact, ...] = ()  # upper bounds on formulas in quantities, such as sums
     strict: tuple[Fact, ...] = ()  # those of `lower` that cannot be equalities
-    stages: tuple["Facts", ...] = ()  # of the two mechanisms, each as K, if K is their cascade
+    factors: tuple[Stage, ...] = ()  # if the role K goes to one mechanism after another
     has_inherited: bool = False  # whether some of `upper` follow from others, by additivity
 
     def guarantees_of(self, mechanism: Node) -> list[Guarantee]:
@@ -140,13 +151,26 @@ class Facts:
     def guarantees(self) -> list[Guarantee]:
         return self.guarantees_of(K)
 
-    def of(self, kind: Callable[..., G]) -> list[G]:
-        """The guarantees of one kind that K has."""
-        return [found for found in self.guarantees if isinstance(found, kind)]  # type: ignore[arg-type, misc]
+    def of(self, kind: Callable[..., G], mechanism: Node = K) -> list[G]:
+        """The guarantees of one kind. Two kinds pass to a cascade from its first stage."""
+        found = self.guarantees if mechanism == K else self.guarantees_of(mechanism)
+        if self.cascade and mechanism == K and kind in (Dominated, LinearOnTotals):
+            found = found + self.cascade.facts.guarantees
+        return [g for g in found if isinstance(g, kind)]  # type: ignore[arg-type, misc]
 
     @cached_property
-    def cascades(self) -> list[LdpCascade]:
-        return self.of(LdpCascade)
+    def cascade(self) -> Stage | None:
+        """What `steps=` says of K. Of several numbers of steps, only the first is heeded."""
+        if not (found := [(q, b) for q, b in self.upper if q.op == "over_stages"]):
+            return None
+        steps = found[0][0].args[1]
+        upper = tuple(Fact(of_one_stage(q), b) for q, b in found if q.args[1] == steps)
+        return Stage(Facts(upper, (), {}, {}, self.parameters), steps)
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        """K as a cascade, in order, whether it is written K @ L or with `steps=`."""
+        return (self.cascade,) if self.cascade else self.factors
 
     @cached_property
     def overlaps(self) -> list[Node]:

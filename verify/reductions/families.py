@@ -26,7 +26,11 @@ MAX_PURE_LETTERS = 8  # with no budget, where the shapes are fewer
 
 
 def has_class(facts: Facts) -> bool:
-    return bool(facts.of(MadeOfRays) or facts.cascades)
+    return bool(facts.of(MadeOfRays) or (facts.cascade and has_class(facts.cascade.facts)))
+
+
+def mixable_classes(facts: Facts) -> list[MadeOfRays]:
+    return [found for found in facts.of(MadeOfRays) if found.survives_mixing]
 
 
 def symmetric_classes(facts: Facts) -> list[MadeOfRays]:
@@ -35,8 +39,14 @@ def symmetric_classes(facts: Facts) -> list[MadeOfRays]:
 
 def groups(facts: Facts, value: Value) -> Iterator[list[RayFamily]]:
     """For each class, families among which its worst case lies."""
-    yield from (mixable(g, facts, value) for g in facts.of(MadeOfRays) if g.survives_mixing)
+    yield from (mixable(g, facts, value) for g in mixable_classes(facts))
     yield from symmetric(facts, value)
+
+
+def first_stages(facts: Facts, value: Value) -> Iterator[list[RayFamily]]:
+    """The same for the first stage of a cascade, of whose outputs nothing is known."""
+    for guarantee in mixable_classes(facts.cascade.facts) if facts.cascade else ():
+        yield mixable(guarantee, facts.on_inputs, value)
 
 
 def _family(numbers: MadeOfRays, pair: Pair) -> RayFamily:

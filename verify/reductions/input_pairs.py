@@ -16,7 +16,7 @@ from verify.arithmetic import Number, at_most_one, is_infinite, maximum, minimum
 from verify.errors import Undecidable
 from verify.language.syntax import Node, P, Q
 from verify.model.divergences import Vector
-from verify.privacy.guarantee import Level
+from verify.privacy.guarantee import BetweenAllRows, Level
 from verify.reductions.event import input_count, rounded_up
 from verify.reductions.facts import EventLimit, Facts, input_of
 from verify.reductions.reduction import Value
@@ -73,6 +73,11 @@ def with_floors(given: list[Cut], least: Sequence[Number], letters: Number) -> l
     tv = minimum(largest_tv(given), maximum(1 - overlap, 0))
     ratios = zip(least, (Q, P), strict=True)
     return [Cut(_ONE, tv, P), *(Cut(1 + tv / c, _ZERO, d) for c, d in ratios if c > 0), *given]
+
+
+def cuts_between_rows(facts: Facts, value: Value) -> list[Cut]:
+    limits = (guarantee.at(value) for guarantee in facts.of(BetweenAllRows))
+    return [Cut(a, delta, first) for a, delta in limits for first in (P, Q)]
 
 
 def input_cuts(facts: Facts, value: Value) -> list[Cut]:

@@ -18,8 +18,7 @@ from flint import fmpq
 from verify.arithmetic import Number, is_infinite, minimum, total
 from verify.errors import Undecidable
 from verify.language.syntax import K, Node, P, Q, apply
-from verify.privacy.classes.ldp import Ldp
-from verify.privacy.guarantee import BoundsOutputRatio
+from verify.privacy.guarantee import BetweenAllRows, BoundsOutputRatio
 from verify.reductions import event, input_pairs
 from verify.reductions.facts import Facts, is_on_mechanism
 from verify.reductions.hockey_stick import HOCKEY_STICK
@@ -44,8 +43,8 @@ def bound(
     excess: Number = fmpq(0)
     if pair != OUTPUTS:
         knots = [[_ONE, _ratio_of_inputs(first, facts, value)] for first in pair]
-    elif facts.of(Ldp):
-        excess = value(facts.of(Ldp)[0].delta) * (tv if with_distance else 1)
+    elif facts.of(BetweenAllRows):
+        excess = value(facts.of(BetweenAllRows)[0].delta) * (tv if with_distance else 1)
         knots = _knots_under_ldp(facts, value, excess)
     else:
         knots = [[_ONE, _ratio_of_outputs(facts, value)]] * 2
@@ -62,7 +61,7 @@ def bound(
 
 def _knots_under_ldp(facts: Facts, value: Value, excess: Number) -> list[list[Number]]:
     """For KP over KQ, and for KQ over KP."""
-    a, floors = value(facts.of(Ldp)[0].a), input_pairs.floors(facts, value, OUTPUTS)
+    a, floors = value(facts.of(BetweenAllRows)[0].a), input_pairs.floors(facts, value, OUTPUTS)
     if excess <= 0:
         return [[_ONE, a]] * 2
     if not all(floor > 0 for floor in floors):

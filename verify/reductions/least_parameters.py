@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from verify.arithmetic import INF, Interval, Number, minimum
-from verify.language.syntax import Node, P, Q
+from verify.language.syntax import Node, P
 from verify.language.vocabulary import QUANTITIES
-from verify.privacy.classes.ldp import Ldp
 from verify.reductions import input_pairs
 from verify.reductions.facts import Facts, input_of
-from verify.reductions.input_pairs import Cut, Pair
+from verify.reductions.input_pairs import Pair
 from verify.reductions.pair_problem import with_inherited
 from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
 from verify.reductions.terms import INPUTS, OUTPUTS
@@ -18,7 +17,7 @@ def dominant_pair(target: Node, facts: Facts, value: Value) -> Pair:
     cuts = input_pairs.cuts(facts.limits, value)
     if {*target.args} == {*OUTPUTS}:
         cuts += input_pairs.cuts(with_inherited(facts).output_limits, value)
-        cuts += (Cut(value(g.a), value(g.delta), first) for g in facts.of(Ldp) for first in (P, Q))
+        cuts += input_pairs.cuts_between_rows(facts, value)
     return input_pairs.dominant_pair(cuts)
 
 

@@ -13,8 +13,7 @@ from verify.language.products import pair_of
 from verify.language.syntax import Node
 from verify.language.vocabulary import QUANTITIES
 from verify.model.channels import mix
-from verify.privacy.classes.ldp import Ldp
-from verify.privacy.guarantee import Dominated
+from verify.privacy.guarantee import BetweenAllRows, Dominated
 from verify.reductions import coefficients, input_pairs
 from verify.reductions.facts import Facts
 from verify.reductions.pair_problem.posing import mixtures
@@ -43,7 +42,7 @@ MIXED_ROWS = Reduction(
     lambda target, facts: bool(facts.of(Dominated)) and _is_mixed(target),
     lambda target, facts, value, maximise: minimum(INF, *bounds(target, facts, value)),
     lambda target, facts: (
-        len(facts.upper) == len(facts.of(Ldp)) == 1 and input_pairs.is_exact(facts)
+        len(facts.upper) == len(facts.of(BetweenAllRows)) == 1 and input_pairs.is_exact(facts)
     ),
 )
 REDUCTIONS = (MIXED_ROWS,)

@@ -20,7 +20,7 @@ from flint import fmpq
 from verify.arithmetic import Number, is_infinite
 from verify.language.syntax import ONE, Node, apply, number
 from verify.model.known_inputs import edges
-from verify.privacy.classes.dp import Dp
+from verify.privacy.guarantee import BetweenNeighbours
 from verify.reductions.event import B
 from verify.reductions.facts import Facts, numbered
 from verify.reductions.program import Constraint, Linear
@@ -54,7 +54,7 @@ def _steps_from(start: int, near: list[set[int]]) -> dict[int, int]:
     return steps
 
 
-def diameter(guarantee: Dp, facts: Facts) -> Node | None:
+def diameter(guarantee: BetweenNeighbours, facts: Facts) -> Node | None:
     graph: Any = guarantee.graph
     if graph is None:
         return facts.inputs and apply("-", facts.inputs, ONE)
@@ -71,10 +71,10 @@ def step_constraints(
         yield Constraint(f"{name} of not B", (1 - before) - (1 - after) * a - delta)
 
 
-def walks(facts: Facts, value: Value) -> Iterator[tuple[str, Dp, list[str]]]:
+def walks(facts: Facts, value: Value) -> Iterator[tuple[str, BetweenNeighbours, list[str]]]:
     """Each guarantee whose walk is short enough to list, with the variables between m and M."""
     most = MAX_SYMBOLIC_STEPS if is_symbolic(facts, value) else MAX_STEPS
-    for index, (label, guarantee) in enumerate(numbered(facts.of(Dp))):
+    for index, (label, guarantee) in enumerate(numbered(facts.of(BetweenNeighbours))):
         steps: Any = (found := diameter(guarantee, facts)) and value(found)
         if type(steps) is fmpq and steps <= most:
             yield label, guarantee, [f"{'v' * (index + 1)}{k}" for k in range(1, int(steps))]

@@ -17,7 +17,7 @@ from functools import cached_property
 from verify.arithmetic import Number, above, is_infinite, maximum, minimum
 from verify.language.syntax import ZERO, K, Node, Q, apply, name, number
 from verify.language.vocabulary import QUANTITIES
-from verify.privacy.classes.ldp import Ldp
+from verify.privacy.guarantee import BetweenAllRows
 from verify.reductions import event, priors, ratio, rows
 from verify.reductions.facts import Fact, Facts
 from verify.reductions.pair_problem import ratio_range
@@ -37,7 +37,7 @@ RANGE = apply("+", RISE, FALL)
 
 def _column_ranges(facts: Facts) -> Iterator[Node]:
     """Bounds on the logarithm of the ratio between two entries of a column."""
-    for ldp in (ldp for ldp in facts.of(Ldp) if ldp.delta == ZERO):
+    for ldp in (ldp for ldp in facts.of(BetweenAllRows) if ldp.delta == ZERO):
         yield ldp.a.args[0] if ldp.a.op == "exp" else apply("log", ldp.a)
     on_rows = [apply("between_rows", measure, K) for measure in (RISE, FALL, RANGE)]
     yield from (bound for quantity, bound in facts.upper if quantity in on_rows)

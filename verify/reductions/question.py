@@ -35,10 +35,12 @@ from verify.reductions.registry import applicable, of_composition, of_mixtures, 
 from verify.reductions.views import View, view_of
 
 _inherited = late("verify.reductions.additivity", "inherited")
+_of_first_stage = late("verify.reductions.additivity", "of_first_stage")
 _compound = late("verify.reductions.compound", "facts_of")
 _ADDITIVITY = {
     "additivity": "Between the rows of a composition, bounds on KL, on a Renyi or max divergence, "
-    "on zCDP and on the range add, and bounds on GDP add in squares. A cascade keeps them."
+    "on zCDP and on the range add, and bounds on GDP add in squares. A cascade keeps them, "
+    "and any bound on its first stage's leakage, or on a divergence between that stage's rows."
 }
 _BY_OWN_NAMES = (of_several, of_mixtures, of_composition)
 
@@ -276,15 +278,16 @@ def _facts(statement: Statement, levels: tuple[Node, ...]) -> Facts:
                 upper.append(Fact(quantity, bound))
             if not at_most:
                 lower.append(Fact(quantity, bound))
-    inherited = [] if statement.alphabets.is_standard else list(_inherited(statement, upper))
-    upper += inherited
+    stated = len(upper)
+    upper += list(_of_first_stage(upper)) if statement.steps else ()
+    upper += () if statement.alphabets.is_standard else list(_inherited(statement, upper))
     sizes = {which: statement.size(which) for which in SIZES}
     known = (tuple(upper), tuple(lower), statement.objects, sizes, statement.parameters)
     strict = (in_order(h)[0][::-1] for h in statement.hypotheses if h.op in ("<", ">"))
     awkward = (h for h in statement.hypotheses if not _is_plain(h, statement))
     compound = (fact for h in awkward if statement.unknowns(h) for fact in _compound(h, statement))
     rest = tuple(compound), tuple(Fact(*pair) for pair in strict)
-    return Facts(*known, *rest, has_inherited=bool(inherited))
+    return Facts(*known, *rest, has_inherited=len(upper) > stated)
 
 
 def _consequences(statement: Statement, facts: Facts) -> Iterator[Node]:

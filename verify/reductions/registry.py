@@ -50,7 +50,7 @@ _MODULES: _Modules = (
     ("least_parameters", lambda target, facts: target.op in ("zCDP", "GDP")),
     ("fixed_mechanism", lambda target, facts: K.text in facts.objects),
     ("design", _has_data),
-    ("cascade", lambda target, facts: bool(facts.cascades)),
+    ("cascade", lambda target, facts: bool(facts.cascade)),
     ("listed_prior", lambda target, facts: any(q.op == "against_prior" for q, _ in facts.upper)),
     ("hockey_stick", lambda target, facts: target.op in _HOCKEY_STICKS),
     ("ratio", lambda target, facts: target.op in ("Dmax", "PML")),

@@ -24,8 +24,7 @@ from verify.errors import Undecidable
 from verify.language.syntax import KP, Node, P, Q, apply
 from verify.model.channels import dot
 from verify.model.divergences import Vector, kl_term, summed
-from verify.privacy.classes.ldp import Ldp
-from verify.privacy.guarantee import BoundsOutputRatio
+from verify.privacy.guarantee import BetweenAllRows, BoundsOutputRatio
 from verify.reductions import (
     columns,
     contracted,
@@ -45,7 +44,7 @@ _ONE = fmpq(1)
 
 
 def _chord(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
-    term, guarantee = letter_term(target, value), facts.of(Ldp)[0].at(value)
+    term, guarantee = letter_term(target, value), facts.of(BetweenAllRows)[0].at(value)
     cuts = input_pairs.cuts(facts.limits, value)
     tv = minimum(_ONE, *(1 - (1 - t) / maximum(gamma, 1) for gamma, t, _ in cuts))
     apart = summed(term, *guarantee.dominating_rows())
@@ -61,7 +60,7 @@ def _rational_gains(target: Node, facts: Facts, value: Value, maximise: Maximise
         p, q = dot(pair.p, column), dot(pair.q, column)
         return total(w * (_above_kl(p, q) if forward else _above_kl(q, p)) for w, forward in parts)
 
-    return columns.largest_sum(families.mixable(facts.of(Ldp)[0], facts, value), gain, maximise)
+    return columns.largest_sum(next(families.groups(facts, value)), gain, maximise)
 
 
 def _above_kl(p: Number, q: Number) -> Number:
@@ -69,14 +68,16 @@ def _above_kl(p: Number, q: Number) -> Number:
 
 
 def _under_ldp(target: Node, facts: Facts) -> bool:
-    return bool(facts.of(Ldp)) and is_on_mechanism(target) and not is_rational(target)
+    return bool(facts.of(BetweenAllRows)) and is_on_mechanism(target) and not is_rational(target)
 
 
 def _has_bounded_ratios(target: Node, facts: Facts) -> bool:
     if not is_on_mechanism(target):
         return bool(facts.limits)
     return bool(
-        facts.output_floors if facts.of(Ldp) else facts.of(BoundsOutputRatio) and facts.floors
+        facts.output_floors
+        if facts.of(BetweenAllRows)
+        else facts.of(BoundsOutputRatio) and facts.floors
     )
 
 
@@ -108,7 +109,9 @@ RATIONAL_GAINS = Reduction(
         "(p - q)^2 / (2*min(p, q)).",
     },
     lambda target, facts: (
-        _under_ldp(target, facts) and {d.op for _, d in summands(target)} == {"KL"}
+        _under_ldp(target, facts)
+        and bool(families.mixable_classes(facts))
+        and {d.op for _, d in summands(target)} == {"KL"}
     ),
     _rational_gains,
 )
@@ -122,7 +125,7 @@ FINER_INTERPOLATION = replace(
     INTERPOLATION,
     name="finer interpolation",
     applies=lambda target, facts: (
-        bool(facts.of(Ldp) and facts.output_floors) and is_on_mechanism(target)
+        bool(facts.of(BetweenAllRows) and facts.output_floors) and is_on_mechanism(target)
     ),
     bound=partial(interpolation.bound, with_distance=True),
 )

@@ -19,7 +19,7 @@ from verify.arithmetic import Number
 from verify.language.syntax import K, name
 from verify.privacy.guarantee import Event, LinearOnEvents
 from verify.reductions.event import input_count, rounded_up
-from verify.reductions.facts import Fact, Facts, numbered, with_number
+from verify.reductions.facts import Fact, Facts, Stage, numbered, with_number
 from verify.reductions.program import Constraint, Linear
 from verify.reductions.reduction import Value
 from verify.reductions.views import View
@@ -34,7 +34,7 @@ SECOND = Linear.variable("top2"), Linear.variable("bottom2")
 _MASS = Linear.variable("mass")
 
 
-def stages(view: View) -> tuple[Facts, ...]:
+def factors(view: View) -> tuple[Stage, ...]:
     """What is known of each stage, as K. A level becomes a name, so that no role is read in it."""
     assert view.roles
     facts, whole = view.all_facts, view.roles[K.text]
@@ -44,7 +44,7 @@ def stages(view: View) -> tuple[Facts, ...]:
         for side in (facts.upper, facts.lower)
     )
     known = replace(facts, upper=upper, lower=lower)
-    return tuple(View(view.statement, known, {K.text: stage}).facts for stage in whole.args)
+    return tuple(Stage(View(view.statement, known, {K.text: x}).facts) for x in whole.args)
 
 
 def constraints(top: Linear, bottom: Linear, first: Facts, value: Value) -> Iterator[Constraint]:

@@ -9,13 +9,13 @@ pairs (M, m) as a limit cuts the tests, by M <= a m + delta for the output and f
 from collections.abc import Iterator
 from itertools import product
 
-from verify.language.syntax import P, Q, number
+from verify.language.syntax import number
 from verify.model.channels import binary_rows
 from verify.model.divergences import Matrix
-from verify.privacy.classes.ldp import Ldp
+from verify.privacy.guarantee import BetweenAllRows
 from verify.reductions import input_pairs
 from verify.reductions.facts import Facts
-from verify.reductions.input_pairs import Cut, Pair
+from verify.reductions.input_pairs import Pair
 from verify.reductions.reduction import Value
 
 LEMMAS = {
@@ -25,13 +25,13 @@ LEMMAS = {
 
 
 def applies(facts: Facts) -> bool:
-    return bool(facts.of(Ldp)) and facts.outputs == number(2)
+    return bool(facts.of(BetweenAllRows)) and facts.outputs == number(2)
 
 
 def candidates(facts: Facts, value: Value) -> Iterator[tuple[Pair, Matrix]]:
     """Swapping the outputs covers the tests below the diagonal."""
     if applies(facts):
-        privacy = [Cut(value(g.a), value(g.delta), d) for g in facts.of(Ldp) for d in (P, Q)]
+        privacy = input_pairs.cuts_between_rows(facts, value)
         tests = input_pairs.tests(input_pairs.input_cuts(facts, value))
         for (x, y), (least, most) in product(tests, input_pairs.tests(privacy)):
             yield Pair((y, 1 - y), (x, 1 - x)), binary_rows(most, least)

@@ -76,9 +76,9 @@ class View:
             tuple(self._seen(s)) for s in (self.all_facts.compound, self.all_facts.strict)
         )
         is_cascade = self.roles.get(K.text, K).op == "@"
-        stages = late("verify.reductions.stage_totals", "stages")(self) if is_cascade else ()
+        factors = late("verify.reductions.stage_totals", "factors")(self) if is_cascade else ()
         parameters = self.all_facts.parameters
-        kept = Facts(upper, lower, objects, sizes, parameters, compound, strict, stages)
+        kept = Facts(upper, lower, objects, sizes, parameters, compound, strict, factors)
         return kept.with_other_priors(self.all_facts, self.roles.get(K.text), self.seen)
 
     def _seen(self, facts: tuple[Fact, ...]) -> Iterator[Fact]:

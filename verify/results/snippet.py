@@ -136,7 +136,7 @@ class _Writer:
             return "inf" if op == "inf" else self.value(node.value)
         if op in ("name", "object"):
             return self.names.get(node.text, "x")
-        if op == "row":
+        if op in ("row", "stage"):
             return f"_{node.text[-1]}"
         if op == "mixture":
             terms = (apply("*", *term) for term in zip(args[::2], args[1::2], strict=True))
@@ -166,7 +166,8 @@ class _Writer:
             raise InputError(f"{node.op} has no NumPy form. Use the witness's JSON or LaTeX.")
         if word == "Df":
             args[:1] = [f"lambda x: {args[0]}", *self._limits(node.args[0])]
-        if word == "eta_of_stages":
+        if word == "over_stages":
+            args[0] = f"lambda _K: {args[0]}"
             args[-1] = "stages" if isinstance(self.scope(node.args[-1]), Cascade) else "[K]"
         if word in OVER_PAIRS:
             args[0] = f"lambda _A, _B: {args[0]}"

@@ -112,7 +112,7 @@ DEFINITIONS = {
     "eta_neighbours": """def eta_neighbours(gamma, K, graph=None):
     graph = np.eye(len(K), k=1) if graph is None else graph
     return max([0, *(eta(gamma, K[[x, z]]) for x, z in zip(*np.nonzero(graph)))])""",
-    "eta_of_stages": """def eta_of_stages(gamma, steps, stages):
+    "over_stages": """def over_stages(measure, steps, stages):
     assert len(stages) == steps
-    return max(eta(gamma, stage) for stage in stages)""",
+    return max(map(measure, stages))""",
 }

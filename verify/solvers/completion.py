@@ -1,6 +1,6 @@
 """Fit a candidate to a statement: its fixed objects, its alphabet sizes, and nothing more."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from flint import fmpq
@@ -10,7 +10,7 @@ from verify.language.alphabets import size_of
 from verify.language.statement import Statement
 from verify.language.syntax import SIZES
 from verify.model.divergences import Matrix
-from verify.model.instance import Cascade, Instance, is_matrix, stages_of, with_stages
+from verify.model.instance import Instance, is_matrix, stages_of, with_inputs, with_stages
 
 _MAX_LETTERS = 10_000  # that are written out
 
@@ -59,11 +59,9 @@ def _widened(instance: Instance, inputs: int) -> Instance:
         return instance
 
     def longer(found: Any) -> Any:
-        if isinstance(found, Cascade):
-            return Cascade((longer(found.stages[0]), *found.stages[1:]), (*found, found[-1]))
         return (*found, found[-1] if is_matrix(found) else fmpq(0))
 
-    objects: Mapping[str, Any] = {name: longer(x) for name, x in instance.objects.items()}
+    objects = {name: with_inputs(x, longer) for name, x in instance.objects.items()}
     return Instance(objects, instance.parameters, (*counts, missing))
 
 

@@ -13,10 +13,11 @@ from verify.arithmetic import below
 from verify.language.evaluate import Scope
 from verify.language.statement import Point
 from verify.language.syntax import SIZES, K, Node, apply, number
-from verify.model.channels import mix
+from verify.model.channels import binary_rows, mix
 from verify.model.divergences import Vector
-from verify.model.instance import Cascade, Instance, is_matrix
+from verify.model.instance import Cascade, Instance, is_matrix, stages_of
 from verify.model.repeated import Repeated
+from verify.privacy.guarantee import BetweenAllRows
 from verify.reductions.question import Question, questions
 from verify.solvers.bounds import propose
 from verify.solvers.completion import completed
@@ -105,13 +106,13 @@ def long_cascades(question: Question, seed: int) -> Iterator[Instance]:
     for point in _pinned(question, seed, names[:1], _STEPS):
         for short in shorter:
             with suppress(*FAILURES, LookupError):
-                for instance in (*propose(short, point).candidates, _responses(question, point)):
+                for instance in (*propose(short, point).candidates, *_responses(question, point)):
                     yield from _lengthened(instance, point, names[0])
 
 
 def _with_steps(question: Question, length: int) -> Question:
     def shortened(node: Node) -> Node | None:
-        if node.op != "eta_of_stages":
+        if node.op != "over_stages":
             return None
         return apply(node.op, node.args[0], number(length), node.args[2])
 
@@ -121,24 +122,23 @@ def _with_steps(question: Question, length: int) -> Question:
     return questions(replace(statement, goals=(goal,), hypotheses=hypotheses))[0]
 
 
-def _responses(question: Question, point: Point) -> Instance:
+def _responses(question: Question, point: Point) -> Iterator[Instance]:
     """Two stages of binary randomized response, on inputs that are certain and differ."""
-    statement, level = question.statement, question.facts.cascades[0]
-    scope = statement.scope(point)
-    flip = (1 - below(scope(level.delta), 64)) / (below(scope(level.a), 64) + 1)
-    stage = ((1 - flip, flip), (flip, 1 - flip))
+    statement, scope = question.statement, question.statement.scope(point)
     inputs = (name for name, axes in statement.alphabets.axes.items() if len(axes) == 1)
-    objects = dict(zip(inputs, cycle(_corners(2)[:2]))) | {K.text: Cascade([stage, stage])}
-    return completed(statement, Instance(objects, {n: point[n] for n in statement.parameters}))
+    corners = dict(zip(inputs, cycle(_corners(2)[:2])))
+    for a, delta in question.facts.stages[0].facts.of(BetweenAllRows):
+        flip = (1 - below(scope(delta), 64)) / (below(scope(a), 64) + 1)
+        objects = corners | {K.text: Cascade([binary_rows(1 - flip, flip)] * 2)}
+        yield completed(statement, Instance(objects, {n: point[n] for n in statement.parameters}))
 
 
 def _lengthened(instance: Instance, point: Point, steps: str) -> Iterator[Instance]:
-    if isinstance(matrix := instance[K.text], Cascade):
-        *earlier, last = matrix.stages
-        with suppress(*FAILURES):
-            longer = Cascade([*earlier, Repeated(last, int(point[steps]) - len(earlier))])
-            parameters = {**instance.parameters, steps: point[steps]}
-            yield instance.with_objects({K.text: longer}).with_parameters(parameters)
+    *earlier, last = stages_of(instance[K.text])
+    with suppress(*FAILURES):
+        longer = Cascade([*earlier, Repeated(last, int(point[steps]) - len(earlier))])
+        parameters = {**instance.parameters, steps: point[steps]}
+        yield instance.with_objects({K.text: longer}).with_parameters(parameters)
 
 
 def tiny_masses(question: Question, starts: Iterable[Instance]) -> Iterator[Instance]:

@@ -11,6 +11,7 @@ from verify.checker.induction import MAX_START, cascade_target, stage_name
 from verify.errors import InputError, Undecidable
 from verify.language.parser import parse_expression
 from verify.language.syntax import ONE, Node, apply, in_order, name, number
+from verify.privacy.guarantee import BetweenAllRows
 from verify.reductions.hockey_stick import objective_of
 from verify.reductions.question import Question, Target
 
@@ -29,12 +30,13 @@ def inductions(question: Question) -> Iterator[dict[str, Any]]:
     yield from _along_a_walk(question)
     if (target := cascade_target(question)) is None or question.larger is None:
         return
-    stage, steps = name(stage_name(question)), question.facts.cascades[0].steps
+    stage, steps = name(stage_name(question)), target.facts.stages[0].times
     guesses = []
     with suppress(InputError):
         if question.smaller == target.formula:
             guesses.append(_in_stages(question.larger, steps, stage, question))
-        guesses.append(_geometric(target, stage))
+        limits = target.facts.stages[0].facts.of(BetweenAllRows)
+        guesses += (_geometric(target, guarantee, stage) for guarantee in limits)
     for start in dict.fromkeys([1, _fewest_steps(question, steps)]):
         for guess in guesses:
             yield {"method": "induction", "invariant": guess.text, "start": start}
@@ -76,8 +78,8 @@ def _in_stages(bound: Node, steps: Node, stage: Node, question: Question) -> Nod
     return bound.rewrite(replace)
 
 
-def _geometric(target: Target, stage: Node) -> Node:
-    objective, (a, delta, _) = objective_of(target.maximised), target.facts.cascades[0]
+def _geometric(target: Target, guarantee: BetweenAllRows, stage: Node) -> Node:
+    objective, (a, delta) = objective_of(target.maximised), guarantee
     limits = target.facts.limits if objective.own_limits is None else objective.own_limits
     first = next((limit.t for limit in limits if limit.gamma in (objective.gamma, ONE)), ONE)
     rate = parse_expression(_RATE_FOR_TV if objective.gamma == ONE else _RATE)

@@ -1,13 +1,11 @@
 """(eps, delta) differential privacy between neighbours: by default, consecutive inputs."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from verify.lazy import late
 from verify.model.divergences import Matrix
 from verify.privacy.definition import define_class
-from verify.privacy.guarantee import HockeyStickBetweenRows, Level, Polyhedral
+from verify.privacy.guarantee import BetweenNeighbours, Level, Polyhedral
 
 if TYPE_CHECKING:
     from verify.privacy.cones.pairwise import PairwiseDp
@@ -15,15 +13,14 @@ if TYPE_CHECKING:
 define_class(
     "dp",
     {"eps": "eps", "delta": "delta", "neighbours": "graph"},
-    condition="eta_neighbours(exp(eps), K) <= delta",
-    variants={"neighbours": "eta_neighbours(exp(eps), K, neighbours) <= delta"},
+    condition="eta_neighbours(exp(eps), K, neighbours) <= delta",
     defaults={"delta": "0", "neighbours": None},
     latex=(r"\mathrm{DP}(#1)", r"\mathrm{DP}(#1, #2)", r"\mathrm{DP}_{#3}(#1, #2)"),
 )
 
 
 @dataclass(frozen=True)
-class Dp(HockeyStickBetweenRows, Polyhedral):
+class Dp(BetweenNeighbours, Polyhedral):
     forms: ClassVar = {
         "eta_neighbours(a, K) <= delta": ("a", "delta"),
         "eta_neighbours(a, K, graph) <= delta": ("a", "delta", "graph"),
@@ -33,9 +30,6 @@ class Dp(HockeyStickBetweenRows, Polyhedral):
     a: Level
     delta: Level
     graph: Matrix | None = None
-
-    def pairs(self, inputs: int) -> Iterable[tuple[int, int]]:
-        return late("verify.model.known_inputs", "edges")(inputs, self.graph)
 
     def on(self, inputs: int) -> "PairwiseDp":
         from verify.privacy.cones.pairwise import PairwiseDp

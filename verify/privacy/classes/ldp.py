@@ -1,19 +1,14 @@
-"""(eps, delta) local differential privacy, and cascades of such mechanisms."""
+"""(eps, delta) local differential privacy."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from verify.arithmetic import Number, at_most_one
-from verify.model.channels import quaternary
-from verify.model.divergences import Matrix
 from verify.privacy.definition import define_class
 from verify.privacy.guarantee import (
-    Dominated,
+    BetweenAllRows,
     Event,
-    HockeyStickBetweenRows,
-    Level,
     LinearOnEvents,
     LinearOnTotals,
     MadeOfRays,
@@ -27,23 +22,27 @@ if TYPE_CHECKING:
 
 define_class(
     "ldp",
-    {"eps": "eps", "delta": "delta", "steps": "a number of steps"},
+    {"eps": "eps", "delta": "delta", "steps": "a number of steps"},  # so it may go by position
     between_rows="E(exp(eps), A, B) <= delta",
-    variants={"steps": "eta_of_stages(exp(eps), steps, K) <= delta"},
     defaults={"delta": "0", "steps": "1"},
     latex=(r"\mathrm{LDP}(#1)", r"\mathrm{LDP}(#1, #2)", r"\mathrm{LDP}(#1, #2)^{#3}"),
 )
 
 
 @dataclass(frozen=True)
-class _LdpStages(LinearOnTotals, Dominated):
-    """Each of `steps` stages is (log a, delta)-LDP, and so is the whole, by post-processing."""
+class Ldp(BetweenAllRows, LinearOnEvents, LinearOnTotals, MadeOfRays, Polyhedral):
+    """Any two rows share the columns' least entries, so eta_TV(K) <= 1 - doeblin(K)."""
 
-    label = "LDP"
+    forms: ClassVar = {
+        "eta(a, K) <= delta": ("a", "delta"),
+        "eta_TV(K) <= delta": ("1", "delta"),
+        "doeblin(K) >= overlap": ("1", "1 - overlap"),
+    }
+    label, survives_mixing = "LDP", True
 
-    a: Level
-    delta: Level
-    steps: Level
+    def excess_on(self, event: Event, inputs: Number) -> Any:
+        """The definition, for the two rows that give the event most and least."""
+        return event.top - self.a * event.bottom - self.delta
 
     def excesses_on_totals(self, top: Any, bottom: Any, inputs: Number) -> Mapping[str, Any]:
         """The excesses of all N (N - 1) ordered pairs of rows sum to at most N (N - 1) delta.
@@ -59,36 +58,6 @@ class _LdpStages(LinearOnTotals, Dominated):
     def largest_ratio(self) -> Number | None:
         return self.a if self.delta == 0 else None
 
-    def dominating_rows(self) -> Matrix:
-        """The quaternary mechanism.
-
-        Two rows have E_a <= delta both ways, which cuts a polygon out of the plane of tests. These
-        rows have all of its tests, so by Blackwell's theorem any two are an image of them.
-        """
-        return quaternary(self.a, at_most_one(self.delta))
-
-    def extremes(self) -> tuple[Number, Number]:
-        return self.a, at_most_one(self.delta)
-
-
-@dataclass(frozen=True)
-class Ldp(_LdpStages, LinearOnEvents, HockeyStickBetweenRows, MadeOfRays, Polyhedral):
-    """Any two rows share the columns' least entries, so eta_TV(K) <= 1 - doeblin(K)."""
-
-    forms: ClassVar = {
-        "eta(a, K) <= delta": ("a", "delta", "1"),
-        "eta_TV(K) <= delta": ("1", "delta", "1"),
-        "doeblin(K) >= overlap": ("1", "1 - overlap", "1"),
-    }
-    survives_mixing = True
-
-    def excess_on(self, event: Event, inputs: Number) -> Any:
-        """The definition, for the two rows that give the event most and least."""
-        return event.top - self.a * event.bottom - self.delta
-
-    def pairs(self, inputs: int) -> Iterable[tuple[int, int]]:
-        return combinations(range(inputs), 2)
-
     @property
     def is_pure(self) -> bool:
         return bool(self.delta == 0)
@@ -101,12 +70,3 @@ class Ldp(_LdpStages, LinearOnEvents, HockeyStickBetweenRows, MadeOfRays, Polyhe
 
     def rays(self, counts: Sequence[Number]) -> Rays:
         return Rays(self.on(len(counts)).rays(), self.delta, at_most_one(self.delta))
-
-
-@dataclass(frozen=True)
-class LdpCascade(_LdpStages):
-    forms: ClassVar = {"eta_of_stages(a, steps, K) <= delta": ("a", "delta", "steps")}
-
-    @property
-    def stage(self) -> Ldp:
-        return Ldp(self.a, self.delta, self.steps)

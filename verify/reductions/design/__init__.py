@@ -7,9 +7,9 @@ from flint import fmpq
 from verify.arithmetic import Number, log, minimum, total
 from verify.errors import Undecidable
 from verify.language.syntax import ZERO, K, Node
-from verify.privacy.classes.ldp import Ldp
 from verify.privacy.cones.cone import PriorPmlCone
 from verify.privacy.cones.divergence import RowDivergence
+from verify.privacy.guarantee import BetweenAllRows
 from verify.reductions.design import ceiling, objectives, prices, variance
 from verify.reductions.design.columns import column_programs, separable
 from verify.reductions.design.losses import loss_programs
@@ -102,7 +102,7 @@ def _variance_bound(target: Node, facts: Facts, value: Value, maximise: Maximise
 
 
 def _of_classes(target: Node, facts: Facts) -> Mapping[str, str]:
-    leaks = prices.LEMMAS if any(ldp.delta != ZERO for ldp in facts.of(Ldp)) else {}
+    leaks = prices.LEMMAS if any(ldp.delta != ZERO for ldp in facts.of(BetweenAllRows)) else {}
     is_curved = _is_loss(target) and any(q.op == "between_rows" for q, _ in facts.upper)
     return leaks | (_TANGENT_LEMMAS if is_curved else {})
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from verify.arithmetic import INF, Number, above, maximum, minimum
 from verify.errors import TooLarge, Undecidable, Undefined
-from verify.language.syntax import KP, KQ, ONE, ZERO, K, Node, Q, apply, number
+from verify.language.syntax import KP, KQ, ONE, STAGE, ZERO, K, Node, Q, apply, number
 from verify.language.vocabulary import QUANTITIES
 from verify.reductions.facts import Fact, Facts
 from verify.reductions.pair_problem import ratio_range
@@ -82,6 +82,10 @@ def _implied(target: Node, facts: Facts) -> Iterator[Implied]:
     if pair == OUTPUTS and has_row_limits(facts) and conditions(INPUTS, facts):
         for slope in dict.fromkeys([gamma, ONE]):
             yield Implied(apply("eta", slope, K), apply("E", slope, KP, KQ), facts.on_mechanism)
+    if pair == OUTPUTS and (stage := facts.cascade) and has_row_limits(stage.facts):
+        for slope in dict.fromkeys([gamma, ONE]):
+            each = apply("over_stages", apply("eta", slope, STAGE), stage.times, K)
+            yield Implied(each, apply("E", slope, KP, KQ), stage.facts)
     if pair == OUTPUTS and facts.output_floors and needs_letters(OUTPUTS, facts):
         after = apply("E", gamma, *OUTPUTS[::order])
         yield Implied(after, after, facts)

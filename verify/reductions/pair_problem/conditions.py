@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from verify.language.syntax import KP, KQ, ONE, ROWS, K, Node, apply
 from verify.language.vocabulary import QUANTITIES, natural_range
-from verify.privacy.classes.ldp import Ldp
+from verify.privacy.guarantee import BetweenAllRows
 from verify.reductions.facts import Fact, Facts
 from verify.reductions.pair_problem.families import Held, held, on
 from verify.reductions.pair_problem.reading import Affine, Pair, affine, components, is_polyhedral
@@ -58,7 +58,7 @@ def own(pair: Pair, facts: Facts) -> list[PairCondition]:
 def between_rows(facts: Facts) -> Iterator[Fact]:
     """The bounds that hold between every two rows, said of the outputs in each order."""
     measures = [(q.args[0], b) for q, b in facts.upper if q.op == "between_rows" and q.args[1] == K]
-    measures += [(apply("E", ldp.a, *ROWS), ldp.delta) for ldp in facts.of(Ldp)]
+    measures += [(apply("E", ldp.a, *ROWS), ldp.delta) for ldp in facts.of(BetweenAllRows)]
     for measure, bound in measures:
         for pair in (OUTPUTS, (KQ, KP)):
             yield from _split(on(pair, measure), bound)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from verify.language.syntax import ONE, STANDARD_OBJECTS, Node, apply, as_typed
+from verify.language.syntax import KEYWORDS, ONE, STANDARD_OBJECTS, K, Node, apply, as_typed
 from verify.language.vocabulary import CLASSES, QUANTITIES
 from verify.results.notation.symbols import as_decimal, decimal_latex, symbol, upright
 from verify.results.notation.widths import LINE, width
@@ -40,9 +40,10 @@ class Printer:
         if op in _RELATIONS:
             return self.relation(node)
         if op in CLASSES:
-            own = tuple(arg for arg in args if arg.op != "of")
-            mechanism = self(args[-1].args[0]) if len(own) < len(args) else "K"
-            return rf"{mechanism} \in {self.call(op, own)}"
+            named = {arg.op: arg.args[0] for arg in args if arg.op in KEYWORDS}
+            word = self.call(op, args[: len(args) - len(named)])
+            word += f"^{{{self(named['steps'])}}}" if "steps" in named else ""
+            return rf"{self(named.get('of', K))} \in {word}"
         if node.text in STANDARD_OBJECTS:
             return node.text
         if op in ("@", "product"):
@@ -144,6 +145,8 @@ class Printer:
         if node.op in ("name", "object", "row"):
             text = as_typed(node) if node.op == "row" else node.text
             return symbol(text) or (f"[{upright(text)}]" if " " in text else upright(text))
+        if node.op == "stage":
+            return "K_{i}"
         if node.op == "decimal":
             return decimal_latex(node.text)
         if node.op == "inf":

@@ -8,9 +8,8 @@ from verify.language.evaluate import Scope
 from verify.language.statement import Statement
 from verify.language.syntax import MECHANISM, K, Node, apply, named_object
 from verify.model.instance import Instance
-from verify.privacy.classes.ldp import LdpCascade
 from verify.privacy.guarantee import Guarantee, HockeyStickBetweenRows, RatioInColumns
-from verify.reductions.facts import UNDER_A_PRIOR, Fact, as_guarantee
+from verify.reductions.facts import UNDER_A_PRIOR, Fact, as_guarantee, of_one_stage
 from verify.reductions.question import Question
 from verify.solvers.points import logarithmic_names
 from verify.solvers.search.precision import Precision
@@ -54,18 +53,19 @@ class Space:
     def _classes_of(self, name: str) -> dict[Node, Guarantee | None]:
         """The hypotheses that a mechanism can be drawn into, each with its guarantee if it has one.
 
-        Their levels are formulas in the parameters. A cascade is drawn into its own class alone.
+        Their levels are formulas in the parameters. Of a cascade, each stage is drawn in alone.
         """
         mechanism, facts = named_object(name, MECHANISM), self.question.facts
+        facts = facts.cascade.facts if facts.cascade and mechanism == K else facts
         found: dict[Node, Guarantee | None] = {}
         for op, fact in [*(("<=", f) for f in facts.upper), *((">=", f) for f in facts.lower)]:
             guarantee = as_guarantee(fact, op, mechanism)
             is_convex = op == "<=" and guarantee is None and self._needs_drawing_in(fact)
-            is_known = isinstance(guarantee, HockeyStickBetweenRows | RatioInColumns | LdpCascade)
+            is_known = isinstance(guarantee, HockeyStickBetweenRows | RatioInColumns)
             is_alone = fact.quantity.objects - self.statement.objects.keys() == {name}
             if (is_known or (is_convex and mechanism in fact.quantity.args)) and is_alone:
                 found |= {} if fact.bound.objects else {apply(op, *fact): guarantee}
-        return {h: g.stage for h, g in found.items() if isinstance(g, LdpCascade)} or found
+        return found
 
     def _needs_drawing_in(self, fact: Fact) -> bool:
         """Whether it is a class whose level cannot simply be read off the mechanism afterwards."""
@@ -110,7 +110,7 @@ class Space:
     def open_relations(self) -> list[Node]:
         """The hypotheses that a built instance may still break."""
         met = {h for found in self.classes.values() for h, g in found.items() if g and h.op == "<="}
-        return [relation for relation in self.relations if relation not in met]
+        return [h for h in self.relations if apply(h.op, *map(of_one_stage, h.args)) not in met]
 
 
 def _free(statement: Statement) -> Free:

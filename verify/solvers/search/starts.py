@@ -10,7 +10,7 @@ from verify.errors import TooLarge
 from verify.language.alphabets import Product, alphabet_names, size_of
 from verify.language.statement import Point
 from verify.language.syntax import SIZES, ZERO
-from verify.privacy.classes.ldp import Ldp
+from verify.privacy.guarantee import BetweenAllRows
 from verify.solvers.search.sketch import (
     WHOLE,
     Key,
@@ -185,7 +185,8 @@ class Starts:
     def _stage(self, name: str, height: int, width: int, may_widen: bool) -> dict[Key, Weights]:
         rows, choose = self._matrix(height, width), self.random
         classes = list(self.space.classes[name].values())
-        has_delta = len(classes) == 1 and isinstance(classes[0], Ldp) and classes[0].delta != ZERO
+        only = classes[0] if len(classes) == 1 else None
+        has_delta = isinstance(only, BetweenAllRows) and only.delta != ZERO
         leaks: list[Weights] = []
         if has_delta and choose.random() < 0.5:
             leaks = self._matrix(height, height if may_widen else width)

@@ -11,8 +11,7 @@ from verify.model import smooth
 from verify.model.channels import push
 from verify.model.divergences import Matrix
 from verify.model.instance import Cascade, Instance
-from verify.privacy.classes.ldp import Ldp
-from verify.privacy.guarantee import Dominated
+from verify.privacy.guarantee import BetweenAllRows, Dominated
 from verify.reductions import contracted, families
 from verify.reductions.coefficients import given_bounds
 from verify.reductions.facts import Facts
@@ -42,7 +41,7 @@ def worst_rows(facts: Facts, value: Value, solutions: Sequence[Solution]) -> Ite
         yield in_roles(_stage(guarantee.at(value)))
     if not families.has_class(facts):  # an erasure channel
         revealed = minimum(_ONE, *map(value, given_bounds(facts)))
-        yield in_roles(_stage(Ldp(_ONE, revealed, _ONE)))
+        yield in_roles(_stage(BetweenAllRows(_ONE, revealed)))
     for pair, rows in list(mechanisms(solutions))[:1]:
         yield on_pair(pair, rows, facts, value)
     for solution in (s for s in solutions if "M" in s.values):
@@ -89,17 +88,19 @@ def of_mixtures(
 def staged(first: Instance, facts: Facts, value: Value) -> Iterator[Instance]:
     """The instance, as the first stage of a cascade if there is one.
 
-    Each later stage is quaternary. It asks whether its input favours P, or whether it is certain.
+    Each later stage has the dominating rows, or else the first two of the instance. It asks whether
+    its input favours P, or whether it is certain.
     """
-    if not facts.cascades:
+    if not facts.cascade:
         yield first
         return
-    guarantee = facts.cascades[0].at(value)
+    own, steps = facts.cascade.facts.of(Dominated), int(value(facts.cascade.times))
+    rows = _stage(own[0].at(value)) if own else first[K.text]
     for picks_q in (lambda p, q: p <= q, lambda p, q: q > 0, lambda p, q: p == 0):
-        rows, stages = _stage(guarantee), [first[K.text]]
+        stages = [first[K.text]]
         outputs = [push(first.masses(role), stages[0]) for role in first.distributions]
         outputs = outputs or stages[0][:2]
-        for _ in range(min(int(guarantee.steps), MAX_STEPS) - 1):
+        for _ in range(min(steps, MAX_STEPS) - 1):
             stages.append(tuple(rows[picks_q(p, q)] for p, q in zip(*outputs, strict=True)))
             outputs = [push(masses, stages[-1]) for masses in outputs]
         yield first.with_objects({K.text: Cascade(stages)})

@@ -57,8 +57,7 @@ def _extremal(
 
 def _unbounded(target: Node, facts: Facts, value: Value) -> Iterator[Instance]:
     """An output that only one of P and Q gives, and the same with a trace of the other."""
-    first_stages = (families.mixable(fact.stage, facts.on_inputs, value) for fact in facts.cascades)
-    for family in chain(*families.groups(facts, value), *first_stages):
+    for family in chain(*families.groups(facts, value), *families.first_stages(facts, value)):
         if rows := unbounded_mechanism(family, columns.gain_of(target, value)):
             p, q, counts = family.pair
             for weight in _NEARLY_NOTHING:

@@ -9,8 +9,7 @@ from verify.arithmetic import Number, minimum
 from verify.language.syntax import K, Node, P, Q
 from verify.model.channels import binary_rows, least_output_mass
 from verify.model.instance import Cascade, Instance
-from verify.privacy.classes.dp import Dp
-from verify.privacy.guarantee import Event
+from verify.privacy.guarantee import BetweenNeighbours, Event
 from verify.reductions.event import VARIABLES, input_count, mass, rounded_up
 from verify.reductions.facts import Facts
 from verify.reductions.program import Solution
@@ -45,7 +44,7 @@ def instances(values: Mapping[str, Number], facts: Facts, value: Value) -> Itera
     if "r" in values:
         event = event._replace(p=values["r"], q=values["r"])
     yield instance(event, facts, value)
-    if facts.of(Dp):
+    if facts.of(BetweenNeighbours):
         yield from _along_walks(event, values, facts, value)
 
 

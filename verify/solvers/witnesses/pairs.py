@@ -58,6 +58,8 @@ def of_pair_problem(
         yield from (x for pairs in found_by_range for p, q in pairs for x in instances(own, p, q))
     listed = [s for s in solutions if not isinstance(s.program, PairProgram)]
     mechanisms = [in_roles((p, q)) for pair, p, q in solved if pair == OUTPUTS]
+    for found in mechanisms if facts.cascade else ():
+        yield from coefficients.staged(in_roles(found[K.text], *_POINT_MASSES), facts, value)
     for pair, p, q in reversed(solved):
         if pair != INPUTS or K.text not in target.objects:
             yield from instances(pair, p, q)

@@ -13,7 +13,7 @@ from verify.errors import Undecidable, Undefined
 from verify.language.syntax import ZERO, Node, apply
 from verify.model.divergences import Vector
 from verify.model.instance import Instance
-from verify.privacy.classes.ldp import Ldp
+from verify.privacy.guarantee import BetweenAllRows
 from verify.reductions import priors
 from verify.reductions.capacity import CapacityProgram
 from verify.reductions.facts import Facts
@@ -110,7 +110,7 @@ def _alike_outputs(facts: Facts, value: Value) -> Iterator[Instance]:
     with suppress(Undecidable, Undefined, ZeroDivisionError):
         if rises and not is_infinite(min(rises)):
             yield from _within_ratios(min(rises), below(1 / min([INF, *falls])))
-        for a in (value(ldp.a) for ldp in facts.of(Ldp) if ldp.delta == ZERO):
+        for a in (value(ldp.a) for ldp in facts.of(BetweenAllRows) if ldp.delta == ZERO):
             yield from () if is_infinite(a) else _within_a_range(a)
 
 
