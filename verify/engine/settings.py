@@ -18,7 +18,7 @@ from verify.language.alphabets import Axes
 from verify.language.objects import with_objects
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.statement import Setting
-from verify.language.syntax import Node
+from verify.language.syntax import ROLES, Node
 from verify.language.tokens import spell
 from verify.language.vocabulary import argument_kinds
 
@@ -30,7 +30,6 @@ MAX_ENTRIES = 1 << 18  # of a given K
 _READ = "csv|tsv|txt|dat|json|np[yz]|mat|mtx|xls[xm]?|ods"
 _REFUSED = "rds|rda|rdata|parquet|feather|pkl|pickle|h5"  # as files, and not as bad formulas
 _FILE_NAME = re.compile(rf".*\.({_READ}|{_REFUSED})", re.IGNORECASE | re.DOTALL)
-_RESERVED: dict[str, "Kind"] = {"K": "mechanism", "P": "distribution", "Q": "distribution"}
 
 
 class Settings(dict[str, Setting]):
@@ -64,7 +63,7 @@ def with_tables(
     """The settings, with those in `data` read as tables."""
     from verify.channel.alphabets import read_tables
 
-    found = {name: (_RESERVED | dict(kinds)).get(spell(name), "matrix") for name in data}
+    found = {name: {**ROLES, **kinds}.get(spell(name), "matrix") for name in data}
     placed = {name: axes[spell(name)] for name in data if axes and spell(name) in axes}
     tables = read_tables(data, found, beside, placed)
     settings = _exact({**values, **tables.values})

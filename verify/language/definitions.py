@@ -10,7 +10,7 @@ from verify.errors import InputError
 from verify.language.domains import Condition
 from verify.language.parser import parse_expression
 from verify.language.statement import Setting
-from verify.language.syntax import SIZES, STANDARD_OBJECTS, K, Node, apply, name, number
+from verify.language.syntax import ROLES, SIZES, STANDARD_OBJECTS, K, Node, apply, name, number
 from verify.language.tokens import decimal_value, spell
 from verify.language.vocabulary import quantities
 
@@ -23,7 +23,7 @@ def setting_equations(
 ) -> list[Condition]:
     """Each setting as the hypothesis name == value."""
     values = {spell(key): formula_of(key, value) for key, value in settings.items()}
-    known = [n for f in (*formulas, *values.values()) for n in f.names] + ["K", "P", "Q", *SIZES]
+    known = [n for f in (*formulas, *values.values()) for n in f.names] + [*ROLES, *SIZES]
     for key in values.keys() - known:
         close = difflib.get_close_matches(key, known, n=1)
         raise InputError(

@@ -236,4 +236,5 @@ STAGE = Node("stage", (), "stage K", MECHANISM)
 STANDARD_OBJECTS: dict[str, Node] = {}
 K, P, Q = named_object("K", MECHANISM), *(named_object(text, DISTRIBUTION) for text in "PQ")
 KP, KQ = apply("@", P, K), apply("@", Q, K)
+ROLES = {node.text: node.value for node in (K, P, Q)}  # the kinds that these names always have
 STANDARD_OBJECTS |= {node.text: node for node in (K, P, Q, KP, KQ)}

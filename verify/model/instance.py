@@ -32,8 +32,8 @@ def with_stages(matrix: Matrix, stages: Sequence[Matrix]) -> Matrix:
     return Cascade(stages) if isinstance(matrix, Cascade) else stages[0]
 
 
-def with_inputs(found: Sequence[Any], change: Callable[[Sequence[Any]], Any]) -> Any:
-    """An object with its inputs copied or dropped. Those of a cascade are its first stage's."""
+def with_letters(found: Sequence[Any], change: Callable[[Sequence[Any]], Any]) -> Any:
+    """An object with its input letters rearranged. Those of a cascade are its first stage's."""
     if isinstance(found, Cascade):
         return Cascade((change(found.stages[0]), *found.stages[1:]), change(found))
     return change(found)
@@ -106,5 +106,5 @@ class Instance:
         def repeated(items: Sequence[Any]) -> Sequence[Any]:
             return tuple(item for item, n in zip(items, counts, strict=True) for _ in range(n))
 
-        objects = {name: with_inputs(x, repeated) for name, x in self.objects.items()}
+        objects = {name: with_letters(x, repeated) for name, x in self.objects.items()}
         return Instance(objects, self.parameters)

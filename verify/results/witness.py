@@ -7,7 +7,7 @@ from typing import Any
 from verify.arithmetic import Number
 from verify.errors import InputError
 from verify.language.statement import Statement
-from verify.language.syntax import SIZES, name
+from verify.language.syntax import ROLES, SIZES, name
 from verify.model.instance import Instance
 from verify.model.repeated import times_of
 from verify.results.certificate import encode_instance, written_out
@@ -55,7 +55,7 @@ class Witness(Mapping[str, Any], Displayed):
         """An object by its name. K, P and Q are None where the statement has none."""
         if not name.startswith("_") and name != "instance" and name in self.instance.objects:
             return to_python(self._written[name])
-        if name in ("K", "P", "Q"):
+        if name in ROLES:
             return None
         raise AttributeError(f"The witness has no object called '{name}'.")
 

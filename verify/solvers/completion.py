@@ -10,7 +10,7 @@ from verify.language.alphabets import size_of
 from verify.language.statement import Statement
 from verify.language.syntax import SIZES
 from verify.model.divergences import Matrix
-from verify.model.instance import Instance, is_matrix, stages_of, with_inputs, with_stages
+from verify.model.instance import Instance, is_matrix, stages_of, with_letters, with_stages
 
 _MAX_LETTERS = 10_000  # that are written out
 
@@ -61,7 +61,7 @@ def _widened(instance: Instance, inputs: int) -> Instance:
     def longer(found: Any) -> Any:
         return (*found, found[-1] if is_matrix(found) else fmpq(0))
 
-    objects = {name: with_inputs(x, longer) for name, x in instance.objects.items()}
+    objects = {name: with_letters(x, longer) for name, x in instance.objects.items()}
     return Instance(objects, instance.parameters, (*counts, missing))
 
 

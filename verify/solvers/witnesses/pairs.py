@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from operator import itemgetter
 
 from flint import fmpq
 
@@ -10,7 +11,7 @@ from verify.errors import Undecidable, Undefined
 from verify.language.syntax import K, Node
 from verify.lazy import late
 from verify.model.divergences import Vector
-from verify.model.instance import Instance
+from verify.model.instance import Instance, with_letters
 from verify.reductions import rows
 from verify.reductions.facts import Facts
 from verify.reductions.least_parameters import dominant_pair
@@ -24,6 +25,7 @@ from verify.solvers.witnesses import coefficients, witnesses_of
 from verify.solvers.witnesses.roles import in_roles
 
 _within_a_range = late("verify.solvers.witnesses.ranges", "within_a_range")
+_ORDERS = itemgetter(slice(None)), itemgetter(slice(None, None, -1))
 _POINT_MASSES = (fmpq(1), fmpq(0)), (fmpq(0), fmpq(1))
 
 
@@ -57,9 +59,9 @@ def of_pair_problem(
         found_by_range = (_within_a_range(target, own, r, value) for r in ranges(target, facts))
         yield from (x for pairs in found_by_range for p, q in pairs for x in instances(own, p, q))
     listed = [s for s in solutions if not isinstance(s.program, PairProgram)]
-    mechanisms = [in_roles((p, q)) for pair, p, q in solved if pair == OUTPUTS]
-    for found in mechanisms if facts.cascade else ():
-        yield from coefficients.staged(in_roles(found[K.text], *_POINT_MASSES), facts, value)
+    firsts = (in_roles((p, q)) for pair, p, q in solved if pair == OUTPUTS)
+    mechanisms = [x for first in firsts for x in coefficients.staged(first, facts, value)]
+    yield from (in_roles(x[K.text], *_POINT_MASSES) for x in mechanisms if facts.cascade)
     for pair, p, q in reversed(solved):
         if pair != INPUTS or K.text not in target.objects:
             yield from instances(pair, p, q)
@@ -77,7 +79,7 @@ def of_pair_problem(
             for found in witnesses_of(reduction.name)(target, known, value, listed):
                 yield found
                 if len(found.objects.get(K.text, ())) == 2:
-                    orders = (x[K.text][::order] for x in mechanisms for order in (1, -1))
+                    orders = (with_letters(x[K.text], turn) for x in mechanisms for turn in _ORDERS)
                     yield from (found.with_objects({K.text: matrix}) for matrix in orders)
 
 
