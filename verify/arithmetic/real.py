@@ -59,7 +59,7 @@ class Real(Ordered):
     def text(self) -> str:
         if self.op == "^" and self.args[1] == fmpq(1, 2):
             return render("sqrt", self.args[:1])
-        if self.op == "*" and type(self.args[0]) is fmpq and self.args[0] == -1:
+        if type(self.args[0]) is fmpq and (self.op, self.args[0]) in (("*", -1), ("-", 0)):
             return render("neg", self.args[1:])
         return render(self.op, self.args)
 
