@@ -7,6 +7,7 @@ import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import compress
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 # Threads of one worker take turns, or one could restore a state that another has drawn from.
 _GLOBALS = threading.RLock()
 _RANDOM = random.Random  # the module's own name has a stand-in during a trace
+GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 
 @contextmanager
@@ -29,6 +31,17 @@ def seeded_globals(seed: np.random.SeedSequence) -> Iterator[None]:
         finally:
             random.setstate(saved[0])
             np.random.set_state(saved[1])
+
+
+def generators_in(data: Any) -> tuple[Any, ...]:
+    """Those that the data holds at any depth, but not by way of code."""
+    seen, pending = {}, [data]
+    while pending:
+        if id(found := pending.pop()) not in seen:
+            seen[id(found)] = found
+            is_end = isinstance(found, (type, FunctionType, ModuleType, *GENERATORS))
+            pending += () if is_end else filter(gc.is_tracked, gc.get_referents(found))
+    return tuple(found for found in seen.values() if isinstance(found, GENERATORS))
 
 
 def _with_subclasses(kind: type) -> set[type]:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from verify.auditing.samplers.generators import generators_in
 from verify.auditing.samplers.outputs import NOTHING, Key
 from verify.channel.labels import checked_labels
 from verify.errors import InputError
@@ -31,9 +32,10 @@ class Sampler:
     function: Callable[..., Any]
     inputs: tuple[Any, ...]
     project: Callable[[Any], Any] | None
-    takes_rng: bool
-    needs_rng: bool
+    takes_rng: bool = False
+    needs_rng: bool = False
     rng_kind: str = ""  # the class of `rng`, unless that is NumPy's Generator
+    shared: tuple[Any, ...] = ()  # generators inside the inputs, which a copy would rewind
 
     @property
     def labels(self) -> tuple[Hashable, ...]:
@@ -64,7 +66,7 @@ class Sampler:
     def call_with(self, index: int, rng: Any) -> Callable[[], Any]:
         """Draws one output for an input. A mutable input is copied, as the call may change it."""
         function, project, x = self.function, self.project, self.inputs[index]
-        function = function if _is_frozen(x) else _on_a_copy(function)
+        function = function if _is_frozen(x) else _on_a_copy(function, self.shared)
         call = (lambda: function(x, rng=rng)) if self.takes_rng else (lambda: function(x))
         return call if project is None else lambda: project(call())
 
@@ -87,19 +89,23 @@ def _is_frozen(x: Any) -> bool:
     return all(map(_is_frozen, x)) if isinstance(x, tuple) else isinstance(x, Hashable)
 
 
-def _on_a_copy(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda x, **rng: function(copy.deepcopy(x), **rng)
+def _on_a_copy(function: Callable[..., Any], shared: tuple[Any, ...]) -> Callable[..., Any]:
+    return lambda x, **rng: function(copy.deepcopy(x, {id(g): g for g in shared}), **rng)
 
 
 def read_sampler(function: Any, inputs: Any, project: Any = None) -> Sampler:
     for name, value in (("sampler", function), ("project", repr if project is None else project)):
         if not callable(value):
             raise InputError(f"{name} = {value!r:.60} must be a function. Change its value.")
+    values = _read_inputs(inputs)
+    sampler = Sampler(function, values, project, shared=generators_in(values))
     if (rng := _rng_parameter(function)) is None:
-        return Sampler(function, _read_inputs(inputs), project, False, False)
-    needs_rng = rng.default is rng.empty
-    takes_rng, kinds = needs_rng or rng.default is None, re.findall(_NAMED, str(rng.annotation))
-    return Sampler(function, _read_inputs(inputs), project, takes_rng, needs_rng, *kinds[:1])
+        return sampler
+    needs_rng, kind = rng.default is rng.empty, re.search(_NAMED, str(rng.annotation))
+    takes_rng = needs_rng or rng.default is None
+    return replace(
+        sampler, takes_rng=takes_rng, needs_rng=needs_rng, rng_kind=kind[0] if kind else ""
+    )
 
 
 def with_either_rng(sampler: Sampler, work: Callable[[Sampler], T]) -> T:

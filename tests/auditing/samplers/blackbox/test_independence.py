@@ -67,3 +67,13 @@ def test_a_counter_and_a_cache_are_harmless(source):
         return x ^ (uniform(x)() < 0.35)
 
     assert audit(sampler).verdict == "supported"
+
+
+@pytest.mark.parametrize("make", [np.random.default_rng, random.Random])
+def test_a_generator_inside_an_input_is_not_rewound_by_copying_the_input(make):
+    def respond(user):
+        return user.pop("value") ^ bool(user["rng"].random() < 0.25)
+
+    users = [{"value": value, "rng": make(value)} for value in (0, 1)]
+    measured = verify.audit(respond, inputs=users, samples=20_000)
+    assert 0.9 < measured.epsilon < np.log(3)

@@ -3,7 +3,6 @@
 import gc
 import hashlib
 import inspect
-import random
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, MappingView, Sequence
@@ -19,7 +18,7 @@ from weakref import ref
 
 import numpy as np
 
-from verify.auditing.samplers.generators import state_of
+from verify.auditing.samplers.generators import GENERATORS, state_of
 from verify.auditing.samplers.packages import is_trusted, is_users, package
 from verify.auditing.samplers.tracing.bytecode import codes_in, imports_in, names_in
 from verify.auditing.samplers.tracing.settings import settings
@@ -33,7 +32,6 @@ _OPAQUE = {"logging", "verify", "pandas", "typing"}  # their objects fill caches
 _HASHES = {type(hashlib.new(name)) for name in ("sha256", "blake2b", "blake2s")}
 _INERT = {"Pattern", "Struct", "lock", "RLock", "code", "_abc_data", "UnionType"}
 _IMMUTABLE = 1 << 8  # the flag of a compiled class
-_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 
 
 class Reach:
@@ -87,7 +85,7 @@ class Reach:
 
     def generators(self) -> list[Any]:
         """Each source of bits once, however many generators draw from it."""
-        sources = (getattr(found, "_bit_generator", found) for found in self.of_kind(*_GENERATORS))
+        sources = (getattr(found, "_bit_generator", found) for found in self.of_kind(*GENERATORS))
         return list(dict.fromkeys(sources))
 
     def generator_states(self) -> list[Any]:
@@ -120,7 +118,7 @@ class Reach:
         if issubclass(kind, ModuleType):
             self._modules[found] = 0
             return ()
-        if kind in _GENERATORS or package(kind.__module__) in _OPAQUE:
+        if kind in GENERATORS or package(kind.__module__) in _OPAQUE:
             return _of_opaque(found)
         if issubclass(kind, np.ndarray):
             values = found.ravel().tolist() if found.dtype.hasobject else [found.tobytes()]
