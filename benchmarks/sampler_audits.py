@@ -19,9 +19,9 @@ from scipy import stats
 import mechanisms
 import verify
 from benchmarks.planted_bugs import CASES
-from verify.auditing.samplers.blackbox.assurance import Assurance
-from verify.auditing.samplers.blackbox.game import NullHypothesis
 from verify.auditing.samplers.blackbox.rounds import DrawLimits, run
+from verify.checker.audits.assurance import Assurance
+from verify.checker.audits.sampled import NullHypothesis
 
 ALPHA = 1e-6
 

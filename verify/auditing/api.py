@@ -39,7 +39,7 @@ def audit(subject: Any, eps: Any = None, delta: Any = 0, **options: Any) -> Any:
             "Drop it."
         )
     mechanism = Mechanism(subject, options.pop("inputs", None), options.pop("outputs", None))
-    return MatrixAudit(read_privacy_claim(mechanism, eps, delta, **options), ())
+    return MatrixAudit(read_privacy_claim(mechanism, eps, delta, **options))
 
 
 def _audit_against(subject: Any, eps: Any, delta: Any, against: str, **options: Any) -> Any:

@@ -1,4 +1,4 @@
-"""What is claimed of one matrix, read exactly, with the measures that the claim is about."""
+"""What is claimed of one mechanism, read exactly, with the measures that the claim is about."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,6 +33,7 @@ class PrivacyClaim:
     prior: Distribution | None
     rounded: frozenset[str]  # the arguments that were floats of 15 digits or more
     written: dict[str, str]
+    real_law: Any = None  # of outputs that are real numbers; the mechanism then has only labels
 
     @property
     def is_pml(self) -> bool:
@@ -50,6 +51,11 @@ class PrivacyClaim:
             return f"pml({eps}, {floor})" if floor else f"PML at most {eps} under the prior"
         among = "" if self.pairs is None else " between neighbours"
         return f"ldp({eps}, {self.written['delta']}){among}"
+
+    @property
+    def law(self) -> Any:
+        """What the checker compares."""
+        return self.real_law or self.leakage or self.neighbours
 
     @cached_property
     def neighbours(self) -> MatrixPairs | FactoredPairs:

@@ -9,6 +9,9 @@ from verify.arithmetic.simplest import simplest_between
 from verify.auditing.ratios import unlike_pairs
 from verify.auditing.result import severity
 from verify.channel.mechanism import Mechanism
+from verify.checker.audits.class_verdicts import decide_class
+from verify.checker.audits.uncertainty import Uncertainty
+from verify.checker.audits.verdicts import Law
 from verify.checker.evidence import Evidence, Verdict
 from verify.engine.api import check
 from verify.engine.effort import Effort
@@ -19,14 +22,12 @@ from verify.language.objects import with_objects
 from verify.language.parser import parse_expression, parse_relations
 from verify.language.products import pair_of
 from verify.language.reader import read_claim
-from verify.language.syntax import ZERO, K, Node, as_typed, number
+from verify.language.syntax import K, Node, as_typed, number
 from verify.language.vocabulary import CLASSES, quantities
-from verify.model.channels import columns
 from verify.results.claim import ClaimResult
 from verify.results.numbers import Exact, json_upper, upper_to_python, with_decimal
 
 _DIGITS = 12  # of a level that is measured, and then claimed
-_ROUNDINGS = 16  # how many roundings of the entries a level may be off by
 _ROUNDED = (
     "The entries are known only to within rounding, which may decide the claim either way. "
     "Fractions get an exact verdict."
@@ -44,6 +45,17 @@ class ClassAudit(ClaimResult):
         super().__init__(evidence, notes)
         self.level, self._least = level, above(least)
         self._shown = with_decimal(self._least if is_infinite(self._least) else least)
+        self._verdict, self._is_certain = evidence.verdict, True
+
+    def allow_for(self, law: Law, uncertainty: Uncertainty | None) -> None:
+        """The evidence is about the entries as they stand, and the verdict is about the law."""
+        self._verdict = decide_class(self.evidence, law, uncertainty)
+        self._is_certain = not uncertainty and self._verdict == self.evidence.verdict
+        self.notes += (_ROUNDED,) * (not self._is_certain and not uncertainty)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._verdict
 
     @property
     def least(self) -> Exact | float | None:
@@ -55,50 +67,27 @@ class ClassAudit(ClaimResult):
     def _evidence_rows(self) -> list[tuple[str, object]]:
         return [(f"least {self.level}", self._shown)]
 
-
-class NearlyKnown(ClassAudit):
-    """Of a matrix close to the true one. An excess within the tolerances refutes nothing."""
-
-    def __init__(self, exact: ClassAudit, relative: float, absolute: float) -> None:
-        vars(self).update(vars(exact))
-        self._tolerances = relative, absolute
-
-    @property
-    def verdict(self) -> Verdict:
-        if self.evidence.verdict == "refuted":
-            least, level = (float(above(side)) for side in self._sides()[1:])
-            relative, absolute = self._tolerances
-            return "refuted" if least > level * (1 + relative) + absolute else "supported"
-        return "supported" if self.evidence.verdict == "proved" else self.evidence.verdict
-
     @cached_property
     def certificate(self) -> dict[str, Any]:
+        if self._is_certain:
+            return super().certificate
         raise InputError(
             "The probabilities are known only to within rounding, so there is no certificate. "
             "Audit a matrix of fractions to get one."
         )
 
 
-def audit_class(mechanism: Mechanism, against: str, values: Mapping[str, Any]) -> ClassAudit:
+def audit_class(
+    mechanism: Mechanism,
+    against: str,
+    values: Mapping[str, Any],
+    uncertainty: Uncertainty | None = None,
+) -> ClassAudit:
     """With a name in the place of the level, the claim is made at the least level."""
-    result, structure = _as_read(mechanism, against, values), mechanism.structure
-    margin = _ROUNDINGS * structure.rounding
-    nearly = NearlyKnown(result, margin, margin)
-    is_in_doubt = structure.is_enclosure or (
-        margin and result.verdict == "refuted" and not _is_broken_by_a_zero(result)
-    )
-    if not is_in_doubt or nearly.verdict != "supported":
-        return result
-    nearly.notes += (_ROUNDED,)
-    return nearly
-
-
-def _is_broken_by_a_zero(result: ClassAudit) -> bool:
-    """No rounding explains a zero beside a positive entry, where the level is 0."""
-    scope = result.evidence.counterexample
-    assert scope
-    has_such = any(min(column) == 0 < max(column) for column in columns(scope.instance[K.text]))
-    return has_such and result.evidence.statement.goals[0].args[1] == ZERO
+    result = _as_read(mechanism, against, values)
+    if mechanism.structure.rounding or uncertainty:
+        result.allow_for(mechanism.between(None), uncertainty)
+    return result
 
 
 def _as_read(mechanism: Mechanism, against: str, values: Mapping[str, Any]) -> ClassAudit:

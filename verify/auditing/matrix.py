@@ -1,10 +1,12 @@
-"""The audit of a mechanism with finitely many outputs. The checker gives the verdict."""
+"""The audit of a mechanism with finitely many outputs, which has further measures."""
 
 from dataclasses import asdict
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from verify.arithmetic import above
+from flint import fmpq
+
+from verify.arithmetic import Number, above
 from verify.auditing.result import Audit
 from verify.auditing.text import bound_lines, failure_text
 from verify.channel.measures.curves import Profile, Tradeoff, tradeoff
@@ -13,8 +15,6 @@ from verify.channel.measures.measure import Measure
 from verify.channel.measures.profile import profile
 from verify.channel.mechanism import Mechanism
 from verify.channel.written_out import count_text
-from verify.checker.audits.verdicts import Decision, decide
-from verify.checker.evidence import Verdict
 from verify.model.smooth import large_kl_contraction
 from verify.results.numbers import decimal
 
@@ -29,9 +29,12 @@ _NAMES = {
     "doeblin": "Doeblin",
 }
 _KL_BUDGET = 1 << 27  # a report does not wait for more; it then gives eta_KL as an interval
-_UNDECIDED = (
-    "The claim is closer to the boundary than the bounds could be brought. "
-    "Move eps or delta past the bounds above, or audit a smaller mechanism."
+_TAILS = (
+    "The claim holds apart from events of probability {:.0e}, such as the far tails of the noise, "
+    "which floats cut off. With delta above that it can be proved."
+)
+_MEASURED = (
+    "epsilon leaves out events of probability {:.0e}: floats cut off the tails of the noise."
 )
 
 
@@ -40,11 +43,26 @@ class MatrixAudit(Audit):
     def mechanism(self) -> Mechanism:
         return self.claim.mechanism
 
+    @property
+    def _slack(self) -> fmpq:
+        return self.uncertainty.slack(self.claim.levels.gamma) if self.uncertainty else fmpq(0)
+
+    def _epsilon_at(self, delta: Number) -> Measure:
+        return self._measure("epsilon", least_ratio(self.claim.neighbours, delta).logarithm())
+
+    @cached_property
+    def _epsilon(self) -> tuple[Measure, bool]:
+        """With whether it leaves out the uncertain events, as it does if they would decide it."""
+        strict = self._epsilon_at(self.claim.delta)
+        if not self.uncertainty or self.verdict == "proved":
+            return strict, False
+        loose = self._epsilon_at(min(self.claim.delta + self._slack, fmpq(1)))
+        rests_on_tails = float(strict) > float(loose) * (1 + 1e-4) + 1e-9
+        return loose if rests_on_tails else strict, rests_on_tails
+
     @cached_property
     def epsilon(self) -> Measure:
-        return self._measure(
-            "epsilon", least_ratio(self.claim.neighbours, self.claim.delta).logarithm()
-        )
+        return self._epsilon[0]
 
     @cached_property
     def delta(self) -> Measure:
@@ -84,16 +102,9 @@ class MatrixAudit(Audit):
         return tradeoff(self.profile())
 
     @cached_property
-    def _decision(self) -> Decision:
-        return decide(self.claim.leakage or self.claim.neighbours, self.claim.levels)
-
-    def _decide(self) -> Verdict:
-        return self._decision.verdict
-
-    @cached_property
     def witness(self) -> Measure | None:
         """For a refuted claim: the inputs and the event that break it."""
-        if self.verdict != "refuted" or not (peak := self._decision.peak):
+        if self.verdict != "refuted" or not (peak := self.decision.peak):
             return None
         if self.claim.delta != 0:
             return self._measure("delta", peak)
@@ -102,12 +113,13 @@ class MatrixAudit(Audit):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        reason = [_UNDECIDED] if self.verdict == "undecided" else []
-        reason += [self._why_supported()] if self.verdict == "supported" else []
-        return (*self.mechanism.notes, *reason, *self.given_notes)
+        is_loose = self.uncertainty is not None and self._epsilon[1]
+        return (*super().notes, *[_MEASURED.format(float(self._slack))] * is_loose)
 
     def _why_supported(self) -> str:
         claim = self.claim
+        if self.decision.is_but_for_rare_events:
+            return _TAILS.format(float(self._slack))
         if self.mechanism.structure.is_enclosure:
             return "The claim is at the boundary, to within the precision of the probabilities."
         if claim.delta == 0:
@@ -153,6 +165,10 @@ class MatrixAudit(Audit):
     def certificate(self) -> dict[str, Any]:
         from verify.auditing.certificate import certify
 
+        if (known := self.uncertainty) and (
+            known.error or known.cut or self.claim.law.is_enclosure
+        ):
+            return super().certificate
         return certify(self.claim, self.verdict)
 
     def to_dict(self) -> dict[str, Any]:

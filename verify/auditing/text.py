@@ -1,10 +1,12 @@
-"""The sentences in the audit of a matrix."""
+"""The sentences in the audit of a known law."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from verify.auditing.claim import PrivacyClaim
+from verify.channel.labels import Labels
 from verify.channel.measures.measure import Measure, shown
+from verify.checker.audits.giveaway import Giveaway
 from verify.results.numbers import brief
 
 if TYPE_CHECKING:
@@ -22,6 +24,14 @@ def failure_text(witness: Measure, claim: PrivacyClaim) -> str:
     return (
         f"probability {masses[0]} under input {first} and {masses[1]} under input {second}, "
         f"for {witness.event_text()}"
+    )
+
+
+def giveaway_text(leak: Giveaway, inputs: Labels) -> str:
+    first, second = (shown(inputs[i]) for i in leak.pair)
+    return (
+        f"input {first} gave {leak.output:.100}, which no draw gives for input {second}\n"
+        f"so did {leak.hits:,} of {leak.draws:,} further calls"
     )
 
 

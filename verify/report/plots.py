@@ -6,8 +6,8 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from verify.auditing.matrix import MatrixAudit
+from verify.auditing.result import Audit
 from verify.auditing.samplers.blackbox.result import SamplerAudit
-from verify.auditing.samplers.laws.real_audits import IdealAudit, LowBitsAudit
 from verify.channel.measures.curves import Profile, Tradeoff
 from verify.channel.mechanism import Mechanism
 from verify.engine.derive.result import Derivation
@@ -59,7 +59,7 @@ def _draw(result: Any, ax: Axes, along: Along, at: Mapping[str, Any]) -> None:
             mechanism_plots.plot_witness(witness, ax)
         case MatrixAudit(claim=claim):
             mechanism_plots.plot_profile(result.profile(), ax, claim)
-        case IdealAudit() | LowBitsAudit():
+        case Audit():
             plot_real_outputs(result, ax)
         case SamplerAudit():
             plot_black_box(result, ax)

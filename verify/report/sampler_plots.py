@@ -7,8 +7,9 @@ from flint import fmpq
 from matplotlib.axes import Axes
 
 from verify.arithmetic.binary import exactly
+from verify.auditing.result import Audit
 from verify.auditing.samplers.blackbox.result import SamplerAudit
-from verify.auditing.samplers.laws.real_audits import IdealAudit, LowBitsAudit
+from verify.checker.audits.giveaway import Giveaway
 from verify.errors import InputError
 from verify.report import canvas
 from verify.report.mechanism_plots import finish_profile
@@ -17,18 +18,18 @@ _POINTS = 41
 _LEAST_DELTA, _WIDEST = fmpq(1, 1000), 20.0  # where the axis of eps ends, if no ratio bounds it
 
 
-def plot_real_outputs(audit: IdealAudit | LowBitsAudit, ax: Axes) -> None:
+def plot_real_outputs(audit: Audit, ax: Axes) -> None:
     """The privacy profile. Floats that give the input away keep delta high at every eps."""
-    ideal = audit if isinstance(audit, IdealAudit) else audit.ideal
+    ideal = audit.ideal if isinstance(audit.claim.law, Giveaway) else audit
     ends = [] if audit.claim.eps is None else [float(audit.claim.eps)]
     if ideal is not None:
-        ends += [min(math.log(float(ideal.law.least_ratio(_LEAST_DELTA).high)), _WIDEST)]
+        ends += [min(math.log(float(ideal.claim.law.least_ratio(_LEAST_DELTA).high)), _WIDEST)]
     eps = np.linspace(0, 1.2 * max(ends, default=0) or 1, _POINTS)
     low = np.full(_POINTS, 0 if ideal is audit else float(audit.delta.peak.low))
     if ideal is not audit:
         ax.plot(eps, low, label=r"floats: $\delta$ is at least", color=canvas.RED, clip_on=False)
     if ideal is not None:
-        peaks = [ideal.law.excess(exactly(math.exp(x))) for x in eps]
+        peaks = [ideal.claim.law.excess(exactly(math.exp(x))) for x in eps]
         lower, upper = np.array([(float(peak.low), float(peak.high)) for peak in peaks]).T
         label = r"least $\delta$" if ideal is audit else r"real numbers: least $\delta$"
         if np.allclose(lower, upper):

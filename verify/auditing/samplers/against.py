@@ -1,17 +1,18 @@
 """Audit a traced function against any class of the language."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
-from verify.auditing.classes import ClassAudit, NearlyKnown, audit_class, worst_of
+from verify.auditing.classes import ClassAudit, audit_class, worst_of
 from verify.auditing.samplers.laws.checked import RARE, finite_law
 from verify.auditing.samplers.laws.finite import CUT_OFF
 from verify.auditing.samplers.sampler import Sampler, with_either_rng
 from verify.auditing.samplers.traced import IDEAL, TRACED, WITHOUT_RNG
 from verify.channel.mechanism import Mechanism
+from verify.checker.audits.uncertainty import Uncertainty
 from verify.errors import InputError
 
-_MARGIN = 1e-6  # of a level, by which it must be exceeded
 _NEARLY = (
     "Its probabilities are known only to within rounding, and outputs rarer than 1e-11 were left "
     "out, so the claim is supported and not proved."
@@ -23,17 +24,18 @@ def audit_sampler_class(
 ) -> ClassAudit:
     def audit(subject: Sampler, *notes: str) -> ClassAudit:
         law = finite_law(subject, ideal)
-        if law.is_factored and law.blur:
+        known = law.uncertainty
+        if law.is_factored and known:
             raise InputError(
                 "against= cannot judge a long output with rounded noise, whose far tails floats "
                 "cut off. Clip the output, or give eps= and delta= instead."
             )
-        kept = law.mechanism if law.blur is None else _without_tails(law.mechanism)
-        result = audit_class(kept, against, values)
+        kept = _without_tails(law.mechanism, known.cut) if known else law.mechanism
+        is_near = kept is not law.mechanism or kept.structure.is_enclosure
+        is_near |= bool(known and known.error + known.cut)
+        result = audit_class(kept, against, values, Uncertainty(RARE) if is_near else None)
         result.notes += (TRACED, *law.notes, *[IDEAL] * ideal, *notes)
-        if kept is not law.mechanism or any(law.blur or ()) or kept.structure.is_enclosure:
-            result = NearlyKnown(result, _MARGIN, RARE)
-            result.notes += (_NEARLY,) * (result.verdict == "supported")
+        result.notes += (_NEARLY,) * (is_near and result.verdict == "supported")
         return result
 
     def both_ways(subject: Sampler) -> ClassAudit:
@@ -45,14 +47,18 @@ def audit_sampler_class(
     return with_either_rng(sampler, both_ways)
 
 
-def _without_tails(mechanism: Mechanism) -> Mechanism:
-    """The rare outputs join a common one. That is post-processing, so a refutation carries back."""
+def _without_tails(mechanism: Mechanism, cut: float) -> Mechanism:
+    """The rare outputs join a common one. That is post-processing, so a refutation carries back.
+
+    The mass that was cut off may belong to any output, so no entry is left below it.
+    """
     rows, peaks = list(mechanism), mechanism.table.floats.max(axis=0)
     labels = map(str, mechanism.outputs)
     kept = [y for y, label in enumerate(labels) if peaks[y] > RARE and CUT_OFF not in label]
     if len(kept) == len(peaks):
         return mechanism
     kept.sort(key=lambda y: min(row[y] for row in rows))
-    others = ([row[y] for y in kept[:-1]] for row in rows)
+    least = Fraction(cut)
+    others = ([max(row[y], least) for y in kept[:-1]] for row in rows)
     outputs = [mechanism.outputs[y] for y in kept]
     return Mechanism([[*row, 1 - sum(row)] for row in others], mechanism.inputs, outputs)

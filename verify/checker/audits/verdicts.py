@@ -6,13 +6,14 @@ event. The allowance is relative, so a zero beside a positive entry is never exp
 A law that is known only by enclosures is proved private only if the mirror image holds as well.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from flint import fmpq
 
-from verify.arithmetic import Number, exp
+from verify.arithmetic import INF, Number, exp
+from verify.checker.audits.uncertainty import NEGLIGIBLE, Uncertainty
 from verify.checker.evidence import Verdict
 from verify.errors import Undecidable
 from verify.model.matrices.entries import MAX_ROUNDING, ULP
@@ -48,6 +49,18 @@ class Law(Protocol):
         """For P and for Q: the sizes of the entries whose product is a typical term of it."""
 
 
+class LawOnReals:
+    """The part of a Law whose events are sets of real numbers, which are not written down."""
+
+    rounding, is_enclosure = 0.0, False
+
+    def masses(self, peak: Peak) -> None:
+        return None
+
+    def entry_sizes(self, peak: Peak) -> list[list[float]]:
+        return [[], []]
+
+
 @dataclass(frozen=True, eq=False)
 class ClaimedLevels:
     """P(B) <= e^eps Q(B) + delta. `rounded` names the arguments that were long floats."""
@@ -67,16 +80,18 @@ class ClaimedLevels:
 class Decision(NamedTuple):
     verdict: Verdict
     peak: Peak | None = None  # the largest E_gamma, or for delta = 0 the largest ratio
+    is_but_for_rare_events: bool = False  # why it is only supported, if rounding is not
 
 
-def decide(law: Law, claim: ClaimedLevels) -> Decision:
+def decide(law: Law, claim: ClaimedLevels, uncertainty: Uncertainty | None = None) -> Decision:
     try:
         found = _compare(law, claim.gamma, claim.delta)
-        if found.verdict == "proved" and _holds_throughout(law, claim):
-            return found
-        if law.rounding or claim.rounded:
-            return _allowing_for_rounding(law, claim, found)
-        return found
+        holds = found.verdict == "proved" and (
+            not law.is_enclosure or _holds_throughout(law, claim, law.rounding)
+        )
+        if not holds and (law.rounding or claim.rounded):
+            found = _allowing_for_rounding(law, claim, found)
+        return _allowing_for(uncertainty, law, claim, found) if uncertainty else found
     except Undecidable:
         return Decision("undecided")
 
@@ -98,16 +113,15 @@ def _is_witness(law: Law, peak: Peak, gamma: Number, delta: Number) -> bool:
     return masses is None or bool(masses[0] > gamma * masses[1] + delta)
 
 
-def _holds_throughout(law: Law, claim: ClaimedLevels) -> bool:
+def _holds_throughout(law: Law, claim: ClaimedLevels, rounding: float) -> bool:
     """The true P and Q are within a factor of these. Below 1, E_gamma <= E_1 + 1 - gamma."""
-    if not law.is_enclosure:
-        return True
-    factor = 1 + binary(2.1 * law.rounding)
+    if rounding > MAX_ROUNDING:
+        return False
+    factor = 1 + binary(2.1 * rounding)
     gamma, delta = claim.gamma / (factor * factor), claim.delta / factor
     if gamma < 1:
         gamma, delta = fmpq(1), delta - (1 - gamma)
-    is_narrow = law.rounding <= MAX_ROUNDING
-    return is_narrow and delta >= 0 and _compare(law, gamma, delta).verdict == "proved"
+    return delta >= 0 and _compare(law, gamma, delta).verdict == "proved"
 
 
 def _allowing_for_rounding(law: Law, claim: ClaimedLevels, found: Decision) -> Decision:
@@ -126,6 +140,39 @@ def _allowing_for_rounding(law: Law, claim: ClaimedLevels, found: Decision) -> D
         (gamma, delta), room = limits, 1 + _EVALUATION
         loose = _compare(law, gamma * room if delta == 0 else gamma, delta * room)
     return found._replace(verdict="supported" if loose.verdict == "proved" else "undecided")
+
+
+def _allowing_for(
+    uncertainty: Uncertainty, law: Law, claim: ClaimedLevels, found: Decision
+) -> Decision:
+    slack, supported = uncertainty.slack(claim.gamma), Decision("supported", found.peak, True)
+    if found.verdict == "supported" or (found.verdict == "proved" and not uncertainty.error):
+        return found
+    if found.verdict == "proved":
+        if claim.delta > slack:
+            holds = decide(law, replace(claim, delta=claim.delta - slack)).verdict == "proved"
+        else:
+            holds = _holds_throughout(law, claim, law.rounding + uncertainty.relative_error)
+        return found if holds else supported
+    loose = decide(law, replace(claim, delta=claim.delta + slack))
+    if loose.verdict == found.verdict == "refuted":
+        return found._replace(peak=_lasting_witness(law, claim, slack, found.peak, loose.peak))
+    is_supported = loose.verdict in ("proved", "supported") and float(slack) < NEGLIGIBLE
+    return supported if is_supported else found._replace(verdict="undecided")
+
+
+def _lasting_witness(
+    law: Law, claim: ClaimedLevels, slack: fmpq, strict: Peak | None, loose: Peak | None
+) -> Peak | None:
+    """The largest ratio may be on an event that is too rare to be known. Then take the other."""
+    assert strict
+    assert loose
+    if claim.delta != 0 or _is_witness(law, strict, claim.gamma, slack):
+        return strict
+    if (masses := law.masses(loose)) is None:
+        return strict
+    ratio = masses[0] / masses[1] if masses[1] != 0 else INF
+    return replace(loose, low=ratio, high=ratio)
 
 
 def _loosened(claim: ClaimedLevels, p_error: float, q_error: float) -> tuple[Number, Number]:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import verify
-from verify.auditing.samplers.blackbox.assurance import Assurance, _bounds_hold
+from verify.checker.audits.assurance import Assurance, _bounds_hold
 
 
 def response(eps, k):

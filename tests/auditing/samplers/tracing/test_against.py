@@ -54,3 +54,23 @@ def test_paths_that_were_cut_off_refute_nothing():
 
     result = verify.audit(sampler, inputs=[0, 1], against="rdp(2, 1)")
     assert (result.verdict, float(result.least)) == ("supported", pytest.approx(math.log(1.5)))
+
+
+def test_a_tail_that_was_not_followed_is_no_zero():
+    def audit(against):
+        return verify.audit(lambda x: round(random.gauss(4 * x, 1)), inputs=[0, 1], against=against)
+
+    assert (audit("gdp(4)").verdict, audit("gdp(3.99)").verdict) == ("supported", "refuted")
+
+
+def test_rounding_does_not_explain_a_rare_leak():
+    def sampler(x):
+        return random.random() < (1e-7, 1e-9)[x]
+
+    assert verify.audit(sampler, inputs=[0, 1], against="ldp(4.6, 0)").verdict == "refuted"
+    assert verify.audit(sampler, inputs=[0, 1], against="ldp(4.61, 0)").verdict == "proved"
+
+
+def test_a_shift_from_the_median_is_printed_as_a_person_would():
+    result = verify.audit([["1/2", "1/2"], ["1/5", "4/5"]], against="gdp(mu)")
+    assert f" -probit(1/5) ({-stats.norm.ppf(0.2):.10f})" in repr(result)

@@ -222,3 +222,22 @@ def test_a_tie_stands_in_the_way_of_a_proof_only_if_it_has_an_output_of_its_own(
 def test_a_sliver_that_only_one_input_gives_is_not_proved_away(sampler):
     audit = partial(verify.audit, sampler, inputs=[0, 1], eps=1, ideal=True)
     assert (audit().verdict, audit(delta=1e-9).verdict) == ("supported", "proved")
+
+
+@pytest.mark.parametrize(
+    ("sampler", "inputs", "eps"),
+    [
+        (lambda total, rng: total / 7 + rng.laplace(0, 1 / 7), range(10**6, 10**6 + 3), 1),
+        (lambda x, rng: (x + 3e9) / 3 + rng.laplace(0, 1 / 3) > 1e9 + 1, range(3), 1),
+        (lambda salary, rng: salary + rng.laplace(0, 100_000 / 0.9), [0, 100_000], 0.9),
+    ],
+)
+def test_the_rounding_of_a_large_constant_refutes_no_ideal_claim(sampler, inputs, eps):
+    audit = partial(verify.audit, sampler, inputs=inputs, neighbours="adjacent", ideal=True)
+    verdicts = [audit(eps=eps * factor).verdict for factor in (0.9999, 1, 1.0001)]
+    assert verdicts == ["refuted", "supported", "proved"]
+
+
+def test_the_tails_of_floats_count_for_no_more_at_a_large_eps():
+    audit = partial(verify.audit, lambda x: math.floor(laplace(x)), inputs=[0, 8])
+    assert (audit(eps=8).verdict, audit(eps=7.999).verdict) == ("supported", "refuted")

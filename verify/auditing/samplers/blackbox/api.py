@@ -3,16 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from verify.auditing.samplers.blackbox.assurance import Assurance
 from verify.auditing.samplers.blackbox.calls import Calls
 from verify.auditing.samplers.blackbox.drawing import Draws, follows_the_seed
-from verify.auditing.samplers.blackbox.game import Game, NullHypothesis
+from verify.auditing.samplers.blackbox.game import Game
 from verify.auditing.samplers.blackbox.result import SamplerAudit
 from verify.auditing.samplers.blackbox.rounds import DrawLimits, run
 from verify.auditing.samplers.blackbox.tally import Mask
 from verify.auditing.samplers.options import SamplerOptions
 from verify.auditing.samplers.sampler import Sampler, require_outputs
 from verify.channel.entries import parameter
+from verify.checker.audits.assurance import Assurance
+from verify.checker.audits.sampled import NullHypothesis
 from verify.errors import InputError
 
 MAX_EPS = 100

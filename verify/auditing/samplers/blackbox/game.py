@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from verify.auditing.samplers.blackbox.assurance import Assurance, is_assured
 from verify.auditing.samplers.blackbox.bet import Bet, InputClasses
 from verify.auditing.samplers.blackbox.betting import Ladder
 from verify.auditing.samplers.blackbox.events import PrivacyLine, best_bet
 from verify.auditing.samplers.blackbox.learning.learner import Learner
-from verify.auditing.samplers.blackbox.tally import Counted, Counts, Floats, Mask, Partition, Tally
+from verify.auditing.samplers.blackbox.tally import Counted, Counts, Floats, Partition, Tally
+from verify.checker.audits.sampled import NullHypothesis, SampledEvidence, decide_sampled
 
 # Given a number of draws for each input, yields them in batches.
 Source: TypeAlias = Callable[[list[int]], Iterable[Sequence[Counted]]]
@@ -20,16 +19,6 @@ _EPS_LEVELS, _DELTA_LEVELS = np.linspace(0, 5, 1251) ** 2, np.linspace(0, 1, 401
 _MANY_OUTPUTS = 40  # from which on cells are learned
 _WORTH_A_BET = 0.3  # standard errors
 _LEANING = math.log(10)  # winnings at which a claim is not supported
-
-
-@dataclass(frozen=True)
-class NullHypothesis:
-    eps: float | None  # None to measure
-    delta: float
-    related: Mask  # related[x, z]: the claim covers the ordered pair of inputs (x, z)
-    alpha: float
-    goal: Assurance  # what the draws must show for the claim to be supported
-    float_bits: bool = True  # whether the observer sees the bits of a float
 
 
 class Round(NamedTuple):
@@ -60,11 +49,16 @@ class Game:
         return int(self.tally.draws.sum())
 
     @property
-    def is_refuted(self) -> bool:
-        return self.claim.eps is not None and self.eps.rejected > self._rung
+    def _log_e_value(self) -> float:
+        """The wealth against the claim, unless a stronger line has less."""
+        return float(self.eps.wealth[: self._rung + 1].min())
 
     @property
-    def evidence(self) -> float:
+    def is_refuted(self) -> bool:
+        return self.claim.is_rejected(self._log_e_value)
+
+    @property
+    def _winnings(self) -> float:
         """The log of what the bets against the claim have won on the last 3/4 of the draws."""
         recent = (played for played in self.history if played.drawn > self.drawn / 4)
         return float(sum(played.payoffs[self._rung] for played in recent))
@@ -72,19 +66,22 @@ class Game:
     @property
     def suspicion(self) -> float:
         """Roughly in standard errors. Bets that lose discredit events that look striking."""
-        evidence = self.evidence
-        return max(self._score + min(evidence, 0) / 2, evidence + 1.5)
+        winnings = self._winnings
+        return max(self._score + min(winnings, 0) / 2, winnings + 1.5)
 
     @property
     def leans_to_a_leak(self) -> bool:
         exclusive = self.tally.exclusive(self.claim.related, self.claim.delta)
-        return self.evidence > _LEANING or exclusive is not None
+        return self._winnings > _LEANING or exclusive is not None
+
+    @property
+    def evidence(self) -> SampledEvidence:
+        counts = None if self.tally.is_full else self.tally.balanced
+        return SampledEvidence(self._log_e_value, counts, self.leans_to_a_leak)
 
     @property
     def is_supported(self) -> bool:
-        if self.claim.eps is None or self.is_refuted or self.leans_to_a_leak:
-            return False
-        return is_assured(self.tally, self.claim.related, self.claim.goal)
+        return decide_sampled(self.evidence, self.claim)[1] is not None
 
     def record(self, source: Source, counts: Counts) -> None:
         for batch in source(counts.tolist()):

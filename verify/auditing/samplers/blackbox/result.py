@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from verify.auditing.samplers.blackbox.advice import advice
-from verify.auditing.samplers.blackbox.assurance import assurance
 from verify.auditing.samplers.blackbox.game import Game
-from verify.checker.evidence import Verdict
+from verify.checker.audits.sampled import decide_sampled
 from verify.results.displayed import Result
 from verify.results.layout import labelled
 
@@ -66,9 +65,9 @@ class SamplerAudit(Result):
     ) -> None:
         self._game, self._inputs, self.is_dependent = game, inputs, bool(dependence)
         claim = game.claim
-        self.alpha, self.samples, self.assurance = alpha, game.drawn, None
-        if claim.eps is not None and not dependence and game.is_supported:
-            self.assurance = assurance(game.tally, claim.related, claim.eps, claim.goal)
+        self.alpha, self.samples = alpha, game.drawn
+        evidence = game.evidence._replace(is_dependent=self.is_dependent)
+        self.verdict, self.assurance = decide_sampled(evidence, claim)
         self.epsilon = self._bound(game.levels, game.eps.rejected)
         self.eta_tv = self._bound(game.tv.delta, game.tv.rejected)
         self.delta = self._bound(game.delta.delta, game.delta.rejected)
@@ -88,15 +87,6 @@ class SamplerAudit(Result):
     @property
     def claimed(self) -> tuple[float | None, float]:
         return self._game.claim.eps, self._game.claim.delta
-
-    @property
-    def verdict(self) -> Verdict | None:
-        """None when no eps was claimed."""
-        if self._game.claim.eps is None:
-            return None
-        if self._game.is_refuted and not self.is_dependent:
-            return "refuted"
-        return "supported" if self.assurance else "undecided"
 
     @cached_property
     def event(self) -> ObservedEvent | None:

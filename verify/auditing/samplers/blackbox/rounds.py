@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.auditing.samplers.blackbox.game import Game, NullHypothesis, Source
+from verify.auditing.samplers.blackbox.game import Game, Source
 from verify.auditing.samplers.blackbox.tally import Counted, Floats
+from verify.checker.audits.sampled import NullHypothesis
 from verify.progress import progress
 
 _MANY_UNIQUE = 10  # outputs that were seen once

@@ -14,6 +14,7 @@ from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.auditing.samplers.tracing.tracer import Trace, traces
 from verify.channel.grid import check_size
 from verify.channel.mechanism import Mechanism
+from verify.checker.audits.uncertainty import NEGLIGIBLE, Uncertainty
 from verify.errors import InputError
 
 _FEW, _MOST = 1 << 14, 1 << 21  # entries; between these, a product stays factored if it can
@@ -26,7 +27,7 @@ class TracedLaw:
     mechanism: Mechanism
     notes: list[str]
     check: Callable[[Sampler], None]  # against real runs
-    blur: tuple[float, float] | None = None  # the error and the mass cut off, if there is noise
+    uncertainty: Uncertainty | None = None
     is_factored: bool = False
 
 
@@ -70,7 +71,9 @@ def _law_of(found: Trace, sampler: Sampler) -> TracedLaw:
             check = partial(agreement.require_factors, factors=factors, marginals=found.marginals)
             rarest = min(min(law.masses.values()) for law in found.marginals.laws)
             is_cut = found.has_tails and float(rarest) <= RARE
-            return TracedLaw(mechanism, [], check, (0.0, 0.0) if is_cut else None, is_factored=True)
+            return TracedLaw(
+                mechanism, [], check, Uncertainty() if is_cut else None, is_factored=True
+            )
     if entries > _MOST:
         raise Untraceable("it has too many outputs to list")
     return _listed_law(found, sampler)
@@ -84,12 +87,14 @@ def _listed_law(found: Trace, sampler: Sampler) -> TracedLaw:
     except InputError:
         raise Untraceable("it has too many outputs to list") from None
     error = max(row.error for row in rows) + _APPROXIMATION * found.is_approximate
-    if (cut := max(row.cut for row in rows)) + error > 1e-9:
+    if (cut := max(row.cut for row in rows)) + error > NEGLIGIBLE:
         raise Untraceable("too much of its probability lies on branches that cannot be measured")
     mechanism, ordered = finite.as_mechanism(rows, sampler.labels)
     notes = [
         f"It raises {name} on a rare draw, which counts as an output." for name in found.raised
     ]
     notes += filter(None, [lookalike_note(ordered)])
-    blur = (error, cut) if error or found.has_tails or mechanism.table.is_enclosure else None
-    return TracedLaw(mechanism, notes, lambda s: agreement.require_rows(s, rows), blur)
+    entries = mechanism.table.floats
+    is_uncertain = error or found.has_tails or mechanism.table.is_enclosure
+    uncertainty = Uncertainty(error, cut, entries[entries > 0].min()) if is_uncertain else None
+    return TracedLaw(mechanism, notes, lambda s: agreement.require_rows(s, rows), uncertainty)

@@ -23,6 +23,7 @@ from verify.channel.stochastic import ROUNDING
 Kind: TypeAlias = tuple[Any, tuple[Any, ...]]  # a layout, and each scalar's key or its real type
 Density: TypeAlias = tuple[DensityPiece, ...]
 _MOST_KINDS = 4096
+_SHORT = 40  # bits of a fraction; a longer one is a float that was rounded
 _SAME = fmpq(1, 10**13)  # two ends this near, relative to the widest piece, were meant to meet
 
 
@@ -74,8 +75,9 @@ class RealLaw:
     def _density(self, law: Continuous) -> Density:
         assert law.noise
         [(variable, scale)], centre = law.noise.terms.items(), law.noise.offset
-        if max(scale.q, centre.q) > 10**12:  # a long float
-            self.rounding = max(self.rounding, 100 * ROUNDING)
+        if any(x.q > 1 and x.height_bits() > _SHORT for x in (scale, centre)):
+            rounding = ROUNDING * max(100, law.noise.largest)  # a far centre is off by more
+            self.rounding = max(self.rounding, min(rounding, MOST_ROUNDING))
         return tuple(pieces_of(fmpq(1), variable.family, centre, scale, (law.low, law.high)))
 
     def _join_ends(self) -> None:

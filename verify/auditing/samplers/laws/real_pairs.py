@@ -14,6 +14,7 @@ from verify.auditing.samplers.laws.integrals import distribution
 from verify.auditing.samplers.laws.pieces import Overlap, cells_of
 from verify.auditing.samplers.laws.real_law import Density, OutputKind, RealLaw
 from verify.auditing.samplers.tracing.refusal import Untraceable
+from verify.checker.audits.verdicts import LawOnReals
 from verify.model.matrices.peak import Peak
 
 MAX_PAIRS = 20_000
@@ -82,10 +83,9 @@ class _Kind(NamedTuple):
         return low, self.p * (arb(1) if is_infinite(ratio) else (1 - gamma / above(ratio)).max(0))
 
 
-class RealPairs:
+class RealPairs(LawOnReals):
     def __init__(self, law: RealLaw, pairs: Sequence[tuple[int, int]]) -> None:
         self.rounding, self.is_enclosure = law.rounding, law.is_enclosure
-        self.has_slivers = law.has_slivers
         self._numbers: dict[Density, int] = {}
         rows = [{kind: self._numbered(part) for kind, part in row.items()} for row in law.rows]
         self._densities = list(self._numbers)
@@ -150,12 +150,6 @@ class RealPairs:
             return fmpq(1), fmpq(1)
         low, high = bisected(lambda eps: is_too_low(_exp(eps)), 0.0, 512.0, 59, 1e-12)
         return _exp(low), INF if high == 512 else _exp(high)
-
-    def masses(self, peak: Peak) -> None:
-        """The event is a set of real numbers, and is not written down."""
-
-    def entry_sizes(self, peak: Peak) -> list[list[float]]:
-        return [[], []]
 
 
 def _exp(eps: float) -> fmpq:

@@ -143,6 +143,7 @@ class Explorer:
                 walk.refusal = walk.refusal or TANGLED
             path.trees = tuple(tree for root, tree in (trees or {}).items() if root not in outputs)
             path.error = 0.0 if walk.ideal else order.error
+            path.rounding += order.error if walk.ideal else 0.0  # of the constants, as floats
             path.is_tie = order.tie is not None
         return path
 

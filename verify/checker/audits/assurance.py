@@ -21,12 +21,14 @@ must pass, so the levels cost no union either.
 
 import math
 from itertools import takewhile
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from verify.auditing.samplers.blackbox.tally import Floats, Mask, Tally
+from verify.model.matrices.entries import Floats
 
+Mask: TypeAlias = NDArray[np.bool_]
 _RATES = 0.8 / 2 ** np.arange(16)[:, None, None]  # r above
 _SLACKS = (1, 1 / 2, 1 / 4)  # as parts of the tolerance in eps
 _CHUNK = 20_000  # pairs times outputs
@@ -40,16 +42,18 @@ class Assurance(NamedTuple):
     confidence: float
 
 
-def assurance(tally: Tally, related: Mask, eps: float, goal: Assurance) -> Assurance | None:
+def assurance(
+    counts: Floats | None, related: Mask, eps: float, goal: Assurance
+) -> Assurance | None:
     """The goal if the draws show it, or a level between it and the claimed eps."""
     levels = (goal._replace(epsilon=eps + slack * (goal.epsilon - eps)) for slack in _SLACKS)
-    return min(takewhile(lambda level: is_assured(tally, related, level), levels), default=None)
+    return min(takewhile(lambda level: _is_assured(counts, related, level), levels), default=None)
 
 
-def is_assured(tally: Tally, related: Mask, level: Assurance) -> bool:
-    if level.delta >= 1 or tally.is_full:
+def _is_assured(counts: Floats | None, related: Mask, level: Assurance) -> bool:
+    if level.delta >= 1 or counts is None:
         return level.delta >= 1
-    counts, pairs = tally.balanced, np.argwhere(related)
+    pairs = np.argwhere(related)
     chunks = np.array_split(pairs, min(len(pairs), 1 + len(pairs) * counts.shape[1] // _CHUNK))
     return all(_bounds_hold(counts[chunk[:, 0]], counts[chunk[:, 1]], level) for chunk in chunks)
 
