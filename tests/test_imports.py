@@ -1,4 +1,7 @@
-"""No module imports itself in a circle, even inside a function."""
+"""No module imports itself in a circle, even inside a function or by `late`.
+
+The tables of reductions and of methods of proof are left out: an entry may use the other entries.
+"""
 
 import ast
 from graphlib import CycleError, TopologicalSorter
@@ -7,6 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+REGISTRY = "verify.reductions.registry"
 
 
 def run_time_nodes(node):
@@ -14,21 +18,23 @@ def run_time_nodes(node):
         return
     yield node
     for child in ast.iter_child_nodes(node):
-        if not isinstance(child, ast.expr):
-            yield from run_time_nodes(child)
+        yield from run_time_nodes(child)
 
 
-def imported(source, modules):
+def imported(source, modules, by_name):
     for node in run_time_nodes(ast.parse(source)):
         if isinstance(node, ast.ImportFrom):
             inner = [f"{node.module}.{alias.name}" for alias in node.names]
             yield from (name if name in modules else node.module for name in inner)
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.Call) and by_name:
+            named = {arg.value for arg in node.args if isinstance(arg, ast.Constant)}
+            yield from named & modules.keys() - {"verify"}
 
 
 def order(sources):
-    graph = {name: set(imported(source, sources)) for name, source in sources.items()}
+    graph = {name: set(imported(text, sources, name != REGISTRY)) for name, text in sources.items()}
     return list(TopologicalSorter(graph).static_order())
 
 
@@ -42,6 +48,7 @@ def test_the_package_has_no_circle():
     assert set(order(sources)) >= set(sources)
 
 
-def test_a_circle_is_found():
+@pytest.mark.parametrize("back", ["def f():\n    from a import x", "x = late('a', 'x')"])
+def test_a_circle_is_found(back):
     with pytest.raises(CycleError):
-        order({"a": "import b", "b": "def late():\n    from a import x"})
+        order({"a": "import b", "b": back})

@@ -76,7 +76,7 @@ def _arguments(call: Node, arguments: Iterable[tuple[str, Node]]) -> Iterator[Co
         elif kind in OBJECT_KINDS:
             yield from _object(OBJECT_KINDS[kind], arg, call)
         elif kind in TABLES:
-            yield from _table(kind, arg, call)
+            yield from _table(kind, arg, call, scalar)
         else:
             yield from scalar(arg, call)
             yield from domain(kind, arg) if kind in DOMAINS else ()
@@ -109,7 +109,7 @@ def _is_divergence(quantity: Node) -> bool:
 
 def _object(kind: str, node: Node, call: Node) -> Iterator[Condition]:
     if node.op == "list":
-        yield from _literal(kind, node, call)
+        yield from _literal(kind, node, call, scalar)
         return
     if node.kind != kind:
         raise wrong_object(node, kind, call)

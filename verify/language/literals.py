@@ -1,24 +1,26 @@
 """Check the lists of a formula, and collect what it takes for them to be stochastic."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from verify.arithmetic import total
 from verify.errors import InputError
 from verify.language.domains import Condition
-from verify.language.kinds import TABLES, scalar
-from verify.language.syntax import DISTRIBUTION, ONE, ZERO, Node, apply, number, short
+from verify.language.syntax import DISTRIBUTION, MECHANISM, ONE, ZERO, Node, apply, number, short
+
+# The check of an entry, within a call.
+_Scalar = Callable[[Node, Node], Iterator[Condition]]
 
 
-def table(kind: str, node: Node, call: Node) -> Iterator[Condition]:
+def table(kind: str, node: Node, call: Node, scalar: _Scalar) -> Iterator[Condition]:
     if node.op != "list":
         raise InputError(
             f"'{short(node)}' in '{short(call)}' must be a matrix. "
             "Write a list in square brackets, or a name that is set to one."
         )
-    yield from literal_object(kind, node, call)
+    yield from literal_object(kind, node, call, scalar)
 
 
-def literal_object(kind: str, literal: Node, call: Node) -> Iterator[Condition]:
+def literal_object(kind: str, literal: Node, call: Node, scalar: _Scalar) -> Iterator[Condition]:
     is_table = kind != DISTRIBUTION
     rows = literal.args if is_table else (literal,)
     for index, row in enumerate(rows, start=1):
@@ -31,7 +33,7 @@ def literal_object(kind: str, literal: Node, call: Node) -> Iterator[Condition]:
         for entry in row.args:
             if entry.op != "number":
                 yield from scalar(entry, call)
-        if kind not in TABLES:
+        if kind in (DISTRIBUTION, MECHANISM):
             yield from probabilities(label, row.args)
 
 

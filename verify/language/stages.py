@@ -1,13 +1,8 @@
 """`steps=n` on any class: K is a cascade of n stages, each of which is in that class."""
 
-from collections.abc import Callable, Sequence
-
-from verify.arithmetic import Number, maximum
-from verify.errors import InputError, Undefined
+from verify.errors import InputError
 from verify.language.syntax import SIZES, STAGE, K, Node, apply, in_order, short
 from verify.language.vocabulary import argument_kinds
-from verify.model.divergences import Matrix
-from verify.model.repeated import times_of
 
 
 def of_each_stage(relation: Node, steps: Node, call: Node) -> Node:
@@ -35,11 +30,3 @@ def _needs_an_alphabet(measure: Node) -> bool:
         (node.kind and node != K) or "counted mechanism" in dict(argument_kinds(node))
         for node in measure.walk()
     )
-
-
-def over_stages(
-    measure: Callable[[Matrix], Number], steps: Number, stages: Sequence[Matrix]
-) -> Number:
-    if steps != sum(map(times_of, stages)):
-        raise Undefined("a cascade with another number of stages")
-    return maximum(*map(measure, {id(stage): stage for stage in stages}.values()))

@@ -197,7 +197,7 @@ QUANTITIES = {
     ),
     "over_stages": Quantity(
         ("of a stage", "a number of steps", "stages"),
-        late("verify.language.stages", "over_stages"),
+        late("verify.model.operations", "over_stages"),
         low=-INF,
         latex=[r"\max_{i \leq #2} #1"],
     ),

@@ -7,11 +7,12 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import Number
-from verify.errors import TooLarge, Undecidable
+from verify.arithmetic import Number, maximum
+from verify.errors import TooLarge, Undecidable, Undefined
 from verify.model.channels import dot
 from verify.model.divergences import Matrix, Vector
 from verify.model.instance import is_matrix
+from verify.model.repeated import times_of
 
 MAX_ENTRIES = 1 << 16  # of a product that is written out
 
@@ -42,6 +43,14 @@ def joint(*parts: Matrix) -> Matrix:
     """Every mechanism on the same input."""
     _require_few(len(parts[0]) * prod(len(part[0]) for part in parts))
     return tuple(reduce(_independent, rows) for rows in zip(*parts, strict=True))
+
+
+def over_stages(
+    measure: Callable[[Matrix], Number], steps: Number, stages: Sequence[Matrix]
+) -> Number:
+    if steps != sum(map(times_of, stages)):
+        raise Undefined("a cascade with another number of stages")
+    return maximum(*map(measure, {id(stage): stage for stage in stages}.values()))
 
 
 def copies(times: Number) -> int:

@@ -20,6 +20,7 @@ from verify.privacy.leakage import WithinLeakage
 
 G = TypeVar("G", bound=Guarantee)
 UNDER_A_PRIOR = ("prior_PML", "against_prior")  # these compare each posterior with the prior
+_with_other_priors = late("verify.reductions.other_priors", "with_other_priors")
 
 
 class Fact(NamedTuple):
@@ -206,9 +207,8 @@ class Facts:
         return kept.with_other_priors(self, K, lambda prior: None if prior.objects else prior)
 
     def with_other_priors(self, whole: "Facts", *arguments: object) -> "Facts":
-        if not any(quantity.op in UNDER_A_PRIOR for quantity, _ in whole.upper):
-            return self
-        return late("verify.reductions.other_priors", "with_other_priors")(self, whole, *arguments)
+        measured = [fact for fact in whole.upper if fact.quantity.op in UNDER_A_PRIOR]
+        return _with_other_priors(self, whole, measured, *arguments) if measured else self
 
     @cached_property
     def on_inputs(self) -> "Facts":

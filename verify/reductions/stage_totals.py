@@ -13,7 +13,7 @@ distribution, because the second stage's rows sum to 1, so one variable serves t
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verify.arithmetic import Number
 from verify.language.syntax import K, name
@@ -22,7 +22,9 @@ from verify.reductions.event import input_count, rounded_up
 from verify.reductions.facts import Fact, Facts, Stage, numbered, with_number
 from verify.reductions.program import Constraint, Linear
 from verify.reductions.reduction import Value
-from verify.reductions.views import View
+
+if TYPE_CHECKING:
+    from verify.reductions.views import View
 
 LEMMAS = {
     "columns-as-tests": "A vector less its least entry is a nonnegative combination of events, and "
@@ -34,7 +36,7 @@ SECOND = Linear.variable("top2"), Linear.variable("bottom2")
 _MASS = Linear.variable("mass")
 
 
-def factors(view: View) -> tuple[Stage, ...]:
+def factors(view: "View") -> tuple[Stage, ...]:
     """What is known of each stage, as K. A level becomes a name, so that no role is read in it."""
     assert view.roles
     facts, whole = view.all_facts, view.roles[K.text]
@@ -44,7 +46,8 @@ def factors(view: View) -> tuple[Stage, ...]:
         for side in (facts.upper, facts.lower)
     )
     known = replace(facts, upper=upper, lower=lower)
-    return tuple(Stage(View(view.statement, known, {K.text: x}).facts) for x in whole.args)
+    parts = (replace(view, all_facts=known, roles={K.text: x}) for x in whole.args)
+    return tuple(Stage(part.facts) for part in parts)
 
 
 def constraints(top: Linear, bottom: Linear, first: Facts, value: Value) -> Iterator[Constraint]:
