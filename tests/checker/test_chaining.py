@@ -44,7 +44,7 @@ def test_the_samples_notice_a_false_lemma():
         ("rdp(alpha, r, of=K/2 + L/2)", ["rdp(alpha, r)", "rdp(alpha, r, of=L)"]),
         ("TV(product(P, times=n), product(Q, times=n)) <= n*TV(P, Q)", []),
         ("KL(P @ K @ L, Q @ (K @ L)) <= eta_KL(K)*eta_KL(L)*KL(P, Q)", []),
-        ("ldp(eps, delta, of=K @ L)", ["ldp(eps, delta)"]),
+        ("ldp(eps, delta, of=K/2 + L/2)", ["ldp(eps, delta)", "ldp(eps, delta, of=L)"]),
         ("entropy(q*P + (1-q)*Q) >= q*entropy(P) + (1-q)*entropy(Q)", []),
         ("eta_KL(product(K, times=n)) <= 1 - (1 - eta_KL(K))^n", []),
         ("PML(1/4, K @ L) <= PML(1/4, K)", ["inputs == 3"]),

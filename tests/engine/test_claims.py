@@ -122,3 +122,22 @@ def test_a_refutation_points_at_a_likely_slip(claim, given, note):
     result = verify.check(claim, given)
     assert result.verdict == "refuted"
     assert note in " ".join(result.notes) if note else not result.notes
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "verdict"),
+    [
+        ("ldp(eps + 1, of=K @ L)", "ldp(eps)", "proved"),
+        ("ldp(eps + 1, delta, of=K @ L @ M)", "ldp(eps, delta, of=L)", "proved"),
+        ("ldp(eps, 0.99*delta, of=K @ L)", "ldp(eps, delta, of=L)", "refuted"),
+        ("ldp(eps, of=joint(K, L) @ M)", "ldp(eps)", "refuted"),
+    ],
+)
+def test_a_cascade_keeps_the_class_of_a_stage(claim, given, verdict):
+    assert verify.check(claim, given).verdict == verdict
+
+
+@pytest.mark.parametrize("output", ["PK", "K(P)"])
+def test_another_spelling_of_an_output_is_pointed_out(output):
+    with pytest.raises(verify.InputError, match="P @ K"):
+        verify.check(f"TV({output}, KQ) <= tanh(eps/2)", "ldp(eps)")

@@ -23,7 +23,7 @@ from verify.errors import InputError, Undecidable, Undefined
 from verify.language.domains import DOMAINS
 from verify.language.evaluate import Scope
 from verify.language.statement import Point
-from verify.language.syntax import Node
+from verify.language.syntax import Node, apply
 from verify.language.vocabulary import QUANTITIES
 from verify.lazy import late
 from verify.reductions.program import Basis, Program
@@ -188,7 +188,7 @@ class Tightness:
 
     holds: bool
     slack_at: list[Point] = field(default_factory=list)
-    is_judged: bool = False  # some case had a point within the budgets
+    is_judged: bool = False  # some case had a point strictly within the budgets
 
     def __bool__(self) -> bool:
         return self.holds and self.is_judged
@@ -201,7 +201,10 @@ class Tightness:
                 gap = [as_logic(condition) for condition in slack()]
                 within = [as_logic(region.scope.truth(budget)) for budget in question.budgets]
                 model = branch.find(all_of([*gap, *within]))
-                self.is_judged = self.is_judged or not within or branch.find(*within) is not None
+                inside = (region.scope.truth(apply("<", *x.args)) for x in question.budgets)
+                self.is_judged = (
+                    self.is_judged or not within or branch.find(*map(as_logic, inside)) is not None
+                )
                 self.slack_at += (
                     [] if model is None else _points(question.coordinates, branch.field, model)
                 )

@@ -132,6 +132,8 @@ def require_plain_names(kinds: Mapping[str, str | None]) -> None:
         for mechanism, source in ((text[:cut], text[cut:]) for cut in range(1, len(text))):
             has_mechanism = known.get(mechanism) == MECHANISM and source[0].isupper()
             has_source = known.get(source) == DISTRIBUTION and mechanism.isupper()
+            if known.get(mechanism) == DISTRIBUTION and known.get(source) == MECHANISM:  # as in PK
+                mechanism, source, has_source = source, mechanism, True
             if has_mechanism or has_source:
                 raise InputError(
                     f"'{text}' would be a distribution of its own: only KP and KQ are short for an "

@@ -129,7 +129,10 @@ class _Parser:
 
     def operand(self) -> Node:
         if self.next.kind not in ("number", "name") and self.next.text not in ("-", "+", "(", "["):
-            self.unexpected("A number, a name or a bracket should stand here.")
+            latex = " LaTeX is not read: write, for example, TV(P, Q) <= 1/2." * (
+                "\\" in self.source
+            )
+            self.unexpected("A number, a name or a bracket should stand here." + latex)
         token = self.take()
         if token.kind == "number":
             if (value := decimal_value(token.text)) is None:
@@ -222,6 +225,8 @@ class _Parser:
 
 
 def _suggestion(word: str) -> str:
+    if word == "K":
+        return "Write the output of K on the input P as KP, or as P @ K."
     spellings = {known.lower(): known for known in _WORDS if known != "over_stages"}
     if close := difflib.get_close_matches(word.lower(), spellings, n=1):
         return f"Did you mean '{spellings[close[0]]}'?"

@@ -51,6 +51,12 @@ def _bound(measure: Node, mechanism: Node, known: Mapping[Node, Node]) -> Node |
     return _combined(measure, mechanism, bounds) if bounds == found else None
 
 
+def _stages(mechanism: Node) -> list[Node]:
+    """A cascade keeps a bound on a hockey-stick divergence from any one of these."""
+    parts = mechanism.args if mechanism.op == "@" else ()
+    return [stage for part in parts for stage in (part, *_stages(part))]
+
+
 def of_first_stage(upper: Sequence[Fact]) -> Iterator[Fact]:
     """What `steps=` says of each stage, where processing cannot undo it."""
     for q, bound in ((of_one_stage(q), b) for q, b in upper if q.op == "over_stages"):
@@ -69,3 +75,6 @@ def inherited(statement: Statement, upper: Sequence[Fact]) -> Iterator[Fact]:
             quantity = apply("between_rows", measure, mechanism)
             if quantity not in known and (bound := _bound(measure, mechanism, known)):
                 yield Fact(quantity, bound)
+        for quantity, bound in known.items():
+            if quantity.op in ("eta", "eta_TV") and quantity.args[-1] in _stages(mechanism):
+                yield Fact(apply(quantity.op, *quantity.args[:-1], mechanism), bound)

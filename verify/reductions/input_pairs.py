@@ -23,8 +23,9 @@ from verify.reductions.reduction import Value
 from verify.reductions.testing_region import corners
 
 LEMMAS = {
-    "dominant-pair": "Every pair within the limits is the image of one dominant pair under a "
-    "channel, and a divergence is convex in that channel."
+    "dominant-pair": "The limits on P and Q are met by a pair on a few letters, of which every "
+    "other such pair is the image under a channel. For TV(P, Q) <= t it is (t, 1 - t, 0) and "
+    "(0, 1 - t, t). A divergence is convex in that channel, so K needs one row for each letter."
 }
 MAX_LETTERS = 5
 _ZERO, _ONE = fmpq(0), fmpq(1)

@@ -40,7 +40,8 @@ _compound = late("verify.reductions.compound", "facts_of")
 _ADDITIVITY = {
     "additivity": "Between the rows of a composition, bounds on KL, on a Renyi or max divergence, "
     "on zCDP and on the range add, and bounds on GDP add in squares. A cascade keeps them, "
-    "and any bound on its first stage's leakage, or on a divergence between that stage's rows."
+    "and any bound on its first stage's leakage, or on a divergence between that stage's rows. "
+    "It keeps a bound on a hockey-stick divergence between the rows of any stage."
 }
 _BY_OWN_NAMES = (of_several, of_mixtures, of_composition)
 
@@ -113,12 +114,17 @@ class Question:
         """That no varying bound exceeds its quantity's range. Tightness is judged only there.
 
         A parameter that has another use, as eps has in ldp(eps), is judged at all of its values.
+        One that is in several bounds is judged wherever any of them is within its range.
         """
         highs = [(b, natural_range(q)[1]) for q, b in self.facts.upper if b.names or b.objects]
         uses = [*self.statement.quantities, *(b for b, x in highs if not isinstance(x, fmpq))]
         shared = frozenset().union(*(use.names for use in uses))
         own = [(b, high) for b, high in highs if shared.isdisjoint(b.names)]
-        return tuple(apply("<=", b, number(high)) for b, high in own if isinstance(high, fmpq))
+        excesses = {b: apply("-", b, number(high)) for b, high in own if isinstance(high, fmpq)}
+        alike = (
+            [x for c, x in excesses.items() if c == b or {*b.names} & {*c.names}] for b in excesses
+        )
+        return tuple(apply("<=", apply("min", *x) if x[1:] else x[0], ZERO) for x in alike)
 
     @cached_property
     def has_side_levels(self) -> bool:

@@ -31,8 +31,9 @@ from verify.reductions.registry import has_a_profile, special
 from verify.reductions.terms import INPUTS, OUTPUTS, compared
 
 ROW_LEMMAS = {
-    "pairs-of-rows": "Two rows of a mechanism are its outputs for two point masses. Conversely the "
-    "outputs are a mixture of pairs of rows, so they keep any bound on a divergence between rows."
+    "pairs-of-rows": "Two rows of a mechanism are its outputs KP and KQ for two point masses. "
+    "Conversely the outputs are a mixture of pairs of rows, so they keep any bound on a divergence "
+    "between rows."
 }
 _FAILURES = (Undecidable, Undefined, ZeroDivisionError)
 
