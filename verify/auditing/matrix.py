@@ -31,8 +31,9 @@ _NAMES = {
 _KL_BUDGET = 1 << 27  # a report does not wait for more; it then gives eta_KL as an interval
 _TAILS = (
     "The claim holds apart from events of probability {:.0e}, such as the far tails of the noise, "
-    "which floats cut off. With delta above that it can be proved."
+    "which floats cut off. {}"
 )
+_WITH_DELTA = "With delta above that it can be proved."
 _MEASURED = (
     "epsilon leaves out events of probability {:.0e}: floats cut off the tails of the noise."
 )
@@ -119,7 +120,8 @@ class MatrixAudit(Audit):
     def _why_supported(self) -> str:
         claim = self.claim
         if self.decision.is_but_for_rare_events:
-            return _TAILS.format(float(self._slack))
+            more = "The PML above counts them." if claim.is_pml else _WITH_DELTA
+            return _TAILS.format(float(self._slack), more)
         if self.mechanism.structure.is_enclosure:
             return "The claim is at the boundary, to within the precision of the probabilities."
         if claim.delta == 0:

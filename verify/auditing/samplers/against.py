@@ -1,6 +1,6 @@
 """Audit a traced function against any class of the language."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +13,7 @@ from verify.channel.mechanism import Mechanism
 from verify.checker.audits.uncertainty import Uncertainty
 from verify.errors import InputError
 
+_STEPS = Fraction(1, 2**48)
 _NEARLY = (
     "Its probabilities are known only to within rounding, and outputs rarer than 1e-11 were left "
     "out, so the claim is supported and not proved."
@@ -50,7 +51,8 @@ def audit_sampler_class(
 def _without_tails(mechanism: Mechanism, cut: float) -> Mechanism:
     """The rare outputs join a common one. That is post-processing, so a refutation carries back.
 
-    The mass that was cut off may belong to any output, so no entry is left below it.
+    So is adding a little to the other entries, which covers their steps of 2^-53. The mass that
+    was cut off may belong to any output, so it takes the place of a zero.
     """
     rows, peaks = list(mechanism), mechanism.table.floats.max(axis=0)
     labels = map(str, mechanism.outputs)
@@ -58,7 +60,13 @@ def _without_tails(mechanism: Mechanism, cut: float) -> Mechanism:
     if len(kept) == len(peaks):
         return mechanism
     kept.sort(key=lambda y: min(row[y] for row in rows))
-    least = Fraction(cut)
-    others = ([max(row[y], least) for y in kept[:-1]] for row in rows)
-    outputs = [mechanism.outputs[y] for y in kept]
-    return Mechanism([[*row, 1 - sum(row)] for row in others], mechanism.inputs, outputs)
+
+    def smoothed(row: Sequence[Fraction]) -> list[Fraction]:
+        others = [row[y] for y in kept[:-1]]
+        masses = [
+            p + Fraction(cut) + _STEPS * bool(p) for p in (*others, 1 - sum(others, Fraction()))
+        ]
+        total = sum(masses)
+        return [mass / total for mass in masses]
+
+    return Mechanism([*map(smoothed, rows)], mechanism.inputs, [mechanism.outputs[y] for y in kept])

@@ -63,6 +63,25 @@ def test_a_tail_that_was_not_followed_is_no_zero():
     assert (audit("gdp(4)").verdict, audit("gdp(3.99)").verdict) == ("supported", "refuted")
 
 
+@pytest.mark.parametrize("shift", [1, 8])
+def test_the_steps_of_a_float_draw_refute_nothing_in_its_tails(shift):
+    def audit(level):
+        claim = {"inputs": [0, shift], "against": f"bounded_range({level})"}
+        return verify.audit(lambda x: math.floor(np.random.laplace(x)), **claim).verdict
+
+    assert (audit(2 * shift), audit(1.9999 * shift)) == ("supported", "refuted")
+
+
+def test_an_outright_leak_is_refuted_beside_paths_that_were_cut_off():
+    def sampler(x):
+        rounds = 0
+        while random.random() < 0.5:
+            rounds += 1
+        return x, rounds > 0
+
+    assert verify.audit(sampler, inputs=[0, 1], against="rdp(2, 20)").verdict == "refuted"
+
+
 def test_rounding_does_not_explain_a_rare_leak():
     def sampler(x):
         return random.random() < (1e-7, 1e-9)[x]

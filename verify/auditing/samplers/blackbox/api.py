@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from verify.auditing.result import severity
 from verify.auditing.samplers.blackbox.calls import Calls
 from verify.auditing.samplers.blackbox.drawing import Draws, follows_the_seed
 from verify.auditing.samplers.blackbox.game import Game
@@ -53,9 +54,9 @@ def audit_black_box(
     return max(_audit(sampler, claim, options, notes), first, key=_severity)
 
 
-def _severity(result: SamplerAudit) -> tuple[bool, bool, bool, float]:
+def _severity(result: SamplerAudit) -> tuple[int, bool, float]:
     level = result.assurance.epsilon if result.assurance else result.epsilon
-    return result.verdict == "refuted", result.is_dependent, not result.assurance, level
+    return severity(result), result.is_dependent, level
 
 
 def _audit(

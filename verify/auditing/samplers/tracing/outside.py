@@ -27,26 +27,11 @@ _PURE = {
     *("heapq", "struct", "array", "binascii", "zlib", "json", "csv", "re", "sre", "string", "io"),
     *("hashlib", "blake2", "md5", "sha1", "sha2", "sha256", "sha3", "sha512", "mmh3", "xxhash"),
     *("unicodedata", "codecs", "decimal", "statistics", "datetime", "pickle", "abc", "typing"),
-    *(
-        "warnings",
-        "contextvars",
-        "thread",
-        "weakref",
-        "opcode",
-        "flint",
-        "numpy",
-        "pandas",
-        "scipy",
-    ),
+    *("warnings", "contextvars", "thread", "weakref", "opcode"),
+    *("flint", "numpy", "pandas", "scipy"),
 }
 _PURE_NAMES = {
-    "_getframe",
-    "exc_info",
-    "intern",
-    "get_referents",
-    "gettrace",
-    "settrace",
-    "setprofile",
+    *("_getframe", "exc_info", "intern", "get_referents", "gettrace", "settrace", "setprofile"),
 }
 _OUTSIDE_NAMES = {
     *("input", "open", "fromfile", "lock.acquire", "start_joinable_thread", "start_new_thread"),
