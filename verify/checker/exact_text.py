@@ -13,8 +13,8 @@ from verify.errors import InputError
 from verify.language.reader import read_constant
 from verify.language.statement import Statement
 from verify.language.syntax import K
+from verify.lazy import late
 from verify.model.instance import Cascade, Instance
-from verify.model.repeated import Repeated
 from verify.storage import read_bytes
 
 MAX_BYTES = 64 << 20
@@ -110,4 +110,4 @@ class Decoder:
             return [*earlier, last]
         if times < 1 or not earlier:
             raise InputError("In the certificate, 'repeats' must be positive, after a first stage.")
-        return [*earlier, Repeated(last, times)]
+        return [*earlier, late("verify.model.repeated", "Repeated")(last, times)]

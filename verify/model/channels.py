@@ -12,9 +12,9 @@ from verify.deadline import checkpoint
 from verify.errors import Undecidable
 from verify.lazy import late
 from verify.model.divergences import Matrix, Vector, hockey_stick
-from verify.model.repeated import multiplied_out
 
 _leading_pairs = late("verify.model.leading_pairs", "leading_pairs")
+_multiplied_out = late("verify.model.repeated", "multiplied_out")
 _multiplied = late("verify.model.rational_products", "multiplied")
 MAX_SYMBOLIC_TERMS = 20_000
 _EXACT = {int, fmpq, Real}
@@ -47,7 +47,7 @@ def processed(first: Sequence[Any], mechanism: Matrix) -> Vector | Matrix:
 
 def cascade(stages: Sequence[Matrix]) -> Matrix:
     """The mechanism that applies the stages in turn."""
-    result, *later = map(multiplied_out, stages)
+    result, *later = map(_multiplied_out, stages)
     for stage in later:
         checkpoint()
         result = _pushed(result, stage)
