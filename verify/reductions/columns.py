@@ -48,9 +48,18 @@ def program(family: RayFamily, gains: Sequence[Number]) -> ColumnProgram:
     return ColumnProgram(listed.objective, listed.constraints, listed.ceilings, family)
 
 
-def largest_sum(families: Sequence[RayFamily], gain: Gain, maximise: Maximise) -> Number:
-    """The most that the columns can gain. One ray of infinite gain makes it infinite."""
+def programs(families: Sequence[RayFamily], gain: Gain) -> Sequence[ColumnProgram]:
+    """One for each family, or none at all if a ray has infinite gain."""
     gains = [[gain(family.pair, ray.entries) for ray in family.rays] for family in families]
     if any(is_infinite(value) for values in gains for value in values):
-        return INF
-    return maximum(*(maximise(program(*both)) for both in zip(families, gains, strict=True)))
+        return ()
+    return tuple(map(program, families, gains))
+
+
+def largest_optimum(found: Sequence[ColumnProgram], maximise: Maximise) -> Number:
+    return maximum(*map(maximise, found)) if found else INF
+
+
+def largest_sum(families: Sequence[RayFamily], gain: Gain, maximise: Maximise) -> Number:
+    """The most that the columns can gain. One ray of infinite gain makes it infinite."""
+    return largest_optimum(programs(families, gain), maximise)

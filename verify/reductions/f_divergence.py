@@ -6,7 +6,7 @@ the same divergence of the inputs contracts, and one on a higher Renyi order car
 least of these bounds is taken.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from flint import fmpq
 
@@ -28,7 +28,7 @@ from verify.reductions import (
 )
 from verify.reductions.facts import UNDER_A_PRIOR, Facts, Stage
 from verify.reductions.input_pairs import Pair
-from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic
+from verify.reductions.reduction import Maximise, Reduction, Value, is_symbolic, reusing
 from verify.reductions.terms import (
     OUTPUTS,
     from_sum,
@@ -46,8 +46,8 @@ def _sums(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Itera
     suits_symbols = is_rational(target) and not contracted.applies(target, facts)
     if suits_symbols or not is_symbolic(facts, value):
         gain = columns.gain_of(target, value)
-        for group in families.groups(facts, value):
-            yield columns.largest_sum(group, gain, maximise)
+        for programs in _programs(target, facts, value):
+            yield columns.largest_optimum(programs, maximise)
         if two_outputs.applies(facts):
             yield maximum(
                 *(_gained(gain, *found) for found in two_outputs.candidates(facts, value))
@@ -59,6 +59,12 @@ def _sums(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Itera
         yield maximum(*(summed(letter_term(target, value), pair.p, pair.q) for pair in pairs))
     for pair in row_ratios.pairs(facts, value, maximise) if _has_only_events(facts) else ():
         yield summed(letter_term(target, value), pair.p, pair.q)
+
+
+@reusing
+def _programs(target: Node, facts: Facts, value: Value) -> list[Sequence[columns.ColumnProgram]]:
+    gain = columns.gain_of(target, value)
+    return [columns.programs(group, gain) for group in families.groups(facts, value)]
 
 
 def _has_only_events(facts: Facts) -> bool:

@@ -16,8 +16,8 @@ from verify.language.syntax import KP, KQ, K, Node, P, Q
 from verify.reductions import event
 from verify.reductions.event import B
 from verify.reductions.facts import EventLimit, Facts, as_contraction, as_hockey_stick
-from verify.reductions.program import Linear
-from verify.reductions.reduction import Maximise, Reduction, Value
+from verify.reductions.program import Linear, Program
+from verify.reductions.reduction import Maximise, Reduction, Value, reusing
 
 
 class Objective(NamedTuple):
@@ -53,14 +53,20 @@ def objective_of(target: Node) -> Objective:
     return objective
 
 
-def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+@reusing
+def _program(target: Node, facts: Facts, value: Value) -> tuple[Program, bool]:
+    """And whether it holds only for an event that is neither empty nor everything."""
     objective = objective_of(target)
     own = event.input_constraints(objective.own_limits or (), value)
     given = event.constraints(facts, value, objective.is_on_outputs, objective.own_limits is None)
     is_floored = objective.is_on_outputs and objective.own_limits is None
     floors = list(event.proper_constraints(facts, value)) if is_floored else []
-    bound = maximise(event.program(objective.linear(value), [*given, *own, *floors]))
-    return maximum(bound, 0) if floors else bound
+    return event.program(objective.linear(value), [*given, *own, *floors]), bool(floors)
+
+
+def _bound(target: Node, facts: Facts, value: Value, maximise: Maximise) -> Number:
+    program, is_proper = _program(target, facts, value)
+    return maximum(maximise(program), 0) if is_proper else maximise(program)
 
 
 def _is_exact(target: Node, facts: Facts) -> bool:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar
+
+from flint import fmpq
 
 from verify.arithmetic import Number, Symbolic
 from verify.language.syntax import Node, name
@@ -14,6 +16,7 @@ from verify.reductions.program import Program
 Value: TypeAlias = Callable[[Node], Number]
 # An upper bound on a program's optimum: from multipliers in the checker, by solving in a solver.
 Maximise: TypeAlias = Callable[[Program], Number]
+T = TypeVar("T")
 
 
 def _never(target: Node, facts: Facts) -> bool:
@@ -29,6 +32,34 @@ def is_symbolic(facts: Facts, value: Value) -> bool:
     levels = [quantity for quantity, bound in facts.upper if quantity == bound]
     coordinates = [*map(name, facts.parameters), *levels]
     return any(isinstance(value(coordinate), Symbolic) for coordinate in coordinates)
+
+
+def reusing(build: Callable[[Node, Facts, Value], T]) -> Callable[[Node, Facts, Value], T]:
+    """Build programs once, where a solver and then the checker give them the same rationals.
+
+    `build` may depend on nothing but its arguments, and nobody may change its result.
+    """
+    last: tuple[Any, ...] = (None, None, (), None)
+
+    def built(target: Node, facts: Facts, value: Value) -> T:
+        nonlocal last
+        old_target, old_facts, old_numbers, result = last
+        pairs = ((x, value(node)) for node, x in old_numbers)
+        is_same = old_facts is facts and old_target == target
+        if is_same and all(type(y) is fmpq and x == y for x, y in pairs):
+            return result
+        numbers: list[tuple[Node, Number]] = []
+
+        def noted(node: Node) -> Number:
+            numbers.append((node, number := value(node)))
+            return number
+
+        result = build(target, facts, noted)
+        if all(type(number) is fmpq for _, number in numbers):
+            last = target, facts, numbers, result
+        return result
+
+    return built
 
 
 @dataclass(frozen=True)
