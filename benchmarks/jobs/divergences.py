@@ -7,7 +7,7 @@ import numpy as np
 
 import verify
 from benchmarks.harness import Job
-from benchmarks.jobs.worst_cases import in_turn
+from benchmarks.jobs.worst_cases import afresh, in_turn
 from verify.privacy.cones.pairwise import PairwiseDp
 
 
@@ -28,5 +28,10 @@ def by_cvxpy(a, delta, tau):
 
 def jobs(rng):
     cases = rng.uniform([2, 0, 0.1], [8, 0.2, 0.9], (200, 3)).round(6).tolist()
-    sides = in_turn(certified, cases), in_turn(by_cvxpy, cases)
-    yield Job("H² under (ε,δ)-LDP, one worst case", "cvxpy on the column shapes", *sides)
+    name, peer, theirs = (
+        "H² under (ε,δ)-LDP",
+        "cvxpy on the column shapes",
+        in_turn(by_cvxpy, cases),
+    )
+    yield Job(f"{name}, one worst case", peer, in_turn(certified, cases), theirs)
+    yield Job(f"{name}, one worst case, afresh", peer, in_turn(afresh(certified), cases), theirs)

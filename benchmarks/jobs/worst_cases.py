@@ -1,4 +1,7 @@
-"""Certified worst cases, beside solving the same problem directly."""
+"""Certified worst cases, beside solving the same problem directly.
+
+Each call has new numbers. The reading of the text is kept between calls, except in a job "afresh".
+"""
 
 import math
 from functools import partial
@@ -10,6 +13,7 @@ import pyscipopt
 
 import verify
 from benchmarks.harness import Job
+from verify.language.outlines import forget_outlines
 
 
 def certified_theorem_1(a, delta, gamma, t):
@@ -96,18 +100,22 @@ def in_turn(solve, cases):
     return work
 
 
+def afresh(solve):
+    def work(*case):
+        forget_outlines()
+        return solve(*case)
+
+    return work
+
+
 def jobs(rng):
     def draw(low, high):
         return round(float(rng.uniform(low, high)), 6)
 
     cases = [(draw(4, 8), draw(0, 0.1), draw(1.5, 3), draw(0.4, 0.9)) for _ in range(200)]
-    yield Job(
-        "Theorem 1, one worst case",
-        "SCIP, 2 inputs",
-        in_turn(certified_theorem_1, cases),
-        in_turn(nonconvex_theorem_1, cases),
-        partial(np.isclose, atol=1e-4),
-    )
+    peer = in_turn(nonconvex_theorem_1, cases), partial(np.isclose, atol=1e-4)
+    for name, ours in (("", certified_theorem_1), (", afresh", afresh(certified_theorem_1))):
+        yield Job(f"Theorem 1, one worst case{name}", "SCIP, 2 inputs", in_turn(ours, cases), *peer)
     for n in (64, 1024):
         cases = [(n, draw(0.1, 1), draw(0.1, 0.6) / n) for _ in range(200)]
         sides = in_turn(certified_pml, cases), in_turn(cvxpy_pml, cases)

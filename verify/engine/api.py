@@ -7,7 +7,8 @@ from verify.engine.claims import settle_claim
 from verify.engine.effort import Effort
 from verify.engine.settings import as_hypotheses, as_settings, as_text
 from verify.engine.worst import settle_worst_case
-from verify.language.reader import read_claim, read_objective
+from verify.language.outlines import read_through_outline
+from verify.language.reader import read_claim
 from verify.results.claim import ClaimResult
 from verify.results.worst import WorstCase
 
@@ -53,5 +54,5 @@ def worst_case(
     """The largest value of an objective over everything that the hypotheses allow."""
     text = as_text(objective, "objective")
     given = as_hypotheses(given)
-    statement = read_objective(text, given, as_settings(values, [text, *given]))
+    statement = read_through_outline(text, given, as_settings(values, [text, *given]))
     return settle_worst_case(statement, Effort(seconds, seed, using=_certificates(using)))

@@ -16,7 +16,7 @@ from verify.engine.families import Families
 from verify.engine.settings import Settings, as_hypotheses, as_settings, as_text
 from verify.engine.worst import settle_worst_case
 from verify.errors import InputError, Rejected
-from verify.language.reader import read_objective
+from verify.language.outlines import read_through_outline
 from verify.language.statement import Statement
 from verify.parallel import Jobs, checked, ordered_map
 from verify.progress import progress
@@ -46,7 +46,8 @@ class _Task:
         return as_settings(point, [self.objective, *self.given], beside=self.settings)
 
     def statement(self, point: Mapping[str, Any]) -> Statement:
-        return read_objective(self.objective, self.given, self.settings | self.settings_at(point))
+        settings = self.settings | self.settings_at(point)
+        return read_through_outline(self.objective, self.given, settings)
 
     def solve(self, point: Mapping[str, Any]) -> Evidence:
         try:

@@ -238,7 +238,7 @@ def computed(formula: Node, x: Number) -> Number:
     if formula.op == "name":
         return x
     if not formula.args:
-        return INF if formula.op == "inf" else formula.value
+        return {"inf": INF, "number": formula.value}[formula.op]
     return (OPERATORS | FUNCTIONS)[formula.op](*(computed(arg, x) for arg in formula.args))
 
 

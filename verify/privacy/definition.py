@@ -10,7 +10,7 @@ from verify.errors import InputError
 from verify.privacy import classes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PrivacyClass:
     """A class is a relation about the mechanism K, written in the claim language.
 
