@@ -111,3 +111,8 @@ def test_a_counterexample_that_only_the_search_finds_is_marked():
     (x,), (y,) = drawn["counterexample"]
     assert y > np.interp(x, *drawn["claimed bound"])
     assert "fails as" in result._repr_latex_()
+
+
+def test_a_notebook_says_at_which_eps_a_delta_holds():
+    shown = verify.audit([["3/4", "1/4"], ["1/4", "3/4"]], eps=1)._repr_latex_()
+    assert "at eps = 1" in shown

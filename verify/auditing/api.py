@@ -19,6 +19,8 @@ def audit(subject: Any, eps: Any = None, delta: Any = 0, **options: Any) -> Any:
     `neighbours` limits the pairs of inputs. With `c` or `prior`, the claim is about PML. With
     `against`, it is about any class of the language, such as "rdp(2, 1/2)".
     """
+    if "epsilon" in options:
+        raise InputError("'epsilon' is not an option. Give the claimed level as eps=.")
     if isinstance(subject, str) and subjects.is_reference(subject):
         subject = subjects.resolve(subject)
     if (

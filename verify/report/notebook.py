@@ -158,5 +158,10 @@ def _measure(measure: Measure) -> str:
 def _audit_rows(audit: MatrixAudit) -> Rows:
     if audit.verdict:
         yield audit.verdict, _prose(audit.claim.text)
-    yield from (("", _measure(measure)) for measure in audit.measures.values())
+    written = audit.claim.written
+    where = {
+        "epsilon": f"at delta = {written['delta']}",
+        "delta": f"at eps = {written.get('eps', 0)}",
+    }
+    yield from ((where.get(name, ""), _measure(x)) for name, x in audit.measures.items())
     yield from (("note", _text(note)) for note in audit.notes)

@@ -81,7 +81,8 @@ class Sampler:
             culprit = "The sampler" if self.project is None else "The sampler, or project,"
             raise InputError(
                 f"{culprit} raised {type(error).__name__} on the input {self.inputs[index]!r:.60}: "
-                f"{error!s:.200}. It must return one output for each of the inputs. Check inputs=."
+                f"{error!s:.200}. It must return one output for each of the inputs. Check inputs=, "
+                "and fix any further arguments, as in lambda x: sampler(x, eps=1)."
             ) from error
 
 

@@ -45,10 +45,10 @@ def audit_black_box(
     claim = _read_claim(eps, delta, related, options)
     if has_memory:  # draws would show nothing
         return SamplerAudit(Game(claim), sampler.inputs, options.alpha, notes, _MEMORY)
-    if sampler.needs_rng or not sampler.takes_rng:
+    if sampler.without_rng is None:
         return _audit(sampler, claim, options, notes)
     claim = replace(claim, alpha=claim.alpha / 2)  # for each of the two ways to call it
-    first = _audit(replace(sampler, takes_rng=False), claim, options, [*notes, _WITHOUT_RNG])
+    first = _audit(sampler.without_rng, claim, options, [*notes, _WITHOUT_RNG])
     if first.verdict == "refuted" or first.is_dependent:
         return first
     return max(_audit(sampler, claim, options, notes), first, key=_severity)
