@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+import pytest
 from flint import fmpq
 
 import verify
+from verify.language.reader import read_claim
+from verify.reductions.question import questions
 
 
 def test_an_upper_bound_that_a_witness_beats_is_withheld():
@@ -29,3 +32,11 @@ def test_a_witness_at_other_parameters_attains_nothing():
     low, *_, high = sorted((f for f in evidence.findings if f.is_attained), key=lambda f: f.upper)
     assert low.upper < high.upper
     assert not evidence.examine(low.offered, high.witnessed).is_attained
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_budget_of_two_quantities_is_judged_within_the_wider_range(order):
+    given = ["H2(P, Q) <= t", "TV(P, Q) <= t"][::order]
+    (question,) = questions(statement := read_claim("TV(P, Q) <= t", given, {}))
+    scopes = [statement.scope({"t": fmpq(n, 2)}) for n in (1, 3, 5)]
+    assert [all(map(x.satisfies, question.budgets)) for x in scopes] == [True, True, False]

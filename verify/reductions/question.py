@@ -120,9 +120,9 @@ class Question:
         uses = [*self.statement.quantities, *(b for b, x in highs if not isinstance(x, fmpq))]
         shared = frozenset().union(*(use.names for use in uses))
         own = [(b, high) for b, high in highs if shared.isdisjoint(b.names)]
-        excesses = {b: apply("-", b, number(high)) for b, high in own if isinstance(high, fmpq)}
+        excesses = [(b, apply("-", b, number(high))) for b, high in own if isinstance(high, fmpq)]
         alike = (
-            [x for c, x in excesses.items() if c == b or {*b.names} & {*c.names}] for b in excesses
+            [x for c, x in excesses if c == b or {*b.names} & {*c.names}] for b in dict(excesses)
         )
         return tuple(apply("<=", apply("min", *x) if x[1:] else x[0], ZERO) for x in alike)
 
