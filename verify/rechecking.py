@@ -38,11 +38,13 @@ def _replayed(document: Mapping[str, Any]) -> Evidence:
         certificate.replay(evidence := certificate.read_statement(document), document)
     except Rejected:
         from verify.engine.migration import migrated
+        from verify.model.smooth import resolving_ties
 
         evidence = certificate.read_statement(document)
-        if (renewed := migrated(evidence, document)) is None:
-            raise
-        certificate.replay(evidence, renewed)
+        with resolving_ties():
+            if (renewed := migrated(evidence, document)) is None:
+                raise
+            certificate.replay(evidence := certificate.read_statement(document), renewed)
     return evidence
 
 

@@ -10,7 +10,8 @@ other operator convex f it is the same number: the largest value, over pairs of 
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, permutations
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 MAX_TERMS = 1 << 28
 _LETTERS = 1 << 14
+_TIED_LETTERS = ContextVar("tied letters", default=_LETTERS << 3)  # inside a statement
 _BITS, _KEPT_BITS = 320, 280
 _FEW_LETTERS = 32
 _FEW_ROWS = 8
@@ -81,7 +83,10 @@ def _peak(curve: _Curve, start: Number, tolerance: float) -> Any:
     def derivatives(odds: Number) -> tuple[Number, Number]:
         beta, rest = _weights(odds)
         _, slope, bend = curve.at(beta, rest)
-        return slope, -bend * beta * rest
+        fall = -bend * beta * rest
+        if isinstance(slope, arb):  # within the rounding, this is the peak
+            return arb(0) if slope.contains(0) else slope.mid(), arb(fall).mid()
+        return slope, fall
 
     return newton.peak(derivatives, start, tolerance)
 
@@ -164,12 +169,22 @@ def _screened(matrix: Matrix) -> "Peak | None":
             f"For eta_KL of K, inputs^2 * outputs is {terms:,}, and the limit inside a statement "
             f"is {MAX_TERMS:,}. Measure it with `verify audit` or verify.Mechanism."
         )
-    return _remembered(entries)
+    return _remembered(entries, _TIED_LETTERS.get())
 
 
 @lru_cache(2)
-def _remembered(entries: "Entries") -> "Peak":
-    return large_kl_contraction(entries, letters=_LETTERS << 3)
+def _remembered(entries: "Entries", letters: int) -> "Peak":
+    return large_kl_contraction(entries, letters=letters)
+
+
+@contextmanager
+def resolving_ties() -> Iterator[None]:
+    """Take far more of the pairs that floats cannot order by the definition. It may be slow."""
+    token = _TIED_LETTERS.set(_LETTERS << 9)
+    try:
+        yield
+    finally:
+        _TIED_LETTERS.reset(token)
 
 
 def large_kl_contraction(
