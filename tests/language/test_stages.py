@@ -154,3 +154,10 @@ def test_what_has_no_meaning_is_refused(given, complaint):
 def test_the_witness_checks_itself_and_the_class_is_typeset():
     exec(verify.check("eta_TV(K) <= 0.05", "gdp(1, steps=3)").witness.numpy(), {})
     assert to_latex(parse("gdp(mu, steps=n)")[0]) == r"K \in \mathrm{GDP}(\mu)^{n}"
+
+
+def test_a_first_stage_of_one_row_is_continued():
+    given = ["contracts(1/2, steps=2)", "KL(P, Q) <= 0"]
+    assert verify.worst_case("KL(KP, KQ)", given).upper == 0
+    claim = "KL(KP, KQ) <= s^n * KL(P, Q)"
+    assert verify.check(claim, "contracts(s, steps=n)").verdict in ("proved", "supported")

@@ -95,11 +95,12 @@ def staged(first: Instance, facts: Facts, value: Value) -> Iterator[Instance]:
         yield first
         return
     own, steps = facts.cascade.facts.of(Dominated), int(value(facts.cascade.times))
-    rows = _stage(own[0].at(value)) if own else first[K.text]
+    first_two = [*first[K.text], *first[K.text]][:2]  # one row is taken twice
+    rows = _stage(own[0].at(value)) if own else first_two
     for picks_q in (lambda p, q: p <= q, lambda p, q: q > 0, lambda p, q: p == 0):
         stages = [first[K.text]]
         outputs = [push(first.masses(role), stages[0]) for role in first.distributions]
-        outputs = outputs or stages[0][:2]
+        outputs = outputs or first_two
         for _ in range(min(steps, MAX_STEPS) - 1):
             stages.append(tuple(rows[picks_q(p, q)] for p, q in zip(*outputs, strict=True)))
             outputs = [push(masses, stages[-1]) for masses in outputs]
