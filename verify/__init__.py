@@ -14,8 +14,8 @@ _HOMES = {
     "audit": "auditing.api",
     "check": "engine.api",
     "constraints": "engine.design.convex",
-    "define_class": "privacy.definition",
-    "define_divergence": "language.vocabulary",
+    "define_class": "language.own_words",
+    "define_divergence": "language.own_words",
     "derive": "engine.derive.api",
     "design": "engine.design.api",
     "exp_below": "channel.entries",
@@ -50,8 +50,8 @@ if TYPE_CHECKING:
     from verify.engine.design.convex import constraints as constraints
     from verify.engine.design.convex import make_private as make_private
     from verify.engine.sweeps import sweep as sweep
-    from verify.language.vocabulary import define_divergence as define_divergence
-    from verify.privacy.definition import define_class as define_class
+    from verify.language.own_words import define_class as define_class
+    from verify.language.own_words import define_divergence as define_divergence
     from verify.rechecking import recheck as recheck
     from verify.report.notebook import typeset as typeset
     from verify.report.plots import plot as plot

@@ -115,6 +115,8 @@ def test_a_claim_and_its_recheck_rest_on_the_same_lemmas():
     [
         ("TV(KP, KQ) <= tanh(eps/2)*TV(P, Q)", [], "Is a class missing"),
         ("TV(KP, KQ) <= tanh(eps/2)*TV(p, q)", ["ldp(eps)"], "'p' and 'P' are two unrelated"),
+        ("eta_TV(M) <= tanh(eps/2)", ["ldp(eps)"], "unless it has of=M"),
+        ("TV(KP, KQ) <= pi/4", ["ldp(1)"], "'pi' is a parameter"),
         ("E(gamma, KP, KQ) <= eps/9", ["ldp(eps)"], None),
     ],
 )
@@ -141,3 +143,18 @@ def test_a_cascade_keeps_the_class_of_a_stage(claim, given, verdict):
 def test_another_spelling_of_an_output_is_pointed_out(output):
     with pytest.raises(verify.InputError, match="P @ K"):
         verify.check(f"TV({output}, KQ) <= tanh(eps/2)", "ldp(eps)")
+
+
+def test_a_further_class_does_not_hide_a_bound_from_zcdp():
+    claim = "ldp(1.7, 1e-6, of=joint(K, times=50))"
+    assert verify.check(claim, "bounded_range(0.1)").verdict == "proved"
+    alone, both = (
+        verify.worst_case("eta(exp(1.7), K)", ["zcdp(1/2)", *more], seconds=0.05).upper
+        for more in ([], ["gdp(3)"])
+    )
+    assert both == pytest.approx(alone)
+
+
+def test_an_induction_shows_the_multipliers_of_one_stage():
+    result = verify.check("TV(KP, KQ) <= tanh(eps/2)^n * TV(P, Q)", "ldp(eps, 0, steps=n)")
+    assert "p - q <= u*(exp(eps) - 1)/(exp(eps) + 1)" in result.proof()

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 
 import verify
-from verify.language.vocabulary import CLASSES
+from verify.arithmetic import minimum, sqrt
+from verify.language.vocabulary import CLASSES, QUANTITIES
 from verify.results.latex import to_latex
 
 SURVEY = [["3/4", "1/4"], ["1/4", "3/4"]]
@@ -131,3 +132,44 @@ def test_an_audit_takes_a_condition_on_rows_as_its_class():
 def test_defaults_must_name_their_parameters():
     with pytest.raises(verify.InputError, match="must map names"):
         verify.define_class("near", ("t",), between_rows="TV(A, B) <= t", defaults=("1/2",))
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "condition", "message"),
+    [
+        ("ldp", ["eps"], "KL(A, B) <= eps", "built in"),
+        ("lip", ["eps"], "KL(A, B) <= eps", "built in"),
+        ("KL", ["eps"], "TV(A, B) <= eps", "built in"),
+        ("own", ["level"], "KL(A, B) <= lvl", "uses 'lvl'"),
+        ("own", "level", "KL(A, B) <= level", "must list names"),
+    ],
+)
+def test_a_faulty_class_is_refused(name, parameters, condition, message):
+    with pytest.raises(verify.InputError, match=message):
+        verify.define_class(name, parameters, between_rows=condition)
+    assert verify.audit([["4/5", "1/5"], ["1/5", "4/5"]], against="ldp(1)").verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("term", "message"),
+    [
+        (lambda p, q: (p - q) * (p - q), "does not halve"),
+        (lambda p, q: minimum(abs(p - q), (p + q) / 4), "are merged"),
+        (lambda p, q: p, "is not 0"),
+        (lambda p, q: 3 * abs(p - q), "exceeds high"),
+        (lambda p, q: (sqrt(p) - sqrt(q)) ** 2, "fails on exact numbers"),
+        (lambda p, q: (p - q) * (p - q) / q, "fails on exact numbers"),
+        ("x*log(x)", "write Df"),
+    ],
+)
+def test_a_term_that_is_no_divergence_is_refused(term, message):
+    with pytest.raises(verify.InputError, match=message):
+        verify.define_divergence("own", term, high=2)
+
+
+@pytest.mark.parametrize("name", ["TV", "KL", "chi2", "H2", "JS"])
+def test_the_built_in_terms_pass_for_divergences(name, monkeypatch):
+    monkeypatch.setitem(QUANTITIES, "own", None)
+    verify.define_divergence("own", QUANTITIES[name].term, high=QUANTITIES[name].high)
+    found, expected = (verify.worst_case(f"{x}(KP, KQ)", "ldp(1)") for x in ("own", name))
+    assert float(found) == pytest.approx(float(expected))

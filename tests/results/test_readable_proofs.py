@@ -108,7 +108,7 @@ def test_scope_names_ranges_and_only_real_gaps():
 
 def test_a_slack_bound_shows_its_gap_and_where_it_is_attained():
     result = verify.check("eta_TV(K) <= 1 - (1 - delta)/e^eps", LDP)
-    assert "largest gap" in repr(result)
+    assert "widest seen" in repr(result)
     assert "the worst case equals the bound" in repr(result)
     attained = result.to_dict()["gap"]["attained_at"]
     assert attained["delta"] == "1" or attained["eps"] == "0"

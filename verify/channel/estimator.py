@@ -24,13 +24,15 @@ _NOISE = 1e-10, 1e-14
 class Estimator:
     """Row y of `matrix` is the estimate from the report `outputs[y]`, and reports are averaged.
 
-    It is unbiased whatever the inputs are. `variances` has each query's mean squared error from
-    one report, when the input is drawn from the prior for which they are least.
+    It is unbiased whatever the inputs are. Let one user be drawn from the prior for which it is
+    tuned. `variances` has each query's mean squared error against that user's own answer.
+    `planned_errors` has its standard error against the population's, which is larger.
     """
 
     matrix: Floats
     outputs: Labels
     variances: Floats
+    planned_errors: Floats
 
     def __call__(self, reports: Iterable[Any]) -> Floats:
         """The estimates. Being unbiased, a frequency's estimate can be negative."""
@@ -69,7 +71,9 @@ def best_estimator(
             f"{np.linalg.matrix_rank(mechanism)}, so different frequencies give the same reports. "
             "Design one for the objective variance(P, K), or estimate fewer queries."
         )
-    return Estimator(matrix, outputs, np.maximum(masses @ (mechanism @ matrix**2 - answers**2), 0))
+    variances = np.maximum(masses @ (mechanism @ matrix**2 - answers**2), 0)
+    of_sampling = masses @ (answers - masses @ answers) ** 2
+    return Estimator(matrix, outputs, variances, np.sqrt(variances + of_sampling))
 
 
 def pooled_estimate(

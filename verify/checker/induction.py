@@ -86,7 +86,7 @@ class _Induction:
         )
         self.tightness.examine(region, lambda: [bound != claimed])
 
-    def step(self, branch: Branch) -> None:
+    def step(self, branch: Branch) -> Region:
         region = self._region(branch)
         stage = branch.symbol(stage_name(self.question), whole=True)
         before = branch.unknown(self.target.formula)
@@ -99,6 +99,7 @@ class _Induction:
             region, as_logic(after > claimed), "z3 could not show the step of the induction"
         )
         self.tightness.examine(region, lambda: [before == assumed, after != claimed])
+        return region
 
     def conclusion(self, branch: Branch) -> None:
         region = self._region(branch)
@@ -155,11 +156,12 @@ def check(
     bases, tightness = Bases(regions.read_bases(document), find_basis), Tightness(question.is_exact)
     proof = _Induction(question, target, invariant, start, bases, tightness)
     parts = (proof.base, proof.step, proof.conclusion)
-    list(each_case(lambda branch: branch.choose(lambda: parts)(branch), seconds))
+    steps = filter(None, each_case(lambda branch: branch.choose(lambda: parts)(branch), seconds))
+    details = [*steps, *_account(proof)]
     written = {"method": "induction", "invariant": invariant.text, "start": start}
     written["bases"] = regions.write_bases(bases.known)
-    trusts, account = (smt.TRUST,), _account(proof)
-    return Proof(written, question.lemmas, trusts, bool(tightness), tightness.slack_at, account)
+    trusts = (smt.TRUST,)
+    return Proof(written, question.lemmas, trusts, bool(tightness), tightness.slack_at, details)
 
 
 def _account(proof: _Induction) -> list[str]:
@@ -171,5 +173,4 @@ def _account(proof: _Induction) -> list[str]:
         f"Step: if the divergence is within it at {stage}, the worst case of one more mechanism is "
         f"within it at {stage} + 1.",
         f"Conclusion: at {stage} = {steps}, the invariant implies the claim.",
-        f"Each worst case is a linear program's optimum, at one of {len(proof.bases.known)} bases.",
     ]

@@ -17,6 +17,8 @@ def unused_names(statement: Statement) -> Iterator[str]:
     used = {*SIZES, *statement.mentions, *(n for f in parse(statement.text, role) for n in f.names)}
     used |= {n for f in typed if f.op in CLASSES or f.objects or quantities(f) for n in f.names}
     ties = [set(f.names) for f in typed]
+    if "pi" in statement.parameters:
+        yield "'pi' is a parameter here. For the constant, add the hypothesis pi == 1/(2*phi(0)^2)."
     if all(names <= used for names in ties):
         return
     ties += [{spell(key), *_names_in(value)} for key, value in statement.settings.items()]
@@ -37,6 +39,12 @@ def free_names(statement: Statement) -> Iterator[str]:
             yield f"no hypothesis mentions '{name}', so it ranges over all real numbers.{hint}"
         elif name not in used and name not in SIZES and statement.mentions:
             yield f"no hypothesis mentions '{name}'. Is a class missing, such as ldp(eps, delta)?"
+    limited_objects = {name for hypothesis in typed for name in hypothesis.objects}
+    claimed = {name for goal in statement.goals for name in goal.objects}
+    mechanisms = [name for name, axes in statement.alphabets.axes.items() if len(axes) == 2]
+    if any(name in limited_objects for name in mechanisms):
+        for name in (n for n in mechanisms if n in claimed - limited_objects):
+            yield f"no hypothesis limits '{name}'. A class is about K, unless it has of={name}."
     for name in sorted(statement.mentions):
         if name.islower() and name.upper() in statement.mentions:
             yield f"'{name}' and '{name.upper()}' are two unrelated objects. Did you mean one?"

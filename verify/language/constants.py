@@ -74,6 +74,8 @@ def check_counts(statement: Statement, scope: Scope) -> None:
                 f"{label} = {count.text} must be a whole number up to {most}, or a single name. "
                 "Change its value."
             )
+    if len(fixed := {n.text for n in statement.steps if n.op == "number"}) > 1:
+        raise InputError(f"K cannot have {' and '.join(sorted(fixed))} steps. Give one number.")
     if any(q.op == "over_stages" for goal in statement.goals for q in quantities(goal)):
         raise InputError("A cascade can be a hypothesis, but not the claim. Drop 'steps'.")
 

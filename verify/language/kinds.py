@@ -49,6 +49,11 @@ def conditions(formula: Node) -> Iterator[Condition]:
 
 
 def scalar(node: Node, whole: Node) -> Iterator[Condition]:
+    if node.kind == MECHANISM and node.text.islower():
+        raise InputError(
+            f"'{node}' is a number in '{short(whole)}', and elsewhere a mechanism. Rename one, or "
+            f"for copies write joint(K, times={node})."
+        )
     if node.kind or node.op in CLASSES or node.op in OPERATIONS:
         raise InputError(
             f"'{short(node)}' stands where a number is needed, in '{short(whole)}'. Use a "

@@ -1,6 +1,5 @@
 """Text to a formula. Nothing in the text is ever executed."""
 
-import difflib
 from collections import ChainMap
 from collections.abc import Sequence
 from functools import lru_cache
@@ -12,6 +11,7 @@ from verify.errors import InputError
 from verify.language.syntax import INFINITY, KEYWORDS, MAX_DEPTH, ONE, Node, apply, name, number
 from verify.language.tokens import MAX_DECIMAL_EXPONENT, Token, decimal_value, tokenize
 from verify.language.vocabulary import CLASSES, FUNCTIONS, QUANTITIES, VARIADIC
+from verify.lazy import late
 
 MAX_LENGTH = 20_000
 _STRENGTH = {"+": 1, "-": 1, "*": 2, "/": 2, "@": 3, "^": 4}
@@ -38,6 +38,7 @@ _OPERATORS = "The operators are + - * / ^ @ and <= >= == < >. Write a product wi
 _COMMA = "Write a decimal with a point, a list in square brackets, and each hypothesis on its own."
 _IN_ORDER = "Give the arguments in order, as in ldp(eps, delta, steps=n) or ldp(eps, of=L)."
 _CONTEXT = 60
+_suggestion = late("verify.language.suggestions", "for_function")
 _Keywords: TypeAlias = dict[str, Node]
 
 
@@ -181,7 +182,7 @@ class _Parser:
     def call(self, token: Token) -> Node:
         word = token.text
         if word not in _WORDS or word == "over_stages":  # which only `steps=` writes
-            self.fail(token, f"Unknown function '{word[:_CONTEXT]}'", _suggestion(word))
+            self.fail(token, f"Unknown function '{word[:_CONTEXT]}'", _suggestion(word, _WORDS))
         self.take()
         if word in CLASSES:
             return self.privacy_class(token)
@@ -222,12 +223,3 @@ class _Parser:
             fix = f"Write {word}(K, L), or {word}(K, times=n) for n copies."
             self.fail(token, f"'{word}' is given {len(args)} argument(s)", fix)
         return apply(word, *args)
-
-
-def _suggestion(word: str) -> str:
-    if word == "K":
-        return "Write the output of K on the input P as KP, or as P @ K."
-    spellings = {known.lower(): known for known in _WORDS if known != "over_stages"}
-    if close := difflib.get_close_matches(word.lower(), spellings, n=1):
-        return f"Did you mean '{spellings[close[0]]}'?"
-    return f"Write a product with *. The functions are {', '.join(spellings.values())}."

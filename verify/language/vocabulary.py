@@ -12,11 +12,12 @@ from flint import fmpq
 
 from verify import arithmetic
 from verify.arithmetic import INF, Number, exp, log, maximum, minimum
-from verify.errors import InputError, Undecidable
+from verify.errors import Undecidable
 from verify.language.syntax import DISTRIBUTION, KEYWORDS, MECHANISM, OVER_PAIRS, ZERO, Node
 from verify.lazy import late
 from verify.model import channels, divergences
 from verify.model.divergences import Matrix, Term, Vector
+from verify.privacy.definition import BUILT_IN_CLASSES
 from verify.privacy.definition import CLASSES as CLASSES
 from verify.privacy.definition import PrivacyClass as PrivacyClass
 
@@ -92,7 +93,7 @@ _known = partial(late, "verify.model.known_inputs")
 _UNIT = fmpq(1)
 
 
-def _f_divergence(term: Term, high: Number = INF, latex: Sequence[str] = ()) -> Quantity:
+def f_divergence(term: Term, high: Number = INF, latex: Sequence[str] = ()) -> Quantity:
     return Quantity(_PAIR, partial(divergences.summed, term), high=high, term=term, latex=latex)
 
 
@@ -111,7 +112,7 @@ def _generated(f: Callable[[Number], Number], first: Vector, second: Vector) -> 
 
 
 QUANTITIES = {
-    "TV": _f_divergence(partial(divergences.hockey_stick_term, 1), _UNIT),
+    "TV": f_divergence(partial(divergences.hockey_stick_term, 1), _UNIT),
     "E": Quantity(
         ("gamma", *_PAIR),
         divergences.hockey_stick,
@@ -122,9 +123,9 @@ QUANTITIES = {
     "KL": Quantity(
         _PAIR, divergences.kl, term=divergences.kl_term, latex=[r"D_{\mathrm{KL}}(#1\|#2)"]
     ),
-    "chi2": _f_divergence(divergences.chi2_term, latex=[r"\chi^{2}(#1\|#2)"]),
-    "H2": _f_divergence(divergences.hellinger_term, fmpq(2), [r"H^{2}(#1, #2)"]),
-    "JS": _f_divergence(divergences.jensen_shannon_term, log(2)),
+    "chi2": f_divergence(divergences.chi2_term, latex=[r"\chi^{2}(#1\|#2)"]),
+    "H2": f_divergence(divergences.hellinger_term, fmpq(2), [r"H^{2}(#1, #2)"]),
+    "JS": f_divergence(divergences.jensen_shannon_term, log(2)),
     "Df": Quantity(
         ("function", *_PAIR),
         _generated,
@@ -202,17 +203,7 @@ QUANTITIES = {
         latex=[r"\max_{i \leq #2} #1"],
     ),
 }
-_BUILT_IN = frozenset([*QUANTITIES, *FUNCTIONS])  # the lemmas know these by name
-
-
-def define_divergence(name: str, term: Term, *, high: Number = INF, latex: str = "") -> None:
-    """Add an f-divergence to the language, by one letter's term q f(p/q), with f(1) = 0.
-
-    The term must be convex and homogeneous, and right where p or q is 0. Proofs trust that it is.
-    """
-    if name in _BUILT_IN:
-        raise InputError(f"'{name}' is built in, and proofs rely on its meaning. Use another name.")
-    QUANTITIES[name] = _f_divergence(term, high, [latex] if latex else ())
+BUILT_IN = frozenset([*QUANTITIES, *FUNCTIONS, *BUILT_IN_CLASSES, "product", "joint"])
 
 
 def argument_kinds(call: Node) -> list[tuple[str, Node]]:

@@ -47,10 +47,16 @@ class _Classes(dict[str, Any]):
 
 
 _FILES = sorted(name for name in os.listdir(classes.__path__[0]) if not name.startswith(("_", ".")))
-CLASSES = _Classes(dict.fromkeys(name.removesuffix(".py") for name in _FILES))
+BUILT_IN_CLASSES = [name.removesuffix(".py") for name in _FILES]
+CLASSES = _Classes(dict.fromkeys(BUILT_IN_CLASSES))
 
 
-def define_class(
+def define_class(name: str, parameters: Sequence[str] | Mapping[str, str], **details: Any) -> None:
+    """As `verify.define_class`, for a class that is built in."""
+    CLASSES[name] = class_of(name, parameters, **details)
+
+
+def class_of(
     name: str,
     parameters: Sequence[str] | Mapping[str, str],
     *,
@@ -58,7 +64,7 @@ def define_class(
     condition: str | None = None,
     **details: Any,
 ) -> PrivacyClass:
-    """Add a class to the language, by a relation about K or about any two of its rows, A and B.
+    """A class, by a relation about K or about any two of its rows, A and B.
 
     `parameters` lists the names, or maps each to its kind. `details` are those of `PrivacyClass`.
     """
@@ -75,5 +81,4 @@ def define_class(
             f"defaults = {defaults!r:.60} must map names to their values. Write, for example, "
             "defaults={'delta': '0'}."
         )
-    CLASSES[name] = PrivacyClass(tuple(kinds), tuple(kinds.values()), text, **details)
-    return CLASSES[name]
+    return PrivacyClass(tuple(kinds), tuple(kinds.values()), text, **details)

@@ -128,7 +128,7 @@ class ClaimResult(CheckedResult):
             return [("fails as", self.fails_as)]
         if self.verdict == "undecided":
             return []
-        shown = {"largest gap": self._widest, "attained": self._widest and self._attained}
+        shown = {"widest seen": self._widest, "attained": self._widest and self._attained}
         if self._typical not in shown.values():
             shown["for example"] = self._typical
         # The witness belongs to the typical point, which therefore comes last.

@@ -134,6 +134,10 @@ def _for_all_parameters(evidence: Evidence, goal: int) -> list[Block]:
                 return list(region_blocks(proof))
         except Undecidable as error:
             account = [f"The regions are in the certificate. They are not shown here: {error}."]
+    if method == "induction":
+        from verify.results.region_text import step_blocks
+
+        return [heading("Proof"), *map(paragraph, account), *step_blocks(proof)]
     return [heading("Proof"), *map(paragraph, account or [_DIRECT] * (method == "direct"))]
 
 
@@ -151,6 +155,8 @@ def _at_a_point(evidence: Evidence, goal: int) -> Iterator[Block]:
         yield paragraph(
             "On the other side, ", apply(">=", finding.question.larger, short(finding.bound)), "."
         )
+    if is_claim and not finding.agrees:
+        yield paragraph("This bound is too weak to settle the claim, even at this point.")
 
 
 def _counterexample(evidence: Evidence) -> Iterator[Block]:

@@ -1,16 +1,19 @@
 """A proof by regions, for people: each region's conditions, and its multipliers as formulas."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
+from typing import Any
 
 from verify.arithmetic import exp, is_infinite
+from verify.checker.induction import cascade_target, fresh_name
+from verify.checker.points import Dual
 from verify.checker.proofs import SECONDS, Proof
-from verify.checker.regions import Bases, read_bases
+from verify.checker.regions import Bases, Region, read_bases
 from verify.checker.symbolic.cases import Branch
 from verify.checker.symbolic.logic import all_of, any_of
 from verify.errors import Undecidable
 from verify.language.parser import parse
-from verify.language.syntax import INFINITY, apply
+from verify.language.syntax import INFINITY, ZERO, Node, apply, name
 from verify.results.algebra import Writer, is_logarithm, logarithm
 from verify.results.cells import Cell, grouped, survey
 from verify.results.conditions import Describer
@@ -41,6 +44,37 @@ def region_blocks(proof: Proof) -> Iterator[Block]:
     )  # fmt: skip
     if proof.tight:
         yield paragraph("In each region the worst case equals the bound, so the claim is tight.")
+
+
+def step_blocks(proof: Proof) -> Iterator[Block]:
+    """The multipliers that bound one more stage of an induction, a bound of 0 last."""
+    regions = [found for found in proof.details if isinstance(found, Region)]
+    target = cascade_target(regions[0].question) if regions else None
+    if target is None:
+        return
+    before = name(fresh_name("u", regions[0].question))
+    arguments = dict(_one_stage(region, {target.formula.text: before}) for region in regions)
+    yield heading("One more stage")
+    yield paragraph(
+        "Let ", before, " be the divergence before the stage, and p and q the masses of an event "
+        "after it. Each of these bounds holds where its multipliers are at least 0. z3 shows that "
+        "at every point one of them holds and keeps the invariant.",
+    )  # fmt: skip
+    for bound in sorted(arguments, key=lambda bound: bound == ZERO):
+        yield from arguments[bound]
+
+
+def _one_stage(region: Region, renamed: Mapping[str, Node]) -> tuple[Node, list[Block]]:
+    (vertex,), write = region.vertices, Writer(region.branch.field, {})
+
+    def signed(value: Any) -> tuple[bool, Node]:
+        is_negative, size = write.signed(value)
+        return is_negative, size.substitute(renamed)
+
+    parameters = region.question.statement.parameters
+    notation = Notation(parameters, lambda value: write(value).substitute(renamed), signed)
+    dual = Dual(vertex.program, vertex.multipliers, vertex.optimum)
+    return write(vertex.optimum), list(notation.sum_of_constraints(dual))
 
 
 def _infinite(cell: Cell) -> list[Line]:

@@ -145,6 +145,10 @@ def test_estimates_and_their_errors_by_simulation():
     for estimates in (found.estimator(reports), K.estimate(reports), K.estimate(list(reports))):
         assert (abs(estimates - np.divide(counts, 10**5)) < 4 * errors).all()
     assert K.estimate(Counter(reports.tolist())) == pytest.approx(K.estimate(reports))
+    planned = K.sample(rng.choice(list("abcd"), 10**5, p=SKEWED), rng)
+    assert found.estimator.planned_errors / 10**2.5 == pytest.approx(
+        found.estimator.standard_errors(planned), rel=0.02
+    )
     truth = np.divide(counts, 10**5)
     spread = truth @ np.asarray(K) @ found.estimator.matrix**2 - truth**2
     assert errors == pytest.approx(np.sqrt(spread / 10**5), rel=0.02)
@@ -189,7 +193,7 @@ def test_bad_reports(reports, message):
 
 def test_a_design_names_its_errors_and_saves_no_certificate_as_a_table(tmp_path):
     found = verify.design(PLAIN, ["ldp(log(3))"], P={"no": 1, "yes": 1})
-    assert "no: 0.866, yes: 0.866" in repr(found)
+    assert "no: 1, yes: 1" in repr(found)
     with pytest.raises(verify.InputError, match="writes its certificate"):
         found.save(tmp_path / "survey.csv")
     assert not list(tmp_path.iterdir())

@@ -23,6 +23,7 @@ from verify.results.numbers import brief
 
 _MECHANISMS = "binary: report 1 with chance (1 + l x)/2, for the largest private l, and rescale"
 _ERASURE = "\nerasure: report x with chance delta, and rescale"
+_GUESS = "\nwhere that risk would exceed 1, answer 0 instead"
 
 
 def le_cam_rate(users: int, constant: arb) -> arb:
@@ -75,5 +76,6 @@ def mean_risk(
         enough = min(_users_enough(goal, information) for information in informations)
         rows["users_needed"] = Row(f"users for a risk of {brief(goal)}", few, fewer, enough)
     problem = f"the mean of data in [-1, 1]; squared error; {count} users"
-    described = problem, str(privacy), _MECHANISMS + _ERASURE * erases
+    guesses = any(count * x < 1 for x in informations[: 1 + erases])
+    described = problem, str(privacy), _MECHANISMS + _ERASURE * erases + _GUESS * guesses
     return Limits("minimax risk", sharp, min(binary, erasure), *described, rows, privacy.notes)

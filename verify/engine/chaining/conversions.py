@@ -87,16 +87,16 @@ def _is_pure(mechanism: Node, statement: Statement) -> bool:
 
 def _converted(bounds: Bounds, quantity: Node) -> list[Bound]:
     """The relation that bounds it, if one is found."""
-    statement = bounds.statement
-    if not statement.parameters and (level := largest(statement, quantity)):
+    statement, closed = bounds.statement, list(islice(bounds.closed(quantity), 1))
+    level = None if statement.parameters else largest(statement, quantity)
+    if level and not any(above(constant(other)) < level.value for other, _ in closed):
         evidence = Evidence(further_claim(statement, relation := apply("<=", quantity, level)))
         try_point(evidence, 0, {})
         with suppress(Rejected):
             step = read_step(statement, document := claim_step(evidence))
             rule = Rule("", lambda: statement, lambda prove: document)
             return [Bound(relation, [Application(rule, {}, step)])]
-    found = islice(bounds.closed(quantity), 1)
-    return [Bound(apply("<=", quantity, level), steps) for level, steps in found]
+    return [Bound(apply("<=", quantity, other), steps) for other, steps in closed]
 
 
 def _as_ldp(bounds: Bounds, quantity: Node, is_alone: bool) -> list[Bound]:

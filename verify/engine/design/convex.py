@@ -111,7 +111,7 @@ class Repair(Result):
 
     def __repr__(self) -> str:
         change = None if self.cost is None else f"from {self.before:.12g} to {self.after:.12g}"
-        heading = f"made private by moving each row at most {self.moved:.1e} in total variation"
+        heading = f"made private by moving the rows by up to {self.moved:.3g} in total variation"
         return labelled(heading, [("objective", change), ("mechanism", table(self.mechanism))])
 
 

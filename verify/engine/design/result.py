@@ -103,7 +103,7 @@ class Design(WorstCase):
         estimator = {}
         if self._variance:
             estimator["estimator"] = self.estimator.matrix.tolist()
-            estimator["standard_errors"] = np.sqrt(self.estimator.variances).tolist()
+            estimator["standard_errors"] = self.estimator.planned_errors.tolist()
         return super().to_dict() | {
             **estimator,
             "gap": json_float(self.gap),
@@ -135,13 +135,13 @@ class Design(WorstCase):
         """The standard errors of a variance's estimates, by input or by the number of the query."""
         if self._variance is None:
             return None
-        errors, inputs = np.sqrt(self.estimator.variances), self.mechanism.inputs
+        errors, inputs = self.estimator.planned_errors, self.mechanism.inputs
         is_of_inputs = np.array_equal(np.array(self._variance.answers, float), np.eye(len(inputs)))
         names = inputs if is_of_inputs else [f"query {n}" for n in range(len(errors))]
         shown = zip(names, errors[:_SHOWN_COLUMNS], strict=False)
         listed = ", ".join(f"{name}: {error:.4g}" for name, error in shown)
         more = ", ..." * (len(errors) > _SHOWN_COLUMNS)
-        return f"{listed}{more}\nstandard errors from one report; divide by sqrt(users)"
+        return f"{listed}{more}\nstandard errors for one user drawn from P; divide by sqrt(users)"
 
     def __repr__(self) -> str:
         rows = [

@@ -30,7 +30,7 @@ _MAX_STEPS, _MAX_ROUNDS = 200, 4
 
 
 def solve_with_members(problem: Problem, solve: Solve) -> Solution:
-    """Renyi members are left out beside a hockey-stick family that settles the objective."""
+    """A hockey-stick family settles a hockey stick, unless Renyi members do better."""
     hinges = {n: f for n, f in problem.families.items() if isinstance(f(_ONE).terms[0][1], Hinge)}
     limits, slopes = dict(problem.limits), {}
     for name, family in hinges.items():
@@ -38,9 +38,13 @@ def solve_with_members(problem: Problem, solve: Solve) -> Solution:
         for slope in slopes[name] or _SLOPES:
             with suppress(TooLarge):
                 limits[member(name, slope)] = family(slope)
-    for name, (slope, *_) in ((name, found) for name, found in slopes.items() if found):
-        return replace(solve(problem, limits), values=_on_the_curve(hinges[name], slope))
     powers = {name: family for name, family in problem.families.items() if name not in hinges}
+    for name, (slope, *_) in ((name, found) for name, found in slopes.items() if found):
+        settled = replace(solve(problem, limits), values=_on_the_curve(hinges[name], slope))
+        if not powers:
+            return settled
+        by_orders = _Orders(problem, dict(problem.limits), powers, solve).solution()
+        return min(settled, by_orders, key=lambda found: found.optimum)
     return _Orders(problem, limits, powers, solve).solution()
 
 
