@@ -112,6 +112,9 @@ def test_false_claims_are_refuted(claim, given):
 
 def test_the_stages_of_one_count_are_not_credited_with_another():
     given = ["ldp(log(9), 0, steps=3)", "ldp(log(3), 0, steps=2)"]
+    with pytest.raises(verify.InputError, match="cannot have 2 and 3 steps"):
+        verify.check("eta_TV(K) <= 1/8", given)
+    given = ["ldp(log(9), 0, steps=3)", "ldp(log(3), 0, steps=n)", "n <= 2"]
     assert verify.check("eta_TV(K) <= 1/8", given, seconds=1).verdict == "undecided"
 
 

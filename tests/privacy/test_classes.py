@@ -139,6 +139,7 @@ def test_defaults_must_name_their_parameters():
     [
         ("ldp", ["eps"], "KL(A, B) <= eps", "built in"),
         ("lip", ["eps"], "KL(A, B) <= eps", "built in"),
+        ("neg", ["eps"], "TV(A, B) <= eps", "built in"),
         ("KL", ["eps"], "TV(A, B) <= eps", "built in"),
         ("own", ["level"], "KL(A, B) <= lvl", "uses 'lvl'"),
         ("own", "level", "KL(A, B) <= level", "must list names"),

@@ -9,12 +9,14 @@ from flint import fmpq
 from verify.arithmetic import INF, Number, above, is_infinite, sqrt
 from verify.errors import InputError, Undecidable
 from verify.language.classes import template
-from verify.language.syntax import SIZES
-from verify.language.vocabulary import BUILT_IN, QUANTITIES, f_divergence
+from verify.language.syntax import KEYWORDS, OPERATIONS, SIZES
+from verify.language.vocabulary import BUILT_IN, OPERATORS, QUANTITIES, f_divergence
 from verify.model.divergences import Term
 from verify.privacy.definition import CLASSES, PrivacyClass, class_of
 
 _MASSES = [fmpq(0), fmpq(1, 50), fmpq(1, 7), fmpq(1, 3), fmpq(1)]
+_KINDS_OF_NODE = {*OPERATORS, *OPERATIONS, *KEYWORDS, "number", "decimal", "blank", "inf", "name"}
+_KINDS_OF_NODE |= {"list", "object", "row", "stage"}
 _NEGLIGIBLE = fmpq(1, 10**30)
 
 
@@ -63,7 +65,7 @@ def define_divergence(name: str, term: Term, *, high: Number = INF, latex: str =
 
 
 def _require_free(name: str, other_words: Mapping[str, Any]) -> None:
-    if name in BUILT_IN:
+    if name in BUILT_IN or name in _KINDS_OF_NODE:
         raise InputError(f"'{name}' is built in, and proofs rely on its meaning. Use another name.")
     if name in other_words:
         raise InputError(f"'{name}' is already a word of another kind. Use another name.")

@@ -203,7 +203,7 @@ QUANTITIES = {
         latex=[r"\max_{i \leq #2} #1"],
     ),
 }
-BUILT_IN = frozenset([*QUANTITIES, *FUNCTIONS, *BUILT_IN_CLASSES, "product", "joint"])
+BUILT_IN = frozenset([*QUANTITIES, *FUNCTIONS, *BUILT_IN_CLASSES])
 
 
 def argument_kinds(call: Node) -> list[tuple[str, Node]]:
