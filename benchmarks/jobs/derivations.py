@@ -2,7 +2,7 @@
 
 The peer starts from the reduced program, and yields candidates with no regions and no proof. Both
 sides are compared by their value at one point. Each call repeats one question, so both keep their
-caches: ours has the parsed text, the factors of polynomials and z3's answers. The second job of
+caches: ours has the parsed text, the arithmetic of polynomials and z3's answers. The second job of
 each kind also describes the pieces, with their regions and mechanisms, as `verify derive` does. The
 third empties the caches of answers on both sides before each call, as for a new question.
 """
@@ -16,6 +16,7 @@ from sympy.polys.matrices import DomainMatrix
 
 import verify
 from benchmarks.harness import Job
+from verify.arithmetic.rational_function import recall
 from verify.checker.symbolic import signs, smt
 
 M, m, p, q, mean = sympy.symbols("M m p q mean")
@@ -54,6 +55,7 @@ def afresh(work):
     for remembered in (smt._answers, smt._recent, signs._remembered):
         remembered.clear()
     smt._parsed.cache_clear()
+    recall.cache_clear()
     clear_cache()
     return work()
 

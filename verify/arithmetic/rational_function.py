@@ -1,8 +1,10 @@
 """Quotients of polynomials with rational coefficients, kept in lowest terms."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from math import comb, prod
-from typing import Any
+from operator import call
+from typing import Any, TypeVar
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -14,13 +16,29 @@ from verify.errors import TooLarge
 _MAX_TERMS = 20_000
 _MAX_PRODUCTS = 2_000_000  # of terms
 _MAX_BITS = 20_000_000  # in the coefficients of a power
-_RATIONAL = (int, fmpq)
+_MAX_REMEMBERED_TERMS = 40
+T = TypeVar("T")
+# The cases of a proof repeat their steps, so the same objects give the same object again.
+recall: Any = lru_cache(8192)(call)
+
+
+def remembered(function: Callable[..., T]) -> Callable[..., T]:
+    return lambda x, *options: (recall if x.is_small else call)(function, x, *options)
+
+
+def _binary(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def method(x: "RationalFunction", y: Any) -> Any:
+        if not isinstance(y, RationalFunction):
+            return method(x, x.constant(y)) if isinstance(y, (int, fmpq)) else NotImplemented
+        return recall(operation, x, y) if x.is_small and y.is_small else operation(x, y)
+
+    return method
 
 
 class RationalFunction(Varying):
     """A field element, so programs and their duals can be built on it unchanged."""
 
-    __slots__ = ("denominator", "numerator")
+    __slots__ = ("denominator", "is_small", "numerator")
 
     def __init__(
         self, numerator: fmpq_mpoly, denominator: fmpq_mpoly, in_lowest_terms: bool = False
@@ -34,6 +52,7 @@ class RationalFunction(Varying):
             if (lead := denominator.leading_coefficient()) != 1:
                 numerator, denominator = numerator / lead, denominator / lead
         self.numerator, self.denominator = numerator, denominator
+        self.is_small = len(numerator) + len(denominator) <= _MAX_REMEMBERED_TERMS
 
     @staticmethod
     def generators(names: Sequence[str]) -> list["RationalFunction"]:
@@ -42,8 +61,7 @@ class RationalFunction(Varying):
 
     def constant(self, value: fmpq | int) -> "RationalFunction":
         """A constant of the same field."""
-        context = self.numerator.context()
-        return RationalFunction(context.constant(value), context.constant(1))
+        return recall(_constant, self.numerator.context(), value.numerator, value.denominator)
 
     def is_zero(self) -> bool:
         return bool(self.numerator.is_zero())
@@ -54,11 +72,8 @@ class RationalFunction(Varying):
     def __repr__(self) -> str:
         return f"({self.numerator})/({self.denominator})"
 
+    @_binary
     def __add__(self, term: Any) -> Any:
-        if not isinstance(term, RationalFunction):
-            if not isinstance(term, _RATIONAL):
-                return NotImplemented
-            return self._over_same(self.numerator + self.denominator * term) if term else self
         if not (self.numerator and term.numerator):
             return self if self.numerator else term
         if self.denominator == term.denominator:
@@ -69,11 +84,8 @@ class RationalFunction(Varying):
             in_lowest_terms=self.denominator.is_one() or term.denominator.is_one(),
         )
 
+    @_binary
     def __mul__(self, factor: Any) -> Any:
-        if not isinstance(factor, RationalFunction):
-            if not isinstance(factor, _RATIONAL):
-                return NotImplemented
-            return self._over_same(self.numerator * factor) if factor else self.constant(0)
         if not (self.numerator and factor.numerator):
             return factor if self.numerator else self
         return RationalFunction(
@@ -82,12 +94,9 @@ class RationalFunction(Varying):
             in_lowest_terms=self.is_constant() or factor.is_constant(),
         )
 
-    def _over_same(self, numerator: fmpq_mpoly) -> "RationalFunction":
-        """For a numerator that has no factor in common with the denominator."""
-        return RationalFunction(numerator, self.denominator, in_lowest_terms=True)
-
+    @remembered
     def __neg__(self) -> "RationalFunction":
-        return self._over_same(-self.numerator)
+        return RationalFunction(-self.numerator, self.denominator, in_lowest_terms=True)
 
     def __sub__(self, other: Any) -> Any:
         return self + -other
@@ -95,14 +104,14 @@ class RationalFunction(Varying):
     def __rsub__(self, other: Any) -> Any:
         return -self + other
 
+    @_binary
     def __truediv__(self, other: Any) -> Any:
-        if isinstance(other, RationalFunction):
-            return self * RationalFunction(other.denominator, other.numerator, in_lowest_terms=True)
-        return self * (1 / fmpq(other)) if isinstance(other, _RATIONAL) else NotImplemented
+        return self * other**-1
 
     def __rtruediv__(self, other: Any) -> Any:
         return self**-1 * other
 
+    @remembered
     def __pow__(self, exponent: int) -> "RationalFunction":
         parts = [_power(part, abs(exponent)) for part in (self.numerator, self.denominator)]
         upper, lower = parts[::-1] if exponent < 0 else parts
@@ -110,6 +119,10 @@ class RationalFunction(Varying):
 
     __radd__ = __add__
     __rmul__ = __mul__
+
+
+def _constant(context: fmpq_mpoly_ctx, *fraction: Any) -> RationalFunction:
+    return RationalFunction(context.constant(fmpq(*fraction)), context.constant(1))
 
 
 def _limit(size: int, most: int) -> None:

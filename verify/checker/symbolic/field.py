@@ -19,11 +19,10 @@ from verify.checker.symbolic.generators import (
     Meaning,
     as_rational,
     constant,
-    degree,
     linear_form,
     value_at,
 )
-from verify.checker.symbolic.logic import Logic, all_of, implies, negation
+from verify.checker.symbolic.logic import Logic, all_of, implies
 from verify.checker.symbolic.symbols import Symbols
 from verify.errors import Undecidable
 from verify.lazy import late
@@ -39,8 +38,9 @@ __all__ = [
     "value_at",
 ]
 
-_exp_of_product, _large_power = (
-    late("verify.checker.symbolic.powers", name) for name in ("exp_of_product", "large_power")
+_exp_of_product, _large_power, _root = (
+    late("verify.checker.symbolic.powers", name)
+    for name in ("exp_of_product", "large_power", "root")
 )
 MAX_DEGREE = 64  # of a root, and of a power that is multiplied out
 _MAX_EXPONENT = 10_000
@@ -55,28 +55,9 @@ class Field(Symbols):
             power = _exp_of_product(self, x)
             return self._exp_generator(x) if power is None else power
         for i in sorted(form[0].keys() - self.images.keys()):
-            self._link(i, self._exp_generator(GENERATORS[i]))
+            self.link(i, self._exp_generator(GENERATORS[i]))
         factors = (self.power(self.images[i], c) for i, c in form[0].items())
         return prod(factors, start=self._exp_constant(form[1]))
-
-    def log(self, x: RationalFunction) -> RationalFunction:
-        """log x, where x > 0 throughout the case. Known logarithms are taken out of it."""
-        if (known := as_rational(x)) == 1:
-            return constant(0)
-        if known is not None and known <= 0:
-            raise Undecidable("a logarithm of 0, in a case that may be empty")
-        for i, image in self.images.items():
-            for sign in (1, -1) if _share_a_factor(x, image) else ():
-                rest = x / image**sign
-                if degree(rest) < degree(x) or as_rational(rest) == 1:
-                    return self.log(rest) + sign * GENERATORS[i]
-
-        def introduce(i: int) -> None:
-            self._link(i, x)
-            if (value := as_rational(x)) is not None:
-                self.links[i].append(self.enclosure(i, arithmetic.log(value)))
-
-        return GENERATORS[self.index(Meaning("log", x), introduce)]
 
     def power(self, x: RationalFunction, exponent: fmpq) -> RationalFunction:
         """x^exponent, where x >= 0 unless the exponent is whole, and x != 0 if it is negative."""
@@ -84,24 +65,12 @@ class Field(Symbols):
             raise Undecidable(f"an exponent past {_MAX_EXPONENT}, or a root past {MAX_DEGREE}")
         if x.is_zero():
             return x
-        base, count = self._root(x, int(exponent.q)), abs(int(exponent.p))
+        base = x if exponent.q == 1 else _root(self, x, int(exponent.q))
+        count = abs(int(exponent.p))
         used = signs.generators_of(base.numerator * base.denominator)
         is_small = count <= 8 or (count <= MAX_DEGREE and count ** len(used) <= _MAX_EXPANDED_TERMS)
         result = base**count if is_small or not used else _large_power(self, base, count)
         return result if exponent > 0 else result**-1
-
-    def _root(self, x: RationalFunction, order: int) -> RationalFunction:
-        """The root of a number that is at least 0 throughout the case."""
-        for i, (kind, argument, known) in enumerate(self.meanings):
-            if (kind, known) == ("root", order) and (x * argument - 1).is_zero():
-                return GENERATORS[i] ** -1
-
-        def introduce(i: int) -> None:
-            root = GENERATORS[i]
-            rules = [self.plain_sign(root, False), negation(self.nonzero(root**order - x))]
-            self.axioms.append(implies(self.is_real(x, strict=False), all_of(rules)))
-
-        return x if order == 1 else GENERATORS[self.index(Meaning("root", x, order), introduce)]
 
     def _exp_generator(self, x: RationalFunction) -> RationalFunction:
         def introduce(i: int) -> None:
@@ -126,7 +95,7 @@ class Field(Symbols):
                 return GENERATORS[i] ** int(value / unit)
         return self._exp_generator(constant(abs(value))) ** (1 if value > 0 else -1)
 
-    def _link(self, index: int, image: RationalFunction) -> None:
+    def link(self, index: int, image: RationalFunction) -> None:
         """1 - 1/u <= log u <= u - 1."""
         x, self.images[index] = GENERATORS[index], image
         bounds = [self.plain_sign(d, False) for d in (image - 1 - x, image * x - image + 1)]
@@ -157,8 +126,3 @@ def exponents_of(x: RationalFunction) -> tuple[dict[int, fmpq], fmpq] | None:
     """Its linear form, if exp(x) is a product of powers that can be written with roots."""
     form = linear_form(x)
     return form if form and all(c.q <= MAX_DEGREE for c in form[0].values()) else None
-
-
-def _share_a_factor(x: RationalFunction, y: RationalFunction) -> bool:
-    first, second = x.numerator * x.denominator, y.numerator * y.denominator
-    return bool(second.is_constant() or not first.gcd(second).is_constant())

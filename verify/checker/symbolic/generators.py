@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mpoly, fmpz
 
-from verify.arithmetic.rational_function import RationalFunction
+from verify.arithmetic.rational_function import RationalFunction, remembered
 
 MAX_GENERATORS = 40
 GENERATORS = RationalFunction.generators([f"x{i}" for i in range(MAX_GENERATORS)])
@@ -32,6 +32,7 @@ def as_rational(x: RationalFunction) -> fmpq | None:
     return fmpq(0) if x.is_zero() else fmpq(x.numerator.leading_coefficient())
 
 
+@remembered
 def linear_form(x: RationalFunction) -> tuple[dict[int, fmpq], fmpq] | None:
     """The coefficient of each generator and the constant, if x is affine in the generators."""
     if not x.denominator.is_constant() or x.numerator.total_degree() > 1:
@@ -40,6 +41,7 @@ def linear_form(x: RationalFunction) -> tuple[dict[int, fmpq], fmpq] | None:
     return {i: c for i, c in terms.items() if i >= 0}, terms.get(-1, fmpq(0))
 
 
+@remembered
 def spelled(x: RationalFunction) -> str:
     return text_of(x.numerator) + (
         "" if x.denominator.is_one() else f" over {text_of(x.denominator)}"
@@ -60,10 +62,6 @@ def text_of(polynomial: fmpq_mpoly) -> str:
 def _written(value: fmpz) -> list[tuple[fmpq_mpoly, str]]:
     """The polynomials so far that have this value at the point, with their texts."""
     return []
-
-
-def degree(x: RationalFunction) -> int:
-    return int(x.numerator.total_degree() + x.denominator.total_degree())
 
 
 def value_at(x: RationalFunction, model: Mapping[int, fmpq]) -> fmpq:

@@ -1,4 +1,4 @@
-"""Sharper axioms for log and exp, added where z3 finds a solution that gives one a wrong value.
+"""Logarithms as generators, and sharper axioms for where a solution gives one a wrong value.
 
 With z = (u - 1)/(u + 1), log u = 2 artanh z. Its Padé approximant 6z/(3 - z^2) lies between 0 and
 log u, and (u - 1)(u + 5)/(4u + 2) is at least log u, as differentiating shows. The second is
@@ -15,12 +15,49 @@ from flint import fmpq
 from verify.arithmetic import above, below, log, power
 from verify.arithmetic.rational_function import RationalFunction
 from verify.arithmetic.simplest import simplest_between
-from verify.checker.symbolic.field import Field, as_rational, exponents_of, value_at
+from verify.checker.symbolic.field import (
+    Field,
+    Meaning,
+    as_rational,
+    constant,
+    exponents_of,
+    value_at,
+)
 from verify.checker.symbolic.logic import Logic, all_of, implies
 from verify.checker.symbolic.signs import generators_of
 from verify.checker.symbolic.smt import Model
+from verify.errors import Undecidable
 
 _BITS = 64
+
+
+def logarithm(field: Field, x: RationalFunction) -> RationalFunction:
+    """log x, where x > 0 throughout the case. Known logarithms are taken out of it."""
+    if (known := as_rational(x)) == 1:
+        return constant(0)
+    if known is not None and known <= 0:
+        raise Undecidable("a logarithm of 0, in a case that may be empty")
+    for i, image in field.images.items():
+        for sign in (1, -1) if _share_a_factor(x, image) else ():
+            rest = x / image**sign
+            if _degree(rest) < _degree(x) or as_rational(rest) == 1:
+                return logarithm(field, rest) + sign * field.generator(i)
+
+    def introduce(i: int) -> None:
+        field.link(i, x)
+        if (value := as_rational(x)) is not None:
+            field.links[i].append(field.enclosure(i, log(value)))
+
+    return field.generator(field.index(Meaning("log", x), introduce))
+
+
+def _share_a_factor(x: RationalFunction, y: RationalFunction) -> bool:
+    first, second = x.numerator * x.denominator, y.numerator * y.denominator
+    return bool(second.is_constant() or not first.gcd(second).is_constant())
+
+
+def _degree(x: RationalFunction) -> int:
+    return int(x.numerator.total_degree() + x.denominator.total_degree())
 
 
 class _Pair(NamedTuple):

@@ -1,4 +1,4 @@
-"""Ceilings, and powers that are no polynomials of modest size, as generators with true axioms.
+"""Roots, ceilings, and powers that are no polynomials of modest size, with true axioms.
 
 b^n, for b > 0 and a symbol n, is one generator, and b^(2n + 1) is b times its square. Two powers
 are ordered as their exponents or their bases are. For k = ceil(log u / log b), b^k and b^(k - 1)
@@ -26,6 +26,20 @@ def exp_of_product(field: Symbols, x: RationalFunction) -> RationalFunction | No
             powers = (field.power(_varying(field, base, i), c) for i, c in form[0].items())
             return prod(powers, start=field.power(base, form[1]))
     return None
+
+
+def root(field: Symbols, x: RationalFunction, order: int) -> RationalFunction:
+    """The root of a number that is at least 0 throughout the case."""
+    for i, (kind, argument, known) in enumerate(field.meanings):
+        if (kind, known) == ("root", order) and (x * argument - 1).is_zero():
+            return field.generator(i) ** -1
+
+    def introduce(i: int) -> None:
+        value = field.generator(i)
+        rules = [field.plain_sign(value, False), negation(field.nonzero(value**order - x))]
+        field.axioms.append(implies(field.is_real(x, strict=False), all_of(rules)))
+
+    return field.generator(field.index(Meaning("root", x, order), introduce))
 
 
 def ceiling(field: Symbols, x: RationalFunction) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from verify.arithmetic.rational_function import RationalFunction
+from verify.arithmetic.rational_function import RationalFunction, remembered
 from verify.checker.symbolic import logic
 from verify.checker.symbolic.generators import text_of
 from verify.checker.symbolic.logic import FALSE, TRUE, Logic, all_of, any_of, negation
@@ -44,10 +44,7 @@ def factorised(polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
             raise Undecidable("a polynomial too large to reason about")
         if len(_remembered) > _MAX_REMEMBERED:
             _remembered.clear()
-        ring, used = polynomial.context(), sorted(generators_of(polynomial))
-        small = fmpq_mpoly_ctx.get(("x", len(used)), "degrevlex")  # spare generators slow FLINT
-        lead, few = polynomial.project_to_context(small, dict(zip(used, count()))).factor()
-        factors = ((f.project_to_context(ring, dict(enumerate(used))), n) for f, n in few)
+        lead, factors = _factors(polynomial)
         described = [
             Factor(f, logic.polynomial(f), n, generators_of(f), min(f.coeffs()) > 0)
             for f, n in factors
@@ -56,23 +53,41 @@ def factorised(polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
     return found
 
 
+def _factors(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """Each has coprime whole coefficients, of which the first is positive."""
+    if polynomial.total_degree() == 1:
+        content = reduce(fmpq.gcd, polynomial.coeffs())
+        lead = abs(content) * (1 if polynomial.leading_coefficient() > 0 else -1)
+        return lead, [(polynomial / lead, 1)]
+    ring, used = polynomial.context(), sorted(generators_of(polynomial))
+    small = fmpq_mpoly_ctx.get(("x", len(used)), "degrevlex")  # spare generators slow FLINT
+    lead, few = polynomial.project_to_context(small, dict(zip(used, count()))).factor()
+    return lead, [(f.project_to_context(ring, dict(enumerate(used))), n) for f, n in few]
+
+
+@remembered
+def _factorised_part(x: RationalFunction, part: str) -> tuple[fmpq, list[Factor]]:
+    return factorised(getattr(x, part))
+
+
 class Signs:
     def __init__(self) -> None:
         self.positive: set[int] = set()  # generators
         self.polynomials: dict[str, fmpq_mpoly] = {}  # each factor that a condition tests, by text
 
-    def _unsure(self, polynomial: fmpq_mpoly) -> tuple[fmpq, list[Factor]]:
+    def _unsure(self, x: RationalFunction, part: str) -> tuple[fmpq, list[Factor]]:
         """The constant, and the irreducible factors that are not plainly positive."""
-        lead, factors = factorised(polynomial)
+        lead, factors = _factorised_part(x, part)
         unsure = [f for f in factors if not (f.has_no_minus and f.generators <= self.positive)]
-        self.polynomials |= {factor.text: factor.polynomial for factor in unsure}
+        for factor in unsure:
+            self.polynomials[factor.text] = factor.polynomial
         return lead, unsure
 
     def nonzero(self, x: RationalFunction) -> Logic:
-        return FALSE if x.is_zero() else _none_is_zero(self._unsure(x.numerator)[1])
+        return FALSE if x.is_zero() else _none_is_zero(self._unsure(x, "numerator")[1])
 
     def is_defined(self, x: RationalFunction) -> Logic:
-        return _none_is_zero(self._unsure(x.denominator)[1])
+        return _none_is_zero(self._unsure(x, "denominator")[1])
 
     def is_real(self, x: RationalFunction, strict: bool) -> Logic:
         """x is defined, and positive or at least 0."""
@@ -82,7 +97,7 @@ class Signs:
         """x > 0 or x >= 0, where x is defined: an even number of its factors is negative."""
         if x.is_zero():
             return FALSE if strict else TRUE
-        (lead, upper), (scale, lower) = self._unsure(x.numerator), self._unsure(x.denominator)
+        (lead, upper), (scale, lower) = self._unsure(x, "numerator"), self._unsure(x, "denominator")
         if len(upper) == 1 and upper[0].power % 2 and not lower:
             relation = (">" if lead * scale > 0 else "<") + ("" if strict else "=")
             return f"({relation} {upper[0].text} 0.0)"

@@ -12,7 +12,7 @@ from itertools import combinations, product
 from typing import Literal
 
 import z3
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from verify.checker.symbolic.generators import MAX_GENERATORS
 from verify.checker.symbolic.logic import FALSE, Logic, numeral
@@ -211,5 +211,4 @@ def _step(name: str, **options: int) -> z3.Tactic:
 
 
 def _rational(value: z3.ExprRef) -> fmpq:
-    value = value.approx(40) if z3.is_algebraic_value(value) else value
-    return fmpq(*(fmpz(part.as_string()) for part in (value.numerator(), value.denominator())))
+    return fmpq((value.approx(40) if z3.is_algebraic_value(value) else value).as_string())

@@ -22,6 +22,7 @@ _MAX_LEAVES = 3_000
 _SPLIT_ABOVE = 15  # pieces; past that, cases are cheaper than one large condition
 normal = late("verify.checker.symbolic.normal", "normal")
 inverse_of_normal = late("verify.checker.symbolic.normal", "inverse")
+logarithm = late("verify.checker.symbolic.logarithms", "logarithm")
 ceiling = late("verify.checker.symbolic.powers", "ceiling")
 _OPPOSITE = {"max": "min", "min": "max"}
 _REAL_OPERATIONS: dict[str, Callable[..., Number]] = {
@@ -221,7 +222,7 @@ class Term(Symbolic):
 
     def log(self) -> Number:
         self.context.need(self.sign(strict=False))
-        return -INF if self == 0 else self._leaf(self.context.field.log(self.resolved()))
+        return -INF if self == 0 else self._leaf(logarithm(self.context.field, self.resolved()))
 
     def power(self, exponent: Number) -> Number:
         if not isinstance(exponent, fmpq):
