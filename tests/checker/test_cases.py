@@ -1,5 +1,7 @@
 """The cases of a proof cover everything, or the proof fails."""
 
+from functools import partial
+
 import pytest
 
 from verify.checker.symbolic.cases import each_case
@@ -24,6 +26,29 @@ def test_each_combination_of_signs_is_one_case():
 def test_a_case_that_asks_in_another_order_fails_the_proof():
     with pytest.raises(Undecidable, match="did not repeat"):
         signs_in_turn(iter(["xy", "yx", "xy", "xy"]))
+
+
+@pytest.mark.parametrize("failure", [lambda p: max(x for x in [p] if x > 0), lambda p: 1 / (p - p)])
+def test_a_failure_counts_only_in_a_case_that_has_an_instance(failure):
+    def run(least, branch):
+        p = branch.symbol("p")
+        branch.assume(p > least)
+        branch.assume(p < 0)
+        return failure(p)
+
+    assert list(each_case(partial(run, 1), 5)) == []
+    with pytest.raises((ValueError, ArithmeticError)):
+        list(each_case(partial(run, -1), 5))
+
+
+def test_a_comparison_is_decided_by_assumptions_on_other_variables_too():
+    def run(branch):
+        x, y = branch.symbol("x"), branch.symbol("y")
+        branch.assume(x > y)
+        branch.assume(y > 1)
+        return bool(x > 1), bool(y > 0), bool(x > 2)
+
+    assert list(each_case(run, 5)) == [(True, True, True), (True, True, False)]
 
 
 def test_a_case_that_no_instance_falls_under_may_find_every_mass_to_be_0():

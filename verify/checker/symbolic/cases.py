@@ -136,8 +136,14 @@ class Branch:
         return smt.satisfy(self._query(conditions), self.integers, brief)
 
     def excludes(self, *conditions: Logic) -> bool:
-        """Whether it is proved that there is none."""
-        return smt.is_impossible(self._query(conditions), self.integers)
+        """Whether it is proved that there is none.
+
+        What is known of their own variables mostly shows it, and is the same in many cases.
+        """
+        own, query = smt.variables(*conditions), self._query(conditions)
+        near = [condition for condition in query if smt.variables(condition) <= own]
+        is_plain = len(near) < len(query) and smt.is_impossible(near, self.integers, brief=True)
+        return is_plain or smt.is_impossible(query, self.integers)
 
     def _query(self, conditions: Sequence[Logic]) -> list[Logic]:
         query = [*self.field.axioms, *self.assumptions, *conditions]
@@ -165,12 +171,16 @@ def each_case(run: Callable[[Branch], T], seconds: float) -> Iterator[T]:
     deadline = Deadline(seconds)
     pending: list[list[Any]] = [[]]
     while pending:
-        try:
-            with deadline:
-                checkpoint()
-                result = run(Branch(pending.pop(), pending))
-        except EmptyCase:
-            continue
-        except _Diverged:
-            raise Undecidable("a case did not repeat the steps that led to it") from None
+        with deadline:
+            checkpoint()
+            try:
+                result = run(branch := Branch(pending.pop(), pending))
+            except EmptyCase:
+                continue
+            except _Diverged:
+                raise Undecidable("a case did not repeat the steps that led to it") from None
+            except (ArithmeticError, LookupError, ValueError):
+                if branch.excludes():  # its comparisons may have contradicted each other
+                    continue
+                raise
         yield result
