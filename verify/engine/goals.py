@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from functools import cached_property
-from itertools import islice, product
+from itertools import islice, product, takewhile
 from typing import TYPE_CHECKING
 
 from verify.checker.evidence import Evidence
@@ -63,6 +63,11 @@ class Goal:
     def _has_a_gap(self) -> bool:
         return any(finding.gap is not None for finding in self.evidence.at(self.goal))
 
+    @property
+    def _shows_gap_and_equality(self) -> bool:
+        findings = self.evidence.at(self.goal)
+        return self._has_a_gap and any(f.is_attained and f.is_feasible for f in findings)
+
     @cached_property
     def _early_refutation(self) -> "EarlyRefutation":
         """One for all the proofs, since a second would look in the same places."""
@@ -120,7 +125,8 @@ class Goal:
             count = _POINTS_FOR_A_GAP
             if proof.document["method"] in _COSTLY:
                 count = 0 if self._has_a_gap else _COSTLY_POINTS_FOR_A_GAP
-            self._try_points(islice(self.points, count // self.cost))
+            wanted = takewhile(lambda _: not self._shows_gap_and_equality, self.points)
+            self._try_points(islice(wanted, count // self.cost))
         if proof is None and self.cost == 1:
             narrow_the_margin(self.evidence, self.goal)
 

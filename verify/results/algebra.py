@@ -11,6 +11,7 @@ from verify.arithmetic.rational_function import RationalFunction
 from verify.checker.calculus.elements import whole
 from verify.checker.symbolic.cases import value_at
 from verify.checker.symbolic.field import Field, as_rational
+from verify.checker.symbolic.generators import text_of
 from verify.checker.symbolic.signs import factorised, generators_of
 from verify.checker.symbolic.smt import Model
 from verify.checker.symbolic.term import Term
@@ -155,7 +156,7 @@ class Writer:
         return apply("sqrt", base) if exponent == fmpq(1, 2) else apply("^", base, number(exponent))
 
     def _product(self, polynomial: fmpq_mpoly) -> FactoredTerm:
-        if (key := str(polynomial)) not in self._factored:
+        if (key := text_of(polynomial)) not in self._factored:
             self._factored[key] = self._factor(polynomial)
         return self._factored[key]
 
@@ -171,7 +172,7 @@ class Writer:
 
     def _terms(self, polynomial: fmpq_mpoly) -> list[FactoredTerm]:
         """The shortest way found to write a polynomial as a sum of products."""
-        if (key := str(polynomial)) not in self._collected:
+        if (key := text_of(polynomial)) not in self._collected:
             self._collected[key] = min(self._ways(polynomial), key=_length_of_sum)
         return self._collected[key]
 

@@ -50,17 +50,21 @@ class Describer:
     def _polynomials(self, condition: Logic) -> list[fmpq_mpoly]:
         return [p for text, p in self.field.polynomials.items() if text in condition]
 
+    def _nonzero(self, region: Logic) -> list[Logic]:
+        tested = self._polynomials(" ".join([region, self.within, *self.space.assumptions]))
+        return [self.field.nonzero(whole(polynomial)) for polynomial in tested]
+
     def interior(self, region: Logic) -> Logic:
         """That none of the polynomials in a region, or in the domain, is 0 without need."""
-        tested = self._polynomials(" ".join([region, self.within, *self.space.assumptions]))
-        nonzero = [self.field.nonzero(whole(polynomial)) for polynomial in tested]
+        nonzero = self._nonzero(region)
         new = [condition for condition in nonzero if condition not in self._varies]
         all_vary = not new or self.find(*new) is not None
         self._varies |= {x: all_vary or self.find(x) is not None for x in new}
         return all_of(condition for condition in nonzero if self._varies[condition])
 
     def inner_point(self, region: Logic = TRUE) -> Model:
-        return self.find(region, self.interior(region)) or self.find(region) or {}
+        generic = self.find(region, all_of(self._nonzero(region)))
+        return generic or self.find(region, self.interior(region)) or self.find(region) or {}
 
     def partition(self, regions: Sequence[Logic], edges: bool = True) -> list[list[Clause]]:
         """For each region, clauses that lie inside it. Together they cover all the regions.

@@ -10,7 +10,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import combinations, pairwise
+from itertools import combinations, groupby, pairwise
 
 from flint import fmpq
 
@@ -112,7 +112,7 @@ class PointSampler:
     def _choices(self, coordinate: str, point: Point, plain: bool) -> list[Number]:
         """Values for e^coordinate or for the coordinate, in the order in which to try them."""
         roots = [r for edge in self.edges[coordinate] for r in self._roots(edge, coordinate, point)]
-        marks = sorted({below(root, 64) for root in roots})
+        marks = [mark for mark, _ in groupby(sorted(below(root, 64) for root in roots))]
         if coordinate in self.question.statement.integers:
             near = [fmpq(mark.floor() + step) for mark in marks for step in (-1, 0, 1, 2)]
             most = MAX_STEPS if coordinate in self.steps else 10**9

@@ -3,8 +3,9 @@
 The last claim of a chain is put to the other methods of proof.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -63,13 +64,18 @@ def proof_of(question: Question, claim: StrongerClaim, deadline: Deadline) -> di
 
 def _steps(question: Question, claim: StrongerClaim, deadline: Deadline) -> list[Any] | None:
     """The cheap tests come first: the last claim at a few points, and then the algebra."""
-    if (relations := _further_claims(question, claim)) is None:
+
+    @cache
+    def if_likely(relation: Node) -> Evidence | None:
+        further = Evidence(further_claim(question.statement, relation, *claim.premises))
+        is_reworded_goal = not claim.applications
+        return further if _seems_provable(further) or is_reworded_goal else None
+
+    if (relations := _further_claims(question, claim, if_likely)) is None:
         return None
     ending = []
-    for relation in relations:
-        further = Evidence(further_claim(question.statement, relation, *claim.premises))
-        is_likely = _seems_provable(further) or not claim.applications  # it is the goal, reworded
-        if not (is_likely and _is_proved(further, deadline)):
+    for further in map(if_likely, relations):
+        if not (further and _is_proved(further, deadline)):
             return None
         ending.append(claim_step(further, claim.premises))
     steps: list[Any] = []
@@ -80,7 +86,9 @@ def _steps(question: Question, claim: StrongerClaim, deadline: Deadline) -> list
     return steps + ending
 
 
-def _further_claims(question: Question, claim: StrongerClaim) -> list[Node] | None:
+def _further_claims(
+    question: Question, claim: StrongerClaim, if_likely: Callable[[Node], Evidence | None]
+) -> list[Node] | None:
     """Those with which z3 closes the chain: the last claim, and premises that need calculus."""
     statement, (smaller, larger) = question.statement, claim.relation.args
     known = [application.step for application in claim.applications]
@@ -100,8 +108,7 @@ def _further_claims(question: Question, claim: StrongerClaim) -> list[Node] | No
         for relations in [[], *([premise] for premise in hard)]:
             if follows(relations):
                 return relations
-    last = Evidence(further_claim(statement, claim.relation, *claim.premises))
-    is_likely = smaller != larger and (not known or _seems_provable(last))
+    is_likely = smaller != larger and (not known or if_likely(claim.relation))
     return [claim.relation] if is_likely and follows([claim.relation]) else None
 
 
