@@ -89,3 +89,28 @@ def test_a_product_has_pairs_for_labels():
     pairs = {("b", "x"): 3, ("b", "y"): 9, ("a", "x"): 1, ("a", "y"): 3}
     factors = {"S": {"a": 1, "b": 3}, "T": {"x": 1, "y": 3}}
     assert verify.worst_case("TV(product(S, T), R)", R=pairs, **factors).upper == 0
+
+
+def test_a_plain_list_beside_numbers_out_of_order_is_refused():
+    rows = [[0.9, 0.1], [0.3, 0.7]]
+    with pytest.raises(verify.InputError, match="either order may be meant"):
+        verify.audit(verify.Mechanism(rows, inputs=[1, 0]), eps=1.2, prior=[0.9, 0.1])
+    assert verify.audit(rows, eps=1.2, prior={1: 0.1, 0: 0.9}).verdict == "refuted"
+    assert verify.audit(rows, eps=1.2, prior={1: 0.9, 0: 0.1}).verdict == "proved"
+
+
+def test_adjacent_inputs_must_be_in_order():
+    rows, loss = [[0.5, 0.5], [0.4, 0.6], [0.3, 0.7]], {x: {"a": x, "b": 1} for x in range(3)}
+    assert verify.Mechanism(rows, [2, 1, 0]).epsilon(neighbours="adjacent").exact == "log(4/3)"
+    with pytest.raises(verify.InputError, match="out of order"):
+        verify.Mechanism(rows, [2, 0, 1]).epsilon(neighbours="adjacent")
+    with pytest.raises(verify.InputError, match="out of order"):
+        verify.design("loss(P, K, L)", "dp(1, 0)", P={2: 5, 0: 3, 1: 1}, L=loss)
+
+
+def test_a_symmetric_design_in_pandas_json_is_not_transposed(tmp_path):
+    (path := tmp_path / "K.json").write_text(
+        '{"0": {"no": 0.75, "yes": 0.25}, "1": {"no": 0.25, "yes": 0.75}}'
+    )
+    with pytest.raises(verify.InputError, match="ambiguous"):
+        verify.Mechanism(path)

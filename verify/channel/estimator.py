@@ -91,7 +91,7 @@ def pooled_estimate(
 def _no_output(report: Any, example: Any) -> InputError:
     return InputError(
         f"The report {report!r:.40} is not an output of the mechanism. Give each "
-        f"user's output by its label, such as {example!r:.40}, and one column of a table."
+        f"user's output by its label, such as {example!r:.40}: as one column, or a dict of counts."
     )
 
 

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from verify.channel.formats import read_grid
 from verify.channel.grid import Grid, grid_of, vector_grid
-from verify.channel.labels import Labels, checked_labels
+from verify.channel.labels import Labels, Unlabelled, checked_labels
 from verify.channel.readings import Kind, Layout
 from verify.channel.stochastic import stochastic
 from verify.errors import InputError
@@ -78,10 +78,14 @@ def as_matrix(
     exact = map(grid.integers, range(grid.shape[0]))
     matrix = PlainMatrix(
         tuple(tuple(fmpq(n, scale) for n in numerators) for numerators, scale in exact),
-        checked_labels(grid.row_labels, grid.shape[0], f"rows of {grid.source}"),
-        checked_labels(grid.column_labels, grid.shape[1], f"columns of {grid.source}"),
+        _labels(grid.row_labels, grid.shape[0], f"rows of {grid.source}"),
+        _labels(grid.column_labels, grid.shape[1], f"columns of {grid.source}"),
     )
     return _without_totals(matrix, not are_queries) if is_file else matrix
+
+
+def _labels(given: Labels | None, count: int, what: str) -> Labels:
+    return Unlabelled(range(count)) if given is None else checked_labels(given, count, what)
 
 
 def _without_totals(matrix: PlainMatrix, of_rows_too: bool) -> PlainMatrix:
@@ -109,7 +113,7 @@ def _distribution(grid: Grid) -> Distribution:
         )
     labels = grid.column_labels if len(grid.cells) == 1 else grid.row_labels
     line = Grid([[cell for row in grid.cells for cell in row]], grid.source, is_vector=True)
-    labels = checked_labels(labels, line.shape[1], f"entries of {grid.source}")
+    labels = _labels(labels, line.shape[1], f"entries of {grid.source}")
     counts, scale = line.integers(0)
     if _ends_in_total(labels, counts):
         labels, line = labels[:-1], replace(line, cells=[line.cells[0][:-1]])

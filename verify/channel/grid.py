@@ -56,6 +56,8 @@ class Grid:
         return f"row {i + 1}{line} of {self.source}"
 
     def bad_entry(self, i: int, j: int, complaint: str) -> InputError:
+        if (i, j) == (0, 0) and "not a number" in complaint and self.lines is None:
+            complaint += " With pandas, read labels by index_col=0, and count by value_counts()."
         return InputError(f"Entry {j + 1} in {self.row_name(i)} {complaint}")
 
     def integers(self, i: int) -> tuple[list[int], int]:

@@ -122,12 +122,18 @@ def _fits(labels: Labels, inputs: Labels | None) -> bool:
 
 
 def _is_symmetric(grid: Grid, kind: Kind) -> bool:
-    """Whether both readings are one table. A mechanism's measures ignore its labels."""
+    """Whether both readings are one table.
+
+    A mechanism's measures ignore its labels, but numbers outside and words inside are how pandas
+    writes a design, whose inputs matter.
+    """
     rows, columns = grid.row_labels or (), grid.column_labels or ()
     if set(rows) == set(columns):
         place = {label: j for j, label in enumerate(columns)}
         cells = [[row[place[label]] for label in rows] for row in grid.cells]
-    elif kind == "mechanism":
+    elif kind == "mechanism" and (
+        are_chosen(_numbered(rows)) or not are_chosen(_numbered(columns))
+    ):
         cells = grid.cells
     else:
         return False

@@ -2,7 +2,7 @@
 
 Labels are compared as text, since a file holds nothing else. Two lists with the same labels are
 matched by label. A list that only numbers its rows is matched by position. Any other two lists
-are an error.
+are an error, and so is a table with no labels beside numbers that are out of order.
 """
 
 import re
@@ -24,6 +24,10 @@ class Numbering(tuple[Hashable, ...]):
     """Labels that nobody chose: 0, 1, 2 by default, or the row numbers that pandas and R write."""
 
 
+class Unlabelled(Numbering):
+    """Of a distribution or a plain matrix that came with no labels at all."""
+
+
 def as_label(value: Any) -> Hashable:
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
@@ -39,7 +43,7 @@ def checked_labels(labels: Iterable[Any] | None, count: int, what: str) -> Label
     if labels is None or (isinstance(labels, range) and labels == range(count)):
         return Numbering(range(count))
     if isinstance(labels, Numbering) and len(labels) == count:
-        return labels
+        return Numbering(labels)
     found = tuple(map(as_label, labels)) if isinstance(labels, Iterable) else ()
     if len(found) != count:
         raise InputError(f"There are {count} {what} and {len(found)} labels. Give one for each.")
@@ -97,6 +101,8 @@ class Positions:
 
 def factorised(values: Iterable[Any]) -> tuple[list[Hashable], NDArray[np.intp]]:
     """The distinct labels among many, and the place of each value among those."""
+    if len(getattr(values, "columns", ())) == 1:  # a DataFrame of one column
+        values = np.asarray(values)[:, 0]
     if hasattr(values, "__array__"):
         array = np.asarray(values)
         if array.ndim == 1 and array.dtype.kind in "biuf":
@@ -116,6 +122,9 @@ def matching(labels: Labels, wanted: Labels, name: str, wanted_name: str) -> lis
     """For each of `wanted`, its position in `labels`. The names are for the error message."""
     found = list(map(Positions(labels).get, wanted))
     order = [i for i in found if i is not None]
+    if order and len(labels) == len(wanted):
+        _refuse_two_orders(labels, wanted, name, wanted_name)
+        _refuse_two_orders(wanted, labels, wanted_name, name)
     if len(set(order)) == len(labels) == len(wanted):
         return order
     if len(labels) != len(wanted) and not (are_chosen(labels) and are_chosen(wanted)):
@@ -135,6 +144,14 @@ def matching(labels: Labels, wanted: Labels, name: str, wanted_name: str) -> lis
     )
 
 
+def _refuse_two_orders(bare: Labels, other: Labels, name: str, other_name: str) -> None:
+    if isinstance(bare, Unlabelled) and are_shuffled(other):
+        raise InputError(
+            f"The {name} have no labels, and the {other_name} are numbers out of order "
+            f"({_listed(other)}), so either order may be meant. Label both, or sort the numbers."
+        )
+
+
 def _by_position(numbering: Labels, other: Labels, overlap: bool) -> bool:
     """Numbers that partly agree, as 0, 1, 2 and 3, 1, 2 do, suggest that a label is missing.
 
@@ -142,8 +159,25 @@ def _by_position(numbering: Labels, other: Labels, overlap: bool) -> bool:
     """
     if not isinstance(numbering, Numbering) or not overlap:
         return isinstance(numbering, Numbering)
-    wholes = [int(text) for text in map(label_text, other) if _WHOLE.fullmatch(text)]
-    return numbering[0] == 0 and wholes == sorted(wholes)
+    return numbering[0] == 0 and (wholes := _wholes(other)) == sorted(wholes)
+
+
+def _wholes(labels: Sequence[Hashable]) -> list[int]:
+    return [int(text) for text in map(label_text, labels) if _WHOLE.fullmatch(text)]
+
+
+def are_shuffled(labels: Sequence[Hashable]) -> bool:
+    """Whether they are whole numbers that do not increase, as value_counts() leaves them."""
+    return len(wholes := _wholes(labels)) == len(labels) and wholes != sorted(wholes)
+
+
+def require_in_order(labels: Sequence[Hashable], what: str) -> None:
+    """Consecutive rows must be consecutive values too, up or down."""
+    if are_shuffled(labels) and are_shuffled(labels[::-1]):
+        raise InputError(
+            f"{what} joins consecutive inputs, and these are numbers out of order "
+            f"({_listed(labels)}). Sort them, or list the neighbours."
+        )
 
 
 def merged(first: Labels, second: Labels) -> tuple[Labels, list[int]]:

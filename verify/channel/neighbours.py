@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from verify.channel.grid import is_sequence
-from verify.channel.labels import Positions
+from verify.channel.labels import Positions, require_in_order
 from verify.errors import InputError
 from verify.model.known_inputs import edges
 from verify.model.matrices.entries import Indices
@@ -33,8 +33,11 @@ def neighbour_pairs(relation: Any, inputs: Sequence[Hashable]) -> Indices | None
 
 
 def _edges(relation: Any, inputs: Sequence[Hashable]) -> Iterable[tuple[int, int]]:
-    if isinstance(relation, str) and relation in ("adjacent", "hamming"):
-        return edges(len(inputs)) if relation == "adjacent" else _one_place_apart(inputs)
+    if isinstance(relation, str) and relation == "adjacent":
+        require_in_order(inputs, "'adjacent'")
+        return edges(len(inputs))
+    if isinstance(relation, str) and relation == "hamming":
+        return _one_place_apart(inputs)
     if callable(relation):
         _check_count(len(inputs) ** 2)
         pairs = combinations(enumerate(inputs), 2)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Hashable
 from decimal import Decimal
 from itertools import chain
@@ -20,6 +21,7 @@ from verify.saving import check_writable, write_bytes
 from verify.storage import FilePath
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json", "")
+_NEGATIVE = re.compile(r"-\d+(\.\d+)?", re.ASCII)
 
 
 def write(path: FilePath, table: Table, inputs: Labels, outputs: Labels) -> None:
@@ -85,4 +87,5 @@ def _text(table: Table, inputs: Labels, outputs: Labels, delimiter: str) -> byte
 def _inert(label: Hashable) -> str:
     """Text that a spreadsheet will not run, and that is not taken for a comment."""
     text = str(label)
-    return "'" + text if text.lstrip(" ").startswith(FORMULA_STARTS) else text
+    is_safe = _NEGATIVE.fullmatch(text) or not text.lstrip(" ").startswith(FORMULA_STARTS)
+    return text if is_safe else "'" + text

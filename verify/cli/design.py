@@ -31,8 +31,12 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError("--decimals says how the mechanism is saved. Add --out FILE.")
     result = verify.design(arguments.objective, **options.keywords(arguments))
     if arguments.out:
-        (result.in_decimals(places) if places else result.mechanism).save(arguments.out)
-        rounded = f", in {places} decimals and still exactly private" if places else ""
+        saved = result.in_decimals(places) if places else result.mechanism
+        saved.save(arguments.out)
+        rounded = ""
+        if places:
+            cost = f"{result.value_of(saved):.10g}"
+            rounded = f", in {places} decimals. It is still exactly private, and reaches {cost}"
         result.notes += (f"The mechanism was saved to '{arguments.out}'{rounded}.",)
     options.show(result, arguments)
     return 0

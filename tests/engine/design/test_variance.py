@@ -223,3 +223,30 @@ def test_a_file_of_queries_keeps_its_total_and_refuses_a_number_in_brackets(tmp_
     path.write_text(",a,b,c\nprofit,1,0,(30)\n")
     with pytest.raises(verify.InputError, match="without brackets"):
         K.estimator(queries=path)
+
+
+@pytest.mark.parametrize("codes", [[2, 0, 1], [3, 1, 2], [-1, 1, 0]])
+def test_numbers_out_of_order_are_labels_like_any_other(codes, tmp_path):
+    def designed(labels):
+        mean = pd.DataFrame([[2, 0, 1]], columns=labels)[sorted(labels)]
+        prior = dict(zip(labels, [80, 15, 5], strict=True))
+        return verify.design("variance(P, K, W)", ["ldp(1)"], P=prior, W=mean)
+
+    found, by_words = designed(codes), designed(list("cab"))
+    assert np.asarray(found.mechanism) @ found.estimator.matrix[:, 0] == pytest.approx([2, 0, 1])
+    assert found.errors_text == by_words.errors_text
+    found.in_decimals().save(tmp_path / "survey.csv")
+    assert list(pd.read_csv(tmp_path / "survey.csv", index_col=0).index) == codes
+
+
+def test_a_design_says_when_it_gives_an_input_away():
+    leaky, pure = (verify.design(PLAIN, [f"ldp(1, {x})"], P=[5, 3, 1]) for x in (0.01, 0))
+    assert "give the input away, with probability up to 0.01" in repr(leaky)
+    assert not pure.notes
+
+
+def test_the_cost_of_rounding_is_that_of_the_rounded_mechanism():
+    found = verify.design(PLAIN, ["ldp(1)"], P=SKEWED)
+    rounded = found.in_decimals(2)
+    assert found.value_of(rounded) == pytest.approx(rounded.estimator(SKEWED).variances.sum())
+    assert found.value_of(rounded) > 1.001 * found.value

@@ -54,12 +54,13 @@ def design(
     point = _point(evidence.questions[0], request.text)
     try:
         with progress("designing", effort.seconds) as advance:
-            _settle(evidence, point, Budget(effort.seconds, effort.seed, advance))
+            _settle(evidence, point, budget := Budget(effort.seconds, effort.seed, advance))
+            ran_out = not budget.left
     except (Undecidable, Undefined, Rejected) as error:
         raise InputError(
             f"'{objective[:80]}' cannot be designed for: {error}. Change it."
         ) from error
-    return Design(evidence, request)
+    return Design(evidence, request, ran_out)
 
 
 def inside(value: Number) -> Number:

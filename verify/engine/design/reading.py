@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from verify.channel.alphabets import on_inputs
-from verify.channel.labels import Labels
+from verify.channel.labels import Labels, require_in_order
 from verify.engine.settings import is_file, table_kinds, with_tables
 from verify.errors import InputError
 from verify.language.parser import parse_expression, parse_relations
@@ -58,6 +58,8 @@ def read_request(
     statement = read_objective(signed, given, settings)
     assert settings.tables
     inputs, outputs, notes = settings.tables.inputs, settings.tables.outputs, settings.tables.notes
+    if any(q.op == "eta_neighbours" and len(q.args) == 2 for q in statement.quantities):
+        require_in_order(inputs.labels or (), "dp(eps, delta)")
     return Request(statement, text, minimises, inputs.labels, outputs.labels, notes)
 
 
@@ -68,6 +70,11 @@ def _data(values: Mapping[str, Any], kinds: Mapping[str, str]) -> dict[str, Any]
         if isinstance(value, str) and not is_file(value):
             if (formula := parse_expression(value, f"value of {name}")).is_data and name in kinds:
                 data[name] = _plain(formula)
+            elif name in kinds and formula.op != "list":
+                raise InputError(
+                    f"{name} = '{value:.60}' must be a list in square brackets, or a file with a "
+                    "suffix such as .csv. Correct it."
+                )
         elif name in kinds or is_file(value):
             data[name] = value
     return data

@@ -1,24 +1,29 @@
 """A designed mechanism, with what it reaches and what nothing can beat."""
 
+from collections import Counter
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from verify.arithmetic import above, below, float_above, is_infinite
+from verify.arithmetic import Interval, above, below, float_above, is_infinite
 from verify.channel.estimator import Estimator
 from verify.channel.mechanism import Mechanism
 from verify.checker.evidence import Evidence
+from verify.checker.witness import admit
 from verify.engine.design.comparisons import Comparison, comparisons
 from verify.engine.design.decimals import PLACES, in_decimals
 from verify.engine.design.reading import Request
 from verify.errors import InputError
 from verify.language.syntax import K
+from verify.model.instance import Instance
 from verify.reductions.design.objectives import Variance, is_variance, objective
 from verify.results.layout import aligned, labelled
 from verify.results.numbers import Exact, brief, decimal, json_float, with_decimal
 from verify.results.worst import WorstCase
+from verify.solvers.completion import completed
 from verify.storage import FilePath
 
 _CLOSED = 1e-9
@@ -28,9 +33,24 @@ _SHOWN_ROWS, _SHOWN_COLUMNS = 12, 8
 class Design(WorstCase):
     """The optimum lies between `lower` and `upper`. The mechanism reaches `value`, one of them."""
 
-    def __init__(self, evidence: Evidence, request: Request) -> None:
+    def __init__(self, evidence: Evidence, request: Request, ran_out: bool = False) -> None:
         super().__init__(evidence, request.notes)
         self.request, self.minimises = request, request.minimises
+        if ran_out and not self.is_closed:
+            self.notes += ("the time ran out; a larger --seconds may give a better mechanism",)
+        if chance := self._chance_of_revealing():
+            self.notes += (
+                f"some outputs give the input away, with probability up to {chance:.3g}",
+            )
+
+    def _chance_of_revealing(self) -> float:
+        """Of an output that only one input gives. Delta allows that, and so does a weak PML."""
+        assert self.evidence.example
+        rows, chances = self.evidence.example.instance[K.text], Counter[int]()
+        for column in zip(*rows, strict=True):
+            if len(givers := list(islice((x for x, p in enumerate(column) if p), 2))) == 1:
+                chances[givers[0]] += column[givers[0]]
+        return float(max(chances.values(), default=0))
 
     @property
     def objective(self) -> str:
@@ -46,6 +66,12 @@ class Design(WorstCase):
     def in_decimals(self, places: int = PLACES) -> Mechanism:
         """The mechanism in plain decimals, which are still exactly in its class."""
         return in_decimals(self.mechanism, self.evidence.statement, places)
+
+    def value_of(self, mechanism: Mechanism) -> float:
+        """The objective for another mechanism of the class on these inputs, as a rounded one is."""
+        statement = self.evidence.statement
+        scope = admit(statement, completed(statement, Instance({K.text: mechanism.rows})))
+        return float(Interval.of(scope(statement.goals[0])).low) * (-1 if self.minimises else 1)
 
     def save(self, path: FilePath) -> None:
         """Write the certificate."""
@@ -69,7 +95,8 @@ class Design(WorstCase):
         """The unbiased estimator that reaches a variance. Otherwise, that of the frequencies."""
         if (variance := self._variance) is None:
             return self.mechanism.estimator()
-        return self.mechanism.estimator(variance.p, list(zip(*variance.answers, strict=True)))
+        in_order = Mechanism(self.mechanism, range(len(self.mechanism)))  # as P and W now are
+        return in_order.estimator(variance.p, list(zip(*variance.answers, strict=True)))
 
     @property
     def value(self) -> Exact | float | None:
@@ -137,7 +164,7 @@ class Design(WorstCase):
             return None
         errors, inputs = self.estimator.planned_errors, self.mechanism.inputs
         is_of_inputs = np.array_equal(np.array(self._variance.answers, float), np.eye(len(inputs)))
-        names = inputs if is_of_inputs else [f"query {n}" for n in range(len(errors))]
+        names = inputs if is_of_inputs else [f"row {n + 1} of W" for n in range(len(errors))]
         shown = zip(names, errors[:_SHOWN_COLUMNS], strict=False)
         listed = ", ".join(f"{name}: {error:.4g}" for name, error in shown)
         more = ", ..." * (len(errors) > _SHOWN_COLUMNS)

@@ -1,6 +1,7 @@
 """Multipliers and a mechanism for a variance under one class."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from verify.arithmetic.binary import exactly
 from verify.model.matrices.entries import Floats
@@ -26,6 +27,12 @@ _TRACES = (0, 1e-12, 1e-9, 1e-6, 1e-3)
 
 
 def least_variance_design(variance: Variance, task: Task, budget: Budget) -> Found:
+    """On one thread: on a busy machine, BLAS's threads spend the budget waiting for each other."""
+    with threadpool_limits(1, "blas"):
+        return _design(variance, task, budget)
+
+
+def _design(variance: Variance, task: Task, budget: Budget) -> Found:
     if len(set(map(tuple, variance.answers))) == 1 or cone_of(task.classes[0]).b == 1:
         return Found({}, [])
     privacy, (mix, queries) = task.classes[0], _independent(floats(variance.answers).T)
