@@ -17,6 +17,8 @@ def simplified(relation: Node) -> Node:
         return relation
     sides = pairs[0]
     while step := _unwrapped(*sides) or _without_terms(*sides) or _without_factors(*sides):
+        if sides[0] == sides[1]:  # they would cancel to 0 and to 1 in turn, without end
+            break
         sides = step
     return relation if sides == pairs[0] else apply(relation.op.replace(">", "<"), *sides)
 
