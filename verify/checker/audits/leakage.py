@@ -1,6 +1,5 @@
 """Pointwise maximal leakage of a matrix: a column's largest entry, over the output's mass."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,8 +14,6 @@ from verify.model.channels import dot, least_output_mass
 from verify.model.matrices.columns import Extremes, worst_column
 from verify.model.matrices.entries import Entries, Floats, SomeRows
 from verify.model.matrices.peak import Peak, binary
-
-_MOST_READ = 1 << 16  # entries that are made exact for the mass of a witness
 
 
 class Leakage(MatrixPairs):
@@ -59,8 +56,8 @@ class Leakage(MatrixPairs):
         return self._placed(Peak(next(ends), next(ends), (self._tops(y)[1],), np.array([y])))
 
     def masses(self, peak: Peak) -> tuple[Number, Number] | None:
-        """Of a larger matrix, the lower end of a peak is already that of one input and output."""
-        if math.prod(self._rows.shape) > _MOST_READ:
+        """Of many floats, the lower end of a peak is already that of one input and output."""
+        if not self._rows.prefers_exact:
             return None
         [y] = peak.event.tolist()
         return self._tops(y)[0], self._mass(y)
