@@ -108,3 +108,9 @@ def test_an_unproved_claim_on_a_long_cascade_gets_fewer_points():
     result = verify.check("eta_TV(K) <= exp(-100/cosh(eps)^9/9)", "ldp(eps, 0, steps=100)")
     assert result.verdict == "supported"
     assert 10 <= len(result.evidence.findings) <= 30
+
+
+def test_the_text_keeps_each_sum_that_gives_one_bound():
+    """A bound of 0 has other multipliers for gamma above e^eps than below it."""
+    result = verify.check("eta(gamma, K) <= tanh(eps/2)^n", PURE)
+    assert " ".join(result.proof().split()).count("the sum gives p - gamma*q <= 0.") == 2

@@ -53,15 +53,16 @@ def step_blocks(proof: Proof) -> Iterator[Block]:
     if target is None:
         return
     before = name(fresh_name("u", regions[0].question))
-    arguments = dict(_one_stage(region, {target.formula.text: before}) for region in regions)
+    sums = [_one_stage(region, {target.formula.text: before}) for region in regions]
+    distinct = [found for i, found in enumerate(sums) if found not in sums[:i]]
     yield heading("One more stage")
     yield paragraph(
-        "Let ", before, " be the divergence before the stage, and p and q the masses of an event "
-        "after it. Each of these bounds holds where its multipliers are at least 0. z3 shows that "
-        "at every point one of them holds and keeps the invariant.",
+        "Let ", before, " be the divergence before the stage. An event B after it has the masses "
+        "p and q, and under one input at most M and at least m. z3 shows that at every point one "
+        "of these sums applies, with multipliers of at least 0, and keeps the invariant.",
     )  # fmt: skip
-    for bound in sorted(arguments, key=lambda bound: bound == ZERO):
-        yield from arguments[bound]
+    for _, blocks in sorted(distinct, key=lambda found: found[0] == ZERO):
+        yield from blocks
 
 
 def _one_stage(region: Region, renamed: Mapping[str, Node]) -> tuple[Node, list[Block]]:
