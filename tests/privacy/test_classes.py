@@ -123,6 +123,29 @@ def test_an_audit_against_a_class_allows_for_rounding_and_no_more():
     assert verify.audit([[p, 1 - p, 1e-30], [1 - p, p, 0]], against="ldp(2)").verdict == "refuted"
 
 
+@pytest.mark.parametrize("eps", [1, 3, 12])
+def test_rounding_between_neighbours_refutes_nothing(eps):
+    """The zeros stand between inputs that are no neighbours, and 1 - p has lost some digits."""
+    p = math.exp(eps) / (1 + math.exp(eps))
+    rows = [[p, 1 - p, 0, 0], [1 - p, p, 0, 0], [0, 0, p, 1 - p], [0, 0, 1 - p, p]]
+    graph = [[0, 1, 0, 0], [0, 0, 0, 0], [0, 0, 0, 1], [0, 0, 0, 0]]
+    assert verify.audit(rows, against=f"dp({eps}, 0, {graph})").verdict == "supported"
+    assert verify.audit(rows, against=f"dp({eps} - 1e-8, 0, {graph})").verdict == "refuted"
+    assert verify.audit(rows, against=f"dp({eps})").verdict == "refuted"
+    assert verify.audit([[p, 1 - p, 0], [p, 1 - p, 1e-30]], against="dp(1)").verdict == "refuted"
+
+
+def test_a_level_of_zero_does_not_make_rounding_a_refutation():
+    rows = [[1 / 3, 2 / 3, 0], [0, 2 / 3, 1 / 3 + 2**-53]]
+    assert verify.audit(rows, against="between_rows(TV(A, B) - 1/3, K) <= 0").verdict == "supported"
+
+
+@pytest.mark.parametrize("name", [3, None, "", "two words"])
+def test_a_name_that_cannot_be_typed_is_refused(name):
+    with pytest.raises(verify.InputError, match="must be one word"):
+        verify.define_class(name, ("t",), between_rows="TV(A, B) <= t")
+
+
 def test_an_audit_takes_a_condition_on_rows_as_its_class():
     rows, against = [["3/4", "1/4"], ["1/4", "3/4"]], "between_rows(chi2(A, B), K) <= {}"
     assert verify.audit(rows, against=against.format("level")).least == Fraction(4, 3)

@@ -11,7 +11,6 @@ from verify.auditing.result import severity
 from verify.channel.mechanism import Mechanism
 from verify.checker.audits.class_verdicts import decide_class
 from verify.checker.audits.uncertainty import Uncertainty
-from verify.checker.audits.verdicts import Law
 from verify.checker.evidence import Evidence, Verdict
 from verify.engine.api import check
 from verify.engine.effort import Effort
@@ -47,9 +46,9 @@ class ClassAudit(ClaimResult):
         self._shown = with_decimal(self._least if is_infinite(self._least) else least)
         self._verdict, self._is_certain = evidence.verdict, True
 
-    def allow_for(self, law: Law, uncertainty: Uncertainty | None) -> None:
+    def allow_for(self, mechanism: Mechanism, uncertainty: Uncertainty | None) -> None:
         """The evidence is about the entries as they stand, and the verdict is about the law."""
-        self._verdict = decide_class(self.evidence, law, uncertainty)
+        self._verdict = decide_class(self.evidence, mechanism.between, uncertainty)
         self._is_certain = not uncertainty and self._verdict == self.evidence.verdict
         self.notes += (_ROUNDED,) * (not self._is_certain and not uncertainty)
 
@@ -86,7 +85,7 @@ def audit_class(
     """With a name in the place of the level, the claim is made at the least level."""
     result = _as_read(mechanism, against, values)
     if mechanism.structure.rounding or uncertainty:
-        result.allow_for(mechanism.between(None), uncertainty)
+        result.allow_for(mechanism, uncertainty)
     return result
 
 

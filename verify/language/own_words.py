@@ -65,6 +65,8 @@ def define_divergence(name: str, term: Term, *, high: Number = INF, latex: str =
 
 
 def _require_free(name: str, other_words: Mapping[str, Any]) -> None:
+    if not (isinstance(name, str) and name.isidentifier()):
+        raise InputError(f"name = {name!r:.60} must be one word, such as 'my_own'. Change it.")
     if name in BUILT_IN or name in _KINDS_OF_NODE:
         raise InputError(f"'{name}' is built in, and proofs rely on its meaning. Use another name.")
     if name in other_words:
