@@ -197,3 +197,11 @@ def test_the_built_in_terms_pass_for_divergences(name, monkeypatch):
     verify.define_divergence("own", QUANTITIES[name].term, high=QUANTITIES[name].high)
     found, expected = (verify.worst_case(f"{x}(KP, KQ)", "ldp(1)") for x in ("own", name))
     assert float(found) == pytest.approx(float(expected))
+
+
+@pytest.mark.parametrize("high", [2.0, float("inf")])
+def test_the_largest_value_of_a_divergence_may_be_a_float(high, monkeypatch):
+    monkeypatch.setitem(QUANTITIES, "own", None)
+    verify.define_divergence("own", lambda p, q: abs(p - q), high=high)
+    assert verify.check("own(P, Q) <= 2").verdict == "proved"
+    assert verify.check("own(P, Q) <= 3/2").verdict == "refuted"

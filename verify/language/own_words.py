@@ -1,12 +1,14 @@
 """Add a class or a divergence of the user's to the language, and refuse what cannot be one."""
 
+import math
+import numbers
 from collections.abc import Mapping, Sequence
 from itertools import combinations, product
 from typing import Any
 
 from flint import fmpq
 
-from verify.arithmetic import INF, Number, above, is_infinite, sqrt
+from verify.arithmetic import INF, Number, above, is_infinite, rational, sqrt
 from verify.errors import InputError, Undecidable
 from verify.language.classes import template
 from verify.language.syntax import KEYWORDS, OPERATIONS, SIZES
@@ -49,6 +51,8 @@ def define_divergence(name: str, term: Term, *, high: Number = INF, latex: str =
     tested at a few masses, and proofs trust it at the others.
     """
     _require_free(name, CLASSES)
+    if isinstance(high, numbers.Real):
+        high = INF if math.isinf(high) else rational(high)
     try:
         fault = _fault(term, high)
     except (TypeError, ArithmeticError, ValueError, Undecidable) as error:
