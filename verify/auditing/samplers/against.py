@@ -13,11 +13,13 @@ from verify.channel.mechanism import Mechanism
 from verify.checker.audits.uncertainty import Uncertainty
 from verify.errors import InputError
 
+_COMMON = 1e-3  # beside an output this likely, a zero is not put down to a tail
 _STEPS = Fraction(1, 2**48)
 _NEARLY = (
     "Its probabilities are known only to within rounding, and outputs rarer than 1e-11 were left "
     "out, so the claim is supported and not proved."
 )
+_CUT_OFF = "The claim fails on the paths that were followed, and only very long ones could save it."
 
 
 def audit_sampler_class(
@@ -35,6 +37,11 @@ def audit_sampler_class(
         is_near = kept is not law.mechanism or kept.structure.is_enclosure
         is_near |= bool(known and known.error + known.cut)
         result = audit_class(kept, against, values, Uncertainty(RARE) if is_near else None)
+        if known and known.cut and result.verdict == "supported":  # perhaps by that mass alone
+            bare = _without_tails(law.mechanism, 0.0, _COMMON)
+            strict = audit_class(bare, against, values, Uncertainty(RARE, known.cut))
+            if strict.verdict == "undecided":
+                result, notes = strict, (*notes, _CUT_OFF)
         result.notes += (TRACED, *law.notes, *[IDEAL] * ideal, *notes)
         result.notes += (_NEARLY,) * (is_near and result.verdict == "supported")
         return result
@@ -48,7 +55,7 @@ def audit_sampler_class(
     return with_either_rng(sampler, both_ways)
 
 
-def _without_tails(mechanism: Mechanism, cut: float) -> Mechanism:
+def _without_tails(mechanism: Mechanism, cut: float, rare: float = RARE) -> Mechanism:
     """The rare outputs join a common one. That is post-processing, so a refutation carries back.
 
     So is adding a little to the other entries, which covers their steps of 2^-53. The mass that
@@ -56,8 +63,8 @@ def _without_tails(mechanism: Mechanism, cut: float) -> Mechanism:
     """
     rows, peaks = list(mechanism), mechanism.table.floats.max(axis=0)
     labels = map(str, mechanism.outputs)
-    kept = [y for y, label in enumerate(labels) if peaks[y] > RARE and CUT_OFF not in label]
-    if len(kept) == len(peaks):
+    kept = [y for y, label in enumerate(labels) if peaks[y] > rare and CUT_OFF not in label]
+    if len(kept) in (0, len(peaks)):
         return mechanism
     kept.sort(key=lambda y: min(row[y] for row in rows))
 

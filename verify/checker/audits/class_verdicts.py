@@ -21,6 +21,7 @@ def decide_class(
 ) -> Verdict:
     """A class has no bound on what an error does to its level, so such a law is never proved.
 
+    Nor is it refuted while mass that was cut off may yet fill a zero.
     `between` gives the law under some ordered pairs of inputs, or under all.
     """
     law = between(None)
@@ -41,4 +42,6 @@ def decide_class(
     relative = _MARGIN if uncertainty else _ROUNDINGS * law.rounding
     absolute = uncertainty.error if uncertainty else relative
     most = float_above(scope(level)) * (1 + relative) + absolute
-    return "refuted" if float_above(scope(quantity)) > most else "supported"
+    if float_above(scope(quantity)) <= most:
+        return "supported"
+    return "undecided" if uncertainty and uncertainty.cut else "refuted"

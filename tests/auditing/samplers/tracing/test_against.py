@@ -80,6 +80,7 @@ def test_an_outright_leak_is_refuted_beside_paths_that_were_cut_off():
         return x, rounds > 0
 
     assert verify.audit(sampler, inputs=[0, 1], against="rdp(2, 20)").verdict == "refuted"
+    assert verify.audit(sampler, inputs=[0, 1], against="rdp(2, 100)").verdict == "undecided"
 
 
 def test_rounding_does_not_explain_a_rare_leak():
