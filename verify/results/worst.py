@@ -66,14 +66,17 @@ class WorstCase(CheckedResult):
 
     @cached_property
     def is_closed(self) -> bool:
-        """Whether the bounds agree to 12 digits."""
+        """Whether the bounds agree to 12 digits, or to 36 places."""
+        return self._agree(_CLOSED**2)
+
+    def _agree(self, least_size: fmpq) -> bool:
         lower, upper = self.bounds
         if lower is None or upper is None:
             return False
         if is_infinite(lower) or is_infinite(upper):
             return bool(lower == upper)
         most = above(upper)
-        return bool(most - below(lower) <= _CLOSED * (abs(most) + _CLOSED**2))
+        return bool(most - below(lower) <= _CLOSED * (abs(most) + least_size))
 
     @cached_property
     def exact(self) -> str | None:
@@ -114,10 +117,11 @@ class WorstCase(CheckedResult):
 
     def _heading(self) -> str:
         extreme = "minimum" if self.minimises else "worst case"
-        if self.is_closed and (value := self.bounds[0]) is not None:
+        if (self.exact or self._agree(fmpq(0))) and (value := self.bounds[0]) is not None:
             return f"{extreme} {with_decimal(value)}"
         ends = ["unknown" if bound is None else decimal(bound, 15) for bound in self.bounds]
-        return f"{extreme} between {ends[0]} and {ends[1]}: the bounds do not meet"
+        apart = "" if self.is_closed else ": the bounds do not meet"
+        return f"{extreme} between {ends[0]} and {ends[1]}{apart}"
 
     def __repr__(self) -> str:
         lower, upper = self.bounds

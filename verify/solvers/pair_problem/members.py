@@ -26,11 +26,13 @@ _SHRINK = fmpq(1, 2**70)  # the pair moves this far towards equal distributions
 _SLOPES = [fmpq(n, 4) ** 2 for n in (4, 5, 6, 8, 12, 20)]  # for an objective with no kink
 _ORDERS = [_ONE, *(1 + fmpq(2) ** k for k in range(-6, 14))]
 _REACH = 9  # of log(order - 1), either way
+_NEGLIGIBLE = fmpq(1, 2**212)  # a bound this small is all slack, whatever the order
+_EQUAL = dict.fromkeys(("p0", "q0", "p1", "q1"), fmpq(1, 2))
 _MAX_STEPS, _MAX_ROUNDS = 200, 4
 
 
 def solve_with_members(problem: Problem, solve: Solve) -> Solution:
-    """A hockey-stick family settles a hockey stick, unless Renyi members do better."""
+    """A hockey-stick family settles a hockey stick, unless another guarantee does better."""
     hinges = {n: f for n, f in problem.families.items() if isinstance(f(_ONE).terms[0][1], Hinge)}
     limits, slopes = dict(problem.limits), {}
     for name, family in hinges.items():
@@ -41,11 +43,16 @@ def solve_with_members(problem: Problem, solve: Solve) -> Solution:
     powers = {name: family for name, family in problem.families.items() if name not in hinges}
     for name, (slope, *_) in ((name, found) for name, found in slopes.items() if found):
         settled = replace(solve(problem, limits), values=_on_the_curve(hinges[name], slope))
-        if not powers:
+        curves = {_guarantee(name) for name in hinges}  # each implies its own Renyi limits
+        if not (others := {n: f for n, f in powers.items() if _guarantee(n) not in curves}):
             return settled
-        by_orders = _Orders(problem, dict(problem.limits), powers, solve).solution()
+        by_orders = _Orders(problem, dict(problem.limits), others, solve).solution()
         return min(settled, by_orders, key=lambda found: found.optimum)
     return _Orders(problem, limits, powers, solve).solution()
+
+
+def _guarantee(family: str) -> str:
+    return family.partition(" of ")[2]
 
 
 def _slopes(problem: Problem, family: Family) -> Iterator[fmpq]:
@@ -116,7 +123,7 @@ def _on_the_curve(family: Family, slope: fmpq) -> dict[str, fmpq]:
             ]
             p, q = (ball(x).mid().fmpq() for x in event)
             return {"p0": p, "q0": q, "p1": 1 - p, "q1": 1 - q}
-    return dict.fromkeys(("p0", "q0", "p1", "q1"), fmpq(1, 2))
+    return _EQUAL
 
 
 class _Orders:
@@ -142,6 +149,8 @@ class _Orders:
         best = self._solved()
         for _ in range(0 if own else _MAX_ROUNDS):
             names = [name for name in self.families if self._is_broken(name)]
+            if names and abs(best.optimum) < _NEGLIGIBLE:
+                return replace(best, values=_EQUAL)
             for name in names:
                 self._tune(name)
                 best = min(self.last, best, key=lambda found: found.optimum)
@@ -187,7 +196,9 @@ class _Orders:
             """Of the share, at the order 1 + e^t. Where that fails, it points back to t = 0."""
             self.orders[name] = order = 1 + exactly(math.exp(t))
             with suppress(TooLarge):
-                if not is_infinite(self._solved().optimum):
+                if abs(optimum := self._solved().optimum) < _NEGLIGIBLE:
+                    return arb(0)
+                if not is_infinite(optimum):
                     here, there = (self._share(name, order + h) for h in (0, _STEP))
                     return ((there / here).log() / _STEP * (order - 1)).mid()
             self.orders[name] = _ONE
