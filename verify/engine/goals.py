@@ -107,10 +107,9 @@ class Goal:
         from verify.engine.chaining import chains
         from verify.engine.chaining.rules import certified_rule
 
-        rules, deadline = (
-            list(map(certified_rule, self.effort.using)),
-            Deadline(self.effort.seconds),
-        )
+        rules = list(map(certified_rule, self.effort.using))
+        # A step gets half of what is left. With the user's own rules, that is a whole attempt.
+        deadline = Deadline(self.effort.seconds * (2 if rules else 1))
         with suppress(Rejected), self._early_refutation.watching():
             for proof in chains(question, rules, self.effort.seed, deadline):
                 with suppress(Rejected):
