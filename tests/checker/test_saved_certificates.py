@@ -33,7 +33,7 @@ def test_a_loose_pure_class_is_no_longer_called_tight():
     assert (result.verdict, result.to_dict()["tight"]) == ("proved", None)
 
 
-@pytest.mark.parametrize("name", ["shared-budget", "gap-inside-an-enclosure"])
+@pytest.mark.parametrize("name", ["shared-budget", "gap-inside-an-enclosure", "tiny-bound"])
 def test_a_bound_that_an_older_rule_called_tight_is_no_longer_called_so(name):
     path = SAVED[0].with_name(f"{name}.json")
     assert json.loads(path.read_text())["tight"] is True

@@ -1,6 +1,7 @@
 """The classes zcdp, gdp and bounded_range, against their definitions computed in floats."""
 
 import math
+from fractions import Fraction
 from importlib import import_module
 from itertools import combinations, permutations
 
@@ -154,3 +155,29 @@ def test_a_far_tail_is_bounded_and_not_called_zero(given):
     assert result.is_closed
     assert 0 < result.upper < 1e-60
     assert repr(result).startswith("worst case between ")
+
+
+@pytest.mark.parametrize("given", [["zcdp(1/1000)"], ["zcdp(1/1000)", "gdp(1/25)"]])
+@pytest.mark.parametrize("claim", ["ldp(1)", "ldp(1, 10^-200)"])
+def test_a_far_tail_has_a_counterexample(claim, given):
+    assert verify.check(claim, given).verdict == "refuted"
+
+
+def test_a_tail_past_every_witness_is_not_taken_for_zero():
+    assert verify.check("ldp(1)", "zcdp(10^-6)", seconds=0.1).verdict == "undecided"
+
+
+@pytest.mark.parametrize("given", ["gdp(1/25)", "rdp(300, 1/10)"])
+def test_a_tiny_bound_far_above_the_tail_is_not_tight(given):
+    assert verify.check("ldp(1, 10^-110)", given).verdict == "proved"
+    result = verify.check("ldp(1, 10^-100)", given)
+    assert (result.verdict, result.tight) == ("proved", None)
+
+
+@pytest.mark.parametrize("digits", [120, 130, 133, 400])
+def test_zcdp_of_rows_that_differ_in_one_very_rare_letter(digits):
+    """It fails where 3^order times the letter's mass passes exp((order - 1) order rho)."""
+    worst = max(a * math.log(3) - (a - 1) * a / 1000 for a in range(1, 2000)) / math.log(10)
+    mass = Fraction(1, 10**digits)
+    result = verify.audit([[1 - 3 * mass, 3 * mass], [1 - mass, mass]], against="zcdp(1/1000)")
+    assert result.verdict == ("refuted" if digits < worst else "proved")

@@ -13,13 +13,15 @@ from verify.checker.duality import dual_bound
 from verify.errors import Rejected, TooLarge, Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.statement import Point
-from verify.language.syntax import Node
-from verify.language.vocabulary import natural_range
+from verify.language.syntax import ZERO, Node
+from verify.language.vocabulary import QUANTITIES, natural_range
 from verify.reductions.program import Multipliers, Program
 from verify.reductions.question import Question, Target
 
 # Irrational bounds that differ by less are taken to agree. This never decides a proof.
 TOLERANCE = fmpq(1, 10**40)
+# Below this size a solver's bound has fewer digits than that.
+LEAST_SIZE = fmpq(1, 10**20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +72,19 @@ class Finding:
 
     @cached_property
     def agrees(self) -> bool:
-        return self.holds or (not self.question.strict and self._is_negligible(self.excess))
+        """To a solver's precision. That is no evidence that a single quantity vanishes."""
+        question = self.question
+        says_it_vanishes = question.larger == ZERO and question.smaller.op in QUANTITIES
+        if self.holds or question.strict or (says_it_vanishes and not question.coordinates):
+            return self.holds
+        return bool(self.excess <= TOLERANCE * (self.size + LEAST_SIZE))
 
-    def _is_negligible(self, difference: Number) -> bool:
-        size = 0 if is_infinite(self.bound) else abs(below(self.bound, 8))
-        return bool(difference <= TOLERANCE * (size + TOLERANCE.sqrt()))
+    @cached_property
+    def size(self) -> fmpq:
+        """About that of the bound, and 0 if the bound may be 0 or is infinite."""
+        if is_infinite(self.bound):
+            return fmpq(0)
+        return max(below(self.bound, 8), -above(self.bound, 8), fmpq(0))
 
     @cached_property
     def is_within_budgets(self) -> bool:
@@ -93,7 +103,7 @@ class Finding:
             return False
         reached = self.witnessed(self.question.smaller)
         bounds = (self.bound, self.witnessed(self.question.larger))
-        return all(self._is_negligible(_excess(bound, reached)) for bound in bounds)
+        return all(_excess(x, reached) <= TOLERANCE * (self.size or LEAST_SIZE) for x in bounds)
 
     @cached_property
     def is_feasible(self) -> bool:

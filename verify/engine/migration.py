@@ -8,7 +8,7 @@ from verify.arithmetic import is_infinite
 from verify.checker.certificate import MAX_POINTS, present
 from verify.checker.evidence import Evidence
 from verify.checker.exact_text import Decoder, encode, expect
-from verify.checker.points import TOLERANCE
+from verify.checker.points import LEAST_SIZE, TOLERANCE
 from verify.checker.proofs import check_proof
 from verify.engine.effort import Effort
 from verify.engine.provers import find_basis
@@ -53,14 +53,15 @@ def _was_called_tight(evidence: Evidence, document: Mapping[str, Any]) -> bool:
     """Whether an older rule could call tight what today's does not.
 
     It spoke of a pure class's delta alone, it judged a parameter only within a budget whatever else
-    was said of it, and it could not see a gap inside a wider enclosure.
+    was said of it, and it could not see a gap inside a wider enclosure or under a tiny bound.
     """
     if evidence.claims_a_pure_class or any(map(_shares_a_budget, evidence.questions)):
         return True
     with suppress(Rejected):
         present(evidence, {"points": document.get("points", [])}, Decoder())
     gaps = [finding.gap for finding in evidence.findings if finding.gap is not None]
-    return bool(gaps) and max(gaps) <= TOLERANCE
+    is_tiny = any(0 < finding.size < LEAST_SIZE for finding in evidence.findings)
+    return is_tiny or (bool(gaps) and max(gaps) <= TOLERANCE)
 
 
 def _shares_a_budget(question: Question) -> bool:

@@ -87,16 +87,22 @@ def _enclosure(losses: Sequence[tuple[arb, arb]]) -> tuple[arb, arb]:
         rising = at(high).value / high / (low + 1)  # a Renyi divergence rises with its order
         return -rising.min(_largest_quotient(at(low), bend.upper(), low, high)).upper(), low, high
 
+    def reached(s: arb) -> arb:
+        return (at(s).value / s / (s + 1)).lower()
+
     if not (best := at(arb(0)).mean.lower()) > 0:
+        # KL is lost in the rounding. At this order even the rarest letter can outweigh the rest.
+        best = reached((2 * (1 - min(p.lower() for p, _ in losses).log()) / top).mid())
+    if not best > 0:
         return arb(0), top
-    cells = [cell(arb(0), (top / best).upper())]  # beyond it, Dmax/alpha is less than KL
+    cells = [cell(arb(0), (top / best).upper())]  # beyond it, Dmax/alpha is less than best
     for _ in range(_MAX_CELLS):
         checkpoint()
         if -cells[0][0] <= best * (1 + _WIDTH):
             break
         _, low, high = heappop(cells)
         middle = (((low + 1) * (high + 1)).sqrt() - 1).mid()
-        best = max(best, (at(middle).value / middle / (middle + 1)).lower())
+        best = max(best, reached(middle))
         heappush(cells, cell(low, middle))
         heappush(cells, cell(middle, high))
     return best, (-cells[0][0]).max(at(arb(0)).mean)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from verify.arithmetic import Interval, Number, below, is_infinite
 from verify.checker.evidence import Evidence
-from verify.checker.points import TOLERANCE, Finding
+from verify.checker.points import LEAST_SIZE, TOLERANCE, Finding
 from verify.deadline import Deadline
 from verify.engine.attempts import try_point
 from verify.engine.effort import Effort
@@ -169,7 +169,7 @@ def compared(value: Number, bound: Number) -> int:
     if is_infinite(value) or is_infinite(bound):
         return int(value > bound) - int(value < bound)
     difference = below(Interval.of(value).high - bound)
-    margin = TOLERANCE * (abs(below(bound)) + TOLERANCE.sqrt())
+    margin = TOLERANCE * (abs(below(bound)) + LEAST_SIZE)
     return int(difference > margin) - int(difference < -margin)
 
 

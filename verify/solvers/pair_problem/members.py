@@ -18,6 +18,7 @@ from verify.errors import TooLarge
 from verify.reductions.pair_problem.program import Family, Limit, Problem, Ratio, member
 from verify.reductions.pair_problem.terms import Hinge, Power, ball
 from verify.reductions.program import Solution
+from verify.solvers.pair_problem.far_tail import EQUAL, rare_letter
 
 Solve = Callable[[Problem, Mapping[str, Limit]], Solution]
 _ONE = fmpq(1)
@@ -27,7 +28,6 @@ _SLOPES = [fmpq(n, 4) ** 2 for n in (4, 5, 6, 8, 12, 20)]  # for an objective wi
 _ORDERS = [_ONE, *(1 + fmpq(2) ** k for k in range(-6, 14))]
 _REACH = 9  # of log(order - 1), either way
 _NEGLIGIBLE = fmpq(1, 2**212)  # a bound this small is all slack, whatever the order
-_EQUAL = dict.fromkeys(("p0", "q0", "p1", "q1"), fmpq(1, 2))
 _MAX_STEPS, _MAX_ROUNDS = 200, 4
 
 
@@ -47,8 +47,16 @@ def solve_with_members(problem: Problem, solve: Solve) -> Solution:
         if not (others := {n: f for n, f in powers.items() if _guarantee(n) not in curves}):
             return settled
         by_orders = _Orders(problem, dict(problem.limits), others, solve).solution()
-        return min(settled, by_orders, key=lambda found: found.optimum)
+        return _better(settled, by_orders)
     return _Orders(problem, limits, powers, solve).solution()
+
+
+def _better(*solutions: Solution) -> Solution:
+    """Bounds that are all slack do not show which guarantee is stricter. The closer pair does."""
+    best = min(solutions, key=lambda found: found.optimum)
+    slack = [x.values for x in solutions if x.values and abs(x.optimum) < _NEGLIGIBLE]
+    closest = min(slack, key=lambda masses: abs(masses["p0"] - masses["q0"]), default=best.values)
+    return replace(best, values=closest)
 
 
 def _guarantee(family: str) -> str:
@@ -123,7 +131,7 @@ def _on_the_curve(family: Family, slope: fmpq) -> dict[str, fmpq]:
             ]
             p, q = (ball(x).mid().fmpq() for x in event)
             return {"p0": p, "q0": q, "p1": 1 - p, "q1": 1 - q}
-    return _EQUAL
+    return EQUAL
 
 
 class _Orders:
@@ -150,7 +158,7 @@ class _Orders:
         for _ in range(0 if own else _MAX_ROUNDS):
             names = [name for name in self.families if self._is_broken(name)]
             if names and abs(best.optimum) < _NEGLIGIBLE:
-                return replace(best, values=_EQUAL)
+                return replace(best, values=rare_letter(self.problem, self.families.values()))
             for name in names:
                 self._tune(name)
                 best = min(self.last, best, key=lambda found: found.optimum)
