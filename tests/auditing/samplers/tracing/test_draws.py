@@ -18,6 +18,7 @@ import verify
 from verify.auditing.samplers.laws.finite import row_of
 from verify.auditing.samplers.outputs import key_of
 from verify.auditing.samplers.sampler import read_sampler
+from verify.auditing.samplers.tracing import marginals, paths
 from verify.auditing.samplers.tracing.tracer import traces
 
 
@@ -201,3 +202,17 @@ def test_a_geometric_mechanism_is_judged_apart_from_its_last_tails():
     assert (audit(eps=1).verdict, audit(eps=0.999).verdict) == ("supported", "refuted")
     assert float(audit().epsilon) == pytest.approx(1, abs=1e-9)
     assert audit(eps=1.001, delta=1e-9).verdict == "proved"
+
+
+def test_a_law_that_is_too_long_to_list_is_given_up_early(monkeypatch):
+    """Each of the 880 values of one draw is a path, on which the other has as many outputs."""
+    described, law = [], marginals.Marginals._law
+    monkeypatch.setattr(marginals.Marginals, "_law", lambda *a: described.append(0) or law(*a))
+    monkeypatch.setattr(paths, "MAX_ENTRIES", 50_000)
+
+    def discrete_laplace(x, rng):
+        return x + rng.geometric(0.05) - rng.geometric(0.05)
+
+    with pytest.raises(verify.InputError, match="too many branches"):
+        verify.audit(discrete_laplace, inputs=[0, 1], eps=1, trace=True)
+    assert 0 < len(described) < 30

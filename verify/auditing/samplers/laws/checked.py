@@ -10,6 +10,7 @@ from verify.auditing.samplers.laws.rare_runs import require_rare_outputs
 from verify.auditing.samplers.outputs import lookalike_note
 from verify.auditing.samplers.sampler import Sampler, require_outputs
 from verify.auditing.samplers.tracing.marginals import Continuous
+from verify.auditing.samplers.tracing.paths import MAX_ENTRIES
 from verify.auditing.samplers.tracing.refusal import Untraceable
 from verify.auditing.samplers.tracing.tracer import Trace, traces
 from verify.channel.grid import check_size
@@ -17,7 +18,7 @@ from verify.channel.mechanism import Mechanism
 from verify.checker.audits.uncertainty import NEGLIGIBLE, Uncertainty
 from verify.errors import InputError
 
-_FEW, _MOST = 1 << 14, 1 << 21  # entries; between these, a product stays factored if it can
+_FEW = 1 << 14  # entries; above this, a product stays factored if it can
 RARE = 1e-11  # an output that no input makes likelier belongs to the tails
 _APPROXIMATION = 1e-14  # of a law with draws that are not followed to the last bit
 
@@ -64,7 +65,7 @@ def _law_of(found: Trace, sampler: Sampler) -> TracedLaw:
         try:
             factors = factors_of(found)
         except Untraceable:
-            if entries > _MOST // 8:
+            if entries > MAX_ENTRIES // 8:
                 raise
         else:
             mechanism = factored_mechanism(factors, found, sampler.labels)
@@ -74,7 +75,7 @@ def _law_of(found: Trace, sampler: Sampler) -> TracedLaw:
             return TracedLaw(
                 mechanism, [], check, Uncertainty() if is_cut else None, is_factored=True
             )
-    if entries > _MOST:
+    if entries > MAX_ENTRIES:
         raise Untraceable("it has too many outputs to list")
     return _listed_law(found, sampler)
 

@@ -13,6 +13,7 @@ from verify.auditing.samplers.outputs import Key, key_of
 from verify.auditing.samplers.tracing.describing import LawNumbering
 from verify.auditing.samplers.tracing.holdings import Holdings
 from verify.auditing.samplers.tracing.marginals import (
+    Discrete,
     Layout,
     Marginals,
     flattened,
@@ -29,6 +30,7 @@ from verify.auditing.samplers.tracing.symbolic.walk import TOO_MANY, PathEnd, Re
 from verify.errors import InputError
 
 MAX_SECONDS = 120
+MAX_ENTRIES = 1 << 21  # the outputs of each path, over all paths and inputs
 _PATIENCE = 2  # seconds, after which the paths so far are taken as a forecast
 _WATCHED = 20_000  # draws and paths; watching every call is slow, so later ones are judged by name
 _NEGLIGIBLE = fmpq(1, 2**50)  # a path no likelier than this may raise, as log(0) does
@@ -60,7 +62,7 @@ class Explorer:
         self.renew_budget()
 
     def renew_budget(self) -> None:
-        self._paths, self._covered, self._start = 0, 0.0, time.process_time()
+        self._paths, self._entries, self._covered, self._start = 0, 0, 0.0, time.process_time()
 
     def paths(self, call: Callable[[], Any], after_each: Callable[[], None]) -> list[Path]:
         walk = self.walk
@@ -75,21 +77,26 @@ class Explorer:
             if path is None:
                 walk.refuse(TOO_MANY)
             found += [] if walk.is_impossible else [path]
-            self._count()
+            self._count(path)
             if not walk.advance():
                 return summed(found)
 
-    def _count(self) -> None:
+    def _count(self, path: Path) -> None:
         """Give up at a limit, or as soon as the paths so far point to far more than it."""
         self._paths += 1
         self._covered += self.walk.share_of_tree()
-        seconds, most = time.process_time() - self._start, self._most_paths
+        if path.layout is None and path.marginals is not None:  # one scalar, so it must be listed
+            law = self.marginals.laws[path.marginals[0]]
+            self._entries += len(law.masses) if isinstance(law, Discrete) else 0
         growth = self._inputs / max(self._covered, 1e-300)
-        is_too_wide = self._paths > (most // 40 if self._paths * growth > most else most)
-        if is_too_wide or seconds > (
-            _PATIENCE if seconds * growth > 2 * MAX_SECONDS else MAX_SECONDS
-        ):
-            self.walk.refuse(TOO_MANY)
+        budgets = (  # what is used, its limit, the forecast that is too much, and when to trust it
+            (self._paths, self._most_paths, self._most_paths, self._most_paths // 40),
+            (self._entries, MAX_ENTRIES, 2 * MAX_ENTRIES, MAX_ENTRIES // 10),
+            (time.process_time() - self._start, MAX_SECONDS, 2 * MAX_SECONDS, _PATIENCE),
+        )
+        for used, most, too_much, enough in budgets:
+            if used > (enough if used * growth > too_much else most):
+                self.walk.refuse(TOO_MANY)
 
     def run(self, call: Callable[[], Any]) -> Path | None:
         walk = self.walk
