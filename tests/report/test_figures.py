@@ -47,6 +47,14 @@ def test_a_heat_map_holds_the_matrix_and_labels_stay_text():
     assert canvas.render(ax, "png")
 
 
+def test_a_heat_map_marks_where_no_bound_is_finite():
+    points = [{"eps": eps, "delta": delta} for eps in (1, 2) for delta in (0, "1/10")]
+    ax = verify.sweep("KL(KP, KQ)", "ldp(eps, delta)", points).plot(canvas.new_axes())
+    finite, marked = (mesh.get_array().mask.tolist() for mesh in ax.collections)
+    assert finite == marked[::-1] == [[False, False], [True, True]]
+    assert [text.get_text() for text in ax.get_legend().texts] == ["no finite bound"]
+
+
 def test_a_profile_is_the_least_delta():
     ax = verify.audit(mechanisms.bsc("1/4"), eps=1).plot(canvas.new_axes())
     eps, delta = lines(ax)[r"least $\delta$"]

@@ -2,6 +2,8 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
 
 from verify.errors import InputError
 from verify.report import canvas
@@ -24,6 +26,10 @@ def plot_sweep(sweep: Sweep, ax: Axes) -> None:
         grid[rows, columns] = np.where(np.isnan(upper), lower, upper)
         mesh = ax.pcolormesh(xs, ys, grid, cmap="cividis", rasterized=True)
         ax.figure.colorbar(mesh, ax=ax, label=f"worst {canvas.math(sweep.objective)}")
+        if (is_infinite := np.isinf(grid)).any():
+            cells = np.where(is_infinite, 1, np.nan)
+            ax.pcolormesh(xs, ys, cells, cmap=ListedColormap([canvas.RED]), rasterized=True)
+            ax.legend(handles=[Patch(facecolor=canvas.RED, label="no finite bound")], frameon=True)
         ax.set(xlabel=labels[0], ylabel=labels[1])
         return
     (x,) = varying.values()

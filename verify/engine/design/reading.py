@@ -1,6 +1,7 @@
 """Read a design question, and refuse what no design reduction answers."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from verify.channel.alphabets import on_inputs
@@ -123,8 +124,17 @@ def require_classes(question: Question, neighbours: bool = True) -> None:
     for hypothesis in filter(statement.unknowns, statement.hypotheses):
         if hypothesis.op != "<=" or hypothesis.args not in usable:
             raise InputError(
-                f"A design cannot impose '{hypothesis.text[:80]}'. Give {CLASS_NAMES}, the last "
-                "only with a loss, and if you like outputs <= m."
+                f"A design cannot impose '{_as_typed(hypothesis, statement)[:80]}'. Give "
+                f"{CLASS_NAMES}, the last only with a loss, and if you like outputs <= m."
             )
     if not usable:
         raise InputError(_NO_CLASS)
+
+
+def _as_typed(hypothesis: Node, statement: Statement) -> str:
+    """A class is written out when it is read. This is the user's text that gives it."""
+    for typed in statement.given:
+        with suppress(InputError):
+            if hypothesis in read_objective(statement.text, [typed], statement.settings).hypotheses:
+                return typed
+    return hypothesis.text
