@@ -174,6 +174,17 @@ def test_a_tiny_bound_far_above_the_tail_is_not_tight(given):
     assert (result.verdict, result.tight) == ("proved", None)
 
 
+@pytest.mark.parametrize("claim", ["{} - 10^-110 <= 0", "0 <= 10^-110 - {}", "-10^-110 <= -{}"])
+def test_nor_is_it_tight_on_the_other_side(claim):
+    result = verify.check(claim.format("E(e, KP, KQ)"), "gdp(1/25)")
+    assert (result.verdict, result.tight) == ("proved", None)
+
+
+@pytest.mark.parametrize("claim", ["KL(KP, KQ) - tanh(1/2) <= 0", "0 <= tanh(1/2) - KL(KP, KQ)"])
+def test_a_difference_that_reaches_zero_is_tight(claim):
+    assert verify.check(claim, "ldp(1)").tight
+
+
 @pytest.mark.parametrize("digits", [120, 130, 133, 400])
 def test_zcdp_of_rows_that_differ_in_one_very_rare_letter(digits):
     """It fails where 3^order times the letter's mass passes exp((order - 1) order rho)."""

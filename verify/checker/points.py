@@ -77,14 +77,7 @@ class Finding:
         says_it_vanishes = question.larger == ZERO and question.smaller.op in QUANTITIES
         if self.holds or question.strict or (says_it_vanishes and not question.coordinates):
             return self.holds
-        return bool(self.excess <= TOLERANCE * (self.size + LEAST_SIZE))
-
-    @cached_property
-    def size(self) -> fmpq:
-        """About that of the bound, and 0 if the bound may be 0 or is infinite."""
-        if is_infinite(self.bound):
-            return fmpq(0)
-        return max(below(self.bound, 8), -above(self.bound, 8), fmpq(0))
+        return bool(self.excess <= TOLERANCE * (size_of(self.bound) + LEAST_SIZE))
 
     @cached_property
     def is_within_budgets(self) -> bool:
@@ -101,9 +94,12 @@ class Finding:
         is_here = self._shares(self.question.statement.parameters)
         if not (is_here and keeps_to_the_levels(self.witnessed, self.question, self.point)):
             return False
-        reached = self.witnessed(self.question.smaller)
-        bounds = (self.bound, self.witnessed(self.question.larger))
-        return all(_excess(x, reached) <= TOLERANCE * (self.size or LEAST_SIZE) for x in bounds)
+        sides = self.question.smaller, self.question.larger
+        reached, allowed = map(self.witnessed, sides)
+        # A difference that is compared with 0 has the digits of its terms.
+        terms = [side.args[0] for side in sides if side.op in ("+", "-") and ZERO in sides]
+        room = TOLERANCE * max(map(size_of, (reached, *map(self.witnessed, terms))))
+        return all(_excess(x, reached) <= room for x in (self.bound, allowed))
 
     @cached_property
     def is_feasible(self) -> bool:
@@ -137,6 +133,12 @@ def keeps_to_the_levels(witnessed: Scope, question: Question, point: Point) -> b
         )
         return all(_excess(*pair) <= TOLERANCE for pair in pairs)
     return False
+
+
+def size_of(value: Number) -> fmpq:
+    """Roughly, and 0 if it may be 0 or is infinite."""
+    size = max(below(value, 8), -above(value, 8), fmpq(0))
+    return fmpq(0) if is_infinite(size) else size
 
 
 def _excess(first: Number, second: Number) -> Number:

@@ -8,7 +8,7 @@ from verify.arithmetic import is_infinite
 from verify.checker.certificate import MAX_POINTS, present
 from verify.checker.evidence import Evidence
 from verify.checker.exact_text import Decoder, encode, expect
-from verify.checker.points import LEAST_SIZE, TOLERANCE
+from verify.checker.points import LEAST_SIZE, TOLERANCE, size_of
 from verify.checker.proofs import check_proof
 from verify.engine.effort import Effort
 from verify.engine.provers import find_basis
@@ -60,7 +60,8 @@ def _was_called_tight(evidence: Evidence, document: Mapping[str, Any]) -> bool:
     with suppress(Rejected):
         present(evidence, {"points": document.get("points", [])}, Decoder())
     gaps = [finding.gap for finding in evidence.findings if finding.gap is not None]
-    is_tiny = any(0 < finding.size < LEAST_SIZE for finding in evidence.findings)
+    missed = (f for f in evidence.findings if f.witnessed and not f.is_attained)
+    is_tiny = any(size_of(finding.bound) < LEAST_SIZE for finding in missed)
     return is_tiny or (bool(gaps) and max(gaps) <= TOLERANCE)
 
 
