@@ -92,3 +92,14 @@ def test_a_cascade_follows_the_one_step_curve():
 def test_a_lower_bound_too_long_to_claim_is_still_reported():
     objective, given = "cosh(chi2(KP, KQ)) - chi2(KP, KQ)", "Dmax(KP, KQ, 1/4) >= log(40/51)"
     assert verify.worst_case(objective, given, seconds=0.3).lower > 10**100
+
+
+def test_tiny_bounds_that_differ_are_not_one_number():
+    found = verify.worst_case("KL(KP, KQ)", ["ldp(10^-20, 0, steps=2)", "KL(P, Q) <= 1"])
+    assert 0 < 2 * found.lower < found.upper < 1e-80
+    assert not found.is_closed
+    assert "the bounds do not meet" in repr(found)
+
+
+def test_bounds_that_enclose_zero_are_a_number():
+    assert abs(float(verify.worst_case("KL(KP, KQ) - tanh(1/2)", "ldp(1)"))) < 1e-36

@@ -152,7 +152,6 @@ def test_a_point_that_no_pair_meets_has_no_witness():
 @pytest.mark.parametrize("given", ["zcdp(1/1000)", "gdp(1/25)"])
 def test_a_far_tail_is_bounded_and_not_called_zero(given):
     result = verify.worst_case("eta(e, K)", given)
-    assert result.is_closed
     assert 0 < result.upper < 1e-60
     assert repr(result).startswith("worst case between ")
 

@@ -35,9 +35,9 @@ def settle_worst_case(statement: Statement, effort: Effort) -> WorstCase:
             for point in evidence.covering_points or ():
                 try_point(evidence, 0, point)
             with vetted(evidence, effort):
-                if not (result := WorstCase(evidence, notes)).is_closed:
+                if not (result := WorstCase(evidence, notes)).is_narrow:
                     notes += _close(evidence, effort)
-            if result.is_closed:
+            if result.is_narrow:
                 return result
     except OutOfTime:
         notes.append(effort.out_of_time)
@@ -50,13 +50,13 @@ def _close(evidence: Evidence, effort: Effort) -> list[str]:
 
     notes: list[str] = []
     for stage in (ceilings.by_chains, _search, ceilings.by_claims):
-        if not WorstCase(evidence).is_closed:
+        if not WorstCase(evidence).is_narrow:
             notes += stage(evidence, effort) or ()
     sizes = evidence.statement.parameters
     if evidence.upper is None and evidence.covering_points is None and sizes:
         size = sizes[0]
         notes.append(f"for an upper bound, limit `{size}` (--given '{size} <= 5') or leave it out")
-    return [] if WorstCase(evidence).is_closed else notes
+    return [] if WorstCase(evidence).is_narrow else notes
 
 
 def _search(evidence: Evidence, effort: Effort) -> list[str]:
@@ -68,7 +68,7 @@ def _search(evidence: Evidence, effort: Effort) -> list[str]:
     own.findings, own.proofs = evidence.findings, evidence.proofs
     for instance in search.run(effort.work * _SHARE_OF_WORK, effort.seconds):
         offer(own, [instance])
-        if WorstCase(own).is_closed:
+        if WorstCase(own).is_narrow:
             break
     if own.example and not effort.shrinks:
         evidence.consider(own.example.instance)

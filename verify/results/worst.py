@@ -66,7 +66,13 @@ class WorstCase(CheckedResult):
 
     @cached_property
     def is_closed(self) -> bool:
-        """Whether the bounds agree to 12 digits, or to 36 places."""
+        """Whether the bounds agree to 12 digits, or enclose 0 to 36 places."""
+        lower, upper = (x or 0 for x in self.bounds)
+        return self._agree(fmpq(0)) or (self.is_narrow and below(lower) <= 0 <= above(upper))
+
+    @cached_property
+    def is_narrow(self) -> bool:
+        """Whether they agree to 12 digits or to 36 places, so that a search would add little."""
         return self._agree(_CLOSED**2)
 
     def _agree(self, least_size: fmpq) -> bool:
@@ -84,7 +90,7 @@ class WorstCase(CheckedResult):
         lower, upper = self.bounds
         short = [x for x in self.bounds if not isinstance(x, Real) or len(x.steps()) < 30]
         with suppress(Undecidable):
-            if short and self.is_closed and lower == upper:
+            if short and self.is_narrow and lower == upper:
                 return min(map(to_text, short), key=len)
         return None
 
