@@ -8,10 +8,14 @@ from itertools import combinations, permutations
 import numpy as np
 import pytest
 import sympy
+from flint import fmpq
 from scipy.optimize import minimize_scalar
 from scipy.stats import norm
 
 import verify
+from verify.checker.evidence import Evidence
+from verify.engine.attempts import try_point
+from verify.language.reader import read_claim
 from verify.privacy.classes.gdp import renyi_of
 from verify.privacy.definition import CLASSES
 from verify.privacy.families import FAMILIES, Shift
@@ -164,6 +168,17 @@ def test_a_far_tail_has_a_counterexample(claim, given):
 
 def test_a_tail_past_every_witness_is_not_taken_for_zero():
     assert verify.check("ldp(1)", "zcdp(10^-6)", seconds=0.1).verdict == "undecided"
+
+
+@pytest.mark.parametrize("claim", ["ldp(eps)", "2*E(exp(eps), KP, KQ) <= 0"])
+def test_nor_is_it_at_one_value_of_a_parameter(claim):
+    evidence = Evidence(read_claim(claim, ["zcdp(10^-6)"], {}))
+    assert not try_point(evidence, 0, {"eps": fmpq(1)}).agrees
+
+
+def test_a_pure_class_that_only_rounding_breaks_is_supported():
+    claim = "ldp(log((1 + tanh(1/2)^6)/(1 - tanh(1/2)^6)))"
+    assert verify.check(claim, "ldp(1, 0, steps=6)").verdict == "supported"
 
 
 @pytest.mark.parametrize("given", ["gdp(1/25)", "rdp(300, 1/10)"])

@@ -14,7 +14,7 @@ from verify.errors import Rejected, TooLarge, Undecidable, Undefined
 from verify.language.evaluate import Scope
 from verify.language.statement import Point
 from verify.language.syntax import ZERO, Node
-from verify.language.vocabulary import QUANTITIES, natural_range
+from verify.language.vocabulary import natural_range
 from verify.reductions.program import Multipliers, Program
 from verify.reductions.question import Question, Target
 
@@ -22,6 +22,7 @@ from verify.reductions.question import Question, Target
 TOLERANCE = fmpq(1, 10**40)
 # Below this size a solver's bound has fewer digits than that.
 LEAST_SIZE = fmpq(1, 10**20)
+_SUMS = ("+", "-")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +73,11 @@ class Finding:
 
     @cached_property
     def agrees(self) -> bool:
-        """To a solver's precision. That is no evidence that a single quantity vanishes."""
+        """To a solver's precision. That cannot tell the far tail of a pair problem from 0."""
         question = self.question
-        says_it_vanishes = question.larger == ZERO and question.smaller.op in QUANTITIES
-        if self.holds or question.strict or (says_it_vanishes and not question.coordinates):
+        says_it_vanishes = question.larger == ZERO and question.smaller.op not in _SUMS
+        has_a_tail = any("pair-problem" in dual.program.lemmas for dual in self.duals)
+        if self.holds or question.strict or (says_it_vanishes and has_a_tail):
             return self.holds
         return bool(self.excess <= TOLERANCE * (size_of(self.bound) + LEAST_SIZE))
 
@@ -97,7 +99,7 @@ class Finding:
         sides = self.question.smaller, self.question.larger
         reached, allowed = map(self.witnessed, sides)
         # A difference that is compared with 0 has the digits of its terms.
-        terms = [side.args[0] for side in sides if side.op in ("+", "-") and ZERO in sides]
+        terms = [side.args[0] for side in sides if side.op in _SUMS and ZERO in sides]
         room = TOLERANCE * max(map(size_of, (reached, *map(self.witnessed, terms))))
         return all(_excess(x, reached) <= room for x in (self.bound, allowed))
 
