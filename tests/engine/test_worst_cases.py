@@ -103,3 +103,8 @@ def test_tiny_bounds_that_differ_are_not_one_number():
 
 def test_bounds_that_enclose_zero_are_a_number():
     assert abs(float(verify.worst_case("KL(KP, KQ) - tanh(1/2)", "ldp(1)"))) < 1e-36
+
+
+def test_a_rule_for_another_slope_does_not_displace_a_conversion():
+    found = verify.worst_case("KL(KP, KQ)", ["dp(1/2)", "inputs == 3"], seconds=1)
+    assert float(found.upper) == pytest.approx(1 - float(mpmath.exp(-0.5)))

@@ -89,7 +89,8 @@ def _converted(bounds: Bounds, quantity: Node) -> list[Bound]:
     """The relation that bounds it, if one is found."""
     statement, closed = bounds.statement, list(islice(bounds.closed(quantity), 1))
     level = None if statement.parameters else largest(statement, quantity)
-    if level and not any(above(constant(other)) < level.value for other, _ in closed):
+    rivals = closed if quantity.op == "between_rows" else []  # a rule may be for another slope
+    if level and not any(above(constant(other)) < level.value for other, _ in rivals):
         evidence = Evidence(further_claim(statement, relation := apply("<=", quantity, level)))
         try_point(evidence, 0, {})
         with suppress(Rejected):
