@@ -6,6 +6,7 @@ import mpmath
 import pytest
 
 import verify
+from verify.errors import OutOfTime
 
 
 @pytest.mark.parametrize(
@@ -108,3 +109,14 @@ def test_bounds_that_enclose_zero_are_a_number():
 def test_a_rule_for_another_slope_does_not_displace_a_conversion():
     found = verify.worst_case("KL(KP, KQ)", ["dp(1/2)", "inputs == 3"], seconds=1)
     assert float(found.upper) == pytest.approx(1 - float(mpmath.exp(-0.5)))
+
+
+def test_a_witness_is_kept_when_the_time_runs_out_while_it_is_simplified(monkeypatch):
+    def too_late(*_):
+        raise OutOfTime("the time limit passed")
+
+    monkeypatch.setattr("verify.solvers.search.shrink.shrunk", too_late)
+    found = verify.worst_case("TV(P, Q)*minp(P)*minp(Q)", "inputs == 3", seconds=0.2)
+    assert "the time ran out" in repr(found)
+    assert found.lower > 0.01
+    assert verify.recheck(found.certificate).valid

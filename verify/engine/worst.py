@@ -60,24 +60,21 @@ def _close(evidence: Evidence, effort: Effort) -> list[str]:
 
 
 def _search(evidence: Evidence, effort: Effort) -> list[str]:
-    """Raise the lower bound. The search keeps its own evidence, so that its best can be shrunk."""
+    """Raise the lower bound. Each improvement is kept at once, in case the time runs out."""
     from verify.engine import searching
     from verify.solvers.search.shrink import shrunk
 
-    search, own = searching.start_search(evidence, 0, effort), Evidence(evidence.statement)
-    own.findings, own.proofs = evidence.findings, evidence.proofs
+    search, simple = searching.start_search(evidence, 0, effort), Evidence(evidence.statement)
+    simple.example = evidence.example
     for instance in search.run(effort.work * _SHARE_OF_WORK, effort.seconds):
-        offer(own, [instance])
-        if WorstCase(own).is_narrow:
+        offer(evidence, [instance])
+        if WorstCase(evidence).is_narrow:
             break
-    if own.example and not effort.shrinks:
-        evidence.consider(own.example.instance)
-    elif own.example and own.lower is not None:
-        least = below(own.lower)
+    if effort.shrinks and (best := evidence.example) and best is not simple.example:
+        least = below(best(evidence.statement.goals[0]))
         least -= 0 if is_infinite(least) else _SPARE * abs(least)
-        evidence.consider(
-            shrunk(search.space, own.example.instance, lambda x: _reaches(evidence, x, least))
-        )
+        simple.consider(shrunk(search.space, best.instance, lambda x: _reaches(evidence, x, least)))
+        evidence.example = simple.example
     found = [] if evidence.example else [searching.least_margin(search)]
     return [searching.what_was_searched(search, effort), *found]
 
