@@ -1,3 +1,4 @@
+import gc
 import json
 
 import pytest
@@ -7,6 +8,7 @@ from verify.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # with every library loaded, collections take a tenth of the time
 
 
 @pytest.fixture(autouse=True, scope="session")
